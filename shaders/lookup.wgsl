@@ -1,0 +1,35 @@
+// The shadow lookup: one matrix and one sample, whatever the number of casters.
+
+struct AntumbraSlice {
+    // x and y over w are texture coordinates; z is the length along a globe's pole.
+    slice_from_position: mat4x4<f32>,
+    // The centres of the first and the last texel.
+    bounds: vec4<f32>,
+    // The blend between a texel's two depths: by depth in a volume, by altitude over a globe.
+    blend_linear: vec4<f32>,
+    blend_square: vec2<f32>,
+    layer: u32,
+    padding: u32,
+}
+
+struct AntumbraReceiver {
+    stars: array<AntumbraSlice, 4>,
+}
+
+// The share of one star's red, green and blue light that reaches `position`.
+fn antumbra_light(
+    atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, position: vec3<f32>,
+) -> vec3<f32> {
+    let at = slice.slice_from_position * vec4(position, 1.0);
+    // A slice holds every shadow in view, so outside it there is full light. Where w <= 0 this fails too.
+    let limits = slice.bounds * at.w;
+    var light = vec3(1.0);
+    if all(at.xy > limits.xy) && all(at.xy < limits.zw) {
+        let texel = textureSampleLevel(atlas, atlas_sampler, at.xy / at.w, slice.layer, 0.0) * (1.0 / 16384.0);
+        let blend = dot(slice.blend_linear, vec4(position, 1.0))
+            + dot(slice.blend_square, vec2(dot(position, position), at.z * at.z));
+        let change = (texel.g - texel.r) * clamp(blend - 0.5, -0.8, 0.8);
+        light = saturate(vec3(texel.b, 0.5 * (texel.r + texel.g), texel.a) + change);
+    }
+    return light;
+}

@@ -1,0 +1,62 @@
+
+// One round caster before a small star: an integral over the star's radius.
+
+// Good to 7e-5 (Abramowitz & Stegun 4.4.45), and the same on every GPU.
+fn arc_cosine(x: vec3<f32>) -> vec3<f32> {
+    let a = min(abs(x), vec3(1.0));
+    let angle = sqrt(1.0 - a) * (1.5707288 + a * (-0.2121144 + a * (0.0742610 - 0.0187293 * a)));
+    return select(angle, PI - angle, x < vec3(0.0));
+}
+
+// Lengths are in radii of the star. The caster has radius k, and its limb is `gap` from the star's centre.
+//
+// Circles around the star's centre cross the limb when their radius is between |gap| and 2k + gap. The rest are
+// wholly hidden or wholly seen. The hidden arc starts and ends like a square root, which radius = -cos(angle)
+// smooths, so that six Gauss-Legendre nodes in the angle are enough.
+fn round_light(job: u32, k: f32, gap: f32) -> vec3<f32> {
+    let a0 = jobs[job].law[0].rgb;
+    let a1 = jobs[job].law[1].rgb;
+    let a2 = jobs[job].law[2].rgb;
+    let a3 = jobs[job].law[3].rgb;
+    let a4 = jobs[job].law[4].rgb;
+    let a5 = jobs[job].law[5].rgb;
+    let inner = min(abs(gap), 1.0);
+    let outer = clamp(2.0 * k + gap, inner, 1.0);
+    // With the centre hidden, sum what is seen: that stays exact down to the last sliver.
+    let side = select(1.0, -1.0, gap < 0.0);
+    let half_span = 0.5 * (outer - inner);
+    var sum = vec3(0.0);
+    for (var turn = -1.0; turn < 2.0; turn += 2.0) {
+        let radius = inner + half_span * (1.0 + turn * vec3(0.9943792, 0.8617075, 0.3661070));
+        let cosine = (radius * radius + gap * (2.0 * k + gap)) / max(2.0 * radius * (k + gap), vec3(1e-9));
+        let weight = vec3(0.0284934, 0.2875380, 0.6839686) * radius * arc_cosine(side * cosine);
+        let mu = sqrt(max(1.0 - radius * radius, vec3(0.0)));
+        let mu2 = mu * mu;
+        sum += a0 * dot(weight, vec3(1.0)) + a1 * dot(weight, mu) + a2 * dot(weight, mu2)
+            + a3 * dot(weight, mu2 * mu) + a4 * dot(weight, mu2 * mu2) + a5 * dot(weight, mu2 * mu2 * mu);
+    }
+    sum *= half_span * 2.0 / PI;
+    let mu = sqrt(1.0 - outer * outer);
+    let beyond = mu * mu * (a0 + mu * (a1 / 1.5 + mu * (a2 / 2.0 + mu * (a3 / 2.5 + mu * (a4 / 3.0 + mu * a5 / 3.5)))));
+    return select(1.0 - sum, sum + beyond, gap < 0.0);
+}
+
+// On the sky a limb curves like a flat circle whose radius is the tangent of its angular radius.
+fn ball_light(job: u32, ball: Ball, sky: Sky) -> vec3<f32> {
+    return round_light(job, 1.0 / max(ball.tangent * sky.tangent, 1e-4), ball.gap / sky.tangent);
+}
+
+@compute @workgroup_size(16, 16)
+fn paint_round(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
+    let texel = find_texel(group, local);
+    let job = texel.tile.job;
+    let caster = casters[lists[texel.tile.first]];
+    var near = vec3(1.0);
+    var far = vec3(1.0);
+    for (var depth = 0u; depth < depth_count(job); depth++) {
+        let sky = sky_at(job, texel_point(job, vec2<f32>(texel.at), depth));
+        far = ball_light(job, see_ball(caster, sky), sky);
+        near = select(near, far, depth == 0u);
+    }
+    store(texel, near, far);
+}

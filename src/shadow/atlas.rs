@@ -1,0 +1,203 @@
+//! The texture array, and the compute pass that draws slices into it.
+
+use super::{
+    Error, Plan, Settings,
+    allocator::Layout,
+    work::{PAINTERS, Tile},
+};
+
+pub(crate) const SHADER: &str = concat!(
+    include_str!("../../shaders/slice.wgsl"),
+    include_str!("../../shaders/slice_round.wgsl"),
+    include_str!("../../shaders/slice_chords.wgsl"),
+    include_str!("../../shaders/slice_rings.wgsl"),
+    include_str!("../../shaders/slice_outlines.wgsl"),
+);
+
+/// Tiles per row of a dispatch, as in the shader. One dimension alone would stop at 65,535.
+const TILES_PER_ROW: u32 = 64;
+
+/// One texture array that holds every slice, made once.
+///
+/// A texel is the light times [`Atlas::SCALE`]: R and G are the green band at the depth nearer to the star and at the
+/// farther one; B and A are red and blue, averaged over both.
+pub struct Atlas {
+    layout: Layout,
+    texture: wgpu::Texture,
+    view: wgpu::TextureView,
+    sampler: wgpu::Sampler,
+    shader: wgpu::ShaderModule,
+    group_layout: wgpu::BindGroupLayout,
+    /// For each of `PAINTERS`, made when first needed.
+    pipelines: [Option<wgpu::ComputePipeline>; 4],
+    buffer: Option<wgpu::Buffer>,
+}
+
+impl Atlas {
+    /// What full light is stored as. The eclipsed Moon would otherwise lie below the smallest normal 16-bit float.
+    pub const SCALE: f32 = 16384.0;
+
+    /// Allocates the texture.
+    pub fn new(device: &wgpu::Device, settings: &Settings) -> Result<Self, Error> {
+        settings.validate()?;
+        let (layout, limits) = (Layout::within(settings.atlas_bytes), device.limits());
+        if limits.max_compute_invocations_per_workgroup < 256 || limits.max_storage_buffers_per_shader_stage < 5 {
+            return Err(Error::Value("the device needs compute shaders with wgpu's default limits"));
+        }
+        if layout.texels().x > limits.max_texture_dimension_2d {
+            return Err(Error::Value("the atlas is wider than the device's textures may be; give it less memory"));
+        }
+        let (label, format) = (Some("antumbra atlas"), wgpu::TextureFormat::Rgba16Float);
+        let texture = device.create_texture(&wgpu::TextureDescriptor {
+            label,
+            size: wgpu::Extent3d {
+                width: layout.texels().x,
+                height: layout.texels().y,
+                depth_or_array_layers: layout.layers,
+            },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING
+                | wgpu::TextureUsages::STORAGE_BINDING
+                | wgpu::TextureUsages::COPY_SRC
+                | wgpu::TextureUsages::COPY_DST,
+            view_formats: &[],
+        });
+        let view_dimension = wgpu::TextureViewDimension::D2Array;
+        let view =
+            texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(view_dimension), ..Default::default() });
+        let linear = wgpu::FilterMode::Linear;
+        let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
+            label,
+            mag_filter: linear,
+            min_filter: linear,
+            ..Default::default()
+        });
+
+        let entries = [0, 1, 2, 3, 4, 5].map(|binding| {
+            let buffer = |ty: wgpu::BufferBindingType| -> wgpu::BindingType {
+                wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+            };
+            let ty = match binding {
+                5 => wgpu::BindingType::StorageTexture {
+                    access: wgpu::StorageTextureAccess::WriteOnly,
+                    format,
+                    view_dimension,
+                },
+                _ => buffer(wgpu::BufferBindingType::Storage { read_only: true }),
+            };
+            wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+        });
+        let group_layout =
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+        let shader = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label,
+            source: wgpu::ShaderSource::Wgsl(SHADER.into()),
+        });
+        Ok(Self { layout, texture, view, sampler, shader, group_layout, pipelines: Default::default(), buffer: None })
+    }
+
+    /// The `Rgba16Float` texture array. It can be copied to and from.
+    pub fn texture(&self) -> &wgpu::Texture {
+        &self.texture
+    }
+
+    /// Bind this as a filterable `texture_2d_array<f32>`.
+    pub fn view(&self) -> &wgpu::TextureView {
+        &self.view
+    }
+
+    /// Bind this as a filtering `sampler`.
+    pub fn sampler(&self) -> &wgpu::Sampler {
+        &self.sampler
+    }
+
+    /// Records the plan's drawing, which in most frames is nothing. Submit the encoder before the next call.
+    pub fn draw(
+        &mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+        plan: &Plan,
+    ) -> Result<(), Error> {
+        if plan.layout != self.layout {
+            return Err(Error::Value("the plan is for an atlas with another amount of memory"));
+        }
+        let work = &plan.work;
+        if work.texels() == 0 {
+            return Ok(());
+        }
+
+        // One upload holds every array. A binding may not be empty, and a painter counts its tiles by its length.
+        let limits = device.limits();
+        let mut bytes: Vec<u8> = Vec::new();
+        let mut add = |array: &[u8], least: usize| -> (u64, u64) {
+            let (start, size) = (bytes.len(), array.len().max(least));
+            bytes.extend(array);
+            bytes.resize((start + size).next_multiple_of(limits.min_storage_buffer_offset_alignment as usize), 0);
+            (start as u64, size as u64)
+        };
+        let shared: [&[u8]; 4] = [
+            bytemuck::cast_slice(&work.jobs),
+            bytemuck::cast_slice(&work.casters),
+            bytemuck::cast_slice(&work.lists),
+            bytemuck::cast_slice(&work.data),
+        ];
+        let shared = shared.map(|array| add(array, 16));
+        let tiles = work.tiles.each_ref().map(|tiles| add(bytemuck::cast_slice(tiles), size_of::<Tile>()));
+        let size = bytes.len() as u64;
+        if size > limits.max_storage_buffer_binding_size {
+            return Err(Error::Value("the casters' outlines are larger than the device's buffers may be"));
+        }
+        let label = Some("antumbra slices");
+        self.buffer.take_if(|buffer| buffer.size() < size);
+        let buffer = self.buffer.get_or_insert_with(|| {
+            let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
+            device.create_buffer(&wgpu::BufferDescriptor {
+                label,
+                size: size.next_power_of_two(),
+                usage,
+                mapped_at_creation: false,
+            })
+        });
+        queue.write_buffer(buffer, 0, &bytes);
+
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes: None });
+        for painter in (0..PAINTERS.len()).filter(|&painter| !work.tiles[painter].is_empty()) {
+            let pipeline = self.pipelines[painter].get_or_insert_with(|| {
+                let bind_group_layouts = &[Some(&self.group_layout)];
+                let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                    label,
+                    bind_group_layouts,
+                    immediate_size: 0,
+                });
+                device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                    label,
+                    layout: Some(&layout),
+                    module: &self.shader,
+                    entry_point: Some(PAINTERS[painter]),
+                    compilation_options: Default::default(),
+                    cache: None,
+                })
+            });
+            let arrays = shared.iter().chain([&tiles[painter]]).map(|&(offset, size)| {
+                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: wgpu::BufferSize::new(size) })
+            });
+            let resources = arrays.chain([wgpu::BindingResource::TextureView(&self.view)]);
+            let entries: Vec<wgpu::BindGroupEntry> =
+                resources.zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
+            let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+                label,
+                layout: &self.group_layout,
+                entries: &entries,
+            });
+            let count = work.tiles[painter].len() as u32;
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, &group, &[]);
+            pass.dispatch_workgroups(count.min(TILES_PER_ROW), count.div_ceil(TILES_PER_ROW), 1);
+        }
+        Ok(())
+    }
+}

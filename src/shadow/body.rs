@@ -1,0 +1,229 @@
+//! What the host says about each thing in its world.
+
+use glam::{DMat3, DQuat, DVec3};
+
+use super::{Error, LimbDarkening, Refraction, Rings, first_problem};
+use crate::outline::{Mesh, Sheet};
+
+/// A star, globe or ship at one moment.
+///
+/// ```
+/// use antumbra::{Body, Shape};
+///
+/// let mut moon = Body::new(7, [384_400.0, 0.0, 0.0], Shape::sphere(1737.4));
+/// moon.velocity = [0.0, 1.02, 0.0];
+/// moon.max_acceleration = 3e-6;
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Body {
+    /// The host's own number for it: unique, and the same in every frame.
+    pub id: u64,
+    /// Its centre. The host may shift its origin between frames.
+    pub position: [f64; 3],
+    /// Length per second. A body that moves otherwise than it says is tested in every frame, which only costs time.
+    pub velocity: [f64; 3],
+    /// A bound on its acceleration, in length per second squared.
+    pub max_acceleration: f64,
+    /// The quaternion (x, y, z, w) that turns its own axes into the world's. Its own +Z is its pole.
+    pub orientation: [f64; 4],
+    /// Its solid part.
+    pub shape: Shape,
+    /// Rings in its XY plane.
+    pub rings: Option<Rings>,
+    /// Makes it a light, with the radius of its shape.
+    pub star: Option<Star>,
+    /// When false, neither it nor its rings block any light.
+    pub casts_shadow: bool,
+    /// When false it gets no slice. A small thing within a globe's heights can read the globe's slice instead.
+    pub receives_shadow: bool,
+    /// Added to an ellipsoid's radii when it casts, for air that is opaque to grazing light.
+    pub shadow_height: f64,
+    /// How the air of an ellipsoid bends light into its shadow.
+    pub refraction: Option<Refraction>,
+    /// Set for one frame after a jump, to have it tested at once. A jump is also noticed without it.
+    pub teleported: bool,
+}
+
+impl Body {
+    /// A body at rest that casts and receives shadows, with the world's axes.
+    pub fn new(id: u64, position: [f64; 3], shape: Shape) -> Self {
+        Self {
+            id,
+            position,
+            velocity: [0.0; 3],
+            max_acceleration: 0.0,
+            orientation: [0.0, 0.0, 0.0, 1.0],
+            shape,
+            rings: None,
+            star: None,
+            casts_shadow: true,
+            receives_shadow: true,
+            shadow_height: 0.0,
+            refraction: None,
+            teleported: false,
+        }
+    }
+
+    /// The same body, shining.
+    #[must_use]
+    pub fn with_star(self, star: Star) -> Self {
+        Self { star: Some(star), ..self }
+    }
+
+    /// The same body, with rings.
+    #[must_use]
+    pub fn with_rings(self, rings: Rings) -> Self {
+        Self { rings: Some(rings), ..self }
+    }
+
+    /// The radius of the sphere that holds it, its air and its rings.
+    pub fn bound(&self) -> f64 {
+        let solid = match self.shape.0 {
+            Form::Ellipsoid { heights, .. } => self.shape.bound() + heights[1].max(self.shadow_height).max(0.0),
+            _ => self.shape.bound(),
+        };
+        self.rings.as_ref().map_or(solid, |rings| solid.max(rings.outer()))
+    }
+
+    pub(crate) fn centre(&self) -> DVec3 {
+        self.position.into()
+    }
+
+    pub(crate) fn world_from_body(&self) -> DMat3 {
+        DMat3::from_quat(DQuat::from_array(self.orientation).normalize())
+    }
+
+    /// Whether any part of it blocks light.
+    pub(crate) fn casts(&self) -> bool {
+        self.casts_shadow && (self.rings.is_some() || !matches!(self.shape.0, Form::Point | Form::Receiver(_)))
+    }
+
+    pub(crate) fn receives(&self) -> bool {
+        self.receives_shadow && self.star.is_none() && self.bound() > 0.0
+    }
+
+    /// Where it is seen from `observer`, relative to it.
+    ///
+    /// Light that arrives now passed it earlier. In the observer's frame that one rule gives both a caster's light
+    /// time and a star's aberration. The time counts between surfaces, so that bodies that touch stay together.
+    pub(crate) fn seen_from(&self, observer: &Body, light_speed: Option<f64>) -> DVec3 {
+        let offset = self.centre() - observer.centre();
+        let Some(speed) = light_speed else { return offset };
+        let gap = (offset.length() - self.shape.bound() - observer.shape.bound()).max(0.0);
+        offset - (DVec3::from(self.velocity) - DVec3::from(observer.velocity)) * (gap / speed)
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        let length = |value: f64| -> bool { (0.0..LONGEST).contains(&value) };
+        let vector = |value: [f64; 3]| -> bool { value.iter().all(|part| part.abs() < LONGEST) };
+        let sized = match self.shape.0 {
+            Form::Point => true,
+            Form::Ellipsoid { radius, polar, heights: [low, high] } => {
+                radius > 0.0 && polar > 0.0 && radius.min(polar) + low > 0.0 && low <= high && high < LONGEST
+            }
+            _ => self.shape.bound() > 0.0,
+        };
+        let turn = DQuat::from_array(self.orientation).length_squared();
+        let shines = |star: &Star| -> bool { self.shape.bound() > 0.0 && star.limb_darkening.is_valid() };
+        first_problem([
+            (vector(self.position), "its position must be finite"),
+            (vector(self.velocity), "its velocity must be finite"),
+            (length(self.max_acceleration), "its max_acceleration must be finite and not negative"),
+            (turn.is_normal(), "its orientation must be a finite quaternion other than zero"),
+            (sized && length(self.shape.bound()), "its shape needs a finite size above 0, and heights in order"),
+            (length(self.shadow_height), "its shadow_height must be finite and not negative"),
+            (self.star.as_ref().is_none_or(shines), "a star needs a size, and limb darkening from 0 to 1"),
+        ])
+        .map_err(|problem| Error::Body { id: self.id, problem })
+    }
+}
+
+/// Lengths stay below this, so that their products are finite.
+const LONGEST: f64 = 1e30;
+
+/// The solid part of a body.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shape(pub(crate) Form);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Form {
+    Point,
+    Ellipsoid { radius: f64, polar: f64, heights: [f64; 2] },
+    Mesh(Mesh, f64),
+    Sheet(Sheet, f64),
+    Receiver(f64),
+}
+
+impl Shape {
+    /// Nothing solid.
+    pub fn point() -> Self {
+        Self(Form::Point)
+    }
+
+    /// A round globe.
+    pub fn sphere(radius: f64) -> Self {
+        Self::ellipsoid(radius, radius)
+    }
+
+    /// A globe that is flattened, or drawn out, along its own Z axis.
+    pub fn ellipsoid(radius: f64, polar_radius: f64) -> Self {
+        Self::globe(radius, polar_radius, [0.0; 2])
+    }
+
+    /// An ellipsoid that receives shadows at all `heights` from its lowest ground to the top of its air.
+    pub fn globe(radius: f64, polar_radius: f64, heights: [f64; 2]) -> Self {
+        Self(Form::Ellipsoid { radius, polar: polar_radius, heights })
+    }
+
+    /// A mesh, `scale` long per unit. It receives shadows throughout the sphere that holds it.
+    pub fn mesh(mesh: &Mesh, scale: f64) -> Self {
+        Self(Form::Mesh(mesh.clone(), scale))
+    }
+
+    /// A flat sheet whose cells are `cell` wide.
+    pub fn sheet(sheet: &Sheet, cell: f64) -> Self {
+        Self(Form::Sheet(sheet.clone(), cell))
+    }
+
+    /// A ship that casts nothing, and receives shadows throughout a sphere.
+    pub fn receiver(radius: f64) -> Self {
+        Self(Form::Receiver(radius))
+    }
+
+    /// The radius of the sphere that holds it.
+    pub fn bound(&self) -> f64 {
+        match &self.0 {
+            Form::Point => 0.0,
+            Form::Ellipsoid { radius, polar, .. } => radius.max(*polar),
+            Form::Mesh(mesh, scale) => mesh.bound() * scale,
+            Form::Sheet(sheet, scale) => sheet.bound() * scale,
+            Form::Receiver(radius) => *radius,
+        }
+    }
+}
+
+/// What shadows need to know of a star. Its colour and brightness are the host's business.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Star {
+    /// How its disc dims toward the rim.
+    pub limb_darkening: LimbDarkening,
+}
+
+impl Star {
+    /// A star with this law. The default is the Sun's.
+    pub fn new(limb_darkening: LimbDarkening) -> Self {
+        Self { limb_darkening }
+    }
+}
+
+/// The parts of a body that get separate slices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Part {
+    /// Its globe, mesh or sheet.
+    Solid,
+    /// Its rings.
+    Rings,
+}

@@ -1,0 +1,122 @@
+//! A caster placed in a receiver's light frame, and bounds on its shadow.
+
+use glam::{DMat3, DVec3};
+
+use super::{
+    Refraction, Rings,
+    surface::{Patch, Spheroid, annulus_distance},
+    vertex::{Cone, Sphere},
+};
+use crate::outline::{Mesh, Sheet};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Outlined {
+    Mesh(Mesh),
+    Sheet(Sheet),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Blocker {
+    /// The last field is how far the ground lies below the casting surface.
+    Ellipsoid(Spheroid, Option<Refraction>, f64),
+    Rings(Rings),
+    Outline(Outlined, f64),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Caster {
+    pub id: u64,
+    pub blocker: Blocker,
+    pub light_from_body: DMat3,
+    pub cone: Cone,
+    /// The star's angular radius as the caster sees it, as a sine.
+    pub star_sin: f64,
+}
+
+impl Caster {
+    pub fn new(id: u64, blocker: Blocker, light_from_body: DMat3, sphere: Sphere, star: Sphere) -> Self {
+        let star_sin = (star.radius / star.centre.distance(sphere.centre)).min(1.0);
+        Self { id, blocker, light_from_body, cone: Cone::new(star, sphere), star_sin }
+    }
+
+    /// Tells a body's rings from its solid part, and sorts the casters of a slice.
+    pub fn key(&self) -> (u64, bool) {
+        (self.id, matches!(self.blocker, Blocker::Rings(_)))
+    }
+
+    pub fn centre(&self) -> DVec3 {
+        self.cone.caster.centre
+    }
+
+    pub fn bound(&self) -> f64 {
+        self.cone.caster.radius
+    }
+
+    /// The radius of its penumbra near a point.
+    pub fn footprint(&self, point: DVec3) -> f64 {
+        self.bound() + (point - self.centre()).dot(self.cone.axis).max(0.0) * self.cone.sin
+    }
+
+    /// Whether its shadow may touch a patch, when either may move by `pad`.
+    pub fn touches(&self, patch: &Patch, pad: f64) -> bool {
+        let Cone { axis, sin, cos, .. } = self.cone;
+        let offset = patch.centre - self.centre();
+        let along = offset.dot(axis);
+        let depth = along + patch.reach(axis);
+        // The distance from a cone is convex, so its tangent plane at the patch's centre bounds it from below.
+        let outward = (offset - axis * along).normalize_or_zero() * cos - axis * sin;
+        let clear = |normal: DVec3, extent: f64| -> bool { offset.dot(normal) - patch.reach(normal) > extent + pad };
+        if depth < -self.bound() - pad || clear(outward, self.bound()) {
+            return false;
+        }
+        let Blocker::Rings(_) = self.blocker else { return true };
+        let pole = self.light_from_body.z_axis;
+        let tilt = pole.dot(axis);
+        if tilt.abs() > sin && clear(-pole * tilt.signum(), 0.0) {
+            return false; // on the lit side of the plane
+        }
+        let across = (pole - axis * tilt).normalize_or_zero();
+        let across = across * across.dot(offset).signum();
+        !clear(across * cos - axis * sin, self.bound() * (tilt.abs() + sin))
+    }
+
+    /// Whether a patch lies in its umbra, where no light at all arrives, even when either moves by `pad`.
+    pub fn hides(&self, patch: &Patch, pad: f64) -> bool {
+        let Blocker::Ellipsoid(shape, None, _) = &self.blocker else { return false };
+        let (axis, offset) = (self.cone.axis, patch.centre - self.centre());
+        let across = |v: DVec3| -> f64 { (v - axis * v.dot(axis)).length() };
+        let widest = across(offset) + patch.edges.iter().map(|&edge| across(edge)).sum::<f64>();
+        let (along, reach) = (offset.dot(axis), patch.reach(axis));
+        along - reach > pad && widest + (along + reach) * self.star_sin + pad < shape.radius.min(shape.polar)
+    }
+
+    /// Half the width of its sharpest penumbra within `radius` of a point.
+    pub fn blur(&self, point: DVec3, radius: f64) -> f64 {
+        let offset = point - self.centre();
+        let distance = match &self.blocker {
+            Blocker::Ellipsoid(..) => {
+                ((offset.length() - radius).max(0.0).powi(2) - self.bound().powi(2)).max(0.0).sqrt()
+            }
+            Blocker::Outline(..) => offset.length() - radius - self.bound(),
+            Blocker::Rings(rings) => {
+                annulus_distance(offset, self.light_from_body.z_axis, rings.inner(), rings.outer()) - radius
+            }
+        };
+        distance.max(0.0) * self.star_sin
+    }
+
+    /// How far its shadow has moved since it was `old`. Rays lean from the Z axis by at most `lean`.
+    pub fn drift(&self, old: &Self, lean: f64) -> f64 {
+        let turned = |axis: usize| -> f64 { self.light_from_body.col(axis).distance(old.light_from_body.col(axis)) };
+        let shape = match (&self.blocker, &old.blocker) {
+            (Blocker::Ellipsoid(shape, air, _), Blocker::Ellipsoid(was, aired, _)) if air == aired => shape.drift(was),
+            (Blocker::Rings(rings), Blocker::Rings(were)) if rings == were => turned(2) * self.bound(),
+            (Blocker::Outline(source, _), Blocker::Outline(was, _)) if source == was => {
+                (turned(0) + turned(1)) * self.bound() + (self.bound() - old.bound()).abs()
+            }
+            _ => f64::INFINITY,
+        };
+        let moved = self.centre() - old.centre();
+        shape + moved.truncate().length() + moved.z.abs() * lean
+    }
+}

@@ -1,0 +1,159 @@
+//! The lighting controller: from a frame's bodies and cameras to a plan.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Error, Frame, Pair, Part, Plan, Settings, Slice, Stats,
+    allocator::Layout,
+    live::{Drawn, Key, Live},
+    packing::Packing,
+    stage::Stage,
+    view::View,
+    watch::Watch,
+};
+
+/// Finds who shades whom, gives slices to the shaded receivers in view, and decides which to redraw.
+///
+/// It needs no GPU. Each plan builds on the one before, so hand every one to the same [`Atlas`](crate::Atlas).
+pub struct Controller {
+    settings: Settings,
+    watch: Watch,
+    packing: Packing,
+    live: BTreeMap<Key, Live>,
+    plan: Plan,
+}
+
+impl Controller {
+    /// A controller for an atlas made with the same settings.
+    pub fn new(settings: Settings) -> Result<Self, Error> {
+        settings.validate()?;
+        let layout = Layout::within(settings.atlas_bytes);
+        let plan = Plan { layout, ..Plan::default() };
+        Ok(Self { settings, watch: Watch::default(), packing: Packing::new(layout), live: BTreeMap::new(), plan })
+    }
+
+    /// The settings in force.
+    pub fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    /// Changes any setting but the atlas's memory. After a change, the next frame draws every slice.
+    pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
+        settings.validate()?;
+        if settings.atlas_bytes != self.settings.atlas_bytes {
+            return Err(Error::Value("the atlas's memory is fixed; make a new controller and atlas to change it"));
+        }
+        if std::mem::replace(&mut self.settings, settings) != settings {
+            self.reset();
+        }
+        Ok(())
+    }
+
+    /// Forgets every test and slice. Call it when a plan was not drawn, or for a new atlas after a lost device.
+    pub fn reset(&mut self) {
+        self.watch.clear();
+        self.live.clear();
+        self.packing = Packing::new(self.plan.layout);
+    }
+
+    /// The last plan.
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// Plans a frame.
+    pub fn update(&mut self, frame: &Frame) -> Result<&Plan, Error> {
+        self.run(frame, true)
+    }
+
+    /// Runs only the caster tests, for a host that draws shadows in its own way: the plan has pairs and no slices.
+    pub fn cull(&mut self, frame: &Frame) -> Result<&Plan, Error> {
+        self.run(frame, false)
+    }
+
+    fn run(&mut self, frame: &Frame, slices: bool) -> Result<&Plan, Error> {
+        let stars = frame.validate()?;
+        let bodies = frame.bodies;
+        let views: Vec<View> = frame.cameras.iter().map(View::new).collect();
+        let shows = |view: &View, index: usize| -> bool { view.shows(bodies[index].centre(), bodies[index].bound()) };
+        let receivers: Vec<usize> = (0..bodies.len())
+            .filter(|&index| views.iter().any(|view| shows(view, index)) && bodies[index].receives())
+            .collect();
+        self.watch.update(frame, &stars, &receivers, &self.settings)?;
+
+        let mut last = std::mem::take(&mut self.live);
+        self.plan.pairs.clear();
+        for &index in &receivers {
+            let receiver = &bodies[index];
+            for (number, star) in stars.iter().map(|&star| &bodies[star]).enumerate() {
+                let candidates = self.watch.candidates(index, number);
+                if candidates.is_empty() && receiver.rings.is_none() {
+                    continue;
+                }
+                for (camera, view) in views.iter().enumerate().filter(|(_, view)| shows(view, index)) {
+                    for part in [Part::Solid, Part::Rings] {
+                        let key = Key { camera, receiver: receiver.id, part, star: star.id };
+                        let before = last.get(&key).map(|live| &live.stage);
+                        let casters = candidates.iter().map(|&caster| &bodies[caster]);
+                        let Some(stage) = Stage::new(star, receiver, part, casters, before, &self.settings) else {
+                            continue;
+                        };
+                        let others = stage.casters.iter().filter(|caster| caster.id != receiver.id);
+                        self.plan.pairs.extend(others.map(|caster| Pair {
+                            star: star.id,
+                            receiver: receiver.id,
+                            caster: caster.id,
+                        }));
+                        if !slices {
+                            continue;
+                        }
+                        let view = view.in_frame(receiver.centre(), stage.light_from_world);
+                        let live = match last.remove(&key) {
+                            Some(mut live) => {
+                                live.update(stage, &view, &self.settings);
+                                live
+                            }
+                            None => Live::new(stage, &view, &self.settings),
+                        };
+                        self.live.insert(key, live);
+                    }
+                }
+            }
+        }
+        last.values_mut().for_each(|live| self.packing.release(live));
+        self.plan.pairs.sort_unstable();
+        self.plan.pairs.dedup();
+        self.plan.stars = stars.iter().map(|&star| bodies[star].id).collect();
+        self.draw(frame.time);
+        Ok(&self.plan)
+    }
+
+    /// Places the live slices, and writes the work for those that must be drawn.
+    fn draw(&mut self, time: f64) {
+        let (plan, resolution) = (&mut self.plan, self.settings.resolution);
+        self.packing.place(&mut self.live.values_mut().collect::<Vec<&mut Live>>(), resolution);
+        plan.work.clear();
+        plan.slices.clear();
+        for (&key, live) in &mut self.live {
+            match (live.fit.zip(live.rect), live.redraw) {
+                (None, _) => live.drawn = None,
+                (Some((fit, rect)), Some(reason)) => {
+                    let tolerances: Vec<f64> = live.tolerances().collect();
+                    plan.work.paint(&mut live.canvas, &live.stage, &tolerances, &fit, rect, reason);
+                    live.drawn = Some(Drawn { stage: live.stage.clone(), time, reason });
+                }
+                _ => {}
+            }
+            plan.slices.extend(Slice::describe(key, live, plan.layout, resolution));
+        }
+        plan.stats = Stats {
+            receivers_tested: self.watch.receivers_tested,
+            pairs_tested: self.watch.pairs_tested,
+            slices_drawn: plan.work.jobs.len() as u32,
+            texels_drawn: plan.work.texels(),
+            bytes_used: Layout::bytes_of(self.packing.allocator.used),
+            bytes_total: Layout::bytes_of(plan.layout.tile_count()),
+            atlas_full: self.packing.is_full(),
+        };
+    }
+}

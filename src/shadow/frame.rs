@@ -1,0 +1,118 @@
+//! The settings, and what the host hands over in each frame.
+
+use glam::DVec3;
+
+use super::{Body, Error, first_problem};
+
+/// How much the shadows may cost, and how exact they must be.
+///
+/// ```
+/// let mut settings = antumbra::Settings::default();
+/// settings.light_speed = Some(299_792.458); // lengths in km
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The atlas's memory, from 256 KiB to 4 GiB. It is fixed once the atlas is made. Default: 64 MiB.
+    pub atlas_bytes: u64,
+    /// Seconds of the host's clock between two caster tests of a receiver. Default: 4.
+    pub period: f64,
+    /// The error in light that a slice may have, half from its resolution and half from its age. Default: 0.006.
+    pub error_budget: f64,
+    /// Multiplies the texels along each side of a slice. Default: 1.
+    pub resolution: f64,
+    /// With a speed, in length per second, each caster is taken where it was when the light passed it. Default: none.
+    pub light_speed: Option<f64>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { atlas_bytes: 64 << 20, period: 4.0, error_budget: 0.006, resolution: 1.0, light_speed: None }
+    }
+}
+
+impl Settings {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        first_problem([
+            ((256 << 10..=4 << 30).contains(&self.atlas_bytes), "the atlas's memory must be from 256 KiB to 4 GiB"),
+            ((0.0..1e12).contains(&self.period), "the period must be finite and not negative"),
+            ((1e-5..=1.0).contains(&self.error_budget), "the error budget must be from 0.00001 to 1"),
+            ((0.01..=16.0).contains(&self.resolution), "the resolution must be from 0.01 to 16"),
+            (self.light_speed.is_none_or(|speed| speed > 0.0), "the speed of light must be above 0"),
+        ])
+        .map_err(Error::Value)
+    }
+}
+
+/// A perspective camera. Slices hold only what it sees, as finely as it sees it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// The eye.
+    pub position: [f64; 3],
+    /// Where it looks, at any length.
+    pub forward: [f64; 3],
+    /// Roughly the top of the picture, at any length.
+    pub up: [f64; 3],
+    /// The vertical field of view, in radians.
+    pub fov: f64,
+    /// The picture's width and height, in square pixels.
+    pub size: [u32; 2],
+}
+
+impl Camera {
+    /// A camera with all its fields.
+    pub fn new(position: [f64; 3], forward: [f64; 3], up: [f64; 3], fov: f64, size: [u32; 2]) -> Self {
+        Self { position, forward, up, fov, size }
+    }
+
+    fn validate(&self) -> Result<(), &'static str> {
+        let right = DVec3::from(self.forward).cross(self.up.into());
+        first_problem([
+            (self.position.iter().all(|part| part.abs() < 1e30), "its position must be finite"),
+            (right.length_squared().is_normal(), "forward and up must be finite, and not parallel"),
+            ((1e-12..std::f64::consts::PI).contains(&self.fov), "its field of view must be between 0 and pi radians"),
+            (!self.size.contains(&0), "its size must not be 0"),
+        ])
+    }
+}
+
+/// The world at one moment.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Frame<'a> {
+    /// The host's clock, in seconds. It may stop, jump and run backwards.
+    pub time: f64,
+    /// Every body. Stars are numbered in the order in which they stand here.
+    pub bodies: &'a [Body],
+    /// Every camera. Each has its own slices, and is known by its place here.
+    pub cameras: &'a [Camera],
+}
+
+impl<'a> Frame<'a> {
+    /// A frame with all its fields.
+    pub fn new(time: f64, bodies: &'a [Body], cameras: &'a [Camera]) -> Self {
+        Self { time, bodies, cameras }
+    }
+
+    /// Checks everything, and returns the places of the stars among the bodies.
+    pub(crate) fn validate(&self) -> Result<Vec<usize>, Error> {
+        if !self.time.is_finite() {
+            return Err(Error::Value("the time must be finite"));
+        }
+        for (index, camera) in self.cameras.iter().enumerate() {
+            camera.validate().map_err(|problem| Error::Camera { index, problem })?;
+        }
+        let mut stars = Vec::new();
+        for (index, body) in self.bodies.iter().enumerate() {
+            body.validate()?;
+            if body.star.is_some() {
+                if stars.len() == super::MAX_STARS {
+                    return Err(Error::Body { id: body.id, problem: "a frame holds at most four stars" });
+                }
+                stars.push(index);
+            }
+        }
+        Ok(stars)
+    }
+}

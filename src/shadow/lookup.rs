@@ -1,0 +1,119 @@
+//! What a shader needs to read a slice. It mirrors `shaders/lookup.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DMat3, DMat4, DVec2, DVec3, DVec4};
+
+use super::{
+    MAX_STARS,
+    allocator::{Layout, Rect, TILE},
+    fit::Fit,
+    surface::{Kind, Surface, VOLUME_PLANES},
+};
+
+/// WGSL to put in front of a shader. It declares no bindings, only:
+///
+/// ```wgsl
+/// struct AntumbraReceiver { stars: array<AntumbraSlice, 4> }
+///
+/// fn antumbra_light(
+///     atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, position: vec3<f32>,
+/// ) -> vec3<f32>
+/// ```
+///
+/// Bind [`Atlas::view`](crate::Atlas::view), [`Atlas::sampler`](crate::Atlas::sampler) and a [`ReceiverUniform`] where
+/// you like, and call it once per star. It works in any stage, in loops and in branches. The fields of `AntumbraSlice`
+/// are private.
+pub const WGSL: &str = include_str!("../../shaders/lookup.wgsl");
+
+/// The bytes of the WGSL struct `AntumbraReceiver`. Take its size from `size_of`, since it may grow.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct ReceiverUniform {
+    stars: [SliceUniform; MAX_STARS],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct SliceUniform {
+    pub slice_from_position: [[f32; 4]; 4],
+    pub bounds: [f32; 4],
+    pub blend_linear: [f32; 4],
+    pub blend_square: [f32; 2],
+    pub layer: u32,
+    pub padding: u32,
+}
+
+impl SliceUniform {
+    /// With w = 0 everywhere, no position is inside it.
+    const LIT: Self = Self {
+        slice_from_position: [[0.0; 4]; 4],
+        bounds: [0.0; 4],
+        blend_linear: [0.0; 4],
+        blend_square: [0.0; 2],
+        layer: 0,
+        padding: 0,
+    };
+}
+
+impl ReceiverUniform {
+    /// Full light from every star.
+    pub const LIT: Self = Self { stars: [SliceUniform::LIT; MAX_STARS] };
+
+    pub(crate) fn new(lookups: [Option<&Lookup>; MAX_STARS], origin: DVec3) -> Self {
+        Self { stars: lookups.map(|lookup| lookup.map_or(SliceUniform::LIT, |lookup| lookup.uniform(origin))) }
+    }
+}
+
+/// A slice's matrix in f64, for positions from the receiver's centre in the world's axes.
+#[derive(Clone, Debug)]
+pub(crate) struct Lookup {
+    /// x and y over w are texture coordinates. z is along a globe's pole.
+    slice_from_position: DMat4,
+    bounds: [DVec2; 2],
+    layer: u32,
+    /// The blend from R to G is linear · (p, 1) + square.x · |p|² + square.y · z².
+    linear: DVec4,
+    square: DVec2,
+}
+
+impl Lookup {
+    pub fn new(surface: &Surface, light_from_world: DMat3, fit: &Fit, rect: Rect, layout: Layout) -> Self {
+        // The square's corners are the centres of the corner texels, so filtering never reaches a neighbour.
+        let bounds = [(rect.origin * TILE).as_dvec2() + 0.5, ((rect.origin + rect.size) * TILE).as_dvec2() - 0.5]
+            .map(|texel| texel / layout.texels().as_dvec2());
+        let atlas_from_square = DMat3::from_translation(bounds[0]) * DMat3::from_scale(bounds[1] - bounds[0]);
+        let map = atlas_from_square * fit.square_from_base * DMat3::from_translation(-fit.focus);
+        let in_world = |row: DVec4| -> DVec4 { (light_from_world.transpose() * row.truncate()).extend(row.w) };
+        let [a, b, w] = surface.base_from_light().map(in_world);
+        let row = |index: usize| -> DVec4 { a * map.x_axis[index] + b * map.y_axis[index] + w * map.z_axis[index] };
+
+        let (pole, linear, square) = match surface.kind {
+            Kind::Globe { shape, shells: [low, high], .. } if high > low => {
+                let span = high * high - low * low;
+                let (equator, polar) = (shape.radius.powi(-2), shape.polar.powi(-2));
+                (shape.pole, DVec4::W * (high * high / span), -DVec2::new(equator, polar - equator) / span)
+            }
+            Kind::Volume => {
+                (DVec3::ZERO, DVec4::new(0.0, 0.0, -0.5 / (VOLUME_PLANES * surface.bound), 0.5), DVec2::ZERO)
+            }
+            _ => (DVec3::ZERO, DVec4::ZERO, DVec2::ZERO),
+        };
+        let slice_from_position = DMat4::from_cols(row(0), row(1), in_world(pole.extend(0.0)), row(2)).transpose();
+        Self { slice_from_position, bounds, layer: rect.layer, linear: in_world(linear), square }
+    }
+
+    fn uniform(&self, origin: DVec3) -> SliceUniform {
+        let shifted = self.linear.truncate() + origin * (2.0 * self.square.x);
+        let constant = self.linear.dot(origin.extend(1.0)) + self.square.x * origin.length_squared();
+        SliceUniform {
+            slice_from_position: (self.slice_from_position * DMat4::from_translation(origin))
+                .as_mat4()
+                .to_cols_array_2d(),
+            bounds: [self.bounds[0].x, self.bounds[0].y, self.bounds[1].x, self.bounds[1].y].map(|bound| bound as f32),
+            blend_linear: shifted.extend(constant).as_vec4().into(),
+            blend_square: self.square.as_vec2().into(),
+            layer: self.layer,
+            padding: 0,
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! The light at a point in f64, by tracing rays to the star's disc. It shares no formula with the slice pass.
+
+use glam::{DVec2, DVec3};
+
+use super::{Body, Error, Part, Settings, body::Form};
+use crate::outline::winding;
+
+/// Answers how much starlight reaches a point, without a GPU: for solar panels, and as the truth for tests.
+///
+/// It leaves out light that air refracts.
+///
+/// ```
+/// use antumbra::{Body, Reference, Shape, Star};
+///
+/// let bodies = [
+///     Body::new(0, [1.496e8, 0.0, 0.0], Shape::sphere(695_700.0)).with_star(Star::default()),
+///     Body::new(1, [0.0; 3], Shape::sphere(6378.0)),
+/// ];
+/// let reference = Reference::new(&bodies, None)?;
+/// assert_eq!(reference.light(0, [-7000.0, 0.0, 0.0], None), [0.0; 3]);
+/// assert_eq!(reference.light(0, [0.0, 7000.0, 0.0], None), [1.0; 3]);
+/// # Ok::<(), antumbra::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Reference<'a> {
+    bodies: &'a [Body],
+    light_speed: Option<f64>,
+    rays: u32,
+}
+
+/// A part of a caster, with the point in the caster's own axes.
+struct Obstacle<'a> {
+    body: &'a Body,
+    part: Part,
+    body_from_world: glam::DMat3,
+    origin: DVec3,
+}
+
+impl<'a> Reference<'a> {
+    /// Traces 16,384 rays, which is good to about 0.001.
+    pub fn new(bodies: &'a [Body], light_speed: Option<f64>) -> Result<Self, Error> {
+        Settings { light_speed, ..Settings::default() }.validate()?;
+        bodies.iter().try_for_each(Body::validate)?;
+        Ok(Self { bodies, light_speed, rays: 16_384 })
+    }
+
+    /// The same with another number of rays. The error falls with its power ¾.
+    #[must_use]
+    pub fn with_rays(self, rays: u32) -> Self {
+        Self { rays: rays.max(1), ..self }
+    }
+
+    /// The light from the star with the id `star` at `point`, or none if there is no such star.
+    ///
+    /// `on` names the body and part that the point lies on, which does not shade it unless it is a mesh. Light
+    /// time counts from that body; a point on nothing is at rest.
+    pub fn light(&self, star: u64, point: [f64; 3], on: Option<(u64, Part)>) -> [f64; 3] {
+        let find = |id: u64| -> Option<&Body> { self.bodies.iter().find(|body| body.id == id) };
+        let Some((star, law)) = find(star).and_then(|body| Some((body, body.star?.limb_darkening))) else {
+            return [0.0; 3];
+        };
+        let at_rest = Body::new(0, point, super::Shape::point());
+        let observer = on.and_then(|(id, _)| find(id)).unwrap_or(&at_rest);
+        let seen = |body: &Body| -> DVec3 {
+            body.seen_from(observer, self.light_speed) - (DVec3::from(point) - observer.centre())
+        };
+        let distance = seen(star).length();
+        let (toward, sin) = (seen(star) / distance, star.shape.bound() / distance);
+
+        let mut obstacles = Vec::new();
+        for body in self.bodies.iter().filter(|body| body.casts() && body.id != star.id) {
+            let offset = seen(body);
+            let apart = 2.0 * (offset.normalize_or_zero().distance(toward) / 2.0).min(1.0).asin();
+            if offset.length() < body.bound() || apart < (body.bound() / offset.length()).asin() + sin.asin() {
+                let body_from_world = body.world_from_body().transpose();
+                let shades_itself =
+                    |part: Part| -> bool { part == Part::Solid && matches!(body.shape.0, Form::Mesh(..)) };
+                let parts = [Part::Solid, Part::Rings]
+                    .into_iter()
+                    .filter(|&part| on != Some((body.id, part)) || shades_itself(part));
+                obstacles.extend(parts.map(|part| Obstacle {
+                    body,
+                    part,
+                    body_from_world,
+                    origin: body_from_world * -offset,
+                }));
+            }
+        }
+        if obstacles.is_empty() || sin >= 1.0 {
+            return [1.0; 3];
+        }
+
+        let (u, v) = toward.any_orthonormal_pair();
+        let turn = DVec2::from_angle(std::f64::consts::PI * (3.0 - 5.0_f64.sqrt()));
+        let (mut arrived, mut total, mut bearing) = (DVec3::ZERO, DVec3::ZERO, DVec2::X);
+        for ray in 0..self.rays {
+            let area = (f64::from(ray) + 0.5) / f64::from(self.rays);
+            bearing = bearing.rotate(turn);
+            let direction =
+                (u * bearing.x + v * bearing.y) * (area.sqrt() * sin) + toward * (1.0 - area * sin * sin).sqrt();
+            let intensity = DVec3::from(law.intensity((1.0 - area).sqrt()));
+            arrived +=
+                intensity * obstacles.iter().map(|obstacle| obstacle.through(direction, distance)).product::<f64>();
+            total += intensity;
+        }
+        (arrived / total).into()
+    }
+}
+
+impl Obstacle<'_> {
+    /// The share of a ray that gets past it, within `limit` of the point.
+    fn through(&self, direction: DVec3, limit: f64) -> f64 {
+        let (origin, direction) = (self.origin, self.body_from_world * direction);
+        let to_plane = -origin.z / direction.z;
+        let in_plane = (to_plane > 0.0 && to_plane < limit).then(|| (origin + direction * to_plane).truncate());
+        if self.part == Part::Rings {
+            let depth =
+                self.body.rings.as_ref().zip(in_plane).map_or(0.0, |(rings, hit)| rings.optical_depth(hit.length()));
+            return if depth > 0.0 { (-depth / direction.z.abs()).exp() } else { 1.0 };
+        }
+        let blocked = match &self.body.shape.0 {
+            Form::Point | Form::Receiver(_) => false,
+            Form::Sheet(sheet, cell) => in_plane.is_some_and(|hit| winding(sheet.outline(), hit / *cell) != 0),
+            Form::Mesh(mesh, scale) => mesh.blocks(origin / *scale, direction, 1e-6 * mesh.bound()..limit / scale),
+            &Form::Ellipsoid { radius, polar, .. } => {
+                let radii = DVec3::new(radius, radius, polar) + self.body.shadow_height;
+                let (origin, direction) = (origin / radii, direction / radii);
+                let nearest = -origin.dot(direction) / direction.length_squared();
+                nearest > 0.0 && nearest < limit && (origin + direction * nearest).length_squared() < 1.0
+            }
+        };
+        if blocked { 0.0 } else { 1.0 }
+    }
+}

@@ -1,0 +1,144 @@
+//! One part of a receiver, one star and the casters between them, in the light frame.
+
+use glam::{DMat3, DVec3};
+
+use super::{
+    Body, LimbDarkening, Part, Settings,
+    body::Form,
+    caster::{Blocker, Caster, Outlined},
+    surface::{Kind, Spheroid, Surface},
+    vertex::Sphere,
+};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Stage {
+    pub light_from_world: DMat3,
+    pub star: Sphere,
+    pub limb_darkening: LimbDarkening,
+    pub surface: Surface,
+    /// Those that pass the caster test now, in the order of their keys.
+    pub casters: Vec<Caster>,
+}
+
+/// Axes around `z` whose X stays near `x`, so that they turn smoothly from frame to frame.
+fn axes_around(z: DVec3, x: DVec3) -> DMat3 {
+    let y = z.cross(x);
+    let y = if y.length_squared() > 1e-6 { y.normalize() } else { z.any_orthonormal_vector() };
+    DMat3::from_cols(y.cross(z), y, z)
+}
+
+impl Stage {
+    /// `None` when nothing shades the part. `last` is the same stage in the frame before.
+    pub fn new<'a>(
+        star: &Body,
+        receiver: &'a Body,
+        part: Part,
+        candidates: impl Iterator<Item = &'a Body>,
+        last: Option<&Stage>,
+        settings: &Settings,
+    ) -> Option<Self> {
+        let toward = star.seen_from(receiver, settings.light_speed);
+        let distance = toward.length();
+        if distance <= star.shape.bound() {
+            return None;
+        }
+        let across = last.map_or(DVec3::X, |last| last.light_from_world.row(0));
+        let light_from_world = axes_around(toward / distance, across).transpose();
+        let limb_darkening = star.star?.limb_darkening;
+        let star = Sphere { centre: DVec3::Z * distance, radius: star.shape.bound() };
+
+        let pole = light_from_world * receiver.world_from_body().z_axis;
+        let plane = |inner: f64, outer: f64| -> Surface {
+            let along = match last.map(|last| last.surface.kind) {
+                Some(Kind::Plane { axes, .. }) => axes.x_axis,
+                _ => DVec3::Z,
+            };
+            Surface::new(Kind::Plane { axes: axes_around(pole, along), inner }, outer, distance)
+        };
+        let surface = match (part, &receiver.shape.0) {
+            (Part::Rings, _) => receiver.rings.as_ref().map(|rings| plane(rings.inner(), rings.outer()))?,
+            (_, Form::Point) => return None,
+            (_, &Form::Ellipsoid { radius, polar, heights }) => {
+                Surface::globe(Spheroid { radius, polar, pole }, heights, distance)
+            }
+            (_, Form::Sheet(..)) => plane(0.0, receiver.shape.bound()),
+            _ => Surface::new(Kind::Volume, receiver.shape.bound(), distance),
+        };
+
+        let mut casters = Vec::new();
+        for body in candidates.chain([receiver]).filter(|body| body.casts_shadow) {
+            let centre = light_from_world * body.seen_from(receiver, settings.light_speed);
+            if centre.length() > distance && centre.length() > surface.bound {
+                continue; // behind the star
+            }
+            let light_from_body = light_from_world * body.world_from_body();
+            let solid = match &body.shape.0 {
+                Form::Point | Form::Receiver(_) => None,
+                Form::Ellipsoid { radius, polar, .. } => {
+                    let height = body.shadow_height;
+                    let shape =
+                        Spheroid { radius: radius + height, polar: polar + height, pole: light_from_body.z_axis };
+                    Some((Blocker::Ellipsoid(shape, body.refraction.clone(), height), body.shape.bound() + height))
+                }
+                Form::Mesh(mesh, scale) => {
+                    Some((Blocker::Outline(Outlined::Mesh(mesh.clone()), *scale), body.shape.bound()))
+                }
+                Form::Sheet(sheet, scale) => {
+                    Some((Blocker::Outline(Outlined::Sheet(sheet.clone()), *scale), body.shape.bound()))
+                }
+            };
+            let rings = body.rings.as_ref().map(|rings| (Blocker::Rings(rings.clone()), rings.outer()));
+            for (casting, blocker) in [(Part::Solid, solid), (Part::Rings, rings)] {
+                let Some((blocker, radius)) = blocker.filter(|_| (body.id, casting) != (receiver.id, part)) else {
+                    continue;
+                };
+                let caster = Caster::new(body.id, blocker, light_from_body, Sphere { centre, radius }, star);
+                if caster.cone.shades(Sphere { centre: DVec3::ZERO, radius: surface.bound }) {
+                    casters.push(caster);
+                }
+            }
+        }
+
+        // Specks that all together cover too little of the star to matter would only cost a slice.
+        let covers =
+            |caster: &Caster| -> f64 { 1.3 * (caster.bound() / caster.blur(DVec3::ZERO, surface.bound)).powi(2) };
+        let speck = |caster: &Caster| -> bool { covers(caster) < settings.error_budget / 100.0 };
+        if casters.iter().filter(|caster| speck(caster)).map(covers).sum::<f64>() < settings.error_budget / 20.0 {
+            casters.retain(|caster| !speck(caster));
+        }
+        casters.sort_by_key(Caster::key);
+        (!casters.is_empty()).then_some(Self { light_from_world, star, limb_darkening, surface, casters })
+    }
+
+    /// The star's angular radius at the receiver, as a sine.
+    pub fn star_sin(&self) -> f64 {
+        self.star.radius / self.star.centre.z
+    }
+
+    /// The caster with the same key as `other`.
+    pub fn find(&self, other: &Caster) -> Option<usize> {
+        self.casters.binary_search_by_key(&other.key(), Caster::key).ok()
+    }
+
+    /// How far each caster's shadow has moved over the surface since `old`: infinite for a new caster.
+    pub fn drifts<'a>(&'a self, old: &'a Self) -> impl Iterator<Item = f64> + 'a {
+        let lean = (self.star.radius + self.surface.bound) / self.star.centre.z;
+        let ground = self.surface.drift(&old.surface);
+        let growth = (self.star_sin() - old.star_sin()).abs();
+        self.casters.iter().map(move |caster| match old.find(caster) {
+            Some(index) if self.limb_darkening == old.limb_darkening => {
+                ground
+                    + caster.drift(&old.casters[index], lean)
+                    + growth * (caster.centre().length() + self.surface.bound)
+            }
+            _ => f64::INFINITY,
+        })
+    }
+
+    /// The ids of the casters, each once.
+    pub fn caster_ids(&self) -> Vec<u64> {
+        let mut ids: Vec<u64> = self.casters.iter().map(|caster| caster.id).collect();
+        ids.dedup();
+        ids
+    }
+}

@@ -1,0 +1,90 @@
+//! A camera in a receiver's frame.
+
+use glam::{DMat3, DVec2, DVec3};
+
+use super::{Camera, surface::Patch};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct View {
+    pub eye: DVec3,
+    /// Right, up and forward.
+    pub axes: DMat3,
+    /// The tangents of half its width and height.
+    pub extent: DVec2,
+    /// Pixels per radian in the middle of the picture.
+    pub focal: f64,
+}
+
+impl View {
+    /// The camera in the world's axes.
+    pub fn new(camera: &Camera) -> Self {
+        let forward = DVec3::from(camera.forward).normalize();
+        let right = forward.cross(camera.up.into()).normalize();
+        let half = DVec2::from(camera.size.map(f64::from)) / 2.0;
+        let focal = half.y / (camera.fov / 2.0).tan();
+        let axes = DMat3::from_cols(right, right.cross(forward), forward);
+        Self { eye: camera.position.into(), axes, extent: half / focal, focal }
+    }
+
+    pub fn in_frame(&self, origin: DVec3, frame_from_world: DMat3) -> Self {
+        Self { eye: frame_from_world * (self.eye - origin), axes: frame_from_world * self.axes, ..*self }
+    }
+
+    /// The outward normals of its four sides.
+    pub fn sides(&self) -> [DVec3; 4] {
+        let DVec2 { x, y } = self.extent;
+        [[1.0, 0.0, -x], [-1.0, 0.0, -x], [0.0, 1.0, -y], [0.0, -1.0, -y]]
+            .map(|side| self.axes * DVec3::from(side).normalize())
+    }
+
+    /// Whether a sphere is in the picture and at least a pixel wide.
+    pub fn shows(&self, centre: DVec3, radius: f64) -> bool {
+        let offset = centre - self.eye;
+        let widest = 2.0 * radius * self.focal * (1.0 + self.extent.length_squared());
+        widest * widest >= offset.length_squared() && self.sides().iter().all(|side| side.dot(offset) <= radius)
+    }
+
+    /// Pixels per radian in a direction, which grow toward the corners of a wide picture.
+    pub fn sharpness(&self, direction: DVec3, spread: f64) -> f64 {
+        let cos = (self.axes.z_axis.dot(direction) - spread * self.axes.z_axis.cross(direction).length()).max(1e-6);
+        self.focal * (1.0 / (cos * cos)).min(1.0 + self.extent.length_squared())
+    }
+
+    /// The angle through which its sides have turned since it was `old`, at most.
+    pub fn turned(&self, old: &Self) -> f64 {
+        self.sides().iter().zip(old.sides()).map(|(side, was)| side.distance(was)).fold(0.0, f64::max)
+    }
+}
+
+/// What a camera can see while it moves and turns a little.
+pub(crate) struct Frustum {
+    eye: DVec3,
+    sides: [DVec3; 4],
+    /// How far the eye may move.
+    pub shift: f64,
+    /// How far the sides may turn.
+    pub turn: f64,
+}
+
+impl Frustum {
+    /// `slack` is the share of the picture by which things `distance` away may move, for each of the two causes.
+    pub fn new(view: &View, distance: f64, slack: f64) -> Self {
+        let turn = slack * 2.0 * view.extent.min_element().min(0.5);
+        Self { eye: view.eye, sides: view.sides(), shift: turn * distance, turn }
+    }
+
+    /// `None` if the patch is out of sight, else whether a side cuts through it.
+    pub fn cuts(&self, patch: &Patch) -> Option<bool> {
+        let offset = patch.centre - self.eye;
+        let margin = self.shift + self.turn * (offset.length() + patch.radius() + patch.edges[2].length() + self.shift);
+        let mut cut = false;
+        for &side in &self.sides {
+            let (outside, reach) = (side.dot(offset) - margin, patch.reach(side));
+            if outside > reach {
+                return None;
+            }
+            cut |= outside > -reach;
+        }
+        Some(cut)
+    }
+}
