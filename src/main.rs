@@ -1,1 +1,12 @@
-fn main() {}
+//! The `antumbra` program. It uses the shadow library through its public API alone.
+
+mod app;
+mod cli;
+mod failure;
+mod render;
+mod scene;
+mod sky;
+
+fn main() -> std::process::ExitCode {
+    cli::run()
+}

@@ -103,10 +103,14 @@ impl Body {
         self.receives_shadow && self.star.is_none() && self.bound() > 0.0
     }
 
-    /// Where it is seen from `observer`, relative to it.
+    /// Where it is seen from `observer`, relative to it. Draw a star there, and it is covered where shadows fall.
     ///
     /// Light that arrives now passed it earlier. In the observer's frame that one rule gives both a caster's light
     /// time and a star's aberration. The time counts between surfaces, so that bodies that touch stay together.
+    pub fn apparent_position(&self, observer: &Body, light_speed: Option<f64>) -> [f64; 3] {
+        self.seen_from(observer, light_speed).into()
+    }
+
     pub(crate) fn seen_from(&self, observer: &Body, light_speed: Option<f64>) -> DVec3 {
         let offset = self.centre() - observer.centre();
         let Some(speed) = light_speed else { return offset };

@@ -1,0 +1,100 @@
+
+// An atmosphere, marched along each pixel's ray. One pass dims what lies behind it and another adds its own light.
+
+const AIR_STEPS = 32u;
+
+// The part of a ray that is in the air. Lengths along it count from where it is nearest to the globe's centre.
+struct Path {
+    nearest: vec3<f32>,
+    direction: vec3<f32>,
+    start: f32,
+    end: f32,
+    depth: f32,
+}
+
+fn air_path(pixel: vec4<f32>) -> Path {
+    let ray = pixel_ray(pixel);
+    let direction = normalize(ray);
+    let eye = -draw.eye.x * direction.z;
+    let nearest = draw.eye.x * vec3(direction.xy * direction.z, -dot(direction.xy, direction.xy));
+    let ground = discriminant(direction, draw.eye.y, 1.0);
+    let reach = sqrt(max(ground + draw.air.shape.x * (2.0 + draw.air.shape.x), 0.0));
+    let start = max(eye, -reach);
+    let end = select(reach, -sqrt(max(ground, 0.0)), ground > 0.0 && direction.z > 0.0);
+    // Whatever is nearer than a third of the way through stands before the haze.
+    let along = (start - eye + 0.3 * (end - start)) / length(ray);
+    return Path(nearest, direction, start, max(end, start), NEAR / max(along * draw.eye.z, NEAR));
+}
+
+// Steps are shortest where the path is lowest.
+fn path_place(path: Path, share: f32) -> f32 {
+    let lowest = clamp(0.0, path.start, path.end);
+    let root = mix(-sqrt(lowest - path.start), sqrt(path.end - lowest), share);
+    return lowest + root * abs(root);
+}
+
+struct Medium {
+    rayleigh: vec3<f32>,
+    mie: vec3<f32>,
+    extinction: vec3<f32>,
+}
+
+fn medium(height: f32) -> Medium {
+    let air = draw.air;
+    let gas = air.rayleigh.rgb * exp(-height / air.rayleigh.w);
+    let haze = exp(-height / air.mie.w);
+    let layer = max(1.0 - abs(height - air.mie_extinction.w) / air.absorption.w, 0.0);
+    return Medium(gas, air.mie.rgb * haze, gas + air.mie_extinction.rgb * haze + air.absorption.rgb * layer);
+}
+
+@fragment
+fn air_dim(@builtin(position) pixel: vec4<f32>) -> Pixel {
+    let path = air_path(pixel);
+    if path.end <= path.start {
+        discard;
+    }
+    var depth = vec3(0.0);
+    for (var step = 0.0; step < 16.0; step += 1.0) {
+        let height = max(length(path.nearest + path.direction * path_place(path, (step + 0.5) / 16.0)) - 1.0, 0.0);
+        depth += medium(height).extinction * (path_place(path, (step + 1.0) / 16.0) - path_place(path, step / 16.0));
+    }
+    return Pixel(vec4(exp(-depth), 1.0), path.depth);
+}
+
+@fragment
+fn air_glow(@builtin(position) pixel: vec4<f32>) -> Pixel {
+    let path = air_path(pixel);
+    if path.end <= path.start {
+        discard;
+    }
+    let view = normalize(draw.world_from_local * path.direction);
+    let g = draw.air.shape.y;
+    var through = vec3(1.0);
+    var sum = vec3(0.0);
+    var before = path.start;
+    for (var step = 0u; step < AIR_STEPS; step++) {
+        let after = path_place(path, f32(step + 1u) / f32(AIR_STEPS));
+        let point = path.nearest + path.direction * (0.5 * (before + after));
+        let height = max(length(point) - 1.0, 0.0);
+        let zenith = normalize(draw.normal_from_local * point);
+        let position = draw.world_from_local * (point + vec3(0.0, 0.0, draw.eye.x * draw.eye.w));
+        let air = medium(height);
+        var scattered = vec3(0.0);
+        for (var star = 0u; star < STARS; star++) {
+            let beam = beam(star, position);
+            let mu = dot(zenith, beam.toward);
+            let turn = dot(view, beam.toward);
+            // Phase functions, times pi: colours are in units of a white surface. Mie's is Henyey-Greenstein.
+            let spread = 1.0 + g * g - 2.0 * g * turn;
+            let once = air.rayleigh * (0.1875 * (1.0 + turn * turn)) + air.mie * (0.25 * (1.0 - g * g) / (spread * sqrt(spread)));
+            let direct = air_transmittance(height, mu, draw.starlight[star].w);
+            scattered += beam.full * beam.light * (once * direct + (air.rayleigh + air.mie) * air_multiple(height, mu));
+        }
+        let depth = air.extinction * (after - before);
+        let kept = exp(-depth);
+        sum += through * scattered * (after - before) * select((1.0 - kept) / depth, vec3(1.0), depth < vec3(1e-3));
+        through *= kept;
+        before = after;
+    }
+    return Pixel(vec4(storable(sum), 0.0), path.depth);
+}

@@ -1,0 +1,131 @@
+
+// Planets and moons, ray-traced.
+
+struct Ground {
+    albedo: vec3<f32>,
+    // With the relief, and without.
+    normal: vec3<f32>,
+    zenith: vec3<f32>,
+    sea: f32,
+    view: vec3<f32>,
+}
+
+struct MapPlace {
+    at: vec2<f32>,
+    dx: vec2<f32>,
+    dy: vec2<f32>,
+}
+
+fn map_place(direction: vec3<f32>) -> MapPlace {
+    let at = vec2(0.5 + atan2(direction.y, direction.x) / (2.0 * PI), atan2(length(direction.xy), direction.z) / PI);
+    // Across the date line the step is the short way round.
+    let dx = dpdx(at);
+    let dy = dpdy(at);
+    return MapPlace(at, dx - round(dx), dy - round(dy));
+}
+
+fn read_map(map: texture_2d<f32>, place: MapPlace, repeats: vec2<f32>) -> vec4<f32> {
+    return textureSampleGrad(map, wrapped, place.at * repeats, place.dx * repeats, place.dy * repeats);
+}
+
+fn read_globe(map: texture_2d<f32>, place: MapPlace) -> vec4<f32> {
+    // The sampler wraps in both directions, so keep clear of the poles.
+    return read_map(map, MapPlace(vec2(place.at.x, clamp(place.at.y, 0.004, 0.996)), place.dx, place.dy), vec2(1.0));
+}
+
+fn textured(plain: Ground, point: vec3<f32>) -> Ground {
+    var ground = plain;
+    let direction = draw.map_from_local * point;
+    let place = map_place(direction);
+    let colour = read_globe(colour_map, place);
+    var slope = read_globe(relief_map, place).xy * 2.0 - 1.0;
+    var shade = 2.0;
+    ground.sea = smoothstep(0.3, 0.7, colour.a) * draw.surface.y;
+    if draw.surface.z > 0.0 {
+        // Close up, two tilings of one small map add the hills that the globe's own map is too coarse for.
+        let hills = read_map(detail_map, place, vec2(48.0, 24.0)) + read_map(detail_map, place, vec2(1418.0, 709.0)) - 1.0;
+        let rough = draw.surface.z * (1.0 - ground.sea);
+        slope += hills.xy * rough * (0.35 + 2.0 * length(slope));
+        shade += hills.z * rough;
+    }
+    ground.albedo *= colour.rgb * shade;
+    let east = normalize(vec3(-direction.y, direction.x, 1e-9));
+    let lean = (east * slope.x + cross(normalize(direction), east) * slope.y) * draw.map_from_local;
+    ground.normal = normalize(ground.zenith - draw.normal_from_local * lean);
+    return ground;
+}
+
+// What one star adds to the ground. The light-only picture shows the very beam that the colour is lit with.
+fn lit(star: u32, position: vec3<f32>, ground: Ground) -> vec4<f32> {
+    let beam = beam(star, position);
+    if LIGHT_ONLY {
+        return weighed(beam);
+    }
+    let mu = dot(ground.zenith, beam.toward);
+    var direct = vec3(max(mu, 0.0));
+    var glint = 0.0;
+    if TEXTURED {
+        // A slope cannot catch a star that is below the horizon.
+        let cosine = max(dot(ground.normal, beam.toward), 0.0) * saturate(mu * 30.0);
+        // Dust is as bright at the limb as in the middle (Lommel-Seeliger), and a sea mirrors the star.
+        direct = vec3(cosine * mix(1.0, 2.0 / (cosine + abs(dot(ground.zenith, ground.view)) + 0.1), draw.surface.w));
+        let mirror = dot(ground.zenith, normalize(beam.toward + ground.view));
+        glint = ground.sea * 0.22 * exp((mirror - 1.0) * 70.0) * saturate(mu * 10.0);
+    }
+    var colour = ground.albedo * direct + glint;
+    if AIRY {
+        colour = colour * air_transmittance(0.0, mu, draw.starlight[star].w) + ground.albedo * air_skylight(0.0, mu);
+    }
+    return vec4(colour * beam.full * beam.light, 0.0);
+}
+
+// Clouds take the eclipse at their own height.
+fn cloud_light(star: u32, hit: Hit) -> vec3<f32> {
+    let beam = beam(star, hit.position);
+    let mu = dot(normalize(draw.normal_from_local * hit.point), beam.toward);
+    var light = vec3(max(mu, 0.0));
+    if AIRY {
+        let height = draw.surface.x;
+        light = air_transmittance(height, mu, draw.starlight[star].w) * max(0.92 * mu + 0.08, 0.0) + air_skylight(height, mu);
+    }
+    return 0.85 * light * beam.full * beam.light;
+}
+
+fn under_clouds(below: vec3<f32>, ray: vec3<f32>) -> vec3<f32> {
+    let grown = draw.surface.x * (2.0 + draw.surface.x);
+    let hit = hit_shell(ray, draw.eye.y - grown, discriminant(ray, draw.eye.y - grown, 1.0 + grown));
+    let place = map_place(draw.map_from_local * hit.point);
+    let wisps = read_map(detail_map, place, vec2(24.0, 12.0)).z - 0.5;
+    let cover = read_globe(relief_map, place).z;
+    var light = cloud_light(0u, hit);
+    for (var star = 1u; star < STARS; star++) {
+        light += cloud_light(star, hit);
+    }
+    // They thin out as the eye comes down to them, and from below the sky is clear.
+    return mix(below, light, saturate(cover * (1.0 + 2.5 * wisps * (1.0 - cover))) * saturate((draw.eye.y / grown - 1.0) / 4.0));
+}
+
+@fragment
+fn globe(@builtin(position) pixel: vec4<f32>) -> Pixel {
+    let ray = pixel_ray(pixel);
+    let square = discriminant(ray, draw.eye.y, 1.0);
+    let coverage = select(limb_coverage(ray, square), f32(square > 0.0 && ray.z > 0.0), LIGHT_ONLY);
+    let hit = hit_shell(ray, draw.eye.y, square);
+    let zenith = normalize(draw.normal_from_local * hit.point);
+    var ground = Ground(draw.colour.rgb, zenith, zenith, 0.0, -normalize(draw.world_from_local * ray));
+    if TEXTURED {
+        ground = textured(ground, hit.point);
+    }
+    var sum = lit(0u, hit.position, ground);
+    for (var star = 1u; star < STARS; star++) {
+        sum += lit(star, hit.position, ground);
+    }
+    var colour = sum.rgb + ground.albedo * (draw.fill.rgb + lamp_light(hit.position, ground.normal));
+    if TEXTURED && CLOUDY {
+        colour = under_clouds(colour, ray);
+    }
+    if coverage <= 0.0 {
+        discard;
+    }
+    return Pixel(select(vec4(storable(colour), 1.0) * coverage, light_only(sum), LIGHT_ONLY), NEAR / (hit.along * draw.eye.z));
+}

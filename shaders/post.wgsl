@@ -1,0 +1,133 @@
+// From linear light to the screen: metering, glare, tone mapping, and points for stars and small bodies.
+
+const LUMA = vec3(0.2126, 0.7152, 0.0722);
+// Anything brighter than this many white surfaces is a star's disc.
+const BLAZING = 6.0;
+
+struct Post {
+    view_from_world: mat3x3<f32>,
+    // Width, height and focal length in pixels.
+    screen: vec4<f32>,
+    // The user's gain, how far metering moves toward its goal in this frame, 1 to meter, and the value of white.
+    exposure: vec4<f32>,
+    // Each star's pixel, its radius in pixels, and the luma of its disc when nothing hides it.
+    discs: array<vec4<f32>, 4>,
+}
+
+struct Meter {
+    // The colour of what is seen of each star.
+    seen: array<vec4<f32>, 4>,
+    stops: f32,
+}
+
+@group(0) @binding(0) var<uniform> post: Post;
+@group(0) @binding(1) var scene: texture_2d<f32>;
+@group(0) @binding(2) var<storage> meter: Meter;
+@group(0) @binding(3) var<storage, read_write> new_meter: Meter;
+
+fn on_screen(pixel: vec2<f32>) -> bool {
+    return all(pixel >= vec2(0.0)) && all(pixel < post.screen.xy);
+}
+
+fn scene_at(pixel: vec2<f32>) -> vec4<f32> {
+    let stored = textureLoad(scene, vec2<i32>(clamp(pixel, vec2(0.0), post.screen.xy - 1.0)), 0);
+    return vec4(stored.rgb / post.exposure.w, stored.a);
+}
+
+var<workgroup> sums: array<array<vec4<f32>, 5>, 64>;
+
+// Meters for the lit subject: luma weighted by its own root, so that black space does not count.
+@compute @workgroup_size(64)
+fn measure(@builtin(local_invocation_index) lane: u32) {
+    var picture = vec4(0.0);
+    for (var index = lane; index < 4096u; index += 64u) {
+        let luma = dot(scene_at(fract(0.5 + f32(index) * vec2(0.7548777, 0.5698403)) * post.screen.xy).rgb, LUMA);
+        picture += select(vec4(luma, 1.0, 0.0, 0.0) * sqrt(luma), vec4(0.0, 0.0, luma, 1.0), luma > BLAZING);
+    }
+    sums[lane][4] = picture;
+    for (var star = 0u; star < 4u; star++) {
+        let disc = post.discs[star];
+        var seen = vec3(0.0);
+        for (var index = lane; index < 512u && disc.w > 0.0; index += 64u) {
+            let angle = f32(index) * 2.39996323;
+            let pixel = disc.xy + disc.z * sqrt(f32(index) / 512.0) * vec2(cos(angle), sin(angle));
+            let colour = scene_at(pixel).rgb;
+            seen += colour * smoothstep(0.02, 0.2, dot(colour, LUMA) / disc.w) * f32(on_screen(pixel)) / (512.0 * disc.w);
+        }
+        sums[lane][star] = vec4(seen, 0.0);
+    }
+    workgroupBarrier();
+    if lane < 5u {
+        var total = vec4(0.0);
+        for (var other = 0u; other < 64u; other++) {
+            total += sums[other][lane];
+        }
+        if lane < 4u {
+            new_meter.seen[lane] = total;
+        } else {
+            // The eye adapts only partly, so that an eclipse still looks dim. A disc that fills the view is the subject.
+            let dark = select(0.0, log2(0.3 * total.y / total.x), total.y > 1e-6);
+            let stops = mix(clamp(0.8 * dark, -2.0, 14.0), log2(0.7 * max(total.w, 1.0) / max(total.z, 1.0)), smoothstep(20.0, 200.0, total.w));
+            new_meter.stops = mix(new_meter.stops, stops, post.exposure.y) * post.exposure.z;
+        }
+    }
+}
+
+@vertex
+fn whole(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
+    return vec4(vec2(f32(index & 1u), f32(index >> 1u)) * 2.0 - 1.0, 0.0, 1.0);
+}
+
+fn encode(linear: vec3<f32>) -> vec3<f32> {
+    return select(1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055, 12.92 * linear, linear < vec3(0.0031308));
+}
+
+fn glare(star: u32, pixel: vec2<f32>) -> vec3<f32> {
+    let disc = post.discs[star];
+    let offset = (pixel - disc.xy) / post.screen.y;
+    let radius = disc.z / post.screen.y;
+    let away = max(length(offset) - radius, 0.0) / (0.006 + 0.35 * radius);
+    // Six faint spikes, from the cosine of six times the angle.
+    let cosine = offset.y / max(length(offset), 1e-6);
+    let triple = cosine * (4.0 * cosine * cosine - 3.0);
+    let spikes = 1.0 + 0.9 * pow(triple * triple, 24.0) * smoothstep(0.5, 3.0, away) * smoothstep(0.03, 0.0, radius);
+    return meter.seen[star].rgb * (1.3 * spikes / (1.0 + away * away)) * smoothstep(0.08, 0.02, radius);
+}
+
+@fragment
+fn develop(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
+    var colour = scene_at(pixel.xy).rgb * exp2(meter.stops);
+    for (var star = 0u; star < u32(post.screen.w); star++) {
+        colour += glare(star, pixel.xy);
+    }
+    colour *= post.exposure.x;
+    // Linear in the shadows, where eclipses are judged by eye, then a shoulder that reaches white.
+    let toned = colour * inverseSqrt(1.0 + colour * colour * 0.9);
+    let dither = fract(dot(pixel.xy, vec2(0.7548777, 0.5698403))) - 0.5;
+    return vec4(encode(saturate(toned)) + dither / 255.0, 1.0);
+}
+
+struct Spark {
+    @builtin(position) pixel: vec4<f32>,
+    @location(0) offset: vec2<f32>,
+    @location(1) colour: vec3<f32>,
+}
+
+// `direction.w` is its flux, where a star of magnitude 0 has 1. Whatever covers the sky there, or lights it, hides it.
+@vertex
+fn place_point(@builtin(vertex_index) index: u32, @location(0) direction: vec4<f32>, @location(1) colour: vec4<f32>) -> Spark {
+    let seen = post.view_from_world * direction.xyz;
+    let centre = 0.5 * post.screen.xy + vec2(seen.x, -seen.y) * post.screen.z / max(seen.z, 1e-9);
+    let behind = scene_at(centre);
+    let sky = dot(behind.rgb, LUMA) / (3e-4 * sqrt(direction.w));
+    let strength = 0.75 * pow(direction.w, 0.55) * saturate(1.0 - behind.a) / (1.0 + sky * sky);
+    let size = (0.62 + 0.16 * log2(1.0 + strength)) * max(post.screen.y / 900.0, 1.0);
+    let offset = (vec2(f32(index & 1u), f32(index >> 1u)) * 2.0 - 1.0) * 3.0;
+    let pixel = centre + offset * size * f32(seen.z > 0.0 && on_screen(centre) && strength > 1e-3);
+    return Spark(vec4(clamp((pixel / post.screen.xy - 0.5) * vec2(2.0, -2.0), vec2(-2.0), vec2(2.0)), 0.0, 1.0), offset, colour.rgb * min(strength, 3.0));
+}
+
+@fragment
+fn point(spark: Spark) -> @location(0) vec4<f32> {
+    return vec4(encode(saturate(spark.colour * (exp(-0.75 * dot(spark.offset, spark.offset)) - 0.0012))), 1.0);
+}

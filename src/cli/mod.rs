@@ -1,0 +1,89 @@
+//! The command line: one file per command.
+
+mod bench;
+mod casters;
+mod eclipses;
+mod info;
+mod options;
+pub mod output;
+mod render;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::options::{CameraOptions, SceneOptions};
+use crate::failure::{Failure, Result};
+
+const EXAMPLES: &str = "Examples:
+  antumbra                                    fly the solar system, from the eclipse of 2024
+  antumbra my-scene.toml --view close         open a view of your own scene
+  antumbra render --view luxor-2027 -o a.png  render a view of the tour
+  antumbra eclipses --at 32.78,-96.80 --from 2024-01-01 --to 2024-12-31
+  antumbra bench --view jupiter-2015          compare the atlas with per-pixel shadows
+
+A time is a date or date-time (UTC unless it has an offset), `now`, or seconds after the scene's epoch: +3600.";
+
+/// An eclipse renderer. Without a command, it opens a window.
+#[derive(Parser)]
+#[command(name = "antumbra", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    scene: SceneOptions,
+    #[command(flatten)]
+    camera: CameraOptions,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Render a picture or a sequence, without a window
+    Render(render::Options),
+    /// List who may shade whom at one moment
+    Casters(casters::Options),
+    /// Time the atlas beside per-pixel methods
+    Bench(bench::Options),
+    /// Find eclipses, shadow transits and mutual events
+    Eclipses(eclipses::Options),
+    /// List the graphics adapters and their limits
+    Info,
+    /// Print the JSON Schema of the scene format
+    Schema,
+    /// Print completions for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+fn dispatch(cli: Cli) -> Result<()> {
+    match cli.command {
+        Some(Command::Render(options)) => render::run(&options),
+        Some(Command::Casters(options)) => casters::run(&options),
+        Some(Command::Bench(options)) => bench::run(&options),
+        Some(Command::Eclipses(options)) => eclipses::run(&options),
+        Some(Command::Info) => info::run(),
+        Some(Command::Schema) => output::print_json(&crate::scene::schema()),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "antumbra", &mut script);
+            output::print(&script)
+        }
+        None => {
+            let mut scene = cli.scene.load()?;
+            let view = cli.camera.view(&mut scene, cli.scene.time)?;
+            crate::app::run(scene, cli.scene.scene, &view)
+        }
+    }
+}
+
+pub fn run() -> ExitCode {
+    let (code, message) = match dispatch(Cli::parse()) {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Input(message)) => (2, message),
+        Err(Failure::Other(message)) => (1, message),
+    };
+    output::note(&format!("error: {message}"));
+    ExitCode::from(code)
+}

@@ -1,0 +1,131 @@
+//! Options that several commands share.
+
+use std::path::PathBuf;
+
+use super::output;
+use crate::{
+    failure::{Failure, Result},
+    render::{Shot, compare::Sequence},
+    scene::{
+        Scene, View,
+        camera::{Aim, EYE_HEIGHT, Latitude, Number, Opening, Stance, parse},
+    },
+    sky::time::{Moment, PROMISED},
+};
+
+const LARGEST_SIDE: u32 = 16_384;
+const MOST_PIXELS: u32 = 1 << 26;
+
+#[derive(clap::Args)]
+pub struct SceneOptions {
+    /// A scene file [default: the solar system]
+    pub scene: Option<PathBuf>,
+    /// The moment to show [default: the view's, or else the scene's epoch]
+    #[arg(long, value_name = "T", allow_hyphen_values = true)]
+    pub time: Option<Moment>,
+}
+
+impl SceneOptions {
+    pub fn load(&self) -> Result<Scene> {
+        Scene::load(self.scene.as_deref())
+    }
+}
+
+pub fn warn_outside_promise(scene: &Scene, times: &[f64]) {
+    if scene.real && times.iter().any(|time| !PROMISED.contains(time)) {
+        output::note("warning: accuracy is promised only from 1900 to 2100");
+    }
+}
+
+/// `32.78,-96.80` or `32.78N, 96.80W`.
+pub fn place(text: &str) -> std::result::Result<(f64, f64), String> {
+    let signed = |part: &str, positive: char, negative: char| -> String {
+        let part = part.trim().to_uppercase().replace('°', "").replace('−', "-");
+        part.strip_suffix(negative).map_or_else(|| part.trim_end_matches(positive).into(), |rest| format!("-{rest}"))
+    };
+    let [latitude, longitude] = text.split(',').collect::<Vec<&str>>()[..] else {
+        return Err("write latitude and longitude in degrees with decimal points, like 32.78,-96.80".into());
+    };
+    Ok((parse::<Latitude>(&signed(latitude, 'N', 'S'))?.0, parse::<Number>(&signed(longitude, 'E', 'W'))?.0))
+}
+
+#[derive(clap::Args)]
+pub struct CameraOptions {
+    /// A named view of the scene [default: its first]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["target", "at"])]
+    view: Option<String>,
+    /// Look at a body from its brightest star's side
+    #[arg(long, value_name = "BODY")]
+    target: Option<String>,
+    /// Stand on the target, or on Earth, at this latitude and east longitude
+    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true, value_parser = place)]
+    at: Option<(f64, f64)>,
+    /// Aim at a body
+    #[arg(long, value_name = "BODY")]
+    look_at: Option<String>,
+    /// The vertical field of view
+    #[arg(long, value_name = "DEG", value_parser = parse::<Opening>)]
+    fov: Option<Opening>,
+}
+
+impl CameraOptions {
+    /// The view that they ask for. The scene is moved to its time.
+    pub fn view(&self, scene: &mut Scene, time: Option<Moment>) -> Result<View> {
+        let mut view = match (&self.view, self.target.as_deref().or(self.at.map(|_| "Earth"))) {
+            (Some(name), _) => scene.view(name)?.clone(),
+            (None, Some(target)) => View::of(scene.find(target)?),
+            (None, None) => scene.opening_view(),
+        };
+        if let Some((latitude, longitude)) = self.at {
+            view.stance = Stance::Ground { latitude, longitude, height: EYE_HEIGHT };
+        }
+        if let Some(name) = &self.look_at {
+            view.aim = Some(Aim::Body(scene.find(name)?));
+        }
+        view.fov_deg = self.fov.map(|fov| fov.0).or(view.fov_deg);
+        if time.is_some() {
+            view.caption = None;
+        }
+        scene.advance(time.or(view.time).map_or(scene.epoch, |time| time.resolve(scene.epoch)));
+        warn_outside_promise(scene, &[scene.time]);
+        Ok(view)
+    }
+}
+
+fn size(text: &str) -> std::result::Result<[u32; 2], String> {
+    let sides: Vec<Option<u32>> = text.split(['x', 'X', '×']).map(|side| side.trim().parse().ok()).collect();
+    match sides[..] {
+        [Some(width @ 1..=LARGEST_SIDE), Some(height @ 1..=LARGEST_SIDE)] if width * height <= MOST_PIXELS => {
+            Ok([width, height])
+        }
+        _ => Err(format!("write it like 1280x720, with sides from 1 to {LARGEST_SIDE} and at most 67 million pixels")),
+    }
+}
+
+#[derive(clap::Args)]
+pub struct SequenceOptions {
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    size: [u32; 2],
+    /// How many frames
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub frames: Option<u32>,
+    /// Seconds of scene time per frame; may be negative
+    #[arg(long, value_name = "SECONDS", allow_hyphen_values = true, value_parser = parse::<Number>)]
+    step: Option<Number>,
+    /// Degrees per frame that the camera turns about the view's up, through the target
+    #[arg(long, value_name = "DEG", allow_hyphen_values = true, value_parser = parse::<Number>)]
+    fly: Option<Number>,
+}
+
+impl SequenceOptions {
+    /// `usual_frames` stands in for `--frames`.
+    pub fn sequence(&self, scene: &Scene, view: &View, light_only: bool, usual_frames: u32) -> Result<Sequence> {
+        if self.frames.is_none() && usual_frames == 1 && (self.step.is_some() || self.fly.is_some()) {
+            return Err(Failure::Input("--step and --fly need --frames".into()));
+        }
+        let [step, fly] = [self.step, self.fly].map(|number| number.map_or(0.0, |number| number.0));
+        let first = Shot { time: scene.time, rig: view.rig(scene), size: self.size, light_only };
+        Ok(Sequence { first, frames: self.frames.unwrap_or(usual_frames), step, fly })
+    }
+}

@@ -1,0 +1,158 @@
+//! The pipelines of the scene pass: one for each combination of features that a frame has needed.
+//! What a draw does not use is compiled out, so that a receiver without a slice pays nothing.
+
+use std::collections::HashMap;
+
+use wgpu::{BlendComponent, BlendFactor, BlendState};
+
+use super::{
+    draw::Draw,
+    gpu::{Gpu, Recipe},
+};
+use crate::scene::model::Vertex;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Pass {
+    #[default]
+    Globe,
+    Star,
+    Rings,
+    Ship,
+    AirDim,
+    AirGlow,
+    FromStar,
+    FromLamp,
+    Floor,
+}
+
+/// The constants of `shaders/loops.wgsl`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Shadows {
+    #[default]
+    None,
+    Atlas,
+    Overlap,
+    Linear,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub pass: Pass,
+    pub shadows: Shadows,
+    pub stars: usize,
+    pub light_only: bool,
+    pub textured: bool,
+    pub cloudy: bool,
+    pub airy: bool,
+    pub lamps: bool,
+}
+
+impl Variant {
+    pub fn source(&self) -> String {
+        let Self { pass, shadows, stars, light_only, textured, cloudy, airy, lamps } = *self;
+        let constants = format!(
+            "const SHADOWS = {}u; const STARS = {}u; const LIGHT_ONLY = {light_only}; const TEXTURED = {textured};
+             const CLOUDY = {cloudy}; const AIRY = {airy}; const LAMPS = {lamps};\n",
+            shadows as u32,
+            stars.max(1)
+        );
+        let shared = concat!(
+            include_str!("../../shaders/scene.wgsl"),
+            include_str!("../../shaders/loops.wgsl"),
+            include_str!("../../shaders/lamps.wgsl"),
+            include_str!("../../shaders/air_tables.wgsl"),
+            include_str!("../../shaders/sphere.wgsl"),
+        );
+        let own = match pass {
+            Pass::Globe => include_str!("../../shaders/globe.wgsl"),
+            Pass::Star => include_str!("../../shaders/star.wgsl"),
+            Pass::Rings => include_str!("../../shaders/rings.wgsl"),
+            Pass::Ship | Pass::FromStar | Pass::FromLamp => include_str!("../../shaders/ship.wgsl"),
+            Pass::AirDim | Pass::AirGlow => include_str!("../../shaders/air.wgsl"),
+            Pass::Floor => include_str!("../../shaders/floor.wgsl"),
+        };
+        [&constants, antumbra::WGSL, shared, own].concat()
+    }
+}
+
+pub fn picture_format(light_only: bool) -> wgpu::TextureFormat {
+    if light_only { wgpu::TextureFormat::Rgba32Float } else { wgpu::TextureFormat::Rgba16Float }
+}
+
+pub struct Pipelines {
+    pub draw_layout: wgpu::BindGroupLayout,
+    pub material_layout: wgpu::BindGroupLayout,
+    layout: wgpu::PipelineLayout,
+    made: HashMap<(Variant, u32), wgpu::RenderPipeline>,
+}
+
+impl Pipelines {
+    pub fn new(gpu: &Gpu) -> Self {
+        let texture = |view_dimension: wgpu::TextureViewDimension, filterable: bool| -> wgpu::BindingType {
+            wgpu::BindingType::Texture {
+                sample_type: wgpu::TextureSampleType::Float { filterable },
+                view_dimension,
+                multisampled: false,
+            }
+        };
+        let (flat, array) =
+            (texture(wgpu::TextureViewDimension::D2, true), texture(wgpu::TextureViewDimension::D2Array, true));
+        let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        let draw_layout = gpu.layout(&[
+            wgpu::BindingType::Buffer {
+                ty: wgpu::BufferBindingType::Uniform,
+                has_dynamic_offset: true,
+                min_binding_size: Draw::SIZE,
+            },
+            wgpu::BindingType::Buffer {
+                ty: wgpu::BufferBindingType::Storage { read_only: true },
+                has_dynamic_offset: false,
+                min_binding_size: None,
+            },
+            array,
+            sampler,
+            sampler,
+            texture(wgpu::TextureViewDimension::D2Array, false),
+            array,
+            flat,
+        ]);
+        let material_layout = gpu.layout(&[flat, flat, array]);
+        let layout = gpu.pipeline_layout(&[Some(&draw_layout), Some(&material_layout)]);
+        Self { draw_layout, material_layout, layout, made: HashMap::new() }
+    }
+
+    pub fn get(&mut self, gpu: &Gpu, variant: Variant, samples: u32) -> &wgpu::RenderPipeline {
+        self.made.entry((variant, samples)).or_insert_with(|| {
+            let colour = |src_factor: BlendFactor, dst_factor: BlendFactor| -> Option<BlendState> {
+                let operation = wgpu::BlendOperation::Add;
+                let alpha = BlendComponent { src_factor: BlendFactor::Zero, dst_factor: BlendFactor::One, operation };
+                Some(BlendState { color: BlendComponent { src_factor, dst_factor, operation }, alpha })
+            };
+            let over = Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+            let (vertex, fragment, blend, writes_depth) = match variant.pass {
+                Pass::Globe => ("quad", Some("globe"), over, Some(true)),
+                Pass::Star => ("quad", Some("star"), over, Some(true)),
+                Pass::Rings => ("quad", Some("rings"), over, Some(variant.light_only)),
+                Pass::Ship => ("hull", Some("ship"), None, Some(true)),
+                Pass::AirDim => ("quad", Some("air_dim"), colour(BlendFactor::Zero, BlendFactor::Src), Some(false)),
+                Pass::AirGlow => ("quad", Some("air_glow"), colour(BlendFactor::One, BlendFactor::One), Some(false)),
+                Pass::FromStar => ("from_star", None, None, Some(true)),
+                Pass::FromLamp => ("from_lamp", None, None, Some(true)),
+                Pass::Floor => ("quad", Some("floor_pass"), None, None),
+            };
+            let triangles = vertex != "quad";
+            let attributes = &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x3];
+            let vertices = triangles.then_some(wgpu::VertexBufferLayout {
+                array_stride: size_of::<Vertex>() as u64,
+                step_mode: wgpu::VertexStepMode::Vertex,
+                attributes,
+            });
+            let (layout, targets, blend) =
+                (Some(&self.layout), &[picture_format(variant.light_only)], blend.filter(|_| !variant.light_only));
+            gpu.pipeline(
+                &gpu.shader(&variant.source()),
+                Recipe { layout, vertex, fragment, vertices, triangles, targets, blend, writes_depth, samples },
+            )
+        })
+    }
+}

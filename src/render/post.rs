@@ -1,0 +1,175 @@
+//! From linear light to the screen. See `shaders/post.wgsl`.
+
+use std::collections::HashMap;
+
+use antumbra::MAX_STARS;
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, Vec4};
+use wgpu::{BindingResource, BufferUsages};
+
+use super::{
+    draw::{DrawList, Point, WHITE, columns},
+    gpu::{self, Gpu, Recipe},
+};
+use crate::{scene::camera::Eye, sky::ephemeris::scene_from_icrs};
+
+pub const SHADER: &str = include_str!("../../shaders/post.wgsl");
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Exposure {
+    /// Stops over that for a white surface in the camera's starlight, or `None` to meter the picture.
+    pub stops: Option<f64>,
+    /// How far metering moves toward its goal in this frame, from 0 to 1.
+    pub adaptation: f32,
+}
+
+impl Exposure {
+    /// For a single picture.
+    pub fn at_once(stops: Option<f64>) -> Self {
+        Self { stops, adaptation: 1.0 }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Uniform {
+    pub view_from_world: [Vec4; 3],
+    pub screen: Vec4,
+    pub exposure: Vec4,
+    pub discs: [Vec4; MAX_STARS],
+}
+
+pub struct Post {
+    module: wgpu::ShaderModule,
+    measure: Option<wgpu::ComputePipeline>,
+    /// Developing and points, for each format of target.
+    pipelines: HashMap<wgpu::TextureFormat, [wgpu::RenderPipeline; 2]>,
+    uniform: wgpu::Buffer,
+    meter: wgpu::Buffer,
+    stars: wgpu::Buffer,
+    points: wgpu::Buffer,
+}
+
+/// The Yale Bright Star Catalogue.
+fn stars() -> Vec<Point> {
+    let figures: Vec<f32> =
+        include_bytes!("../../assets/stars.bin").as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
+    let star = |&[right_ascension, declination, magnitude]: &[f32; 3]| -> Point {
+        let [around, up] =
+            [right_ascension, declination].map(|degrees| DVec2::from_angle(f64::from(degrees).to_radians()));
+        let direction = (scene_from_icrs() * (around * up.x).extend(up.y)).as_vec3();
+        Point { direction: direction.extend(10.0_f32.powf(-0.4 * magnitude)), colour: Vec4::new(0.93, 0.97, 1.1, 0.0) }
+    };
+    figures.as_chunks().0.iter().map(star).collect()
+}
+
+impl Post {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            module: gpu.shader(SHADER),
+            measure: None,
+            pipelines: HashMap::new(),
+            uniform: gpu.empty_buffer(size_of::<Uniform>() as u64, BufferUsages::UNIFORM),
+            meter: gpu.empty_buffer(size_of::<[Vec4; MAX_STARS + 1]>() as u64, BufferUsages::STORAGE),
+            stars: gpu.buffer(bytemuck::cast_slice(&stars()), BufferUsages::VERTEX),
+            points: gpu.empty_buffer(4096, BufferUsages::VERTEX),
+        }
+    }
+
+    /// Takes what `record` needs to the GPU.
+    pub fn prepare(&mut self, gpu: &Gpu, list: &DrawList, eye: &Eye, exposure: Exposure) {
+        let uniform = Uniform {
+            view_from_world: columns(eye.axes.transpose()),
+            screen: (eye.half_size() * 2.0).extend(eye.focal()).extend(list.discs.len() as f64).as_vec4(),
+            exposure: Vec4::new(
+                exposure.stops.unwrap_or(0.0).exp2() as f32,
+                exposure.adaptation,
+                f32::from(exposure.stops.is_none()),
+                WHITE,
+            ),
+            discs: std::array::from_fn(|star| list.discs.get(star).copied().unwrap_or_default()),
+        };
+        gpu.fill(&mut self.uniform, bytemuck::bytes_of(&uniform));
+        gpu.fill(&mut self.points, bytemuck::cast_slice(&list.points));
+    }
+
+    pub fn record(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        picture: &wgpu::Texture,
+        points: usize,
+        target: &wgpu::TextureView,
+    ) {
+        let (module, picture) = (&self.module, gpu::view(picture));
+        let shared =
+            || [(0, self.uniform.as_entire_binding()), (1, BindingResource::TextureView(&picture))].into_iter();
+        let measure = self.measure.get_or_insert_with(|| {
+            let (label, compilation_options) = (Some("measure"), Default::default());
+            gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: None,
+                module,
+                entry_point: label,
+                compilation_options,
+                cache: None,
+            })
+        });
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(measure);
+        pass.set_bind_group(
+            0,
+            &gpu.bind(&measure.get_bind_group_layout(0), shared().chain([(3, self.meter.as_entire_binding())])),
+            &[],
+        );
+        pass.dispatch_workgroups(1, 1, 1);
+        drop(pass);
+
+        let [develop, sparks] = self.pipelines.entry(target.texture().format()).or_insert_with_key(|&format| {
+            let brightest = wgpu::BlendComponent {
+                src_factor: wgpu::BlendFactor::One,
+                dst_factor: wgpu::BlendFactor::One,
+                operation: wgpu::BlendOperation::Max,
+            };
+            let attributes = &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4];
+            let vertices = Some(wgpu::VertexBufferLayout {
+                array_stride: size_of::<Point>() as u64,
+                step_mode: wgpu::VertexStepMode::Instance,
+                attributes,
+            });
+            let (targets, blend) = (&[format], Some(wgpu::BlendState { color: brightest, alpha: brightest }));
+            [
+                gpu.pipeline(
+                    module,
+                    Recipe { vertex: "whole", fragment: Some("develop"), targets, ..Default::default() },
+                ),
+                gpu.pipeline(
+                    module,
+                    Recipe {
+                        vertex: "place_point",
+                        fragment: Some("point"),
+                        vertices,
+                        targets,
+                        blend,
+                        ..Default::default()
+                    },
+                ),
+            ]
+        });
+        let mut pass = gpu::pass(encoder, &[Some(gpu::cleared(target))], None);
+        pass.set_pipeline(develop);
+        pass.set_bind_group(
+            0,
+            &gpu.bind(&develop.get_bind_group_layout(0), shared().chain([(2, self.meter.as_entire_binding())])),
+            &[],
+        );
+        pass.draw(0..4, 0..1);
+        pass.set_pipeline(sparks);
+        pass.set_bind_group(0, &gpu.bind(&sparks.get_bind_group_layout(0), shared()), &[]);
+        for (buffer, count) in [(&self.stars, self.stars.size() as usize / size_of::<Point>()), (&self.points, points)]
+        {
+            pass.set_vertex_buffer(0, buffer.slice(..));
+            pass.draw(0..4, 0..count as u32);
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Named views, and the camera rig that they set.
+
+use antumbra::Camera;
+use glam::{DMat3, DQuat, DVec3};
+
+use super::Scene;
+pub use super::values::{Latitude, Number, Opening, Stops, parse};
+use crate::sky::{shadow::place, time::Moment};
+
+pub const EYE_HEIGHT: f64 = 0.002;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stance {
+    /// On the side of the brightest star, with the target filling the picture.
+    Framed,
+    At(DVec3),
+    Ground {
+        latitude: f64,
+        longitude: f64,
+        height: f64,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Aim {
+    /// From the target's centre, in the rig's axes.
+    Point(DVec3),
+    Body(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct View {
+    pub name: String,
+    pub caption: Option<String>,
+    pub target: usize,
+    pub stance: Stance,
+    pub aim: Option<Aim>,
+    pub up: Option<DVec3>,
+    pub fov_deg: Option<f64>,
+    pub time: Option<Moment>,
+    pub exposure: Option<f64>,
+}
+
+impl View {
+    pub fn of(target: usize) -> Self {
+        let name = String::new();
+        Self {
+            name,
+            caption: None,
+            target,
+            stance: Stance::Framed,
+            aim: None,
+            up: None,
+            fov_deg: None,
+            time: None,
+            exposure: None,
+        }
+    }
+
+    /// The rig for the scene as it is now.
+    pub fn rig(&self, scene: &Scene) -> Rig {
+        let (target, star) = (self.target, scene.brightest_star(self.target));
+        let centre = Aim::Point(DVec3::ZERO);
+        let (eye, aim, up, fov, turning) = match self.stance {
+            Stance::At(eye) => (eye, centre, DVec3::Z, 45.0, false),
+            Stance::Ground { latitude, longitude, height } => {
+                let (eye, zenith) = place(scene.radii(target), latitude, longitude, height);
+                (eye, star.map_or(Aim::Point(eye + zenith), Aim::Body), zenith, 45.0, true)
+            }
+            Stance::Framed => {
+                let body = &scene.bodies[target];
+                let radius = body.rings.as_ref().map_or(0.0, antumbra::Rings::outer).max(body.shape.bound());
+                let side = star
+                    .map_or(DVec3::X, |star| (scene.position(star) - scene.position(target)).normalize_or(DVec3::X));
+                // From 10 radii a globe's rim is at a tangent of 1 / √99, which shall be 90% of the half height.
+                let fov = 2.0 * (1.0 / (0.9 * 99.0_f64.sqrt())).atan().to_degrees();
+                (side * 10.0 * if radius > 0.0 { radius } else { 1000.0 }, centre, DVec3::Z, fov, false)
+            }
+        };
+        let from_scene = if turning { scene.orientation(target).inverse() } else { DQuat::IDENTITY };
+        let aim = match self.aim {
+            Some(Aim::Point(point)) => Aim::Point(from_scene * point),
+            other => other.unwrap_or(aim),
+        };
+        let up = self.up.map_or(up, |up| from_scene * up);
+        Rig { target, turning, eye, aim, up, fov: self.fov_deg.unwrap_or(fov).to_radians() }
+    }
+}
+
+/// A camera that moves with a body. Its vectors are in scene axes, or in the body's own when it turns with it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rig {
+    pub target: usize,
+    pub turning: bool,
+    pub eye: DVec3,
+    pub aim: Aim,
+    pub up: DVec3,
+    pub fov: f64,
+}
+
+impl Rig {
+    pub fn scene_from_rig(&self, scene: &Scene) -> DQuat {
+        if self.turning { scene.orientation(self.target) } else { DQuat::IDENTITY }
+    }
+
+    /// Turns eye and aim about `up`, through the target's centre.
+    pub fn flown(self, degrees: f64) -> Self {
+        let turn = DQuat::from_axis_angle(self.up.normalize(), degrees.to_radians());
+        let aim = if let Aim::Point(point) = self.aim { Aim::Point(turn * point) } else { self.aim };
+        Self { eye: turn * self.eye, aim, ..self }
+    }
+
+    pub fn eye(&self, scene: &Scene, size: [u32; 2]) -> Eye {
+        let turn = self.scene_from_rig(scene);
+        let offset = turn * self.eye;
+        let aim = match self.aim {
+            Aim::Point(point) => turn * point,
+            Aim::Body(body) => scene.drawn_at(body, self.target) - scene.position(self.target),
+        };
+        let forward = (aim - offset).normalize_or(-DVec3::X);
+        // Looking straight up or down, the top of the picture is the pole, or else any direction. The zenith of a
+        // flattened globe misses its centre by a fraction of a degree, which counts as straight down.
+        let least = if self.turning { 0.02 } else { 1e-9 };
+        let sides = [turn * self.up.normalize(), turn * DVec3::Z, turn * DVec3::Y].map(|up| forward.cross(up));
+        let right = sides.into_iter().find(|side| side.length() > least).map_or(DVec3::X, DVec3::normalize);
+        let axes = DMat3::from_cols(right, right.cross(forward), forward);
+        Eye { anchor: self.target, offset, position: scene.position(self.target) + offset, axes, fov: self.fov, size }
+    }
+}
+
+/// The camera in one frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Eye {
+    pub anchor: usize,
+    /// From the anchor, with all its digits.
+    pub offset: DVec3,
+    pub position: DVec3,
+    /// Right, up and forward.
+    pub axes: DMat3,
+    pub fov: f64,
+    pub size: [u32; 2],
+}
+
+impl Eye {
+    pub fn camera(&self) -> Camera {
+        Camera::new(self.position.into(), self.axes.z_axis.into(), self.axes.y_axis.into(), self.fov, self.size)
+    }
+
+    /// Pixels per unit of tangent.
+    pub fn focal(&self) -> f64 {
+        f64::from(self.size[1]) / 2.0 / (self.fov / 2.0).tan()
+    }
+
+    pub fn half_size(&self) -> glam::DVec2 {
+        glam::UVec2::from(self.size).as_dvec2() / 2.0
+    }
+
+    /// From the eye to where a body is drawn.
+    pub fn to(&self, scene: &Scene, index: usize) -> DVec3 {
+        scene.drawn_at(index, self.anchor) - scene.position(self.anchor) - self.offset
+    }
+
+    /// The map from (pixel x, pixel y, 1) to a ray whose forward part is 1.
+    pub fn ray_from_pixel(&self) -> DMat3 {
+        let (right, down) = (self.axes.x_axis / self.focal(), -self.axes.y_axis / self.focal());
+        DMat3::from_cols(right, down, self.axes.z_axis - right * self.half_size().x - down * self.half_size().y)
+    }
+
+    /// The pixel at which something at this offset from the eye appears, if it is ahead.
+    pub fn project(&self, offset: DVec3) -> Option<glam::DVec2> {
+        let seen = self.axes.transpose() * offset;
+        (seen.z > 0.0).then(|| self.half_size() + glam::DVec2::new(seen.x, -seen.y) * (self.focal() / seen.z))
+    }
+}

@@ -1,0 +1,122 @@
+//! Runs the eclipse finder over the pairs of a scene.
+
+use super::{Scene, model::Model};
+use crate::sky::{
+    LIGHT_KM_S,
+    eclipse::{Eclipse, Finder},
+    shadow::{Globe, Shadow},
+};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Query {
+    pub receiver: Option<usize>,
+    pub caster: Option<usize>,
+    pub from: f64,
+    pub to: f64,
+    pub seen_from: Option<usize>,
+    /// Latitude and longitude on the receiver.
+    pub at: Option<(f64, f64)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Found {
+    pub star: usize,
+    pub caster: usize,
+    pub receiver: usize,
+    pub eclipse: Eclipse,
+}
+
+impl Scene {
+    pub fn finder(&self, star: usize, caster: usize, receiver: usize) -> Finder<impl Fn(f64) -> Shadow> {
+        let radii = [caster, receiver].map(|index| self.radii(index));
+        Finder(move |time: f64| {
+            let globe =
+                |index: usize, radii: glam::DVec3| -> Globe { Globe { body: self.body_at(index, time), radii } };
+            Shadow::new(
+                &self.body_at(star, time),
+                globe(caster, radii[0]),
+                globe(receiver, radii[1]),
+                self.settings.light_speed,
+            )
+        })
+    }
+
+    /// The bodies that share a planet with this one: its parent, siblings and children. Ships do not count.
+    fn family(&self, index: usize) -> Vec<usize> {
+        let planet =
+            |index: usize| -> Option<usize> { self.parent(index).filter(|&parent| self.bodies[parent].star.is_none()) };
+        let related = |other: usize| -> bool {
+            let siblings =
+                self.parent(other) == self.parent(index) && (planet(index).is_some() || self.parent(index).is_none());
+            siblings || planet(other) == Some(index) || planet(index) == Some(other)
+        };
+        let ship = |other: usize| -> bool {
+            self.get::<Model>(other).is_some()
+                && self
+                    .get::<super::motion::Motion>(other)
+                    .is_some_and(|motion| !matches!(motion.path, super::motion::Path::Ephemeris(_)))
+        };
+        let solid = |other: usize| -> bool { self.radii(other).x > 0.0 && self.bodies[other].star.is_none() };
+        (0..self.bodies.len())
+            .filter(|&other| other != index && related(other) && solid(other) && !ship(other))
+            .collect()
+    }
+
+    /// The (caster, receiver) pairs to search. One that is left out means the other's family.
+    fn pairs(&self, query: &Query) -> Vec<(usize, usize)> {
+        let shading = |receiver: usize| self.family(receiver).into_iter().map(move |caster| (caster, receiver));
+        match (query.caster, query.receiver, self.find("Earth").ok().filter(|_| self.real)) {
+            (Some(caster), Some(receiver), _) => vec![(caster, receiver)],
+            (None, Some(receiver), _) => shading(receiver).collect(),
+            (Some(caster), None, _) => shading(caster).map(|(other, _)| (caster, other)).collect(),
+            (None, None, Some(earth)) => shading(earth).flat_map(|(moon, _)| [(moon, earth), (earth, moon)]).collect(),
+            (None, None, None) => (0..self.bodies.len())
+                .filter(|&index| {
+                    self.bodies[index].receives_shadow && self.bodies[index].star.is_none() && self.radii(index).x > 0.0
+                })
+                .flat_map(shading)
+                .collect(),
+        }
+    }
+
+    /// Eclipses in time order. `progress` gets the share that is done.
+    pub fn eclipses(&self, query: &Query, mut progress: impl FnMut(f64)) -> Vec<Found> {
+        let pairs = self.pairs(query);
+        let lit = |&(caster, receiver): &(usize, usize)| {
+            let shines = move |&&star: &&usize| -> bool {
+                star != caster && star != receiver && self.bodies[caster].casts_shadow
+            };
+            self.stars.iter().filter(shines).map(move |&star| (star, caster, receiver))
+        };
+        let triples: Vec<(usize, usize, usize)> = pairs.iter().flat_map(lit).collect();
+        let mut found = Vec::new();
+        for (done, &(star, caster, receiver)) in triples.iter().enumerate() {
+            let finder = self.finder(star, caster, receiver);
+            let share = |time: f64| -> f64 {
+                (done as f64 + ((time - query.from) / (query.to - query.from)).min(1.0)) / triples.len() as f64
+            };
+            for whole in finder.search(query.from, query.to, |time| progress(share(time))) {
+                let eclipse = query
+                    .at
+                    .map_or(Some(whole.clone()), |(latitude, longitude)| finder.at_place(&whole, latitude, longitude));
+                let Some(mut eclipse) = eclipse else { continue };
+                if let Some(observer) = query.seen_from {
+                    let spans = eclipse.axis.iter_mut().chain(&mut eclipse.total).flatten();
+                    for time in [&mut eclipse.start, &mut eclipse.greatest, &mut eclipse.end].into_iter().chain(spans) {
+                        *time += self.light_delay(receiver, observer, *time);
+                    }
+                }
+                found.push(Found { star, caster, receiver, eclipse });
+            }
+        }
+        found.sort_by(|a, b| a.eclipse.greatest.total_cmp(&b.eclipse.greatest));
+        found
+    }
+
+    /// How long light that leaves one body at `time` takes to reach another.
+    fn light_delay(&self, from: usize, to: usize, time: f64) -> f64 {
+        let start = glam::DVec3::from(self.body_at(from, time).position);
+        let delay = |guess: f64| -> f64 { start.distance(self.body_at(to, time + guess).position.into()) / LIGHT_KM_S };
+        delay(delay(0.0))
+    }
+}

@@ -1,0 +1,164 @@
+#!/usr/bin/env python3
+"""Writes the meshes and images in assets/. Needs numpy and pillow.
+
+    make_assets.py                        our own meshes, sail and lamp shapes
+    make_assets.py LAND_50M_JSON BSC      also land.png and stars.bin (sources: assets/README.md)
+"""
+
+import json
+import struct
+import sys
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+ASSETS = Path(__file__).parents[1] / "assets"
+Array = np.ndarray
+Vector = tuple[float, float, float]
+WHITE, GREY, DARK, GOLD, PANEL, RED = (
+    (0.85, 0.85, 0.82), (0.45, 0.46, 0.48), (0.1, 0.1, 0.12), (0.85, 0.55, 0.15), (0.06, 0.1, 0.3), (0.7, 0.12, 0.06),
+)
+
+
+class Obj:
+    """An OBJ file with a colour on each vertex."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.count = 0
+
+    def loft(self, hoops: list[Array], colour: Vector, closed: bool = False) -> None:
+        """Joins hoops of points, and caps the ends unless the last hoop joins the first."""
+        first, n = self.count + 1, len(hoops[0])
+        self.lines += ["v %.4g %.4g %.4g %g %g %g" % (*point.round(4), *colour) for hoop in hoops for point in hoop]
+        self.count += n * len(hoops)
+        for a in range(len(hoops) - (not closed)):
+            b = (a + 1) % len(hoops)
+            quads = [(a * n + i, a * n + (i + 1) % n, b * n + (i + 1) % n, b * n + i) for i in range(n)]
+            self.lines += ["f " + " ".join(str(first + i) for i in quad) for quad in quads]
+        for cap in [] if closed else [range(n - 1, -1, -1), range(n * (len(hoops) - 1), n * len(hoops))]:
+            self.lines.append("f " + " ".join(str(first + i) for i in cap))
+
+    def lathe(self, at: Vector, axis: Vector, profile: list[tuple[float, float]], colour: Vector, sides: int = 16) -> None:
+        """`profile` holds (length along the axis, radius)."""
+        w = np.array(axis) / np.linalg.norm(axis)
+        u = np.cross(w, np.eye(3)[np.argmin(np.abs(w))])
+        u /= np.linalg.norm(u)
+        angle = np.arange(sides)[:, None] * 2 * np.pi / sides
+        circle = np.cos(angle) * u + np.sin(angle) * np.cross(w, u)
+        self.loft([at + w * along + circle * radius for along, radius in profile], colour)
+
+    def box(self, at: Vector, size: Vector, colour: Vector) -> None:
+        square = np.array([(0, -1, -1), (0, 1, -1), (0, 1, 1), (0, -1, 1)])
+        self.loft([at + (square + (end, 0, 0)) * np.array(size) / 2 for end in (-1, 1)], colour)
+
+    def save(self, name: str) -> None:
+        (ASSETS / name).write_text("\n".join(self.lines) + "\n")
+
+
+def ship() -> None:
+    """A 70 m tug, bow at +X: cabin, spine, tanks, panels, dish and engines."""
+    obj, x = Obj(), (1, 0, 0)
+    obj.lathe((0, 0, 0), x, [(14, 2), (16, 4.5), (26, 4.5), (31, 3), (33, 1.2)], WHITE, 20)
+    obj.lathe((0, 0, 0), x, [(23, 4.56), (24.5, 4.56)], RED, 20)
+    obj.box((28, 0, 3.2), (3.5, 3.2, 1.6), DARK)
+    obj.box((-4, 0, 0), (38, 2, 2), GREY)
+    for along in (-14, -6):
+        for y, z in ((4, 0), (-4, 0), (0, 4), (0, -4)):
+            obj.lathe((along, y, z), x, [(-3.6, 0.8), (-3, 2), (-2, 2.6), (2, 2.6), (3, 2), (3.6, 0.8)], GOLD)
+    for side in (-1, 1):
+        obj.box((7, side * 14, 0), (0.5, 27, 0.5), GREY)
+        for reach in (9, 15, 21, 27):
+            obj.box((7, side * reach, 0.3), (10, 5.4, 0.15), PANEL)
+        obj.lathe((-27, side * 2.4, 0), x, [(-7, 2.2), (-4, 1.7), (-1, 0.8), (0, 0.8)], DARK)
+        obj.box((-23, 0, side * 8), (6, 0.25, 10), WHITE)
+    obj.lathe((0, 0, 0), x, [(-27, 4.2), (-20, 4.2), (-19, 2)], WHITE, 8)
+    obj.lathe((17, 0, 4), (0, 0, 1), [(0, 0.25), (6, 0.25)], GREY, 8)
+    obj.lathe((17, 0, 10), (0.5, 0.3, 1), [(-0.3, 0.3), (0.3, 2), (1.1, 3.2), (0.5, 1.9), (0.1, 0.2)], WHITE)
+    obj.save("ship.obj")
+
+
+def station() -> None:
+    """A wheel of radius 1 about +Z, with six spokes, a hub and two wings."""
+    obj = Obj()
+    section = np.array([(0.07, -0.04), (0.07, 0.04), (0.03, 0.08), (-0.06, 0.06), (-0.06, -0.06), (0.03, -0.08)])
+    outward = [np.array([np.cos(a), np.sin(a), 0]) for a in np.arange(48) * np.pi / 24]
+    obj.loft([(1 + section[:, :1]) * out - section[:, 1:] * (0, 0, 1) for out in outward], WHITE, closed=True)
+    for out in outward[::8]:
+        obj.lathe((0, 0, 0), out, [(0.1, 0.035), (0.97, 0.035)], GREY, 8)
+        obj.lathe((0, 0, 0), out, [(0.5, 0.04), (0.53, 0.07), (0.67, 0.07), (0.7, 0.04)], GOLD, 12)
+    obj.lathe((0, 0, 0), (0, 0, 1), [(-0.75, 0.04), (-0.25, 0.04), (-0.2, 0.18), (0.2, 0.18), (0.3, 0.08), (0.45, 0.08)], WHITE)
+    for side in (-1, 1):
+        obj.box((side * 0.4, 0, -0.65), (0.7, 0.3, 0.01), PANEL)
+    obj.save("station.obj")
+
+
+def lumpy(name: str, radii: Vector, seed: int, dents: list[tuple[Vector, float]]) -> None:
+    """An ellipsoid with random swells and craters, in km: the moon's true size, and not its true shape."""
+    rng = np.random.default_rng(seed)
+    rows, columns = 48, 96
+    polar, around = np.meshgrid((np.arange(rows) + 0.5) * np.pi / rows, np.arange(columns) * 2 * np.pi / columns, indexing="ij")
+    out = np.stack([np.sin(polar) * np.cos(around), np.sin(polar) * np.sin(around), -np.cos(polar)], -1)
+    scale = 1 + sum(0.025 * np.sin(out @ rng.normal(0, 2, 3) + rng.uniform(0, 6)) for _ in range(9))
+    for centre, size in dents + [(rng.normal(size=3), rng.uniform(0.08, 0.24)) for _ in range(45)]:
+        away = np.linalg.norm(out - centre / np.linalg.norm(centre), axis=-1) / size
+        scale += size * (0.25 * np.minimum(away**2 - 1, 0) + 0.05 * np.exp(-(((away - 1) * 4) ** 2)))
+    points = out * scale[..., None] * radii
+    normals = np.cross(np.roll(points, -1, 1) - np.roll(points, 1, 1), np.gradient(points, axis=0))
+    obj = Obj()
+    obj.loft(list(points), (1, 1, 1))
+    faces = ["f " + " ".join(f"{i}//{i}" for i in line.split()[1:]) for line in obj.lines if line[0] == "f"]
+    obj.lines = [line.removesuffix(" 1 1 1") for line in obj.lines if line[0] == "v"]
+    obj.lines += ["vn %.2f %.2f %.2f" % (*n / np.linalg.norm(n),) for n in normals.reshape(-1, 3)] + faces
+    obj.save(name)
+
+
+def images() -> None:
+    x, y = np.meshgrid(*[(np.arange(256) - 127.5) / 128] * 2)
+    radius, angle = np.hypot(x, y), np.arctan2(y, x)
+    petal = (np.abs(np.sin(3 * angle)) * radius > 0.13) & (radius < 0.55 + 0.43 * np.abs(np.sin(3 * angle)))
+    solid = (petal & (radius > 0.27)) | (radius < 0.12) | ((np.abs(np.cos(3 * angle)) * radius < 0.05) & (radius < 0.4))
+    Image.fromarray(np.uint8(solid[..., None] * (236, 208, 140, 255))).save(ASSETS / "sail.png", optimize=True)
+    disc = np.clip((1 - radius) * 4, 0, 1) ** 2
+    shapes = {
+        "flood": disc * (0.6 + 0.4 * np.exp(-6 * radius**2)),
+        "slats": disc * np.clip(0.5 + 2 * np.cos(y * 5 * np.pi), 0, 1),
+        "halo": np.exp(-(((radius - 0.7) * 8) ** 2)) * (radius < 1),
+    }
+    for name, strength in shapes.items():
+        Image.fromarray(np.uint8(255 * strength ** (1 / 2.2))).save(ASSETS / f"{name}.png", optimize=True)
+
+
+def land(topology: Path) -> None:
+    """White on black, equirectangular, from TopoJSON polygons."""
+    world, width = json.loads(topology.read_text()), 8192
+    arcs = [np.cumsum(arc, 0) * world["transform"]["scale"] + world["transform"]["translate"] for arc in world["arcs"]]
+    image = Image.new("L", (width, width // 2))
+    for polygon in (polygon for geometry in world["objects"]["land"]["geometries"] for polygon in geometry["arcs"]):
+        rings = [np.concatenate([arcs[i] if i >= 0 else arcs[~i][::-1] for i in ring]) for ring in polygon]
+        for hole, ring in enumerate(ring for ring in rings if ring[:, 1].max() > -89):
+            ring[:, 0] = np.unwrap(ring[:, 0], period=360)
+            if abs(ring[0, 0] - ring[-1, 0]) > 180:  # it goes round the south pole
+                ring = np.r_[ring, [(ring[-1, 0], -90), (ring[0, 0], -90)]]
+            for turn in (-360, 0, 360):
+                pixels = (ring * (1, -1) + (180 + turn, 90)) * width / 360
+                ImageDraw.Draw(image).polygon(pixels.ravel().tolist(), 0 if hole else 255)
+    image.reduce(2).save(ASSETS / "land.png", optimize=True)
+
+
+def stars(catalogue: Path) -> None:
+    """Three little-endian f32 per star: right ascension and declination in degrees, and magnitude."""
+    rows = [line.split()[:3] for line in catalogue.read_text().splitlines() if line.strip() and line[0] != "#"]
+    (ASSETS / "stars.bin").write_bytes(b"".join(struct.pack("<3f", float(ra) * 15, float(dec), float(mag)) for dec, ra, mag in rows))
+
+
+if __name__ == "__main__":
+    ship()
+    station()
+    lumpy("phobos.obj", (13.0, 11.4, 9.1), 1, [((0.65, -0.75, 0), 0.42)])
+    lumpy("deimos.obj", (7.8, 6.0, 5.1), 2, [])
+    images()
+    if len(sys.argv) == 3:
+        land(Path(sys.argv[1]))
+        stars(Path(sys.argv[2]))
