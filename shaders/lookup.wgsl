@@ -16,20 +16,34 @@ struct AntumbraReceiver {
     stars: array<AntumbraSlice, 4>,
 }
 
+// The texel at a projected position.
+fn antumbra_texel(
+    atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, at: vec4<f32>,
+) -> vec4<f32> {
+    // A slice holds every shadow in view, so outside it there is full light. Where w <= 0 this fails too.
+    let limits = slice.bounds * at.w;
+    var texel = vec4(1.0);
+    if all(at.xy > limits.xy) && all(at.xy < limits.zw) {
+        texel = textureSampleLevel(atlas, atlas_sampler, at.xy / at.w, slice.layer, 0.0) * (1.0 / 16384.0);
+    }
+    return texel;
+}
+
 // The share of one star's red, green and blue light that reaches `position`.
 fn antumbra_light(
     atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, position: vec3<f32>,
 ) -> vec3<f32> {
     let at = slice.slice_from_position * vec4(position, 1.0);
-    // A slice holds every shadow in view, so outside it there is full light. Where w <= 0 this fails too.
-    let limits = slice.bounds * at.w;
-    var light = vec3(1.0);
-    if all(at.xy > limits.xy) && all(at.xy < limits.zw) {
-        let texel = textureSampleLevel(atlas, atlas_sampler, at.xy / at.w, slice.layer, 0.0) * (1.0 / 16384.0);
-        let blend = dot(slice.blend_linear, vec4(position, 1.0))
-            + dot(slice.blend_square, vec2(dot(position, position), at.z * at.z));
-        let change = (texel.g - texel.r) * clamp(blend - 0.5, -0.8, 0.8);
-        light = saturate(vec3(texel.b, 0.5 * (texel.r + texel.g), texel.a) + change);
-    }
-    return light;
+    let texel = antumbra_texel(atlas, atlas_sampler, slice, at);
+    let blend = dot(slice.blend_linear, vec4(position, 1.0))
+        + dot(slice.blend_square, vec2(dot(position, position), at.z * at.z));
+    let change = (texel.g - texel.r) * clamp(blend - 0.5, -0.8, 0.8);
+    return saturate(vec3(texel.b, 0.5 * (texel.r + texel.g), texel.a) + change);
+}
+
+// The same for a receiver without depth: rings, a sheet, or a globe without heights.
+fn antumbra_light_flat(
+    atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, position: vec3<f32>,
+) -> vec3<f32> {
+    return antumbra_texel(atlas, atlas_sampler, slice, slice.slice_from_position * vec4(position, 1.0)).bga;
 }

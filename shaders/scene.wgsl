@@ -1,6 +1,6 @@
 
 // What every shader of the scene pass shares. `Variant` in src/render/pipelines.rs puts its constants in front:
-// SHADOWS, STARS, LIGHT_ONLY, TEXTURED, CLOUDY, AIRY and LAMPS.
+// SHADOWS, UNROLLED, STARS, LIGHT_ONLY, TEXTURED, CLOUDY, AIRY and LAMPS.
 //
 // A `position` is in km and scene axes, from the draw's origin: the body's centre, or the eye when it is close.
 
@@ -54,6 +54,8 @@ struct Draw {
     starlight: array<vec4<f32>, 4>,
     // For the per-pixel loops, a run of `data`. Then the layer of a ship's depth map, plus 1.
     runs: array<vec4<u32>, 4>,
+    // A copy of the run, when it is short enough to unroll.
+    casters: array<vec4<f32>, 12>,
     lamps: array<Lamp, 2>,
     air: Air,
 }
@@ -76,9 +78,10 @@ struct Pixel {
     @builtin(frag_depth) depth: f32,
 }
 
+// A draw is cut into rectangles, each an instance that `data` holds.
 @vertex
-fn quad(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
-    let pixel = select(draw.quad.xy, draw.quad.zw, vec2((index & 1u) == 1u, index > 1u));
+fn quad(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> @builtin(position) vec4<f32> {
+    let pixel = select(data[instance].xy, data[instance].zw, vec2((index & 1u) == 1u, index > 1u));
     return vec4((pixel / draw.screen.xy - 0.5) * vec2(2.0, -2.0), 0.0, 1.0);
 }
 
@@ -102,8 +105,10 @@ fn beam(star: u32, position: vec3<f32>) -> Beam {
     var light = vec3(1.0);
     if SHADOWS == ATLAS {
         light = antumbra_light(atlas, clamped, draw.receiver.stars[star], position);
+    } else if SHADOWS == FLAT_ATLAS {
+        light = antumbra_light_flat(atlas, clamped, draw.receiver.stars[star], position);
     } else if SHADOWS == OVERLAP {
-        light = vec3(overlap_loop(draw.runs[star].xy, position + draw.origin.xyz, toward, draw.starlight[star].w * nearness));
+        light = vec3(overlap_loop(draw.runs[star].xy, position, toward, draw.starlight[star].w * nearness));
     } else if SHADOWS == LINEAR {
         light = vec3(linear_loop(draw.runs[star].xy, position));
     }

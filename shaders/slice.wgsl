@@ -74,31 +74,30 @@ fn find_texel(group: vec3<u32>, local: vec3<u32>) -> Texel {
     return Texel(tile, vec2(tile.place & 0xffffu, tile.place >> 16u) * 16u + local.xy, index < arrayLength(&tiles));
 }
 
-fn store(texel: Texel, near: vec3<f32>, far: vec3<f32>) {
-    let job = texel.tile.job;
+fn store(job: Job, texel: Texel, near: vec3<f32>, far: vec3<f32>) {
     let value = saturate(vec4(near.g, far.g, 0.5 * (near.rb + far.rb)));
     if texel.exists {
-        textureStore(atlas, jobs[job].corner.xy + texel.at, jobs[job].layer, value * SCALE);
+        textureStore(atlas, job.corner.xy + texel.at, job.layer, value * SCALE);
     }
 }
 
 // How many different depths a texel has.
-fn depth_count(job: u32) -> u32 {
-    return select(2u, 1u, jobs[job].depths.x == jobs[job].depths.y);
+fn depth_count(job: Job) -> u32 {
+    return select(2u, 1u, job.depths.x == job.depths.y);
 }
 
-fn texel_point(job: u32, at: vec2<f32>, depth: u32) -> vec3<f32> {
-    let mapped = vec4(at, 1.0, 0.0) * jobs[job].base_from_texel;
+fn texel_point(job: Job, at: vec2<f32>, depth: u32) -> vec3<f32> {
+    let mapped = vec4(at, 1.0, 0.0) * job.base_from_texel;
     let base = mapped.xy / mapped.z;
-    let axes = jobs[job].axes;
-    if jobs[job].kind == PLANE {
+    let axes = job.axes;
+    if job.kind == PLANE {
         return axes[0].xyz * base.x + axes[1].xyz * base.y;
     }
-    let source = jobs[job].source;
+    let source = job.source;
     let start = vec3(base * source.w, 0.0);
     let ray = (source.xyz - start) / source.z;
-    var rise = select(jobs[job].depths.x, jobs[job].depths.y, depth == 1u);
-    if jobs[job].kind == GLOBE {
+    var rise = select(job.depths.x, job.depths.y, depth == 1u);
+    if job.kind == GLOBE {
         // The root nearer to the star of a·s² + 2b·s + c, or the closest approach of a ray that misses.
         let origin = vec3(axes[0].w, axes[1].w, axes[2].w);
         let offset = vec4(start, 0.0) * axes;
@@ -128,8 +127,8 @@ fn turn_sky(sky: Sky, upward: vec3<f32>) -> Sky {
     return Sky(sky.point, sky.w, u * sky.tangent, cross(sky.w, u) * sky.tangent, sky.tangent);
 }
 
-fn sky_at(job: u32, point: vec3<f32>) -> Sky {
-    let star = jobs[job].star;
+fn sky_at(job: Job, point: vec3<f32>) -> Sky {
+    let star = job.star;
     let toward = (star.xyz - point) / star.w;
     let span = dot(toward, toward);
     let tangent = inverseSqrt(max(span - 1.0, 0.01));
@@ -159,7 +158,13 @@ fn see_ball(caster: Caster, sky: Sky) -> Ball {
     return Ball(centre, tangent, select(1.0, gap, ahead * tangent + aside > 0.0 || gap < 0.0));
 }
 
-@compute @workgroup_size(16, 16)
+// The cheap painters take four rows of a tile at a time, so that a thread reads its job once for four texels.
+@compute @workgroup_size(16, 4)
 fn paint_lit(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
-    store(find_texel(group, local), vec3(1.0), vec3(1.0));
+    var texel = find_texel(group, local);
+    let job = jobs[texel.tile.job];
+    for (var turn = 0u; turn < 4u; turn++) {
+        store(job, texel, vec3(1.0), vec3(1.0));
+        texel.at.y += 4u;
+    }
 }

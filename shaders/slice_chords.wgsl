@@ -18,11 +18,8 @@ struct Band {
 }
 
 // The u of I = 1 - u(1 - mu) that has the same ratio of centre to mean.
-fn linear_darkening(job: u32) -> vec3<f32> {
-    var centre = vec3(0.0);
-    for (var power = 0; power < 6; power++) {
-        centre += jobs[job].law[power].rgb;
-    }
+fn linear_darkening(job: Job) -> vec3<f32> {
+    let centre = (job.law[0] + job.law[1] + job.law[2] + job.law[3] + job.law[4] + job.law[5]).rgb;
     return saturate(3.0 - 3.0 / centre);
 }
 
@@ -47,6 +44,11 @@ fn cells_past(band: Band, x: vec4<f32>) -> vec4<u32> {
     return select(ALL << vec4<u32>(clamp(cell, vec4(0.0), vec4(31.0))), vec4(0u), cell >= vec4(32.0));
 }
 
+// The first band at or above y.x, and the first that is wholly above y.y.
+fn bands_between(y: vec2<f32>) -> vec2<u32> {
+    return vec2<u32>(clamp((y + 1.0) * f32(BANDS / 2u) + vec2(0.0, 1.0), vec2(0.0), vec2(f32(BANDS))));
+}
+
 // The bands that a caster's bounding sphere may reach.
 fn band_range(caster: Caster, sky: Sky) -> vec2<u32> {
     let offset = caster.sphere.xyz - sky.point;
@@ -55,7 +57,7 @@ fn band_range(caster: Caster, sky: Sky) -> vec2<u32> {
         return vec2(0u, BANDS);
     }
     let y = (dot(offset, sky.v) / sky.tangent + vec2(-1.15, 1.15) * caster.sphere.w) / (ahead * sky.tangent);
-    return vec2<u32>(clamp((y + 1.0) * f32(BANDS / 2u) + vec2(0.0, 1.0), vec2(0.0), vec2(f32(BANDS))));
+    return bands_between(y);
 }
 
 // A chord's rays span a plane, which cuts the unit sphere in a circle. They are hidden between its two tangents.
@@ -95,21 +97,21 @@ fn hide_ellipsoid(caster: Caster, ball: Ball, sky: Sky, darkening: f32) {
 }
 
 // The light from the cells that are not hidden, each dimmed by the rings before it.
-fn sum_bands(job: u32, darkening: vec3<f32>, ringed: bool) -> vec3<f32> {
+fn sum_bands(job: Job, darkening: vec3<f32>, ringed: bool) -> vec3<f32> {
     var arrived = vec3(0.0);
     var total = vec3(0.0);
     // A chord's flux is the sum of law[k] · half_width^(k + 1) · ∫(1 - t²)^(k/2) dt.
-    let a0 = jobs[job].law[0].rgb * 2.0;
-    let a1 = jobs[job].law[1].rgb * (PI / 2.0);
-    let a2 = jobs[job].law[2].rgb * (4.0 / 3.0);
-    let a3 = jobs[job].law[3].rgb * (3.0 * PI / 8.0);
-    let a4 = jobs[job].law[4].rgb * (16.0 / 15.0);
-    let a5 = jobs[job].law[5].rgb * (5.0 * PI / 16.0);
+    let a0 = job.law[0].rgb * 2.0;
+    let a1 = job.law[1].rgb * (PI / 2.0);
+    let a2 = job.law[2].rgb * (4.0 / 3.0);
+    let a3 = job.law[3].rgb * (3.0 * PI / 8.0);
+    let a4 = job.law[4].rgb * (16.0 / 15.0);
+    let a5 = job.law[5].rgb * (5.0 * PI / 16.0);
     for (var index = 0u; index < BANDS; index++) {
         let band = band_at(index, darkening.g);
         var open = vec4<f32>(countOneBits(~hidden[index])) / 32.0;
         if ringed {
-            open *= through[index];
+            open *= exp(-ring_depths[index]);
         }
         let c = band.half_width;
         // The quarters have equal flux in green. A colour that darkens more has more of its flux in the inner two.
@@ -134,9 +136,9 @@ fn refracted(caster: Caster, ball: Ball) -> vec3<f32> {
     return mix(data[caster.first + below].rgb, data[caster.first + below + 1u].rgb, along - f32(below));
 }
 
-// `general` is a constant of each entry point: without it, every caster is an ellipsoid.
-fn gather(texel: Texel, depth: u32, general: bool) -> vec3<f32> {
-    let job = texel.tile.job;
+// `last_kind` is a constant of each entry point, so that the code and the arrays for later kinds are left out.
+fn gather(job: Job, texel: Texel, depth: u32, last_kind: u32) -> vec3<f32> {
+    let general = last_kind != ELLIPSOID;
     let end = texel.tile.first + texel.tile.count;
     var sky = sky_at(job, texel_point(job, vec2<f32>(texel.at), depth));
 
@@ -159,7 +161,7 @@ fn gather(texel: Texel, depth: u32, general: bool) -> vec3<f32> {
             } else {
                 glow_hidden = glow_hidden || covers;
             }
-        } else if caster.kind == RINGS {
+        } else if last_kind == RINGS || caster.kind == RINGS {
             let crossing = cross_rings(caster, sky, 0.0);
             if crossing.even >= 0.0 {
                 even *= crossing.even;
@@ -178,10 +180,11 @@ fn gather(texel: Texel, depth: u32, general: bool) -> vec3<f32> {
     }
 
     let darkening = linear_darkening(job);
-    for (var index = 0u; index < BANDS; index++) {
+    // The arrays start as zeros, so only the second depth has to clear them.
+    for (var index = 0u; index < BANDS * depth; index++) {
         hidden[index] = vec4(0u);
         if general {
-            through[index] = vec4(1.0);
+            ring_depths[index] = vec4(0.0);
         }
     }
     for (var slot = texel.tile.first; slot < end; slot++) {
@@ -191,7 +194,7 @@ fn gather(texel: Texel, depth: u32, general: bool) -> vec3<f32> {
             if ball.gap < caster.stretch * sky.tangent {
                 hide_ellipsoid(caster, ball, sky, darkening.g);
             }
-        } else if caster.kind == RINGS {
+        } else if last_kind == RINGS || caster.kind == RINGS {
             let at = vec2<f32>(texel.at);
             let steps = mat2x3(texel_point(job, at + vec2(1.0, 0.0), depth), texel_point(job, at + vec2(0.0, 1.0), depth));
             dim_by_rings(caster, sky, steps - mat2x3(sky.point, sky.point));
@@ -202,22 +205,28 @@ fn gather(texel: Texel, depth: u32, general: bool) -> vec3<f32> {
     return (sum_bands(job, darkening, general && ringed) + glow) * even;
 }
 
-fn paint(texel: Texel, general: bool) {
+fn paint(texel: Texel, last_kind: u32) {
+    let job = jobs[texel.tile.job];
     var near = vec3(1.0);
     var far = vec3(1.0);
-    for (var depth = 0u; depth < depth_count(texel.tile.job); depth++) {
-        far = gather(texel, depth, general);
+    for (var depth = 0u; depth < depth_count(job); depth++) {
+        far = gather(job, texel, depth, last_kind);
         near = select(near, far, depth == 0u);
     }
-    store(texel, near, far);
+    store(job, texel, near, far);
 }
 
 @compute @workgroup_size(16, 16)
 fn paint_globes(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
-    paint(find_texel(group, local), false);
+    paint(find_texel(group, local), ELLIPSOID);
 }
 
 @compute @workgroup_size(16, 16)
-fn paint_any(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
-    paint(find_texel(group, local), true);
+fn paint_rings(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
+    paint(find_texel(group, local), RINGS);
+}
+
+@compute @workgroup_size(16, 16)
+fn paint_outlines(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
+    paint(find_texel(group, local), OUTLINE);
 }

@@ -13,13 +13,13 @@ fn arc_cosine(x: vec3<f32>) -> vec3<f32> {
 // Circles around the star's centre cross the limb when their radius is between |gap| and 2k + gap. The rest are
 // wholly hidden or wholly seen. The hidden arc starts and ends like a square root, which radius = -cos(angle)
 // smooths, so that six Gauss-Legendre nodes in the angle are enough.
-fn round_light(job: u32, k: f32, gap: f32) -> vec3<f32> {
-    let a0 = jobs[job].law[0].rgb;
-    let a1 = jobs[job].law[1].rgb;
-    let a2 = jobs[job].law[2].rgb;
-    let a3 = jobs[job].law[3].rgb;
-    let a4 = jobs[job].law[4].rgb;
-    let a5 = jobs[job].law[5].rgb;
+fn round_light(job: Job, k: f32, gap: f32) -> vec3<f32> {
+    let a0 = job.law[0].rgb;
+    let a1 = job.law[1].rgb;
+    let a2 = job.law[2].rgb;
+    let a3 = job.law[3].rgb;
+    let a4 = job.law[4].rgb;
+    let a5 = job.law[5].rgb;
     let inner = min(abs(gap), 1.0);
     let outer = clamp(2.0 * k + gap, inner, 1.0);
     // With the centre hidden, sum what is seen: that stays exact down to the last sliver.
@@ -42,21 +42,24 @@ fn round_light(job: u32, k: f32, gap: f32) -> vec3<f32> {
 }
 
 // On the sky a limb curves like a flat circle whose radius is the tangent of its angular radius.
-fn ball_light(job: u32, ball: Ball, sky: Sky) -> vec3<f32> {
+fn ball_light(job: Job, ball: Ball, sky: Sky) -> vec3<f32> {
     return round_light(job, 1.0 / max(ball.tangent * sky.tangent, 1e-4), ball.gap / sky.tangent);
 }
 
-@compute @workgroup_size(16, 16)
+@compute @workgroup_size(16, 4)
 fn paint_round(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
-    let texel = find_texel(group, local);
-    let job = texel.tile.job;
+    var texel = find_texel(group, local);
+    let job = jobs[texel.tile.job];
     let caster = casters[lists[texel.tile.first]];
-    var near = vec3(1.0);
-    var far = vec3(1.0);
-    for (var depth = 0u; depth < depth_count(job); depth++) {
-        let sky = sky_at(job, texel_point(job, vec2<f32>(texel.at), depth));
-        far = ball_light(job, see_ball(caster, sky), sky);
-        near = select(near, far, depth == 0u);
+    for (var turn = 0u; turn < 4u; turn++) {
+        var near = vec3(1.0);
+        var far = vec3(1.0);
+        for (var depth = 0u; depth < depth_count(job); depth++) {
+            let sky = sky_at(job, texel_point(job, vec2<f32>(texel.at), depth));
+            far = ball_light(job, see_ball(caster, sky), sky);
+            near = select(near, far, depth == 0u);
+        }
+        store(job, texel, near, far);
+        texel.at.y += 4u;
     }
-    store(texel, near, far);
 }

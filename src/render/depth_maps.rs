@@ -61,8 +61,8 @@ pub struct DepthMaps {
     pub beams: Vec<Beam>,
     /// Places in the draw list of the meshes that may shade themselves.
     pub self_shading: Vec<usize>,
-    /// For each layer, its draws and the instance to draw them as.
-    pub layers: Vec<(Vec<Item>, u32)>,
+    /// For each layer, its draws.
+    pub layers: Vec<Vec<Item>>,
 }
 
 /// Stands for a globe in a lamp's depth map. Its faces lie inside the unit sphere.
@@ -122,7 +122,7 @@ impl Gather<'_> {
                 Some(item)
             };
             let blockers = (0..scene.bodies.len()).filter_map(blocker).collect();
-            self.list.depth_maps.layers.push((blockers, 0));
+            self.list.depth_maps.layers.push(blockers);
         }
         self.list.depth_maps.beams = beams;
     }
@@ -148,7 +148,7 @@ impl Gather<'_> {
             maps.self_shading.iter().flat_map(|&place| (0..self.scene.stars.len()).map(move |star| (place, star)));
         for (place, star) in wanted.take(MOST_LAYERS - maps.layers.len()) {
             let variant = Variant { pass: Pass::FromStar, ..Variant::default() };
-            maps.layers.push((vec![Item { variant, ..items[place].clone() }], star as u32));
+            maps.layers.push(vec![Item { variant, instances: star as u32..star as u32 + 1, ..items[place].clone() }]);
             items[place].draw.runs[star].z = maps.layers.len() as u32;
         }
     }

@@ -50,6 +50,7 @@ pub struct Draw {
     pub stars: [Vec4; MAX_STARS],
     pub starlight: [Vec4; MAX_STARS],
     pub runs: [UVec4; MAX_STARS],
+    pub casters: [[f32; 4]; 12],
     pub lamps: [LampUniform; 2],
     pub air: AirUniform,
 }
@@ -71,6 +72,10 @@ pub struct Item {
     pub mesh: Option<Arc<Vec<Vertex>>>,
     /// From the eye, for drawing back to front.
     pub distance: f64,
+    /// The rectangles of the picture outside which it needs no lookup.
+    pub shaded: Option<Vec<[u32; 4]>>,
+    /// For a quad, its rectangles in `data`. For a mesh in a depth map, its star.
+    pub instances: std::ops::Range<u32>,
 }
 
 /// A star or a body that is smaller than a pixel. See `place_point` in `shaders/post.wgsl`.
@@ -87,7 +92,7 @@ pub struct DrawList {
     pub light_only: bool,
     pub items: Vec<Item>,
     pub depth_maps: DepthMaps,
-    /// Ring steps, and the casters of the per-pixel loops.
+    /// Rectangles, ring steps, and the casters of the per-pixel loops.
     pub data: Vec<[f32; 4]>,
     pub points: Vec<Point>,
     /// See `Post::discs`.
@@ -120,13 +125,18 @@ impl DrawList {
         if lighting.mode == Mode::Floor {
             let mut item = gather.blank(Pass::Floor, 0.0);
             item.draw.quad = Vec4::new(0.0, 0.0, item.draw.screen.x, item.draw.screen.y);
-            return self.items.push(item);
+            gather.list.items.push(item);
+        } else {
+            gather.bodies();
         }
-        gather.bodies();
         // Solids first, since the air and rings are blended over them.
         let layer =
             |item: &Item| -> u8 { u8::from(matches!(item.variant.pass, Pass::Rings | Pass::AirDim | Pass::AirGlow)) };
         self.items.sort_by(|a, b| layer(a).cmp(&layer(b)).then(b.distance.total_cmp(&a.distance)));
+        self.items = std::mem::take(&mut self.items)
+            .into_iter()
+            .flat_map(|item| super::split::split(item, &mut self.data))
+            .collect();
     }
 }
 
@@ -175,7 +185,15 @@ impl Gather<'_> {
     pub fn blank(&self, pass: Pass, distance: f64) -> Item {
         let screen = (self.eye.half_size() * 2.0).extend(self.eye.focal()).extend(0.0).as_vec4();
         let variant = Variant { pass, light_only: self.list.light_only, ..Variant::default() };
-        Item { variant, draw: Draw { screen, ..Draw::zeroed() }, material: Material::default(), mesh: None, distance }
+        Item {
+            variant,
+            draw: Draw { screen, ..Draw::zeroed() },
+            material: Material::default(),
+            mesh: None,
+            distance,
+            shaded: None,
+            instances: 0..1,
+        }
     }
 
     /// A draw of one part of a body with its stars, shadows and lamps. `origin` counts from the body's centre.
@@ -197,15 +215,19 @@ impl Gather<'_> {
             draw.starlight[number] = (colour * light.min(1e30) as f32).extend((radius / distance) as f32);
         }
         item.variant.stars = scene.stars.len();
-        item.variant.shadows = match self.lighting.lookup(scene, index, part) {
+        match self.lighting.lookup(scene, index, part) {
             Some(receiver) => {
+                let slices = self.lighting.last_plan().slices_of(0, index as u64, part);
+                item.variant.shadows =
+                    if slices.iter().all(|slice| slice.flat) { Shadows::FlatAtlas } else { Shadows::Atlas };
+                item.shaded =
+                    (!self.lighting.frozen).then(|| slices.iter().flat_map(|slice| slice.rectangles.clone()).collect());
                 draw.receiver = receiver;
-                Shadows::Atlas
             }
-            None => self.loops(draw, index, part, origin),
-        };
+            None => self.loops(&mut item, index, part, origin),
+        }
         if part == Part::Solid && !self.list.light_only {
-            item.variant.lamps = self.add_lamps(draw, index, origin);
+            item.variant.lamps = self.add_lamps(&mut item.draw, index, origin);
         }
         item
     }

@@ -181,11 +181,11 @@ impl Gpu {
         })
     }
 
-    /// Bindings in order, all for the fragment stage. A uniform is for the vertex stage too.
+    /// Bindings in order, all for the fragment stage. A buffer is for the vertex stage too.
     pub fn layout(&self, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
         let entry = |(&ty, binding): (&wgpu::BindingType, u32)| -> wgpu::BindGroupLayoutEntry {
-            let uniform = matches!(ty, wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, .. });
-            let visibility = if uniform { wgpu::ShaderStages::VERTEX_FRAGMENT } else { wgpu::ShaderStages::FRAGMENT };
+            let buffer = matches!(ty, wgpu::BindingType::Buffer { .. });
+            let visibility = if buffer { wgpu::ShaderStages::VERTEX_FRAGMENT } else { wgpu::ShaderStages::FRAGMENT };
             wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
         };
         let entries: Vec<wgpu::BindGroupLayoutEntry> = types.iter().zip(0..).map(entry).collect();

@@ -5,13 +5,13 @@ use glam::DVec3;
 
 use super::{
     Mode,
-    draw::{Draw, Gather},
+    draw::{Gather, Item},
     pipelines::Shadows,
 };
 
 impl Gather<'_> {
     /// Gives a draw its casters, if the mode has a loop and there are any.
-    pub fn loops(&mut self, draw: &mut Draw, index: usize, part: Part, origin: DVec3) -> Shadows {
+    pub fn loops(&mut self, Item { draw, variant, .. }: &mut Item, index: usize, part: Part, origin: DVec3) {
         let (scene, eye, mode) = (self.scene, self.eye, self.lighting.mode);
         let radius = |caster: usize| -> f64 { scene.radii(caster).x + scene.bodies[caster].shadow_height };
         let solid = |caster: &usize| -> bool {
@@ -49,10 +49,16 @@ impl Gather<'_> {
             [draw.runs[number].x, draw.runs[number].y] = self.everyone[number].unwrap_or([start, data.len() as u32]);
             any |= draw.runs[number].y > draw.runs[number].x;
         }
-        match mode {
-            _ if !any => Shadows::None,
-            Mode::LoopLinear => Shadows::Linear,
-            _ => Shadows::Overlap,
+        let stride;
+        (variant.shadows, stride) = match mode {
+            _ if !any => return,
+            Mode::LoopLinear => (Shadows::Linear, 3),
+            _ => (Shadows::Overlap, 1),
+        };
+        let run = &self.list.data[draw.runs[0].x as usize..draw.runs[0].y as usize];
+        if scene.stars.len() == 1 && run.len() <= 4 * stride {
+            draw.casters[..run.len()].copy_from_slice(run);
+            variant.unrolled = run.len() / stride;
         }
     }
 }

@@ -16,6 +16,7 @@ mod post;
 mod rings;
 mod scene_pass;
 mod ship;
+mod split;
 #[cfg(test)]
 mod tests;
 pub mod timing;

@@ -31,6 +31,7 @@ pub enum Shadows {
     #[default]
     None,
     Atlas,
+    FlatAtlas,
     Overlap,
     Linear,
 }
@@ -39,6 +40,8 @@ pub enum Shadows {
 pub struct Variant {
     pub pass: Pass,
     pub shadows: Shadows,
+    /// How many casters a loop has written out, or 0 if it is a real loop.
+    pub unrolled: usize,
     pub stars: usize,
     pub light_only: bool,
     pub textured: bool,
@@ -49,10 +52,10 @@ pub struct Variant {
 
 impl Variant {
     pub fn source(&self) -> String {
-        let Self { pass, shadows, stars, light_only, textured, cloudy, airy, lamps } = *self;
+        let Self { pass, shadows, unrolled, stars, light_only, textured, cloudy, airy, lamps } = *self;
         let constants = format!(
             "const SHADOWS = {}u; const STARS = {}u; const LIGHT_ONLY = {light_only}; const TEXTURED = {textured};
-             const CLOUDY = {cloudy}; const AIRY = {airy}; const LAMPS = {lamps};\n",
+             const UNROLLED = {unrolled}u; const CLOUDY = {cloudy}; const AIRY = {airy}; const LAMPS = {lamps};\n",
             shadows as u32,
             stars.max(1)
         );

@@ -84,7 +84,7 @@ impl ScenePass {
         let stride =
             size_of::<Draw>().next_multiple_of(gpu.device.limits().min_uniform_buffer_offset_alignment as usize);
         let mut bytes: Vec<u8> = Vec::new();
-        for item in layers.iter().flat_map(|(items, _)| items).chain(&list.items) {
+        for item in layers.iter().flatten().chain(&list.items) {
             bytes.extend(bytemuck::bytes_of(&item.draw));
             bytes.resize(bytes.len().next_multiple_of(stride), 0);
         }
@@ -105,7 +105,7 @@ impl ScenePass {
                 .get_or_insert_with(|| gpu.texture([DEPTH_MAP_SIZE, DEPTH_MAP_SIZE, count], DEPTH, 1, 1, usage))
                 .clone();
             let group = self.group(gpu, list, lighting, &depth_maps);
-            for ((items, instance), layer) in layers.iter().zip(0..) {
+            for (items, layer) in layers.iter().zip(0..) {
                 let dimension = Some(wgpu::TextureViewDimension::D2);
                 let view = texture.create_view(&wgpu::TextureViewDescriptor {
                     dimension,
@@ -116,7 +116,7 @@ impl ScenePass {
                 let mut pass = gpu::pass(encoder, &[], Some(&view));
                 for (item, offset) in items.iter().zip(&mut offsets) {
                     pass.set_bind_group(0, &group, &[offset]);
-                    self.draw(gpu, &mut pass, item, 1, *instance);
+                    self.draw(gpu, &mut pass, item, 1);
                 }
             }
             depth_maps = gpu::view(&texture);
@@ -132,7 +132,7 @@ impl ScenePass {
             gpu::pass(encoder, &[Some(colour)], Some(depth).filter(|_| !any(|item| item.variant.pass == Pass::Floor)));
         for (item, offset) in list.items.iter().zip(offsets) {
             pass.set_bind_group(0, &group, &[offset]);
-            self.draw(gpu, &mut pass, item, key.2, 0);
+            self.draw(gpu, &mut pass, item, key.2);
         }
     }
 
@@ -158,12 +158,12 @@ impl ScenePass {
         gpu.bind(&self.pipelines.draw_layout, (0..).zip(resources))
     }
 
-    fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass, item: &Item, samples: u32, instance: u32) {
+    fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass, item: &Item, samples: u32) {
         pass.set_bind_group(1, self.materials.group(gpu, &self.pipelines.material_layout, &item.material), &[]);
         pass.set_pipeline(self.pipelines.get(gpu, item.variant, samples));
         if let Some(mesh) = &item.mesh {
             pass.set_vertex_buffer(0, self.materials.mesh(gpu, mesh).slice(..));
         }
-        pass.draw(0..item.mesh.as_ref().map_or(4, |mesh| mesh.len() as u32), instance..instance + 1);
+        pass.draw(0..item.mesh.as_ref().map_or(4, |mesh| mesh.len() as u32), item.instances.clone());
     }
 }

@@ -29,7 +29,7 @@ pub struct Atlas {
     shader: wgpu::ShaderModule,
     group_layout: wgpu::BindGroupLayout,
     /// For each of `PAINTERS`, made when first needed.
-    pipelines: [Option<wgpu::ComputePipeline>; 4],
+    pipelines: [Option<wgpu::ComputePipeline>; PAINTERS.len()],
     buffer: Option<wgpu::Buffer>,
 }
 

@@ -37,6 +37,7 @@ pub(crate) struct Drawn {
 /// A shaded receiver in view. It has a fit while any of its shadows is in view too.
 pub(crate) struct Live {
     pub stage: Stage,
+    pub view: View,
     pub survey: Survey,
     pub fit: Option<Fit>,
     pub rect: Option<Rect>,
@@ -49,15 +50,23 @@ pub(crate) struct Live {
 impl Live {
     pub fn new(stage: Stage, view: &View, settings: &Settings) -> Self {
         let survey = Survey::new(&stage, view, SURVEY_SLACK, &[], settings.error_budget);
-        let mut live =
-            Self { stage, survey, fit: None, rect: None, drawn: None, canvas: Canvas::default(), redraw: None };
+        let mut live = Self {
+            stage,
+            view: *view,
+            survey,
+            fit: None,
+            rect: None,
+            drawn: None,
+            canvas: Canvas::default(),
+            redraw: None,
+        };
         live.refit(view, &[], settings);
         live
     }
 
     pub fn update(&mut self, stage: Stage, view: &View, settings: &Settings) {
         let last = std::mem::replace(&mut self.stage, stage);
-        self.redraw = None;
+        (self.view, self.redraw) = (*view, None);
         if !self.survey.holds_for(&self.stage, view) {
             self.survey = Survey::new(&self.stage, view, SURVEY_SLACK, &[], settings.error_budget);
             if !self.still_fits() {

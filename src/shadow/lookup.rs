@@ -22,7 +22,8 @@ use super::{
 ///
 /// Bind [`Atlas::view`](crate::Atlas::view), [`Atlas::sampler`](crate::Atlas::sampler) and a [`ReceiverUniform`] where
 /// you like, and call it once per star. It works in any stage, in loops and in branches. The fields of `AntumbraSlice`
-/// are private.
+/// are private. `antumbra_light_flat` takes the same arguments and is a little cheaper, for rings, sheets and globes
+/// without heights.
 pub const WGSL: &str = include_str!("../../shaders/lookup.wgsl");
 
 /// The bytes of the WGSL struct `AntumbraReceiver`. Take its size from `size_of`, since it may grow.
@@ -100,6 +101,10 @@ impl Lookup {
         };
         let slice_from_position = DMat4::from_cols(row(0), row(1), in_world(pole.extend(0.0)), row(2)).transpose();
         Self { slice_from_position, bounds, layer: rect.layer, linear: in_world(linear), square }
+    }
+
+    pub fn is_flat(&self) -> bool {
+        self.linear == DVec4::ZERO
     }
 
     fn uniform(&self, origin: DVec3) -> SliceUniform {

@@ -78,6 +78,11 @@ pub struct Slice {
     /// Where to show it: one quadrilateral, or two for a volume. The corners go row by row like the texels, and
     /// count from the receiver's centre in the world's axes.
     pub planes: Vec<[[f64; 3]; 4]>,
+    /// Rectangles of the camera's picture, as left, top, right and bottom, outside which the receiver is fully lit.
+    /// They may overlap. A host can leave the lookup out of what it draws there.
+    pub rectangles: Vec<[u32; 4]>,
+    /// Whether its light is the same at both depths, so that `antumbra_light_flat` reads it as well.
+    pub flat: bool,
     /// Its texels along a side as a share of those it needs: below 1 when the atlas or a layer is too small.
     pub resolution: f64,
     /// Whether it is drawn in this frame.
@@ -101,6 +106,7 @@ impl Slice {
             Kind::Volume => vec![plane(VOLUME_PLANES * surface.bound), plane(-VOLUME_PLANES * surface.bound)],
             _ => vec![plane(surface.bound)],
         };
+        let lookup = Lookup::new(surface, light_from_world, fit, rect, layout);
         Some(Self {
             camera: key.camera,
             receiver: key.receiver,
@@ -111,11 +117,13 @@ impl Slice {
             origin: (rect.origin * TILE).into(),
             size: (rect.size * TILE).into(),
             planes,
+            rectangles: live.survey.rectangles(&live.view),
+            flat: lookup.is_flat(),
             resolution: (rect.size.as_dvec2() / live.wanted(resolution)?).min_element(),
             redrawn: live.redraw.is_some(),
             reason: drawn.reason,
             drawn_at: drawn.time,
-            lookup: Lookup::new(surface, light_from_world, fit, rect, layout),
+            lookup,
         })
     }
 }

@@ -56,6 +56,8 @@ pub(crate) struct Survey {
     pub pixels: f64,
     /// For each caster of `stage`, how far its shadow may move before it shows. Infinite when it is out of sight.
     pub tolerances: Vec<f64>,
+    /// For each caster, the least and greatest corner of a box around its cells.
+    boxes: Vec<[DVec3; 2]>,
     /// For each caster, how far its shadow may move and stay within the cells.
     pads: Vec<f64>,
     pub stage: Stage,
@@ -75,6 +77,7 @@ impl Survey {
             cells: Vec::new(),
             pixels: 0.0,
             tolerances: vec![f64::INFINITY; stage.casters.len()],
+            boxes: vec![[DVec3::INFINITY, DVec3::NEG_INFINITY]; stage.casters.len()],
             pads: stage.casters.iter().enumerate().map(pad).collect(),
             stage: stage.clone(),
             view: *view,
@@ -99,6 +102,16 @@ impl Survey {
             && view.turned(&self.view) <= self.frustum.turn
             && (view.focal / self.view.focal - 1.0).abs() < 0.02
             && stage.casters.iter().zip(stage.drifts(&self.stage)).all(within)
+    }
+
+    /// Rectangles of the picture that hold every shadow, for a view that the survey holds for.
+    pub fn rectangles(&self, view: &View) -> Vec<[u32; 4]> {
+        // The surface itself may have moved by the slack.
+        let seen = self.boxes.iter().zip(&self.pads).filter(|([low, high], _)| low.x <= high.x);
+        seen.filter_map(|([low, high], pad)| {
+            view.rectangle(low - pad.min(self.frustum.shift), high + pad.min(self.frustum.shift))
+        })
+        .collect()
     }
 
     /// `casters[from..]` are those that touch the square's parent.
@@ -182,19 +195,22 @@ impl Survey {
             }
         };
 
-        // The errors of overlapping shadows add like noise.
-        let budget = self.error_budget / 2.0 / (casters.len() as f64).sqrt();
+        // The errors of overlapping shadows add like noise, and each is on average half of its worst.
+        let budget = self.error_budget / 2.0 / (casters.len() as f64 / 4.0).sqrt().max(1.0);
         let depth = if matches!(surface.kind, Kind::Volume) { piece.patch.edges[2].z } else { 0.0 };
+        let reach = DVec3::from(DVec3::AXES.map(|axis| piece.patch.reach(axis)));
         let mut smooth = f64::INFINITY;
         for &index in casters {
+            let [low, high] = self.boxes[index];
+            self.boxes[index] = [low.min(piece.patch.centre - reach), high.max(piece.patch.centre + reach)];
             let caster = &self.stage.casters[index];
             let blur = caster.blur(piece.point, radius + depth);
             // The caster's size over the star's, as they are seen from here.
             let ratio = caster.bound() / blur;
-            // Light curves by about 1 per blur², whatever the ratio, so that texels h apart err by h² / 4. Only when
-            // a globe just covers the star does it have a kink, in the middle.
-            let kinked = matches!(caster.blocker, Blocker::Ellipsoid(..)) && (ratio - 1.0).abs() < 0.15;
-            smooth = smooth.min(blur * (budget * if kinked { 0.4 } else { 3.0 }).sqrt());
+            // Light curves by about 1 per blur², whatever the ratio, so that texels h apart err by h² / 3. Only as
+            // a globe comes to just cover the star does the middle of its shadow sharpen to a kink.
+            let kink = if matches!(caster.blocker, Blocker::Ellipsoid(..)) { (ratio - 1.0).abs() / 0.15 } else { 1.0 };
+            smooth = smooth.min(blur * (3.0 * budget).sqrt() * kink.cbrt().clamp(0.35, 1.0));
             let steepest = 0.75 * ratio.clamp(0.05, 1.0);
             let tolerance = budget * blur / steepest + LAG_PIXELS * slant / pixels_per_length;
             self.tolerances[index] = self.tolerances[index].min(tolerance);

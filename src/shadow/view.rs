@@ -50,6 +50,23 @@ impl View {
         self.focal * (1.0 / (cos * cos)).min(1.0 + self.extent.length_squared())
     }
 
+    /// The left, top, right and bottom of the pixels that a box may cover, if there are any.
+    pub fn rectangle(&self, low: DVec3, high: DVec3) -> Option<[u32; 4]> {
+        let size = (self.extent * self.focal * 2.0).round();
+        let (mut min, mut max) = (size, DVec2::ZERO);
+        for corner in 0..8 {
+            let point = DVec3::select(glam::BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0), high, low);
+            let seen = self.axes.transpose() * (point - self.eye);
+            if seen.z <= 0.0 {
+                return Some([0, 0, size.x as u32, size.y as u32]);
+            }
+            let pixel = size / 2.0 + DVec2::new(seen.x, -seen.y) * (self.focal / seen.z);
+            (min, max) = (min.min(pixel - 2.0), max.max(pixel + 2.0));
+        }
+        let (min, max) = (min.floor().as_uvec2(), max.min(size).ceil().as_uvec2());
+        min.cmplt(max).all().then_some([min.x, min.y, max.x, max.y])
+    }
+
     /// The angle through which its sides have turned since it was `old`, at most.
     pub fn turned(&self, old: &Self) -> f64 {
         self.sides().iter().zip(old.sides()).map(|(side, was)| side.distance(was)).fold(0.0, f64::max)

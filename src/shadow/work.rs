@@ -20,7 +20,7 @@ use crate::outline::{Loop, sides, simplify};
 const SMALL_STAR: f64 = 0.025;
 
 /// The entry points of the slice pass, cheapest first.
-pub(crate) const PAINTERS: [&str; 4] = ["paint_lit", "paint_round", "paint_globes", "paint_any"];
+pub(crate) const PAINTERS: [&str; 5] = ["paint_lit", "paint_round", "paint_globes", "paint_rings", "paint_outlines"];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -66,7 +66,7 @@ pub(crate) struct Work {
     pub jobs: Vec<Job>,
     pub casters: Vec<GpuCaster>,
     /// For each of `PAINTERS`.
-    pub tiles: [Vec<Tile>; 4],
+    pub tiles: [Vec<Tile>; PAINTERS.len()],
     /// Runs of places in `casters`, one run per tile.
     pub lists: Vec<u32>,
     /// Ring steps, outline edges and tables of refracted light.
@@ -301,10 +301,10 @@ impl Binner<'_> {
         let round = matches!(blocker(&casters[0]), Blocker::Ellipsoid(shape, None, _) if shape.radius == shape.polar);
         let painter = if round && casters.len() == 1 && self.stage.star_sin() < SMALL_STAR {
             1
-        } else if casters.iter().all(|index| matches!(blocker(index), Blocker::Ellipsoid(..))) {
-            2
         } else {
-            3
+            let kind =
+                |&index: &usize| -> usize { self.work.casters[self.first_caster as usize + index].kind as usize };
+            2 + casters.iter().map(kind).max().unwrap_or(0)
         };
         let work = &mut *self.work;
         let (job, first, count) = (work.jobs.len() as u32, work.lists.len() as u32, casters.len() as u32);

@@ -127,7 +127,11 @@ impl<F: Fn(f64) -> Shadow> Finder<F> {
     }
 
     fn describe(&self, start: f64, end: f64) -> Eclipse {
-        let greatest = least(|time| self.0(time).at_centre().0.offset.length(), start, end);
+        // In a shadow wider than the receiver, nearness is an angle at the caster, as in the lunar catalogues.
+        let (section, radius) = self.0((start + end) / 2.0).at_centre();
+        let nearness =
+            |at: shadow::Section| -> f64 { at.offset.length() / if section.core > radius { at.depth } else { 1.0 } };
+        let greatest = least(|time| nearness(self.0(time).at_centre().0), start, end);
         let shadow = self.0(greatest);
         let (section, radius) = shadow.at_centre();
         let axis = span(|time| self.0(time).strike(DVec3::ZERO).1, start, greatest, end);
