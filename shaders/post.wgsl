@@ -73,9 +73,16 @@ fn measure(@builtin(local_invocation_index) lane: u32) {
     }
 }
 
+struct Place {
+    @builtin(position) clip: vec4<f32>,
+    // From the corner of the viewport.
+    @location(0) pixel: vec2<f32>,
+}
+
 @vertex
-fn whole(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
-    return vec4(vec2(f32(index & 1u), f32(index >> 1u)) * 2.0 - 1.0, 0.0, 1.0);
+fn whole(@builtin(vertex_index) index: u32) -> Place {
+    let at = vec2(f32(index & 1u), f32(index >> 1u));
+    return Place(vec4((at - 0.5) * vec2(2.0, -2.0), 0.0, 1.0), at * post.screen.xy);
 }
 
 fn encode(linear: vec3<f32>) -> vec3<f32> {
@@ -95,7 +102,8 @@ fn glare(star: u32, pixel: vec2<f32>) -> vec3<f32> {
 }
 
 @fragment
-fn develop(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
+fn develop(place: Place) -> @location(0) vec4<f32> {
+    let pixel = floor(place.pixel) + 0.5;
     var colour = scene_at(pixel.xy).rgb * exp2(meter.stops);
     for (var star = 0u; star < u32(post.screen.w); star++) {
         colour += glare(star, pixel.xy);

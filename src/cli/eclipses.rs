@@ -9,7 +9,7 @@ use super::{
     output,
 };
 use crate::{
-    failure::{Failure, Result, printable},
+    failure::{Result, printable},
     scene::{
         Scene,
         eclipses::{Found, Query},
@@ -73,23 +73,9 @@ pub fn run(options: &Options) -> Result<()> {
     );
     let (receiver, caster) =
         (find(options.receiver.as_deref().or(options.at.map(|_| "Earth")))?, find(options.caster.as_deref())?);
-    if to <= from {
-        return Err(Failure::Input(format!(
-            "--to ({}) must come after --from ({})",
-            time::readable(to),
-            time::readable(from)
-        )));
-    }
-    if receiver.is_some() && receiver == caster {
-        return Err(Failure::Input("the caster and the receiver are the same body".into()));
-    }
-    if receiver.is_some_and(|receiver| scene.bodies[receiver].star.is_some()) {
-        return Err(Failure::Input(
-            "a star receives no shadow; a solar eclipse is --caster Moon --receiver Earth".into(),
-        ));
-    }
-    warn_outside_promise(&scene, &[from, to - 1.0]);
     let query = Query { receiver, caster, from, to, seen_from: find(options.seen_from.as_deref())?, at: options.at };
+    scene.check(&query)?;
+    warn_outside_promise(&scene, &[from, to - 1.0]);
     let found = scene.eclipses(&query, output::progress());
     if options.json {
         return output::print_json(&found.iter().map(|found| record(&scene, found)).collect::<Vec<Value>>());

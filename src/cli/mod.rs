@@ -4,7 +4,7 @@ mod bench;
 mod casters;
 mod eclipses;
 mod info;
-mod options;
+pub mod options;
 pub mod output;
 mod render;
 

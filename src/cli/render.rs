@@ -16,7 +16,7 @@ use super::{
 use crate::{
     app::{Show, Still},
     failure::{Failure, Result},
-    render::{Exposure, Gpu, Lighting, Mode, Renderer},
+    render::{Exposure, Gpu, Lighting, Mode, Renderer, Shot},
     scene::camera::{Stops, parse},
 };
 
@@ -54,9 +54,12 @@ pub struct Options {
     output: PathBuf,
 }
 
+type Render = dyn FnMut(&Shot, Exposure) -> Result<DynamicImage>;
+
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// Where the frames go.
+#[derive(Clone, Copy)]
 enum Sink {
     Stills(ImageFormat),
     Gif,
@@ -72,6 +75,7 @@ impl Options {
         match extension.to_str().unwrap_or_default() {
             other if self.aov.is_some() && !["png", "exr"].contains(&other) => refuse("--aov writes .png or .exr"),
             _ if name == "-" => Ok(Sink::Y4m),
+            "exr" if self.show.is_some() => refuse("--show draws no linear light; write a .png"),
             "gif" => Ok(Sink::Gif),
             "apng" => Ok(Sink::Apng),
             _ if self.sequence.frames.is_some_and(|frames| frames > 1) && !name.contains("%04d") => {
@@ -103,20 +107,25 @@ pub fn run(options: &Options) -> Result<()> {
     ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))
         .map_err(|cause| Failure::other("Ctrl+C", cause))?;
 
-    let mut renderer = Renderer::new(Gpu::headless()?);
-    let mut lighting = Lighting::new(&renderer.gpu, options.shadows, scene.settings)?;
-    let mut still = options.show.map(|show| Still::new(&renderer.gpu, show, &view));
-    let (stops, progress) = (options.exposure.map(|stops| stops.0).or(view.exposure), output::progress());
+    let (gpu, progress) = (Gpu::headless()?, output::progress());
+    let stops = options.exposure.map(|stops| stops.0).or(view.exposure);
+    let mut render: Box<Render> = match options.show {
+        Some(show) => {
+            let mut still = Still::new(gpu, scene, &view, options.shadows, show)?;
+            Box::new(move |shot, exposure| still.picture(shot, exposure))
+        }
+        None => {
+            let (mut lighting, mut renderer) =
+                (Lighting::new(&gpu, options.shadows, scene.settings)?, Renderer::new(gpu));
+            Box::new(move |shot, exposure| match sink {
+                Sink::Stills(ImageFormat::OpenExr) => renderer.linear_picture(&mut scene, &mut lighting, shot, stops),
+                _ => renderer.picture(&mut scene, &mut lighting, shot, exposure),
+            })
+        }
+    };
     let frames = (0..sequence.frames).map(|frame| -> Result<DynamicImage> {
-        let shot = sequence.shot(frame.into());
         let exposure = Exposure { stops, adaptation: if frame == 0 { 1.0 } else { 0.25 } };
-        let picture = match (&mut still, &sink) {
-            (Some(still), _) => still.picture(&mut renderer, &mut scene, &mut lighting, &shot, exposure)?,
-            (None, Sink::Stills(ImageFormat::OpenExr)) => {
-                renderer.linear_picture(&mut scene, &mut lighting, &shot, stops)?
-            }
-            (None, _) => renderer.picture(&mut scene, &mut lighting, &shot, exposure)?,
-        };
+        let picture = render(&sequence.shot(frame.into()), exposure)?;
         if INTERRUPTED.load(Ordering::Relaxed) {
             return Err(Failure::Other(format!("interrupted at frame {frame}; every file that was written is whole")));
         }

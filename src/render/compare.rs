@@ -61,7 +61,7 @@ pub struct Comparison {
     done: u32,
 }
 
-fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+pub fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     (count > 0.0).then(|| sum / count)
 }
@@ -97,7 +97,7 @@ impl Comparison {
             renderer.gpu.finish(encoder)?;
             let scene_ms = start.elapsed().as_secs_f64() * 1e3;
             let mut encoder = renderer.gpu.encoder();
-            renderer.post(&mut encoder, &eye, Exposure::at_once(None), &self.target);
+            renderer.post(&mut encoder, &eye, Exposure::at_once(None), &self.target, [0, 0]);
             renderer.timer.resolve(&mut encoder);
             renderer.gpu.finish(encoder)?;
             let frame = start.elapsed().as_secs_f64() * 1e3;

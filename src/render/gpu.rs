@@ -25,6 +25,10 @@ pub struct Gpu {
 pub const TIMESTAMPS: wgpu::Features =
     wgpu::Features::TIMESTAMP_QUERY.union(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
 
+pub fn no_adapter(_: impl std::error::Error) -> Failure {
+    Failure::other("no graphics adapter was found", ADVICE)
+}
+
 pub fn instance() -> wgpu::Instance {
     wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
 }
@@ -39,8 +43,7 @@ impl Gpu {
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let options =
             wgpu::RequestAdapterOptions { power_preference, compatible_surface: surface, ..Default::default() };
-        let adapter = pollster::block_on(instance.request_adapter(&options))
-            .map_err(|_| Failure::other("no graphics adapter was found", ADVICE))?;
+        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(no_adapter)?;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wanted,
             required_limits: adapter.limits(),
@@ -181,11 +184,10 @@ impl Gpu {
         })
     }
 
-    /// Bindings in order, all for the fragment stage. A buffer is for the vertex stage too.
+    /// Bindings in order.
     pub fn layout(&self, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
+        let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
         let entry = |(&ty, binding): (&wgpu::BindingType, u32)| -> wgpu::BindGroupLayoutEntry {
-            let buffer = matches!(ty, wgpu::BindingType::Buffer { .. });
-            let visibility = if buffer { wgpu::ShaderStages::VERTEX_FRAGMENT } else { wgpu::ShaderStages::FRAGMENT };
             wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
         };
         let entries: Vec<wgpu::BindGroupLayoutEntry> = types.iter().zip(0..).map(entry).collect();
@@ -250,20 +252,24 @@ impl Gpu {
         })
     }
 
-    /// Submits the encoder, and returns one layer of a texture.
-    pub fn read_back(
+    /// Submits the encoder, and returns a texture.
+    pub fn read_back(&self, encoder: wgpu::CommandEncoder, texture: &wgpu::Texture) -> Result<image::DynamicImage> {
+        self.read_part(encoder, texture, [0; 3], [texture.width(), texture.height()])
+    }
+
+    /// The same for a rectangle of one layer.
+    pub fn read_part(
         &self,
         mut encoder: wgpu::CommandEncoder,
         texture: &wgpu::Texture,
-        layer: u32,
+        [x, y, z]: [u32; 3],
+        [width, height]: [u32; 2],
     ) -> Result<image::DynamicImage> {
-        let (width, height) = (texture.width(), texture.height());
         let row = width * texture.format().block_copy_size(None).unwrap_or(4);
         let padded = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer = self.empty_buffer(u64::from(padded) * u64::from(height), wgpu::BufferUsages::MAP_READ);
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(padded), rows_per_image: None };
-        let source =
-            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y: 0, z: layer }, ..texture.as_image_copy() };
+        let source = wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z }, ..texture.as_image_copy() };
         encoder.copy_texture_to_buffer(
             source,
             wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
@@ -316,6 +322,13 @@ pub fn describe(adapter: &wgpu::Adapter) -> String {
         info.backend,
         if info.device_type == wgpu::DeviceType::Cpu { ", software" } else { "" }
     )
+}
+
+/// The binding of a texture of floats.
+pub fn sampled(layered: bool, filterable: bool) -> wgpu::BindingType {
+    let view_dimension = if layered { wgpu::TextureViewDimension::D2Array } else { wgpu::TextureViewDimension::D2 };
+    let sample_type = wgpu::TextureSampleType::Float { filterable };
+    wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false }
 }
 
 pub fn view(texture: &wgpu::Texture) -> wgpu::TextureView {

@@ -20,7 +20,7 @@ use crate::scene::{
 #[derive(Clone, Default)]
 pub struct Material {
     /// With the globe's radius, and the texels around it that the view could use.
-    maps: Option<(Maps, f64, u32)>,
+    pub maps: Option<(Maps, f64, u32)>,
     /// With the globe's radius.
     pub air: Option<(Air, f64)>,
 }
@@ -57,7 +57,8 @@ impl Materials {
         *self = Self { detail: self.detail.take(), ..Self::default() };
     }
 
-    fn maps(&mut self, gpu: &Gpu, (maps, radius, wanted): &(Maps, f64, u32)) -> [wgpu::TextureView; 2] {
+    /// The colour map and the relief map.
+    pub fn maps(&mut self, gpu: &Gpu, (maps, radius, wanted): &(Maps, f64, u32)) -> [wgpu::TextureView; 2] {
         // Baking is slow on a software adapter.
         let width = (*wanted).min(if gpu.is_software() && maps.surface != Surface::Plain { 2048 } else { 4096 });
         let images = [&maps.colour, &maps.height].map(|image| image.as_ref().map_or(0, address));

@@ -11,8 +11,10 @@ pub mod gpu;
 pub mod lighting;
 mod loops;
 mod materials;
+pub mod pins;
 mod pipelines;
 mod post;
+pub mod preview;
 mod rings;
 mod scene_pass;
 mod ship;
@@ -43,7 +45,7 @@ use crate::{
 };
 
 /// What to draw.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Shot {
     pub time: f64,
     pub rig: Rig,
@@ -99,17 +101,18 @@ impl Renderer {
         Ok(eye)
     }
 
-    /// Records the way from the last scene pass to `target`, which takes sRGB values as they are.
+    /// Records the way from the last scene pass to `target`, from `corner` on. It takes sRGB values as they are.
     pub fn post(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         eye: &Eye,
         exposure: Exposure,
         target: &wgpu::TextureView,
+        corner: [u32; 2],
     ) {
         let clock = Instant::now();
         self.post.prepare(&self.gpu, &self.list, eye, exposure);
-        self.post.record(&self.gpu, encoder, self.scene_pass.picture(), self.list.points.len(), target);
+        self.post.record(&self.gpu, encoder, self.scene_pass.picture(), self.list.points.len(), target, corner);
         self.timer.end(encoder, Stage::Post);
         self.cpu[Stage::Post as usize] = clock.elapsed().as_secs_f64() * 1e3;
     }
@@ -128,8 +131,8 @@ impl Renderer {
         let mut encoder = self.gpu.encoder();
         let eye = self.scene(&mut encoder, scene, lighting, shot)?;
         let target = self.gpu.target(shot.size, wgpu::TextureFormat::Rgba8Unorm, 1);
-        self.post(&mut encoder, &eye, exposure, &gpu::view(&target));
-        self.gpu.read_back(encoder, &target, 0)
+        self.post(&mut encoder, &eye, exposure, &gpu::view(&target), [0, 0]);
+        self.gpu.read_back(encoder, &target)
     }
 
     /// A frame before glare and tone mapping, in which a white surface in full light is 1 at 0 stops.
@@ -142,7 +145,7 @@ impl Renderer {
     ) -> Result<image::DynamicImage> {
         let mut encoder = self.gpu.encoder();
         self.scene(&mut encoder, scene, lighting, shot)?;
-        let mut picture = self.gpu.read_back(encoder, self.scene_pass.picture(), 0)?.into_rgb32f();
+        let mut picture = self.gpu.read_back(encoder, self.scene_pass.picture())?.into_rgb32f();
         if !shot.light_only {
             picture.iter_mut().for_each(|value| *value *= stops.unwrap_or(0.0).exp2() as f32 / draw::WHITE);
         }

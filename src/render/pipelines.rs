@@ -7,7 +7,7 @@ use wgpu::{BlendComponent, BlendFactor, BlendState};
 
 use super::{
     draw::Draw,
-    gpu::{Gpu, Recipe},
+    gpu::{Gpu, Recipe, sampled},
 };
 use crate::scene::model::Vertex;
 
@@ -91,15 +91,7 @@ pub struct Pipelines {
 
 impl Pipelines {
     pub fn new(gpu: &Gpu) -> Self {
-        let texture = |view_dimension: wgpu::TextureViewDimension, filterable: bool| -> wgpu::BindingType {
-            wgpu::BindingType::Texture {
-                sample_type: wgpu::TextureSampleType::Float { filterable },
-                view_dimension,
-                multisampled: false,
-            }
-        };
-        let (flat, array) =
-            (texture(wgpu::TextureViewDimension::D2, true), texture(wgpu::TextureViewDimension::D2Array, true));
+        let (flat, array) = (sampled(false, true), sampled(true, true));
         let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         let draw_layout = gpu.layout(&[
             wgpu::BindingType::Buffer {
@@ -115,7 +107,7 @@ impl Pipelines {
             array,
             sampler,
             sampler,
-            texture(wgpu::TextureViewDimension::D2Array, false),
+            sampled(true, false),
             array,
             flat,
         ]);
@@ -144,12 +136,7 @@ impl Pipelines {
                 Pass::Floor => ("quad", Some("floor_pass"), None, None),
             };
             let triangles = vertex != "quad";
-            let attributes = &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x3];
-            let vertices = triangles.then_some(wgpu::VertexBufferLayout {
-                array_stride: size_of::<Vertex>() as u64,
-                step_mode: wgpu::VertexStepMode::Vertex,
-                attributes,
-            });
+            let vertices = triangles.then_some(Vertex::LAYOUT);
             let (layout, targets, blend) =
                 (Some(&self.layout), &[picture_format(variant.light_only)], blend.filter(|_| !variant.light_only));
             gpu.pipeline(

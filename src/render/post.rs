@@ -100,7 +100,9 @@ impl Post {
         picture: &wgpu::Texture,
         points: usize,
         target: &wgpu::TextureView,
+        corner: [u32; 2],
     ) {
+        let (width, height) = (picture.width() as f32, picture.height() as f32);
         let (module, picture) = (&self.module, gpu::view(picture));
         let shared =
             || [(0, self.uniform.as_entire_binding()), (1, BindingResource::TextureView(&picture))].into_iter();
@@ -157,6 +159,7 @@ impl Post {
             ]
         });
         let mut pass = gpu::pass(encoder, &[Some(gpu::cleared(target))], None);
+        pass.set_viewport(corner[0] as f32, corner[1] as f32, width, height, 0.0, 1.0);
         pass.set_pipeline(develop);
         pass.set_bind_group(
             0,

@@ -21,11 +21,12 @@ impl Gather<'_> {
             (columns(world_from_body * model.scale), columns(world_from_body));
         draw.eye = (view_from_world * self.eye.to(scene, index)).extend(scene.radii(index).x).as_vec4();
         draw.colour = reflectance.extend(0.0);
-        draw.surface = Vec4::new(f32::from(model.flat), 0.4 * reflectance.y, 0.0, 0.0);
+        draw.surface = Vec4::new(f32::from(model.sheet.is_some()), 0.4 * reflectance.y, 0.0, 0.0);
 
         // The nearest globe among its ancestors lights it a little, by how much of the day side it sees.
-        let globe = |&body: &usize| -> bool { scene.get::<Model>(body).is_none() && scene.radii(body).x > 0.0 };
-        if let Some(globe) = std::iter::successors(scene.parent(index), |&body| scene.parent(body)).find(globe) {
+        if let Some(globe) =
+            std::iter::successors(scene.parent(index), |&body| scene.parent(body)).find(|&body| scene.is_globe(body))
+        {
             let toward = scene.position(globe) - scene.position(index);
             let (direction, size) =
                 (toward.normalize_or_zero().as_vec3(), (scene.radii(globe).x / toward.length()).min(1.0) as f32);
@@ -38,7 +39,7 @@ impl Gather<'_> {
             draw.fill_direction = direction.extend(0.0);
         }
         item.mesh = Some(model.vertices.clone());
-        if scene.bodies[index].casts_shadow && !model.flat {
+        if scene.bodies[index].casts_shadow && model.sheet.is_none() {
             self.list.depth_maps.self_shading.push(self.list.items.len());
         }
         self.list.items.push(item);

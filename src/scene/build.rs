@@ -76,9 +76,9 @@ impl Scene {
         Self::build(&path.map_or_else(|| Ok(Source::built_in()), Source::open)?)
     }
 
-    #[cfg(test)]
-    pub fn from_text(text: &str) -> Result<Self> {
-        Self::build(&Source::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scenes/test.toml"), text))
+    /// The scene that a file at `path` would hold with this text.
+    pub fn parse(path: &Path, text: &str) -> Result<Self> {
+        Self::build(&Source::new(path.into(), text))
     }
 
     fn build(source: &Source) -> Result<Self> {

@@ -1,10 +1,14 @@
 //! Runs the eclipse finder over the pairs of a scene.
 
 use super::{Scene, model::Model};
-use crate::sky::{
-    LIGHT_KM_S,
-    eclipse::{Eclipse, Finder},
-    shadow::{Globe, Shadow},
+use crate::{
+    failure::{Failure, Result},
+    sky::{
+        LIGHT_KM_S,
+        eclipse::{Eclipse, Finder},
+        shadow::{Globe, Shadow},
+        time::readable,
+    },
 };
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -77,6 +81,22 @@ impl Scene {
                 .flat_map(shading)
                 .collect(),
         }
+    }
+
+    /// Refuses a search that makes no sense.
+    pub fn check(&self, &Query { receiver, caster, from, to, .. }: &Query) -> Result<()> {
+        let shapeless = receiver.into_iter().chain(caster).find(|&body| self.radii(body).x == 0.0);
+        Err(Failure::Input(match (receiver, shapeless) {
+            _ if to <= from => format!("the search must end ({}) after it starts ({})", readable(to), readable(from)),
+            (_, Some(body)) => {
+                format!("{:?} is only a point, so it neither casts nor receives a shadow", self.name(body))
+            }
+            (Some(_), _) if receiver == caster => "the caster and the receiver are the same body".into(),
+            (Some(body), _) if self.bodies[body].star.is_some() => {
+                "a star receives no shadow; in a solar eclipse the caster is Moon and the receiver is Earth".into()
+            }
+            _ => return Ok(()),
+        }))
     }
 
     /// Eclipses in time order. `progress` gets the share that is done.

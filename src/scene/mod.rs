@@ -8,7 +8,9 @@ mod file;
 pub mod look;
 pub mod model;
 pub mod motion;
+pub mod pick;
 mod source;
+pub mod switches;
 mod tiles;
 mod values;
 
@@ -72,6 +74,11 @@ impl Scene {
 
     pub fn orientation(&self, index: usize) -> glam::DQuat {
         glam::DQuat::from_array(self.bodies[index].orientation)
+    }
+
+    /// Whether a body is drawn as an ellipsoid.
+    pub fn is_globe(&self, index: usize) -> bool {
+        self.radii(index).x > 0.0 && self.get::<model::Model>(index).is_none()
     }
 
     pub fn parent(&self, index: usize) -> Option<usize> {

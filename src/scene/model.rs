@@ -20,14 +20,22 @@ pub struct Vertex {
     pub colour: Vec3,
 }
 
+impl Vertex {
+    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+        array_stride: size_of::<Self>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x3],
+    };
+}
+
 /// A component: three vertices per triangle, which bodies from the same file share.
 #[derive(Clone)]
 pub struct Model {
     pub vertices: Arc<Vec<Vertex>>,
     /// Km per unit.
     pub scale: f64,
-    /// A flat sheet, which is lit from either side and cannot shade itself.
-    pub flat: bool,
+    /// The outline of a flat sheet, which is lit from either side and cannot shade itself.
+    pub sheet: Option<antumbra::Sheet>,
 }
 
 /// Position, normal (or zero) and colour.

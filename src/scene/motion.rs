@@ -132,6 +132,30 @@ impl Scene {
         }
     }
 
+    /// The ellipse that a body is on now, from its centre. The points are densest near it.
+    pub fn orbit(&self, index: usize) -> Vec<DVec3> {
+        let Some((period, motion)) = self.get::<Motion>(index).and_then(|motion| Some((motion.period()?, motion)))
+        else {
+            return Vec::new();
+        };
+        let (position, velocity) = motion.state(self.time, self.epoch);
+        let (position, pace) = (position - motion.offset, velocity * period / TAU);
+        // The energy equation gives the semi-major axis, and Lagrange's f and g the point at each eccentric anomaly.
+        let distance = position.length();
+        let mut size = distance.max(pace.length());
+        for _ in 0..30 {
+            size -= (size * size * (2.0 * size / distance - 1.0) - pace.length_squared())
+                / (6.0 * size * size / distance - 2.0 * size);
+        }
+        let point = |step: i32| -> DVec3 {
+            let share = f64::from(step) / 128.0;
+            let (sin, cos) = (share * share.abs() * TAU / 2.0).sin_cos();
+            let g = distance / size * sin + position.dot(pace) / (size * size) * (1.0 - cos);
+            pace * g - position * (size / distance * (1.0 - cos))
+        };
+        (-128..=128).map(point).collect()
+    }
+
     /// One body at another time, which moves only its ancestors.
     pub fn body_at(&self, index: usize, time: f64) -> Body {
         let mut body = self.bodies[index].clone();

@@ -34,6 +34,20 @@ pub fn coordinates(radii: DVec3, point: DVec3) -> (f64, f64) {
     (zenith.z.atan2(zenith.truncate().length()).to_degrees(), point.y.atan2(point.x).to_degrees())
 }
 
+/// The latitude, longitude and height that `place` turns into a point.
+pub fn geodetic(radii: DVec3, point: DVec3) -> (f64, f64, f64) {
+    let (mut latitude, mut longitude, mut height) = (0.0, 0.0, 0.0);
+    let mut foot = point;
+    for _ in 0..40 {
+        (latitude, longitude) = coordinates(radii, foot);
+        let (ground, zenith) = place(radii, latitude, longitude, 0.0);
+        height = (point - ground).dot(zenith);
+        // The foot moves by the point's offset from this normal, shrunk from the point's height to the ground.
+        foot = ground + (point - ground - zenith * height) * (ground.length() / point.length());
+    }
+    (latitude, longitude, height)
+}
+
 pub struct Shadow {
     pub receiver: Globe,
     caster: Globe,

@@ -1,0 +1,234 @@
+//! The slices: as squares in the world, and as a list beside the atlas's layers.
+
+use antumbra::{Atlas, Plan, Redraw, Slice};
+use egui::{Align2, Color32, Rect, Sense, Stroke, StrokeKind, TextureId, Ui, pos2, vec2};
+use glam::DVec3;
+
+use super::{Inspector, Key};
+use crate::{
+    app::{
+        canvas::{Canvas, outlined},
+        colours,
+        file::save_png,
+        graphics::Graphics,
+        panels::{length, name},
+        state::State,
+    },
+    failure::{Failure, Result},
+    render::preview::Preview,
+    scene::Scene,
+};
+
+const FLASH_SECONDS: f32 = 0.4;
+
+fn on_sheet(number: usize, plan: &Plan) -> Rect {
+    let [low, high] = Preview::corners(number, plan.slices.len());
+    Rect::from_min_max(pos2(low.x, low.y), pos2(high.x, high.y))
+}
+
+/// A rectangle of a slice as light: green at the two depths, red and blue.
+fn read(graphics: &Graphics, slice: &Slice, corner: [u32; 2], size: [u32; 2]) -> Result<image::Rgba32FImage> {
+    let (gpu, atlas) = (&graphics.renderer.gpu, graphics.lighting.atlas.as_ref());
+    let atlas = atlas.ok_or(Failure::Other("there is no atlas".into()))?;
+    let origin = [slice.origin[0] + corner[0], slice.origin[1] + corner[1], slice.layer];
+    let mut texels = gpu.read_part(gpu.encoder(), atlas.texture(), origin, size)?.into_rgba32f();
+    texels.iter_mut().for_each(|value| *value /= Atlas::SCALE);
+    Ok(texels)
+}
+
+/// A slice as linear 16-bit red, green and blue.
+pub fn picture(graphics: &Graphics, slice: &Slice) -> Result<image::DynamicImage> {
+    let mut texels = read(graphics, slice, [0; 2], slice.size)?;
+    texels.pixels_mut().for_each(|image::Rgba(texel)| *texel = [texel[2], (texel[0] + texel[1]) / 2.0, texel[3], 1.0]);
+    Ok(image::DynamicImage::from(texels).into_rgb16().into())
+}
+
+fn facts(scene: &Scene, slice: &Slice) -> String {
+    let caster = |&id: &u64| -> String {
+        let own = if slice.part == antumbra::Part::Rings { "its globe" } else { "its rings" };
+        if id == slice.receiver { own.into() } else { name(scene, id as usize) }
+    };
+    let mut casters = slice.casters.iter().take(4).map(caster).collect::<Vec<String>>().join(", ");
+    if slice.casters.len() > 4 {
+        casters += &format!(" and {} more", slice.casters.len() - 4);
+    }
+    let ([width, height], [a, b, c, _]) = (slice.size, slice.planes[0].map(DVec3::from));
+    let texel = (a.distance(b) / f64::from(width)).min(a.distance(c) / f64::from(height));
+    let reason = match slice.reason {
+        Redraw::New => "new",
+        Redraw::Refitted => "refitted to the view",
+        Redraw::Moved => "moved in the atlas",
+        Redraw::CastersChanged => "casters changed",
+        _ => "a shadow drifted",
+    };
+    let age = (scene.time - slice.drawn_at).abs();
+    format!("Shaded by {casters}\n{width}×{height}, {} per texel\n{age:.1} s old: {reason}", length(texel))
+}
+
+impl Inspector {
+    fn sheet(&mut self, graphics: &mut Graphics) -> TextureId {
+        let preview = self.preview.get_or_insert_with(|| Preview::new(&graphics.renderer.gpu));
+        graphics.show(&preview.sheet)
+    }
+
+    fn outline(&self, key: Key, current: Option<Key>) -> Stroke {
+        let colour = if Some(key) == current { colours::STAR } else { colours::SLICE };
+        let flash = self.flashes.get(&key).copied().unwrap_or(0.0);
+        Stroke::new(1.2 + 2.0 * flash, colour.lerp_to_gamma(Color32::WHITE, flash))
+    }
+
+    pub(super) fn squares(&mut self, canvas: &Canvas, state: &State, graphics: &mut Graphics, seconds: f64) {
+        let (sheet, plan) = (self.sheet(graphics), graphics.lighting.last_plan());
+        if let Some((preview, atlas)) = self.preview.as_ref().zip(graphics.lighting.atlas.as_ref()) {
+            preview.record(&graphics.renderer.gpu, &mut graphics.encoder, atlas, &plan.slices);
+        }
+        self.flashes.values_mut().for_each(|flash| *flash -= seconds as f32 / FLASH_SECONDS);
+        self.flashes.retain(|_, flash| *flash > 0.0);
+        let current = self.current(state, plan);
+        for (number, slice) in plan.slices.iter().enumerate() {
+            let key = Key::of(slice);
+            if slice.redrawn && !graphics.lighting.frozen && state.interactive {
+                self.flashes.insert(key, 1.0);
+            }
+            let centre = canvas.eye.to(&state.scene, key.receiver);
+            let planes: Vec<[DVec3; 4]> =
+                slice.planes.iter().map(|plane| plane.map(|corner| centre + DVec3::from(corner))).collect();
+            for &[a, b, c, d] in planes.iter().rev() {
+                canvas.quad(
+                    [a, b, c, d],
+                    sheet,
+                    on_sheet(number, plan),
+                    Color32::from_rgb(200, 255, 235).gamma_multiply(0.45),
+                );
+                canvas.line(&[a, b, d, c, a], self.outline(key, current));
+            }
+            if let [near, far] = planes[..] {
+                (0..4).for_each(|corner| canvas.line(&[near[corner], far[corner]], Stroke::new(0.6, colours::SLICE)));
+            }
+            let inner = canvas.rect().shrink2(vec2(50.0, 20.0));
+            let top = planes[0].into_iter().filter_map(|corner| canvas.at(corner)).min_by(|a, b| a.y.total_cmp(&b.y));
+            if let Some(at) = top.filter(|_| inner.is_positive() && (number < 12 || Some(key) == current)) {
+                let (text, colour) = (key.title(&state.scene), self.outline(key, current).color);
+                outlined(&canvas.painter, inner.clamp(at), Align2::CENTER_BOTTOM, &text, 13.0, colour);
+            }
+        }
+    }
+
+    pub(super) fn atlas_panel(
+        &mut self,
+        ui: &mut Ui,
+        state: &mut State,
+        graphics: &mut Graphics,
+        current: Option<Key>,
+    ) {
+        if state.interactive {
+            settings(ui, state, graphics);
+            ui.separator();
+        }
+        let (sheet, graphics) = (self.sheet(graphics), &*graphics);
+        let plan = graphics.lighting.last_plan();
+        self.layers(ui, graphics, current);
+        if plan.slices.is_empty() {
+            ui.label(
+                "No shadow is in view, so there are no slices. The Pair tab says why one body does not shade another.",
+            );
+        }
+        for (number, slice) in plan.slices.iter().enumerate() {
+            let key = Key::of(slice);
+            ui.separator();
+            ui.horizontal_top(|ui| {
+                let (rect, response) = ui.allocate_exact_size(egui::Vec2::splat(0.3 * ui.available_width()), Sense::hover());
+                ui.painter().image(sheet, rect, on_sheet(number, plan), Color32::WHITE);
+                ui.painter().rect_stroke(rect, 0.0, self.outline(key, current), StrokeKind::Outside);
+                if let Some(share) = response.hover_pos().map(|at| (at - rect.min) / rect.size()) {
+                    let at = [0, 1].map(|axis| ((share[axis] * slice.size[axis] as f32) as u32).min(slice.size[axis] - 1));
+                    if let Some(texel) = state.report(read(graphics, slice, at, [1; 2])) {
+                        let [first, second, red, blue] = texel[(0, 0)].0;
+                        let text = format!("Texel {}, {}\nGreen {first:.4} and {second:.4} at its two depths\nRed {red:.4}, blue {blue:.4}", at[0], at[1]);
+                        response.on_hover_text_at_pointer(text);
+                    }
+                }
+                ui.vertical(|ui| {
+                    ui.horizontal_wrapped(|ui| {
+                        if ui.selectable_label(Some(key) == current, key.title(&state.scene)).on_hover_text("Go there").clicked() {
+                            self.chosen = Some(key);
+                            visit(state, slice);
+                        }
+                        if state.interactive && ui.small_button("Save PNG").clicked() {
+                            state.saved(picture(graphics, slice).and_then(|picture| save_png("antumbra-slice", &picture)));
+                        }
+                    });
+                    ui.label(egui::RichText::new(facts(&state.scene, slice)).size(11.5));
+                });
+            });
+        }
+    }
+
+    /// The layers of the texture array, with the place of each slice.
+    fn layers(&self, ui: &mut Ui, graphics: &Graphics, current: Option<Key>) {
+        let (plan, Some(atlas)) = (graphics.lighting.last_plan(), &graphics.lighting.atlas) else { return };
+        let wgpu::Extent3d { width, height, depth_or_array_layers: layers } = atlas.texture().size();
+        ui.label(format!(
+            "{layers} layers of {width}×{height}, {:.1}% in use",
+            100.0 * plan.stats.bytes_used as f64 / plan.stats.bytes_total.max(1) as f64
+        ));
+        let across = layers.min(4) as f32;
+        let scale = ((ui.available_width() - 8.0 * across) / across).max(1.0) / width as f32;
+        ui.horizontal_wrapped(|ui| {
+            for layer in 0..layers {
+                let (_, rect) = ui.allocate_space(vec2(width as f32, height as f32) * scale);
+                ui.painter().rect(
+                    rect,
+                    0.0,
+                    colours::SPACE,
+                    Stroke::new(1.0, Color32::from_gray(60)),
+                    StrokeKind::Outside,
+                );
+                for slice in plan.slices.iter().filter(|slice| slice.layer == layer) {
+                    let [origin, size] =
+                        [slice.origin, slice.size].map(|texels| vec2(texels[0] as f32, texels[1] as f32) * scale);
+                    let colour = self.outline(Key::of(slice), current).color;
+                    let place = Rect::from_min_size(rect.min + origin, size);
+                    ui.painter().rect(
+                        place,
+                        0.0,
+                        colour.gamma_multiply(0.4),
+                        Stroke::new(1.0, colour),
+                        StrokeKind::Inside,
+                    );
+                }
+            }
+        });
+    }
+}
+
+/// Flies to where the whole slice shows, from the star's side.
+fn visit(state: &mut State, slice: &Slice) {
+    let (scene, Key { receiver, star, .. }) = (&state.scene, Key::of(slice));
+    let [a, b, c, d] = slice.planes[0].map(DVec3::from);
+    let (middle, light) =
+        ((a + b + c + d) / 4.0, (scene.position(star) - scene.position(receiver)).normalize_or(DVec3::X));
+    let up = scene.orientation(receiver) * DVec3::Z;
+    let side = (light + 0.4 * up.cross(light) + 0.25 * up * light.dot(up).signum()).normalize();
+    state.flight.go_to(scene, receiver, middle + side * 2.0 * a.distance(d).max(b.distance(c)), middle, up);
+    state.select(receiver);
+}
+
+fn settings(ui: &mut Ui, state: &mut State, graphics: &mut Graphics) {
+    ui.checkbox(&mut graphics.lighting.frozen, "Freeze")
+        .on_hover_text("Stops the controller and the clock, so that you can fly around the slices");
+    let mut settings = state.scene.settings;
+    let sliders = [
+        (&mut settings.period, 0.1..=60.0, "Period, s"),
+        (&mut settings.error_budget, 0.001..=0.2, "Error budget"),
+        (&mut settings.resolution, 0.05..=4.0, "Resolution"),
+    ];
+    for (value, range, text) in sliders {
+        ui.add(egui::Slider::new(value, range).logarithmic(true).clamping(egui::SliderClamping::Edits).text(text));
+    }
+    if settings != state.scene.settings
+        && state.report(graphics.lighting.controller.set_settings(settings).map_err(Failure::from)).is_some()
+    {
+        (state.scene.settings, graphics.lighting.frozen) = (settings, false);
+    }
+}

@@ -1,0 +1,158 @@
+//! Tints the picture by zone of shadow or by error. Both are found on the CPU, on a coarse grid, a few times a second.
+
+use std::time::Instant;
+
+use antumbra::{Body, Reference};
+use egui::{Color32, ColorImage, Ui};
+use glam::{DVec2, DVec3, UVec2};
+
+use crate::{
+    app::{canvas::Canvas, colours, graphics::Graphics, state::State},
+    failure::Result,
+    render::Shot,
+    scene::{Scene, pick::Hit},
+};
+
+/// The error that gets the full tint.
+const LARGE_ERROR: f64 = 0.02;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Kind {
+    #[default]
+    Nothing,
+    Zones,
+    Error,
+}
+
+#[derive(Default)]
+pub struct Tint {
+    kind: Kind,
+    texture: Option<egui::TextureHandle>,
+    /// The picture that it was made for, and when the next one is due.
+    made: Option<(Shot, Instant)>,
+    /// The largest error, and the cells of umbra, antumbra and penumbra.
+    pub worst: f64,
+    pub cells: [usize; 3],
+}
+
+const ZONES: [(&str, Color32); 3] =
+    [("umbra", colours::UMBRA), ("antumbra", colours::ANTUMBRA), ("penumbra", colours::PENUMBRA)];
+
+/// The place in `ZONES` of a point. Globes count as spheres, and all else by a few rays.
+fn zone(scene: &Scene, casters: &[Body], rays: &Reference, star: usize, hit: &Hit) -> Option<usize> {
+    let receiver = &scene.bodies[hit.body];
+    let seen = |body: &Body| -> DVec3 {
+        DVec3::from(body.apparent_position(receiver, scene.settings.light_speed)) - hit.point
+    };
+    let toward = seen(&scene.bodies[star]);
+    let disc = (scene.radii(star).x / toward.length()).asin();
+    let by_globe = |caster: &Body| -> Option<usize> {
+        let offset = seen(caster);
+        let radius = ((caster.shape.bound() + caster.shadow_height) / offset.length()).min(1.0).asin();
+        let apart = offset.cross(toward).length().atan2(offset.dot(toward));
+        [radius - disc, disc - radius, disc + radius]
+            .iter()
+            .position(|&limit| apart < limit && offset.length() < toward.length())
+    };
+    let is_round = |caster: &&Body| -> bool {
+        caster.casts_shadow && ![hit.body, star].contains(&(caster.id as usize)) && scene.is_globe(caster.id as usize)
+    };
+    let light = || -> f64 {
+        rays.light(star as u64, (scene.position(hit.body) + hit.point).into(), Some((hit.body as u64, hit.part)))[1]
+    };
+    let by_rays =
+        || -> Option<usize> { Some(light()).filter(|&light| light < 1.0).map(|light| if light > 0.0 { 2 } else { 0 }) };
+    casters.iter().filter(is_round).filter_map(by_globe).min().or_else(by_rays)
+}
+
+impl Tint {
+    pub fn ui(&mut self, ui: &mut Ui, state: &mut State, graphics: &mut Graphics) {
+        ui.horizontal_wrapped(|ui| {
+            for (kind, text) in [(Kind::Nothing, "No tint"), (Kind::Zones, "Zones"), (Kind::Error, "Error")] {
+                if ui.radio_value(&mut self.kind, kind, text).changed() {
+                    (self.texture, self.made) = (None, None);
+                }
+            }
+        });
+        match self.kind {
+            Kind::Nothing => return,
+            Kind::Zones => drop(ui.horizontal_wrapped(|ui| ZONES.map(|(text, colour)| ui.colored_label(colour, text)))),
+            Kind::Error => {
+                ui.label(format!("Red where the atlas is too light, blue where it is too dark, in full at {LARGE_ERROR}. The largest is {:.4}.", self.worst));
+            }
+        }
+        let Some((shot, _)) = graphics.last.filter(|(shot, _)| self.made.is_none_or(|(made, _)| made != *shot)) else {
+            return;
+        };
+        let start = Instant::now();
+        if self.made.is_none_or(|(_, due)| start >= due) {
+            let picture = self.picture(&mut state.scene, graphics);
+            self.texture = state
+                .report(picture)
+                .map(|picture| ui.ctx().load_texture("tint", picture, egui::TextureOptions::LINEAR));
+            self.made = Some((shot, start + 3 * start.elapsed()));
+        }
+        ui.ctx().request_repaint();
+    }
+
+    fn picture(&mut self, scene: &mut Scene, graphics: &mut Graphics) -> Result<ColorImage> {
+        let light = (self.kind == Kind::Error)
+            .then(|| graphics.again(scene, true, None))
+            .transpose()?
+            .map(|light| light.into_rgb32f());
+        let Some((_, eye)) = graphics.last else { return Ok(ColorImage::filled([1; 2], Color32::TRANSPARENT)) };
+        let large = |&body: &usize| -> bool { scene.bodies[body].bound() * eye.focal() > eye.to(scene, body).length() };
+        let visible: Vec<usize> = (0..scene.bodies.len()).filter(large).collect();
+        // The casters come from a test of their own, so that one that the controller missed shows as an error.
+        let pairs = antumbra::pairs(&scene.bodies, scene.settings.light_speed)?;
+        let shading = pairs.iter().filter(|pair| visible.binary_search(&(pair.receiver as usize)).is_ok());
+        let mut involved: Vec<usize> =
+            shading.map(|pair| pair.caster as usize).chain(visible.iter().chain(&scene.stars).copied()).collect();
+        involved.sort_unstable();
+        involved.dedup();
+        let bodies: Vec<Body> = involved.into_iter().map(|body| scene.bodies[body].clone()).collect();
+        let meshes = bodies.iter().any(|body| body.shape.bound() > 0.0 && !scene.is_globe(body.id as usize));
+        let rays = if light.is_none() {
+            16
+        } else if meshes {
+            512
+        } else {
+            2048
+        };
+        let reference = Reference::new(&bodies, scene.settings.light_speed)?.with_rays(rays);
+
+        let size = UVec2::from(eye.size).as_dvec2();
+        let grid = (size * if light.is_some() { 72.0 } else { 320.0 } / size.max_element()).ceil();
+        (self.worst, self.cells) = (0.0, [0; 3]);
+        let mut tint = |cell: DVec2| -> Option<Color32> {
+            let pixel = ((cell + 0.5) / grid * size).floor();
+            let hit = scene
+                .pick(&eye, pixel + 0.5, visible.iter().copied())
+                .filter(|hit| scene.bodies[hit.body].star.is_none())?;
+            let Some(light) = &light else {
+                let star = scene.brightest_star(hit.body).filter(|&star| scene.star_altitude(star, &hit) > 0.0)?;
+                let zone = zone(scene, &bodies, &reference, star, &hit)?;
+                self.cells[zone] += 1;
+                return Some(ZONES[zone].1.gamma_multiply([0.8, 0.6, 0.3][zone]));
+            };
+            scene.stars.iter().all(|&star| scene.star_altitude(star, &hit) > 0.1).then_some(())?;
+            let error =
+                f64::from(light[(pixel.x as u32, pixel.y as u32)][1]) - scene.reference_light(&reference, &hit).y;
+            self.worst = self.worst.max(error.abs());
+            let colour = if error > 0.0 { Color32::RED } else { Color32::from_rgb(0, 110, 255) };
+            Some(colour.gamma_multiply((error.abs() / LARGE_ERROR).min(1.0) as f32))
+        };
+        let [columns, rows] = grid.to_array().map(|count| count as usize);
+        let cells = (0..columns * rows).map(|cell| DVec2::new((cell % columns) as f64, (cell / columns) as f64));
+        Ok(ColorImage::new([columns, rows], cells.map(|cell| tint(cell).unwrap_or_default()).collect()))
+    }
+
+    pub fn overlay(&self, canvas: &Canvas) {
+        if let Some((texture, _)) =
+            self.texture.as_ref().zip(self.made).filter(|(_, (shot, _))| shot.size == canvas.eye.size)
+        {
+            let whole = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
+            canvas.painter.image(texture.id(), canvas.rect(), whole, Color32::WHITE);
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The menu bar, the time bar, notices and help.
+
+use egui::{Panel, RichText, Ui};
+
+use super::{field, name};
+use crate::{
+    app::{
+        colours,
+        controls::HELP,
+        inspector::Tab,
+        state::{Side, State, toggle},
+    },
+    failure::printable,
+    sky::time::{self, Moment, PROMISED},
+};
+
+/// The time bar reaches this many seconds each way.
+const SPAN: f64 = 3.0 * 3600.0;
+
+pub fn menu_bar(ui: &mut Ui, state: &mut State) {
+    ui.horizontal_wrapped(|ui| {
+        ui.menu_button("Tour", |ui| egui::ScrollArea::vertical().show(ui, |ui| tour(ui, state)));
+        let stays_open =
+            egui::containers::menu::MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
+        egui::containers::menu::MenuButton::new("View").config(stays_open).ui(ui, |ui| view_menu(ui, state));
+        ui.separator();
+        for (side, text, key) in
+            [(Side::Bodies, "Bodies", "B"), (Side::Finder, "Eclipses", "F"), (Side::Profiler, "Profiler", "P")]
+        {
+            if ui.selectable_label(state.side == Some(side), text).on_hover_text(key).clicked() {
+                toggle(&mut state.side, side);
+            }
+        }
+        if ui.selectable_label(state.inspector.is_some(), "Slices").on_hover_text("V").clicked() {
+            state.inspector = state.inspector.xor(Some(Tab::Atlas));
+        }
+        ui.toggle_value(&mut state.map, "Map").on_hover_text("M");
+        ui.toggle_value(&mut state.help, "Help").on_hover_text("F1");
+        ui.separator();
+        ui.label(RichText::new(name(&state.scene, state.selected)).color(colours::STAR));
+        if ui.button("Go there").on_hover_text("G").clicked() {
+            state.go();
+        }
+        if let Some(place) = state.place {
+            ui.label(format!("{:.2}, {:.2}", place.0, place.1));
+            if ui.button("Stand here").clicked() {
+                state.stand(state.selected, place);
+            }
+        }
+    });
+}
+
+fn tour(ui: &mut Ui, state: &mut State) {
+    if state.scene.views.is_empty() {
+        ui.label("This scene has no views. Save one from the View menu.");
+    }
+    for number in 0..state.scene.views.len() {
+        let view = &state.scene.views[number];
+        if ui
+            .selectable_label(state.view == Some(number), printable(view.caption.as_ref().unwrap_or(&view.name)))
+            .clicked()
+        {
+            state.tour(number as isize);
+        }
+    }
+}
+
+fn view_menu(ui: &mut Ui, state: &mut State) {
+    ui.checkbox(&mut state.labels, "Names");
+    ui.checkbox(&mut state.orbits, "Orbits");
+    let mut fov = state.flight.rig.fov.to_degrees();
+    let lens = egui::Slider::new(&mut fov, 0.1..=150.0).logarithmic(true).clamping(egui::SliderClamping::Edits);
+    if ui.add(lens.suffix("°").text("Field of view")).changed() {
+        state.flight.rig.fov = fov.to_radians();
+    }
+    let mut automatic = state.exposure.is_none();
+    ui.checkbox(&mut automatic, "Automatic exposure");
+    state.exposure = state.exposure.or(Some(0.0)).filter(|_| !automatic);
+    if let Some(stops) = &mut state.exposure {
+        ui.add(egui::Slider::new(stops, -8.0..=24.0).clamping(egui::SliderClamping::Edits).text("Stops"));
+    }
+    ui.separator();
+    if field(ui, "View name", &mut state.view_name, "") | ui.button("Save view").clicked() {
+        state.save_view();
+        ui.close();
+    }
+}
+
+#[derive(Default)]
+pub struct TimeBar {
+    typed: String,
+    middle: f64,
+}
+
+impl TimeBar {
+    pub fn ui(&mut self, ui: &mut Ui, state: &mut State) {
+        ui.horizontal_wrapped(|ui| {
+            let clock = &mut state.clock;
+            let pause = egui::Button::new(if clock.paused { "Play" } else { "Pause" }).min_size(egui::vec2(46.0, 0.0));
+            clock.paused ^= ui.add(pause).on_hover_text("Space").clicked();
+            for (text, key, factor) in [("÷10", "K", 0.1), ("×10", "L", 10.0)] {
+                if ui.button(text).on_hover_text(key).clicked() {
+                    clock.scale(factor);
+                }
+            }
+            if ui.selectable_label(clock.rate < 0.0, "Reverse").on_hover_text("J").clicked() {
+                clock.rate *= -1.0;
+            }
+            if ui
+                .add(egui::Button::new(clock.describe()).min_size(egui::vec2(84.0, 0.0)))
+                .on_hover_text("Back to real time: \\")
+                .clicked()
+            {
+                clock.real_time();
+            }
+            self.date(ui, state);
+            if ui.button("Now").clicked() {
+                state.jump(time::now());
+            }
+            if state.scene.real && !PROMISED.contains(&state.clock.time) {
+                ui.colored_label(colours::ANTUMBRA, "Accuracy is promised only from 1900 to 2100");
+            }
+            if (state.clock.time - self.middle).abs() >= SPAN && !ui.input(|input| input.pointer.any_down()) {
+                self.middle = state.clock.time;
+            }
+            ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - 8.0).max(60.0);
+            let mut offset = state.clock.time - self.middle;
+            let slider = egui::Slider::new(&mut offset, -SPAN..=SPAN).show_value(false).smart_aim(false);
+            if ui.add(slider.clamping(egui::SliderClamping::Edits)).on_hover_text("Drag through six hours").changed() {
+                state.clock.time = time::clamp(self.middle + offset);
+            }
+        });
+    }
+
+    fn date(&mut self, ui: &mut Ui, state: &mut State) {
+        let entered = field(ui, "UTC", &mut self.typed, "2024-04-08 18:17");
+        if entered {
+            match self.typed.parse::<Moment>() {
+                Ok(moment) => {
+                    state.jump(moment.resolve(state.scene.epoch));
+                    (self.middle, state.error) = (state.clock.time, None);
+                }
+                Err(cause) => state.error = Some(cause),
+            }
+        }
+        if entered || !ui.ctx().text_edit_focused() {
+            self.typed = time::readable(state.clock.time);
+        }
+    }
+}
+
+/// Strips under the menu bar, each until it is dismissed.
+pub fn notices(ui: &mut Ui, state: &mut State) {
+    let mut hint = state.hint.then(|| "Drag to look, right-drag to orbit, scroll to close in. ] goes on with the tour, V shows the slices, F1 lists every key.".to_owned());
+    let error = ui.visuals().error_fg_color;
+    let strips = [
+        ("error", &mut state.error, error),
+        ("notice", &mut state.notice, colours::SLICE),
+        ("hint", &mut hint, colours::TEXT),
+    ];
+    for (id, text, colour) in strips.into_iter().filter(|strip| strip.1.is_some()) {
+        Panel::top(id).show(ui, |ui| {
+            ui.horizontal_top(|ui| {
+                let dismissed = ui.small_button("OK").clicked();
+                ui.add(egui::Label::new(RichText::new(text.as_deref().unwrap_or_default()).color(colour)).wrap());
+                text.take_if(|_| dismissed);
+            })
+        });
+    }
+    state.hint = hint.is_some();
+}
+
+pub fn help(ui: &mut Ui, open: &mut bool) {
+    let window = egui::Window::new("Keys").open(open).collapsible(false).resizable(false).default_pos([16.0, 64.0]);
+    window.show(ui.ctx(), |ui| {
+        egui::ScrollArea::vertical().show(ui, |ui| {
+            egui::Grid::new("keys").striped(true).show(ui, |ui| {
+                for (keys, action) in HELP {
+                    ui.strong(keys);
+                    ui.label(action);
+                    ui.end_row();
+                }
+            });
+            ui.label("Drop a scene file on the window to open it.");
+        });
+    });
+}

@@ -1,0 +1,60 @@
+//! The bars and the panels on the left, and widgets that several tools use.
+
+mod bars;
+mod bodies;
+mod finder;
+mod profiler;
+
+use egui::Ui;
+
+pub use self::{
+    bars::{TimeBar, help, menu_bar, notices},
+    bodies::{Bodies, switches},
+    finder::Finder,
+    profiler::Profiler,
+};
+use crate::{failure::printable, scene::Scene, sky::AU_KM};
+
+/// A length in km, to three figures in a unit that suits it.
+pub fn length(km: f64) -> String {
+    let units = [(0.05 * AU_KM, AU_KM, "au"), (1.0, 1.0, "km"), (1e-3, 1e-3, "m")];
+    let (_, size, unit) = units.into_iter().find(|unit| km >= unit.0).unwrap_or((0.0, 1e-6, "mm"));
+    let decimals = (2.0 - (km / size).log10().floor()).clamp(0.0, 3.0) as usize;
+    format!("{:.decimals$} {unit}", km / size)
+}
+
+pub fn name(scene: &Scene, body: usize) -> String {
+    printable(&scene.name(body))
+}
+
+/// The bodies with these letters in their names.
+fn matching(scene: &Scene, letters: &str) -> Vec<usize> {
+    let letters = letters.trim().to_lowercase();
+    (0..scene.bodies.len()).filter(|&body| scene.name(body).to_lowercase().contains(&letters)).collect()
+}
+
+/// A list to choose a body from. With `nobody`, that text is a choice too.
+pub fn body_choice(ui: &mut Ui, label: &str, scene: &Scene, chosen: &mut Option<usize>, nobody: Option<&str>) {
+    let shown = chosen.map_or(nobody.unwrap_or_default().into(), |body| name(scene, body));
+    let list = egui::ComboBox::from_label(label).selected_text(shown).truncate().height(320.0);
+    list.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show_ui(ui, |ui| {
+        let mut letters: String = ui.data_mut(|data| data.get_temp(ui.scope_id())).unwrap_or_default();
+        ui.add(egui::TextEdit::singleline(&mut letters).hint_text("Search").desired_width(100.0));
+        let bodies = matching(scene, &letters).into_iter().take(100).map(|body| (Some(body), name(scene, body)));
+        for (choice, text) in nobody.map(|text| (None, text.into())).into_iter().chain(bodies) {
+            if ui.selectable_value(chosen, choice, text).clicked() {
+                ui.close();
+            }
+        }
+        ui.data_mut(|data| data.insert_temp(ui.scope_id(), letters));
+    });
+}
+
+/// A text field with its label after it. Returns whether Enter was pressed in it.
+pub fn field(ui: &mut Ui, label: &str, text: &mut String, hint: &str) -> bool {
+    let row = ui.horizontal(|ui| {
+        let field = ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(130.0));
+        field.labelled_by(ui.label(label).id)
+    });
+    row.inner.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
+}

@@ -1,0 +1,189 @@
+//! The profiler: what each stage of a frame costs, and what shadows would cost by other methods.
+
+use std::{collections::VecDeque, path::PathBuf, time::Instant};
+
+use egui::Ui;
+use serde_json::{Value, json};
+
+use crate::{
+    app::{colours, file::unused_name, graphics::Graphics, state::State},
+    cli::output::NewFile,
+    failure::Result,
+    render::{
+        Mode,
+        compare::{Comparison, Figures, Sequence, mean, shadow_cost},
+        timing::{STAGES, Stage, Times},
+    },
+};
+
+const KEPT_FRAMES: usize = 300;
+/// The table shows means over this many.
+const RECENT: usize = 30;
+const MODES: [Mode; 5] = [Mode::Atlas, Mode::Off, Mode::LoopLinear, Mode::LoopCulled, Mode::LoopAll];
+
+struct Frame {
+    start: Instant,
+    cpu: Times,
+    /// Of a frame or two before, when they have arrived.
+    gpu: Option<Times>,
+    stats: antumbra::Stats,
+}
+
+#[derive(Default)]
+pub struct Profiler {
+    frames: VecDeque<Frame>,
+    running: Option<Comparison>,
+    pub figures: Vec<(Mode, Figures)>,
+}
+
+fn table<const N: usize>(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = [String; N]>) {
+    egui::Grid::new(id).striped(true).min_col_width(56.0).spacing([12.0, 1.0]).show(ui, |ui| {
+        for row in rows {
+            row.into_iter().for_each(|cell| drop(ui.label(cell)));
+            ui.end_row();
+        }
+    });
+}
+
+fn milliseconds(time: Option<f64>) -> String {
+    time.map_or("–".into(), |time| format!("{time:.3}"))
+}
+
+impl Profiler {
+    pub fn record(&mut self, start: Instant, graphics: &mut Graphics) {
+        let (renderer, stats) = (&mut graphics.renderer, graphics.lighting.last_plan().stats);
+        let gpu = renderer.timer.take();
+        if self.running.is_none() {
+            self.frames.push_back(Frame { start, cpu: renderer.cpu, gpu, stats });
+            self.frames.drain(..self.frames.len().saturating_sub(KEPT_FRAMES));
+        }
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, state: &mut State, graphics: &mut Graphics) {
+        egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+            ui.heading("Profiler");
+            ui.weak(graphics.renderer.gpu.name());
+            self.plot(ui);
+            self.stages(ui);
+            ui.separator();
+            self.counts(ui, graphics.lighting.last_plan());
+            ui.separator();
+            let mut mode = graphics.lighting.mode;
+            egui::ComboBox::from_label("Shadows").selected_text(mode.name()).show_ui(ui, |ui| {
+                MODES.into_iter().for_each(|choice| drop(ui.selectable_value(&mut mode, choice, choice.name())));
+            });
+            if mode != graphics.lighting.mode {
+                let changed = graphics.set_mode(mode, state.scene.settings);
+                state.report(changed);
+            }
+            ui.horizontal_wrapped(|ui| {
+                if let Some((first, _)) = graphics.last.filter(|_| ui.button("Compare on this view").clicked()) {
+                    let step = if state.clock.paused { 0.0 } else { state.clock.rate / 60.0 };
+                    let frames = if graphics.renderer.gpu.is_software() { 10 } else { 120 };
+                    let sequence = Sequence { first, frames, step, fly: 0.0 };
+                    self.running = state.report(Comparison::new(&graphics.renderer, &state.scene, &MODES, sequence));
+                }
+                if ui.button("Save trace").on_hover_text("The plotted frames, as JSON that Perfetto opens").clicked() {
+                    state.saved(self.save_trace());
+                }
+            });
+            self.compare(ui, state, graphics);
+        });
+    }
+
+    fn plot(&self, ui: &mut Ui) {
+        let line = |name: &str, total: fn(&Frame) -> Option<f64>| -> egui_plot::Line {
+            let points =
+                self.frames.iter().enumerate().filter_map(|(number, frame)| Some([number as f64, total(frame)?]));
+            egui_plot::Line::new(name, points.collect::<Vec<[f64; 2]>>())
+        };
+        let plot =
+            egui_plot::Plot::new("frames").height(110.0).include_y(0.0).show_axes([false, true]).allow_scroll(false);
+        plot.allow_drag(false)
+            .allow_zoom(false)
+            .legend(egui_plot::Legend::default().position(egui_plot::Corner::LeftTop))
+            .show(ui, |plot| {
+                plot.line(line("CPU ms", |frame| Some(frame.cpu.iter().sum())).color(colours::RECEIVER));
+                plot.line(line("GPU ms", |frame| Some(frame.gpu?.iter().sum())).color(colours::CASTER));
+            });
+    }
+
+    fn recent(&self, value: impl Fn(&Frame) -> Option<f64>) -> Option<f64> {
+        mean(self.frames.iter().rev().take(RECENT).filter_map(value))
+    }
+
+    fn stages(&self, ui: &mut Ui) {
+        let row = |(stage, name): (usize, &str)| -> [String; 3] {
+            let gpu = self.recent(|frame| Some(frame.gpu?[stage])).filter(|_| stage >= Stage::Slices as usize);
+            [name.into(), milliseconds(self.recent(|frame| Some(frame.cpu[stage]))), milliseconds(gpu)]
+        };
+        table(
+            ui,
+            "stages",
+            [["Stage", "CPU ms", "GPU ms"].map(String::from)]
+                .into_iter()
+                .chain(STAGES.into_iter().enumerate().map(row)),
+        );
+    }
+
+    fn counts(&self, ui: &mut Ui, plan: &antumbra::Plan) {
+        let per_frame = |count: fn(&antumbra::Stats) -> u64| -> String {
+            format!("{:.1} a frame", self.recent(|frame| Some(count(&frame.stats) as f64)).unwrap_or(0.0))
+        };
+        let [used, total] = [plan.stats.bytes_used, plan.stats.bytes_total].map(|bytes| bytes as f64 / 1_048_576.0);
+        let rows = [
+            ("Pairs tested", per_frame(|stats| stats.pairs_tested)),
+            ("Pairs found", plan.pairs.len().to_string()),
+            ("Slices live", plan.slices.len().to_string()),
+            ("Slices redrawn", per_frame(|stats| stats.slices_drawn.into())),
+            ("Texels drawn", per_frame(|stats| stats.texels_drawn)),
+            ("Atlas memory", format!("{used:.2} of {total:.1} MiB")),
+        ];
+        table(ui, "counts", rows.map(|(name, value)| [name.into(), value]));
+        if plan.stats.atlas_full {
+            ui.colored_label(colours::ANTUMBRA, "The atlas is full: the least visible slices have lost resolution.");
+        }
+    }
+
+    fn compare(&mut self, ui: &mut Ui, state: &mut State, graphics: &mut Graphics) {
+        if let Some(mut comparison) = self.running.take() {
+            let stepped = comparison.step(&mut graphics.renderer, &mut state.scene);
+            state.scene.advance(state.clock.time);
+            ui.add(egui::ProgressBar::new(comparison.progress() as f32).show_percentage());
+            ui.ctx().request_repaint();
+            self.figures = if comparison.progress() < 1.0 { Vec::new() } else { comparison.figures() };
+            self.running = state.report(stepped).map(|()| comparison).filter(|_| self.figures.is_empty());
+        }
+        if !self.figures.is_empty() {
+            let row = |(mode, figures): &(Mode, Figures)| -> [String; 3] {
+                [mode.name(), milliseconds(Some(figures.scene_ms)), milliseconds(shadow_cost(&self.figures, *mode))]
+            };
+            let heading = ["Mode", "Scene ms", "Shadow ms"].map(String::from);
+            table(ui, "comparison", [heading].into_iter().chain(self.figures.iter().map(row)));
+        }
+    }
+
+    /// In the Trace Event Format. A frame's stages stand end to end, and the GPU's beside the frame that fetched them.
+    pub fn trace(&self) -> Value {
+        let track = |(id, name): (u8, &str)| json!({"ph": "M", "pid": 1, "tid": id, "name": "thread_name", "args": {"name": name}});
+        let mut events: Vec<Value> = [(1, "CPU"), (2, "GPU")].map(track).into();
+        let mut ends = [0.0_f64; 2];
+        for frame in &self.frames {
+            let start = (frame.start - self.frames[0].start).as_secs_f64() * 1e6;
+            for (track, times) in [Some(frame.cpu), frame.gpu].into_iter().enumerate() {
+                ends[track] = ends[track].max(start);
+                for (name, time) in STAGES.into_iter().zip(times.unwrap_or_default()).filter(|stage| stage.1 > 0.0) {
+                    events.push(json!({"ph": "X", "pid": 1, "tid": track + 1, "name": name, "ts": ends[track], "dur": time * 1e3}));
+                    ends[track] += time * 1e3;
+                }
+            }
+            events.push(json!({"ph": "C", "pid": 1, "name": "texels drawn", "ts": start, "args": {"texels": frame.stats.texels_drawn}}));
+        }
+        json!({"traceEvents": events})
+    }
+
+    fn save_trace(&self) -> Result<PathBuf> {
+        let path = unused_name("antumbra-trace", "json");
+        NewFile::create(&path)?.write_bytes(self.trace().to_string().as_bytes()).map(|()| path)
+    }
+}

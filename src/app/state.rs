@@ -1,0 +1,200 @@
+//! What the user has set up. None of it lives on the GPU, so it outlasts a lost device.
+
+use std::path::PathBuf;
+
+use glam::DVec3;
+
+use super::{clock::Clock, file::SceneFile, flight::Flight, inspector::Tab};
+use crate::{
+    failure::Result,
+    scene::{
+        Scene, View,
+        camera::{Aim, EYE_HEIGHT, Rig, Stance},
+        eclipses::Found,
+    },
+    sky::time::Moment,
+};
+
+/// The panel on the left.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Side {
+    Bodies,
+    Finder,
+    Profiler,
+}
+
+pub struct State {
+    pub scene: Scene,
+    pub file: SceneFile,
+    /// Set when `scene` is a new one, until the tools have let go of the old.
+    pub replaced: bool,
+    pub clock: Clock,
+    pub flight: Flight,
+    pub exposure: Option<f64>,
+    /// The number of the last named view.
+    pub view: Option<usize>,
+    pub caption: Option<String>,
+    pub selected: usize,
+    /// The latitude and longitude that were last clicked on the selection.
+    pub place: Option<(f64, f64)>,
+    /// A receiver, and the limits and centre line of an eclipse in its own axes.
+    pub path: Option<(usize, [Vec<DVec3>; 3])>,
+    pub side: Option<Side>,
+    pub inspector: Option<Tab>,
+    pub map: bool,
+    pub labels: bool,
+    pub orbits: bool,
+    pub help: bool,
+    pub hint: bool,
+    pub quit: bool,
+    /// False for `render --show`, which has no bars and no clock of its own.
+    pub interactive: bool,
+    pub view_name: String,
+    pub notice: Option<String>,
+    pub error: Option<String>,
+}
+
+/// Opens a panel, or closes it if it is the open one.
+pub fn toggle<T: PartialEq>(open: &mut Option<T>, panel: T) {
+    *open = Some(panel).filter(|panel| open.as_ref() != Some(panel));
+}
+
+impl State {
+    /// Starts at the scene's present time.
+    pub fn new(scene: Scene, path: Option<PathBuf>, view: &View) -> Self {
+        Self {
+            file: SceneFile::new(path),
+            replaced: false,
+            clock: Clock { time: scene.time, rate: 1.0, paused: false },
+            flight: Flight::new(view.rig(&scene)),
+            exposure: view.exposure,
+            view: scene.views.iter().position(|named| named.name == view.name),
+            caption: view.caption.clone(),
+            selected: view.target,
+            place: None,
+            path: None,
+            side: None,
+            inspector: None,
+            map: false,
+            labels: true,
+            orbits: false,
+            help: false,
+            hint: true,
+            quit: false,
+            interactive: true,
+            view_name: String::new(),
+            notice: None,
+            error: None,
+            scene,
+        }
+    }
+
+    /// Shows a failure, and goes on.
+    pub fn report<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.inspect_err(|failure| self.error = Some(failure.to_string())).ok()
+    }
+
+    /// Says where a file went, or why it did not.
+    pub fn saved(&mut self, result: Result<PathBuf>) {
+        self.notice = self.report(result).map(|path| format!("Saved {}", path.display()));
+    }
+
+    pub fn select(&mut self, body: usize) {
+        (self.selected, self.place) = (body, None);
+    }
+
+    pub fn jump(&mut self, time: f64) {
+        self.clock.time = time;
+        self.scene.advance(time);
+        (self.caption, self.path) = (None, None);
+    }
+
+    pub fn show(&mut self, view: &View) {
+        self.jump(view.time.map_or(self.clock.time, |time| time.resolve(self.scene.epoch)));
+        self.flight = Flight::new(view.rig(&self.scene));
+        (self.caption, self.exposure) = (view.caption.clone(), view.exposure);
+        self.select(view.target);
+    }
+
+    /// Goes to a named view. They count round.
+    pub fn tour(&mut self, number: isize) {
+        self.view = number.checked_rem_euclid(self.scene.views.len() as isize).map(|number| number as usize);
+        if let Some(view) = self.view.map(|number| self.scene.views[number].clone()) {
+            self.show(&View { time: view.time.or(Some(Moment::AfterEpoch(0.0))), ..view });
+            self.clock.rate = 1.0;
+        }
+    }
+
+    pub fn go(&mut self) {
+        self.flight.go(&self.scene, self.selected);
+        (self.caption, self.exposure, self.map) = (None, None, false);
+    }
+
+    /// Stands on a globe, facing its star.
+    pub fn stand(&mut self, body: usize, (latitude, longitude): (f64, f64)) {
+        let path = self.path.take();
+        self.show(&View { stance: Stance::Ground { latitude, longitude, height: EYE_HEIGHT }, ..View::of(body) });
+        self.flight.face_horizon_at_night(&self.scene);
+        self.path = path;
+    }
+
+    /// Goes to the greatest moment of an eclipse, as a place or the star sees it.
+    pub fn attend(&mut self, found: &Found, place: Option<(f64, f64)>) {
+        self.show(&View { time: Some(Moment::At(found.eclipse.greatest)), ..View::of(found.receiver) });
+        if let Some(place) = place {
+            self.stand(found.receiver, place);
+            self.flight.rig.fov = 8.0_f64.to_radians();
+        }
+        // A shadow that is wider than its receiver leaves no path.
+        let narrow = self.scene.radii(found.caster).x < self.scene.radii(found.receiver).x;
+        let finder = self.scene.finder(found.star, found.caster, found.receiver);
+        let path = narrow.then(|| (found.receiver, finder.path(&found.eclipse)));
+        drop(finder);
+        let [caster, receiver] = [found.caster, found.receiver].map(|body| self.scene.name(body));
+        let date = crate::sky::time::civil(found.eclipse.greatest).date();
+        self.caption = Some(format!("{date}: {caster} shades {receiver} ({})", found.eclipse.kind.name()));
+        (self.path, self.map, self.clock.rate) = (path, false, 1.0);
+    }
+
+    /// Opens a scene file at its first view.
+    pub fn open(&mut self, path: PathBuf) {
+        let file = SceneFile::new(Some(path));
+        if let Some(scene) = self.report(file.load()) {
+            let view = scene.opening_view();
+            (self.clock.time, self.view) = (scene.epoch, Some(0));
+            (self.scene, self.file, self.replaced, self.error) = (scene, file, true, None);
+            self.show(&view);
+        }
+    }
+
+    /// Reads the scene file again if it has changed. The camera and the clock stay. Returns whether it had.
+    pub fn reload(&mut self) -> bool {
+        if !self.file.changed() {
+            return false;
+        }
+        let Some(mut scene) = self.report(self.file.load()) else { return true };
+        scene.advance(self.clock.time);
+        let (rig, same) = (self.flight.rig, |body: usize| -> Option<usize> { scene.find(&self.scene.name(body)).ok() });
+        let aim = if let Aim::Body(body) = rig.aim { same(body).map(Aim::Body) } else { Some(rig.aim) };
+        let rig = same(rig.target).zip(aim).map_or(scene.opening_view().rig(&scene), |(target, aim)| Rig {
+            target,
+            aim,
+            ..rig
+        });
+        self.select(same(self.selected).unwrap_or(rig.target));
+        (self.scene, self.flight, self.replaced, self.path, self.error) = (scene, Flight::new(rig), true, None, None);
+        true
+    }
+
+    pub fn save_view(&mut self) {
+        let unused = |name: &String| -> bool { self.scene.view(name).is_err() };
+        let name = Some(self.view_name.trim().to_owned()).filter(|name| !name.is_empty());
+        let name = name.or((1..).map(|number| format!("view-{number}")).find(unused)).unwrap_or_default();
+        let saved = self.file.add_view(&self.scene, &name, &self.flight.rig, self.exposure).map(|(path, view)| {
+            self.scene.views.push(view);
+            self.view_name.clear();
+            path
+        });
+        self.saved(saved);
+    }
+}

@@ -1,0 +1,84 @@
+//! What lies along a ray.
+
+use antumbra::{Part, Reference};
+use glam::{DVec2, DVec3};
+
+use super::{Scene, camera::Eye, model::Model};
+
+/// A point on a body.
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    pub body: usize,
+    pub part: Part,
+    /// From the body's centre, in scene axes.
+    pub point: DVec3,
+    /// In lengths of the ray.
+    pub along: f64,
+}
+
+/// How far along a ray it enters an ellipsoid about the origin.
+pub fn enter(radii: DVec3, start: DVec3, ray: DVec3) -> Option<f64> {
+    let (start, ray) = (start / radii, ray / radii);
+    let nearest = -start.dot(ray) / ray.length_squared();
+    let square = 1.0 - (start + ray * nearest).length_squared();
+    Some(nearest - (square / ray.length_squared()).sqrt()).filter(|&along| along > 0.0)
+}
+
+fn cross_triangle([a, b, c]: [DVec3; 3], start: DVec3, ray: DVec3) -> Option<f64> {
+    let face = (b - a).cross(c - a);
+    let along = (a - start).dot(face) / ray.dot(face);
+    let point = start + ray * along;
+    let inside = [(a, b), (b, c), (c, a)].iter().all(|&(from, to)| (to - from).cross(point - from).dot(face) >= 0.0);
+    (inside && along > 0.0).then_some(along)
+}
+
+impl Scene {
+    /// The nearest surface of the `candidates` behind a place in the picture.
+    pub fn pick(&self, eye: &Eye, pixel: DVec2, candidates: impl IntoIterator<Item = usize>) -> Option<Hit> {
+        let ray = eye.ray_from_pixel() * pixel.extend(1.0);
+        let hits = |body: usize| -> [Option<Hit>; 2] {
+            let centre = eye.to(self, body);
+            if centre.reject_from(ray).length() > self.bodies[body].bound() {
+                return [None; 2];
+            }
+            let turn = self.orientation(body).inverse();
+            let (start, step) = (turn * -centre, turn * ray);
+            let solid = match self.get::<Model>(body) {
+                None => enter(self.radii(body), start, step),
+                Some(model) => (model.vertices.as_chunks::<3>().0.iter())
+                    .map(|corners| corners.map(|corner| corner.position.as_dvec3() * model.scale))
+                    .filter_map(|triangle| cross_triangle(triangle, start, step))
+                    .min_by(f64::total_cmp),
+            };
+            let in_rings = |&along: &f64| -> bool {
+                let radius = (start + step * along).length();
+                along > 0.0 && self.bodies[body].rings.as_ref().is_some_and(|rings| rings.optical_depth(radius) > 0.0)
+            };
+            [(Part::Solid, solid), (Part::Rings, Some(-start.z / step.z).filter(in_rings))]
+                .map(|(part, along)| along.map(|along| Hit { body, part, point: ray * along - centre, along }))
+        };
+        candidates.into_iter().flat_map(hits).flatten().min_by(|a, b| a.along.total_cmp(&b.along))
+    }
+
+    /// The reference's light at a point, with the stars weighted as in `--aov light`.
+    pub fn reference_light(&self, reference: &Reference, hit: &Hit) -> DVec3 {
+        let point = self.position(hit.body) + hit.point;
+        let (mut sum, mut weights) = (DVec3::ZERO, 0.0);
+        for &star in &self.stars {
+            let weight = self.irradiance(star, point);
+            sum += DVec3::from(reference.light(star as u64, point.into(), Some((hit.body as u64, hit.part)))) * weight;
+            weights += weight;
+        }
+        sum / f64::max(weights, f64::MIN_POSITIVE)
+    }
+
+    /// The sine of a star's altitude over a globe's horizon. Rings and meshes have no horizon, and give 1.
+    pub fn star_altitude(&self, star: usize, hit: &Hit) -> f64 {
+        if hit.part != Part::Solid || !self.is_globe(hit.body) {
+            return 1.0;
+        }
+        let (turn, radii) = (self.orientation(hit.body), self.radii(hit.body));
+        let zenith = turn * (turn.inverse() * hit.point / (radii * radii)).normalize();
+        zenith.dot((self.position(star) - self.position(hit.body) - hit.point).normalize())
+    }
+}
