@@ -33,6 +33,9 @@
 
 mod outline;
 mod shadow;
+#[cfg(test)]
+#[path = "../tests/support/wgsl.rs"]
+mod wgsl;
 
 pub use outline::{Mesh, OutlineError, Sheet};
 pub use shadow::{

@@ -6,6 +6,9 @@ mod failure;
 mod render;
 mod scene;
 mod sky;
+#[cfg(test)]
+#[path = "../tests/support/wgsl.rs"]
+mod wgsl;
 
 fn main() -> std::process::ExitCode {
     cli::run()

@@ -22,7 +22,7 @@ pub enum Show {
 }
 
 pub struct Still {
-    app: App,
+    pub(super) app: App,
 }
 
 impl Still {

@@ -11,6 +11,8 @@ pub mod motion;
 pub mod pick;
 mod source;
 pub mod switches;
+#[cfg(test)]
+pub mod tests;
 mod tiles;
 mod values;
 

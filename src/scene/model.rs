@@ -7,7 +7,6 @@ use glam::{Mat3, Mat4, Vec3};
 use super::{file::Axis, source::Asset};
 
 const MOST_TRIANGLES: usize = 2_000_000;
-const DEEPEST_NODE: usize = 256;
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -141,15 +140,15 @@ fn read_gltf(bytes: &[u8], folder: &Path) -> Result<Vec<Vertex>, String> {
     let buffers = gltf::import_buffers(&document, Some(folder), blob)
         .map_err(|cause| format!("one of its buffers cannot be read: {cause}"))?;
     let scene = document.default_scene().or(document.scenes().next()).ok_or("it has no scene")?;
-    let mut nodes: Vec<(gltf::Node, Mat4, usize)> = scene.nodes().map(|node| (node, Mat4::IDENTITY, 0)).collect();
-    let mut vertices = Vec::new();
-    while let Some((node, parent, depth)) = nodes.pop() {
-        if depth > DEEPEST_NODE {
-            return Err(format!("its nodes form a cycle, or are nested deeper than {DEEPEST_NODE}"));
+    let mut nodes: Vec<(gltf::Node, Mat4)> = scene.nodes().map(|node| (node, Mat4::IDENTITY)).collect();
+    let (mut vertices, mut seen) = (Vec::new(), vec![false; document.nodes().len()]);
+    while let Some((node, parent)) = nodes.pop() {
+        if std::mem::replace(&mut seen[node.index()], true) {
+            return Err(format!("node {} is part of a cycle, or has two parents", node.index()));
         }
         let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix());
         let turn = Mat3::from_mat4(transform).inverse().transpose();
-        nodes.extend(node.children().map(|child| (child, transform, depth + 1)));
+        nodes.extend(node.children().map(|child| (child, transform)));
         for primitive in node.mesh().iter().flat_map(|mesh| mesh.primitives()) {
             let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(|data| &data[..]));
             let positions: Vec<[f32; 3]> =

@@ -146,3 +146,17 @@ impl Shadow {
         ((segment(1.0, k) + segment(k, 1.0)) / std::f64::consts::PI).min(1.0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn geodetic_undoes_place_from_the_ground_to_far_above_a_flat_globe() {
+        let radii = DVec3::new(60_268.0, 60_268.0, 54_364.0);
+        for (latitude, longitude, height) in [(45.0, -96.8, 0.002), (-80.0, 170.0, 300.0), (10.0, 5.0, 1e7)] {
+            let found = geodetic(radii, place(radii, latitude, longitude, height).0);
+            assert!(DVec3::from(found).abs_diff_eq(DVec3::new(latitude, longitude, height), 1e-7), "{found:?}");
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! The inspector: the slices, one pair's test, the light at one point, and the pin table.
 
-mod atlas;
+pub mod atlas;
 mod pair;
 mod pins;
 mod probe;

@@ -1,0 +1,153 @@
+//! The stored scenes against the reference.
+
+use antumbra::Reference;
+
+use super::*;
+use crate::{render::compare::Sequence, scene::tests::fixtures};
+
+impl Studio {
+    /// Renders, and holds the light to 0.01 in 99% of shadowed pixels and to 0.03 in all. A pixel's error is how far
+    /// it lies outside the range that the reference takes within one pixel. Returns how many pixels were shadowed.
+    #[track_caller]
+    pub(super) fn check(&mut self, name: &str) -> usize {
+        let (picture, mut rng) = (self.light(), fastrand::Rng::with_seed(1));
+        let reference = Reference::new(&self.scene.bodies, self.scene.settings.light_speed).unwrap();
+        let truth = |hit: &Hit, rays| self.scene.reference_light(&reference.with_rays(rays), hit).y;
+        let (mut errors, mut lit) = (Vec::new(), 0);
+        for _ in 0..6000 {
+            let [x, y] = self.shot.size.map(|side| rng.u32(1..side - 1));
+            let Some(hit) = self.hit([x, y]) else { continue };
+            let value = f64::from(picture[(x, y)][1]);
+            let shadowed = value < 1.0 || truth(&hit, 16) < 1.0;
+            lit += usize::from(!shadowed);
+            if !shadowed || errors.len() == 200 {
+                continue;
+            }
+            let mut error = (value - truth(&hit, 2048)).abs();
+            if error > 0.005 {
+                let beside = |step| self.hit([x + step % 3 - 1, y + step / 3 - 1]).filter(|other| (other.body, other.part) == (hit.body, hit.part));
+                let Some(around) = (0..9).map(|step| Some(truth(&beside(step)?, 4096))).collect::<Option<Vec<_>>>() else { continue };
+                error = (value - value.clamp(around.iter().copied().fold(1.0, f64::min), around.iter().copied().fold(0.0, f64::max))).abs();
+            }
+            errors.push(error);
+        }
+        errors.sort_by(|a, b| b.total_cmp(a));
+        let within = |place: usize, limit: f64| errors.get(place).is_none_or(|&error| error <= limit);
+        assert!(errors.len() + lit > 50, "{name} shows too little");
+        assert!(within(0, 0.03) && within(errors.len() / 100, 0.01), "{name}: {:?}", &errors[..errors.len().min(5)]);
+        errors.len()
+    }
+}
+
+fn check_folder(folder: &str) {
+    for path in fixtures(folder) {
+        let (mut studio, name) = (Studio::of(path.to_str().unwrap()), path.file_stem().unwrap().to_string_lossy());
+        // A scene may ask for a sequence: `# check: --frames N --step S [--fly DEG]`.
+        let text = std::fs::read_to_string(&path).unwrap();
+        let asked = text.lines().find_map(|line| line.strip_prefix("# check:")).unwrap_or_default();
+        let numbers: Vec<f64> = asked.split(' ').filter_map(|word| word.parse().ok()).collect();
+        let [frames, step, fly] = [0, 1, 2].map(|place| numbers.get(place).copied().unwrap_or(0.0));
+        let mut shadowed = 0;
+        for view in studio.scene.views.clone() {
+            studio.show(&view);
+            let sequence = Sequence { first: studio.shot, frames: frames.max(1.0) as u32, step, fly };
+            for frame in 0..sequence.frames {
+                studio.shot = sequence.shot(frame.into());
+                match frame % (sequence.frames / 6).max(1) {
+                    0 => shadowed += studio.check(&format!("{name}/{}, frame {frame}", view.name)),
+                    _ => drop(studio.light()),
+                }
+            }
+        }
+        assert_eq!(shadowed == 0, name == "no-phantom", "{name}");
+    }
+}
+
+#[test]
+fn the_basic_scenes_match_the_reference() {
+    check_folder("basic");
+}
+
+#[test]
+fn the_exact_scenes_match_the_reference() {
+    check_folder("exact");
+}
+
+#[test]
+fn the_scenes_of_other_shapes_match_the_reference() {
+    check_folder("shapes");
+}
+
+#[test]
+fn no_frame_is_stale_at_a_million_to_one_backwards_or_after_a_jump() {
+    let mut studio = Studio::of("bench/jupiter-moving.toml");
+    let times = [0.0, 0.0, 16_667.0, 33_333.0, 152_841.0, 152_000.0, -3.0e8, 0.0];
+    let shadowed = times.map(|time| {
+        studio.shot.time = time;
+        studio.check(&format!("at {time} s"))
+    });
+    assert!(shadowed[0] > 50 && shadowed[4] > 10 && shadowed[7] > 50, "{shadowed:?}");
+}
+
+#[test]
+fn zooming_from_afar_to_the_ground_never_loses_the_shadow() {
+    let mut studio = Studio::of("basic/total.toml");
+    let ground = DVec3::new(5845.0, 1500.0, 2066.0);
+    let ground = ground / (ground / studio.scene.radii(1)).length();
+    studio.shot.rig.aim = crate::scene::camera::Aim::Point(ground);
+    for step in 0..36 {
+        studio.shot.rig.eye = ground + DVec3::new(1.0, -0.3, 0.1) * 1e5 * 0.6_f64.powi(step);
+        assert!(studio.check(&format!("step {step}")) > 20);
+    }
+}
+
+#[test]
+fn a_full_atlas_still_gives_each_receiver_its_own_shadow() {
+    let mut studio = Studio::of("exact/crowd.toml");
+    let roomy = studio.light();
+    studio.scene.settings.atlas_bytes = 256 << 10;
+    studio.set_mode(Mode::Atlas);
+    let worst = studio.light().iter().zip(roomy.iter()).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+    assert!(studio.lighting.last_plan().stats.atlas_full && worst < 0.1, "{worst}");
+}
+
+#[test]
+fn one_star_can_hide_another() {
+    let mut studio = Studio::sunlit(
+        r#"[[body]]
+        name = "Near"
+        radius_km = 400000
+        position_km = ["0.5 au", 0, 0]
+        star = { luminosity = 0.25 }
+        [[body]]
+        name = "World"
+        radius_km = 6000
+        [[view]]
+        name = "v"
+        target = "World""#,
+    );
+    assert!((middle(&studio.light()).y - 0.5).abs() < 0.001);
+}
+
+#[test]
+fn planets_rings_and_ships_all_read_the_atlas() {
+    for (name, view) in [("basic/total.toml", "umbra"), ("basic/saturn.toml", "rings"), ("basic/station-dusk.toml", "side")] {
+        let mut studio = Studio::of(name);
+        studio.show(&studio.scene.view(view).unwrap().clone());
+        studio.colour();
+        // Stripes of only red light and only blue light. The next frame redraws nothing.
+        let texture = studio.lighting.atlas.as_ref().unwrap().texture().clone();
+        let stripe = |x: u32| [0, 0, x / 4 % 2, 1 - x / 4 % 2].map(|on| half::f16::from_f32(on as f32 * antumbra::Atlas::SCALE));
+        let row: Vec<_> = (0..texture.width()).flat_map(stripe).collect();
+        let texels = bytemuck::cast_slice::<_, u8>(&row).repeat((texture.height() * texture.depth_or_array_layers()) as usize);
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(8 * texture.width()), rows_per_image: Some(texture.height()) };
+        studio.renderer.gpu.queue.write_texture(texture.as_image_copy(), &texels, layout, texture.size());
+        let colour = studio.colour();
+        let wanted = |hit: &Hit| hit.body == studio.shot.rig.target && (hit.part == antumbra::Part::Rings) == (view == "rings");
+        let surfaces = studio.surfaces(&colour);
+        for band in [0, 2] {
+            let pure = |value: &DVec3| value[band] > 0.005 && value.element_sum() < 1.3 * value[band];
+            assert!(surfaces.iter().filter(|(hit, value)| wanted(hit) && pure(value)).count() > 100, "{name}");
+        }
+    }
+}

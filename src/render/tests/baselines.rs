@@ -1,0 +1,76 @@
+//! Each per-pixel method draws the shadows that its formula should.
+
+use super::*;
+
+/// The largest difference from the product of `formula(star, caster, apart)` over the casters, all three as angles.
+fn worst(name: &str, mode: Mode, formula: fn(f64, f64, f64) -> f64) -> f64 {
+    let mut studio = Studio::of(name);
+    studio.set_mode(mode);
+    let (light, scene) = (studio.light(), &studio.scene);
+    let (mut worst, mut darkest) = (0.0_f64, 1.0_f64);
+    for (hit, found) in studio.surfaces(&light).into_iter().step_by(7) {
+        let seen = |body: usize| scene.position(body) - scene.position(hit.body) - hit.point;
+        let radius = |body: usize| (scene.radii(body).x / seen(body).length()).asin();
+        let one = |caster: usize| formula(radius(0), radius(caster), seen(0).angle_between(seen(caster)));
+        let expected: f64 = (1..scene.bodies.len()).filter(|&caster| caster != hit.body).map(one).product();
+        (worst, darkest) = (worst.max((found.y - expected).abs()), darkest.min(expected));
+    }
+    assert_eq!(darkest < 0.7, mode != Mode::Off);
+    worst
+}
+
+fn overlap(star: f64, caster: f64, apart: f64) -> f64 {
+    let segment = |own: f64, other: f64| {
+        let angle = ((apart * apart + own * own - other * other) / (2.0 * apart * own)).clamp(-1.0, 1.0).acos();
+        own * own * (angle - angle.sin() * angle.cos())
+    };
+    1.0 - (segment(star, caster) + segment(caster, star)) / (std::f64::consts::PI * star * star)
+}
+
+fn ramp(star: f64, caster: f64, apart: f64) -> f64 {
+    let (core, darkest) = ((star - caster).abs(), (1.0 - (caster / star).powi(2)).max(0.0));
+    darkest + (1.0 - darkest) * ((apart - core) / (star + caster - core)).clamp(0.0, 1.0)
+}
+
+#[test]
+fn the_exact_loops_multiply_overlaps_of_discs() {
+    for name in ["basic/annular.toml", "exact/overlap.toml", "bench/swarm-fill.toml"] {
+        for mode in [Mode::LoopAll, Mode::LoopCulled] {
+            assert!(worst(name, mode, overlap) < 0.003, "{name}, {mode:?}");
+        }
+    }
+}
+
+#[test]
+fn the_linear_loop_multiplies_ramps() {
+    // It takes each ramp at the distance of the receiver's centre, which is a tenth farther for the closest rocks.
+    assert!(worst("basic/annular.toml", Mode::LoopLinear, ramp) < 0.015);
+    assert!(worst("bench/swarm-fill.toml", Mode::LoopLinear, ramp) < 0.12);
+}
+
+#[test]
+fn off_has_no_shadows() {
+    assert_eq!(worst("basic/total.toml", Mode::Off, |_, _, _| 1.0), 0.0);
+}
+
+#[test]
+fn at_real_time_few_frames_of_the_benchmark_redraw_with_or_without_timestamps() {
+    let mut studio = Studio::of("bench/jupiter-moving.toml");
+    let mut controller = antumbra::Controller::new(studio.scene.settings).unwrap();
+    studio.shot.size = [1280, 720];
+    let redraws = |frame: &i32| {
+        studio.scene.advance(f64::from(*frame) / 30.0);
+        let cameras = [studio.eye().camera()];
+        controller.update(&antumbra::Frame::new(studio.scene.time, &studio.scene.bodies, &cameras)).unwrap().stats.slices_drawn > 0
+    };
+    assert!((2..30).contains(&(0..600).filter(redraws).count()));
+
+    let mut renderer = Renderer::new(Gpu::new(&crate::render::gpu::instance(), None, wgpu::Features::empty()).unwrap());
+    let sequence = crate::render::compare::Sequence { first: Shot { size: SIZE, light_only: false, ..studio.shot }, frames: 2, step: 0.0, fly: 0.0 };
+    let mut comparison = crate::render::compare::Comparison::new(&renderer, &studio.scene, &[Mode::Atlas], sequence).unwrap();
+    while comparison.progress() < 1.0 {
+        comparison.step(&mut renderer, &mut studio.scene).unwrap();
+    }
+    let (_, figures) = &comparison.figures()[0];
+    assert!(figures.scene_ms > 0.0 && figures.gpu_scene_ms.is_none());
+}

@@ -1,0 +1,54 @@
+//! Lamps, users' maps, points, and precision far from the origin.
+
+use super::*;
+
+#[test]
+fn a_lamp_lights_a_wall_at_night_unless_something_stands_in_its_way() {
+    let mut studio = Studio::sunlit(
+        "[[body]]\nname = 'Earth'\nradius_km = 6378\n\
+         [[body]]\nname = 'Wall'\nposition_km = [-7000, 0, 0]\ntiles = '#'\ntile_km = 1\nalbedo = 1\n\
+         [[body]]\nname = 'Rock'\nparent = 'Wall'\nposition_km = [0, 0, 0.5]\nradius_km = 0.03\n\
+         [[body]]\nname = 'Tug'\nparent = 'Wall'\nposition_km = [0, 0, 1]\nlamp = { range_km = 2, direction = [0, 0, -1], intensity = 0.2 }\n\
+         [[view]]\nname = 'v'\ntarget = 'Wall'\neye_km = [0, -1, 1]",
+    );
+    assert!(middle(&studio.colour()).y < 1e-6);
+    studio.scene.bodies[3].casts_shadow = false;
+    // At half of its range, the middle of the beam has the lamp's intensity.
+    assert!((middle(&studio.colour()).y - 0.2).abs() < 0.01);
+    studio.scene.set_emits(4, false);
+    assert!(middle(&studio.colour()).y < 1e-6);
+}
+
+#[test]
+fn a_colour_map_has_longitude_0_in_its_middle_and_north_at_its_top() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("map.png");
+    image::RgbImage::from_fn(64, 32, |x, y| image::Rgb([255 * u8::from(x >= 32), 255 * u8::from(y < 16), 0])).save(&path).unwrap();
+    let mut studio = Studio::sunlit(&format!("[[body]]\nname = 'World'\nradius_km = 6000\ncolour_map = '{}'", path.display()));
+    let colour = studio.colour();
+    for (hit, colour) in studio.surfaces(&colour).iter().filter(|(hit, _)| hit.point.abs().min_element() > 1500.0) {
+        let expected = DVec3::new((hit.point.y > 0.0).into(), (hit.point.z > 0.0).into(), 0.0) * hit.point.x / 6000.0;
+        assert!(colour.abs_diff_eq(expected, 0.02), "{colour} is not {expected}");
+    }
+}
+
+#[test]
+fn bodies_under_a_pixel_are_points_without_draws_or_slices() {
+    let mut studio = Studio::of("../../examples/belt.toml");
+    studio.colour();
+    assert!(studio.renderer.list.points.len() > 9000 && studio.renderer.list.items.len() == 1);
+    assert!(studio.lighting.last_plan().slices.is_empty());
+}
+
+#[test]
+fn a_hull_at_neptunes_distance_is_drawn_as_it_is_at_the_origin() {
+    let [near, far] = [0.0, 4.5e9].map(|y| {
+        let text = format!(
+            "[[body]]\nname = 'Sun'\nradius_km = 7e5\nposition_km = [1.5e8, {y}, 0]\nstar = {{}}\n\
+             [[body]]\nname = 'Ship'\nmesh = 'builtin:ship.obj'\nposition_km = [0, {y}, 0]\n\
+             [[view]]\nname = 'v'\ntarget = 'Ship'\neye_km = [0.0371, 0.0043, 0.0052]"
+        );
+        Studio::new(parse(&text), Mode::Atlas).colour()
+    });
+    assert!(near.iter().zip(far.iter()).all(|(a, b)| (a - b).abs() < 0.002) && middle(&near).y > 0.05);
+}

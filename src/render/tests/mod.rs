@@ -1,0 +1,98 @@
+//! The renderer against the reference and against closed forms. Without an adapter these fail.
+
+mod accuracy;
+mod air;
+mod baselines;
+mod faults;
+mod look;
+mod real;
+mod shaders;
+
+use glam::{DVec2, DVec3};
+use image::Rgb32FImage;
+
+use super::{Gpu, Lighting, Mode, Renderer, Shot};
+use crate::scene::{
+    Scene, View,
+    camera::Eye,
+    pick::Hit,
+    tests::{fixture, parse},
+};
+
+const SIZE: [u32; 2] = [256, 192];
+
+/// A scene before a camera. Each picture goes on from the one before, as in the window.
+struct Studio {
+    scene: Scene,
+    renderer: Renderer,
+    lighting: Lighting,
+    shot: Shot,
+}
+
+impl Studio {
+    fn new(scene: Scene, mode: Mode) -> Self {
+        let gpu = Gpu::headless().unwrap();
+        let view = scene.opening_view();
+        let shot = Shot { time: scene.time, rig: view.rig(&scene), size: SIZE, light_only: true };
+        let lighting = Lighting::new(&gpu, mode, scene.settings).unwrap();
+        let mut studio = Self { scene, renderer: Renderer::new(gpu), lighting, shot };
+        studio.show(&view);
+        studio
+    }
+
+    fn of(name: &str) -> Self {
+        Self::new(Scene::load(Some(&fixture(name))).unwrap(), Mode::Atlas)
+    }
+
+    /// The Sun 1 au along +X, and then these tables.
+    fn sunlit(text: &str) -> Self {
+        let sun = "[[body]]\nname = \"Sun\"\nradius_km = 695700\nposition_km = [\"1 au\", 0, 0]\nstar = {}\n";
+        Self::new(parse(&format!("{sun}{text}")), Mode::Atlas)
+    }
+
+    fn show(&mut self, view: &View) {
+        self.scene.advance(view.time.map_or(self.scene.epoch, |time| time.resolve(self.scene.epoch)));
+        (self.shot.time, self.shot.rig) = (self.scene.time, view.rig(&self.scene));
+    }
+
+    fn set_mode(&mut self, mode: Mode) {
+        self.lighting = Lighting::new(&self.renderer.gpu, mode, self.scene.settings).unwrap();
+    }
+
+    fn picture(&mut self, light_only: bool) -> Rgb32FImage {
+        let shot = Shot { light_only, ..self.shot };
+        let picture = self.renderer.linear_picture(&mut self.scene, &mut self.lighting, &shot, None).unwrap().into_rgb32f();
+        assert!(picture.iter().all(|value| value.is_finite()));
+        picture
+    }
+
+    fn light(&mut self) -> Rgb32FImage {
+        self.picture(true)
+    }
+
+    /// Linear, with 1 for a white surface in full light.
+    fn colour(&mut self) -> Rgb32FImage {
+        self.picture(false)
+    }
+
+    fn eye(&self) -> Eye {
+        self.shot.rig.eye(&self.scene, self.shot.size)
+    }
+
+    /// The surface behind a pixel, unless it is a star's, or has a star less than 6° above its horizon.
+    fn hit(&self, [x, y]: [u32; 2]) -> Option<Hit> {
+        let hit = self.scene.pick(&self.eye(), DVec2::new(x.into(), y.into()) + 0.5, 0..self.scene.bodies.len())?;
+        let clear = |&star: &usize| self.scene.star_altitude(star, &hit) > 0.11;
+        (self.scene.bodies[hit.body].star.is_none() && self.scene.stars.iter().all(clear)).then_some(hit)
+    }
+
+    /// Every pixel's surface and value.
+    fn surfaces(&self, picture: &Rgb32FImage) -> Vec<(Hit, DVec3)> {
+        let surface = |(x, y, value): (u32, u32, &image::Rgb<f32>)| Some((self.hit([x, y])?, value.0.map(f64::from).into()));
+        picture.enumerate_pixels().filter_map(surface).collect()
+    }
+}
+
+fn middle(picture: &Rgb32FImage) -> DVec3 {
+    picture[(picture.width() / 2, picture.height() / 2)].0.map(f64::from).into()
+}

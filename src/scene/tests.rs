@@ -1,0 +1,168 @@
+//! The readers of scenes, meshes, grids and images.
+
+use std::path::{Path, PathBuf};
+
+use glam::{DVec3, Vec3};
+
+use super::{Scene, model::Model, source::Asset, tiles::Grid};
+use crate::sky::{AU_KM, time::Moment};
+
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scenes").join(name)
+}
+
+/// The scene files in a folder of fixtures.
+pub fn fixtures(folder: &str) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(fixture(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|end| end == "toml")).collect();
+    paths.sort();
+    assert!(!paths.is_empty());
+    paths
+}
+
+pub fn parse(text: &str) -> Scene {
+    Scene::parse(&fixture("basic/inline.toml"), text).unwrap()
+}
+
+fn read_mesh(name: &str, files: &[(&str, &[u8])]) -> Result<Vec<super::model::Vertex>, String> {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
+    super::model::read(&Asset(folder.path().join(name)), None).map(|(vertices, _)| vertices)
+}
+
+#[test]
+fn every_stored_scene_of_format_1_loads() {
+    for path in ["basic", "exact", "shapes", "bench", "format-1", "../../examples"].into_iter().flat_map(fixtures) {
+        assert!(!Scene::load(Some(&path)).unwrap().views.is_empty());
+    }
+    let scene = Scene::load(Some(&fixture("format-1/every-key.toml"))).unwrap();
+    let [moon, deck, rock, star] = ["moon", "Deck", "Rock 20", "Companion"].map(|name| scene.find(name).unwrap());
+    assert_eq!((scene.radii(moon).x, scene.settings.period, &*scene.opening_view().name), (1737.4, 30.0, "giant"));
+    assert_eq!(scene.get::<Model>(deck).unwrap().sheet.as_ref().unwrap().loops().count(), 2);
+    assert!((0.9..2.2).contains(&(scene.position(rock).distance(scene.position(star)) / AU_KM)));
+    // The first output of SplitMix64 for the seed 0, on which every stored belt depends.
+    assert_eq!(super::file::Random(0).share(), (0xe220_a839_7b1d_cdaf_u64 >> 11) as f64 / 2_f64.powi(53));
+}
+
+#[test]
+fn periods_come_from_masses_and_a_locked_moon_faces_its_planet() {
+    let mut scene = parse(
+        r#"body = [
+          { name = "Sun", mass_kg = 1.98841e30, pole = [0, 1, 0] },
+          { name = "Earth", parent = "sun", radius_km = "6378000 m", orbit = { semi_major_axis_km = "1 au" }, rotation_period_s = "locked" },
+        ]"#,
+    );
+    scene.advance(365.2569 * 86_400.0 / 4.0);
+    // About the pole +Y, a quarter turn takes +X to -Z.
+    assert!((scene.position(1) / AU_KM).abs_diff_eq(-DVec3::Z, 1e-5), "{}", scene.position(1));
+    assert!((scene.orientation(1) * DVec3::X).abs_diff_eq(DVec3::Z, 1e-5));
+    assert_eq!(scene.radii(1), DVec3::splat(6378.0));
+}
+
+#[test]
+fn a_thousand_sails_share_one_outline() {
+    let sail = |n| format!("[[body]]\nname = \"{n}\"\ncutout = \"builtin:sail.png\"\nwidth_km = {n}\n");
+    let scene = parse(&(1..=1000).map(sail).collect::<String>());
+    let sheet = |body| scene.get::<Model>(body).unwrap().sheet.clone().unwrap();
+    assert!((1..1000).all(|body| sheet(body) == sheet(0)));
+}
+
+#[test]
+fn obj_faces_may_be_concave_and_count_backwards() {
+    let notched = b"mtllib gone.mtl\r\nv 2 1 0\r\nv 1 1 0\r\nv 1 2 0\r\nv 0 2 0\r\nv 0 0 0\r\nv 2 0 0\r\nf -6 -5 -4 -3 -2 -1\r\n";
+    let vertices = read_mesh("l.obj", &[("l.obj", notched)]).unwrap();
+    let area = |[a, b, c]: &[super::model::Vertex; 3]| (b.position - a.position).cross(c.position - a.position).length() / 2.0;
+    assert_eq!(vertices.as_chunks().0.iter().map(area).sum::<f32>(), 3.0);
+}
+
+const GLTF: &str = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
+    "nodes": [{"translation": [0, 5, 0], "children": [1]}, {"scale": [2, 2, 2], "mesh": 0}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+    "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [1, 0.5, 0, 1]}}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 1]}],
+    "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"byteLength": 36, "uri": "a%20b.bin"}]}"#;
+const CORNERS: [f32; 9] = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0];
+
+#[test]
+fn gltf_has_its_node_transforms_and_colours_and_stands_upright() {
+    let buffer: &[u8] = bytemuck::cast_slice(&CORNERS);
+    let embedded = GLTF.replace("a%20b.bin", "data:application/octet-stream;base64,AACAPwAAAAAAAAAAAAAAAAAAgD8AAAAAAAAAAAAAAAAAAIA/");
+    let json = GLTF.replace(r#", "uri": "a%20b.bin""#, "").into_bytes().into();
+    let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
+    let glb = gltf::Glb { header, json, bin: Some(buffer.into()) }.to_vec().unwrap();
+    for (name, bytes) in [("a.gltf", GLTF.as_bytes()), ("b.gltf", embedded.as_bytes()), ("C.GLB", &glb)] {
+        let vertices = read_mesh(name, &[(name, bytes), ("a b.bin", buffer)]).unwrap();
+        let positions: Vec<[f32; 3]> = vertices.iter().map(|vertex| vertex.position.into()).collect();
+        assert_eq!(positions, [[2.0, 0.0, 5.0], [0.0, 0.0, 7.0], [0.0, -2.0, 5.0]]);
+        assert_eq!(vertices[0].colour, Vec3::new(1.0, 0.5, 0.0));
+    }
+}
+
+#[test]
+fn a_gltf_that_breaks_its_own_rules_is_refused() {
+    for (from, to) in [
+        (r#""mesh": 0"#, r#""children": [0]"#),
+        (r#""count": 3"#, r#""count": 0"#),
+        (r#""count": 3"#, r#""count": 4000000000"#),
+        (r#""POSITION": 0"#, r#""POSITION": 7"#),
+        (r#""material": 0"#, r#""indices": 0"#),
+        ("VEC3", "SCALAR"),
+        ("5126", "5121"),
+        ("a%20b.bin", "%ff.bin"),
+    ] {
+        let files = [("a.gltf", &*GLTF.replace(from, to).into_bytes()), ("a b.bin", bytemuck::cast_slice(&CORNERS))];
+        assert!(read_mesh("a.gltf", &files).err().is_some_and(|message| message.contains("a.gltf: ")), "{to}");
+    }
+}
+
+#[test]
+fn palette_and_16_bit_images_are_solid_from_half_alpha() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.png");
+    let solid = || Grid::from_image(&Asset(path.clone())).unwrap().cells.iter().map(Option::is_some).collect::<Vec<_>>();
+    image::ImageBuffer::from_fn(2, 1, |x, _| image::LumaA([9_u16, 32_767 + x as u16])).save(&path).unwrap();
+    assert_eq!(solid(), [false, true]);
+    let mut encoder = png::Encoder::new(std::fs::File::create(&path).unwrap(), 2, 1);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(vec![9; 6]);
+    encoder.set_trns(vec![128, 127]);
+    encoder.write_header().unwrap().write_image_data(&[0, 1]).unwrap();
+    assert_eq!(solid(), [true, false]);
+}
+
+/// Cuts, doubles or replaces a few short runs.
+fn damaged(rng: &mut fastrand::Rng, text: &str) -> String {
+    let pieces = ["", "\"", "[", "]", "-", "0", "9999", "1e308", "nan", "\n", "é", "\0", ".", "=", " ", "1e-300"];
+    let mut text = text.to_owned();
+    for _ in 0..rng.usize(1..3) {
+        let start = text.floor_char_boundary(rng.usize(..=text.len()));
+        let end = text.floor_char_boundary(start + rng.usize(..6));
+        let new = if rng.u8(..8) == 0 { text[start..end].repeat(2) } else { pieces[rng.usize(..pieces.len())].into() };
+        text.replace_range(start..end, &new);
+    }
+    text
+}
+
+#[test]
+fn damaged_scenes_grids_meshes_and_dates_load_or_are_refused() {
+    let (mut rng, folder) = (fastrand::Rng::with_seed(9), tempfile::tempdir().unwrap());
+    let path = fixture("format-1/every-key.toml");
+    // Without the solar system, whose assets would take most of the time.
+    let text = std::fs::read_to_string(&path).unwrap().replace("extends = \"solar-system\"", "") + "[[body]]\nname = \"Sun\"\nmass_kg = 2e30";
+    let (map, hull) = (include_str!("../../tests/scenes/format-1/deck.tmx"), include_str!("../../tests/scenes/basic/hull.obj"));
+    let mut loaded = [0; 6];
+    for _ in 0..600 {
+        let scene = Scene::parse(&path, &damaged(&mut rng, &text)).inspect_err(|error| assert!(error.to_string().contains("every-key.toml:")));
+        std::fs::write(folder.path().join("a.tmx"), damaged(&mut rng, map)).unwrap();
+        let outcomes = [
+            scene.is_ok_and(|scene| antumbra::pairs(&scene.bodies, None).is_ok()),
+            Grid::from_rows(&damaged(&mut rng, "  ##.\r\n  #.#\r\n")).and_then(|grid| grid.trace(0.1)).is_ok(),
+            Grid::from_map(&Asset(folder.path().join("a.tmx")), None).and_then(|grid| grid.trace(0.0)).is_ok(),
+            read_mesh("a.obj", &[("a.obj", damaged(&mut rng, hull).as_bytes())]).is_ok(),
+            read_mesh("a.gltf", &[("a.gltf", damaged(&mut rng, GLTF).as_bytes()), ("a b.bin", bytemuck::cast_slice(&CORNERS))]).is_ok(),
+            damaged(&mut rng, "2024-04-08 18:17:20+02:00").parse::<Moment>().is_ok_and(|moment| moment.resolve(0.0).is_finite()),
+        ];
+        loaded.iter_mut().zip(outcomes).for_each(|(count, outcome)| *count += u32::from(outcome));
+    }
+    assert!(loaded.iter().all(|count| (1..590).contains(count)), "{loaded:?}");
+}

@@ -1,0 +1,12 @@
+//! The library and the program from outside, in one binary so that it links once.
+
+mod bad_input;
+mod commands;
+mod controller;
+mod eclipses;
+mod host;
+mod output;
+mod program;
+mod reference;
+mod window;
+mod world;
