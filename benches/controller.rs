@@ -51,7 +51,9 @@ fn controller(criterion: &mut Criterion) {
         let [near, far] = [camera([30_000.0, 8000.0, 0.0]), camera([9000.0, -3000.0, 2000.0])];
         group.throughput(Throughput::Elements(count as u64));
         // With a period of 0 a test is due in every frame in which the clock moves. A camera that jumps needs a new fit.
-        for (name, period, cameras) in [("quiet", 1e6, [near, near]), ("test", 0.0, [near, near]), ("refit", 1e6, [near, far])] {
+        for (name, period, cameras) in
+            [("quiet", 1e6, [near, near]), ("test", 0.0, [near, near]), ("refit", 1e6, [near, far])]
+        {
             let mut settings = Settings::default();
             settings.period = period;
             let (mut controller, mut frame) = (Controller::new(settings).expect("sound settings"), 0_usize);

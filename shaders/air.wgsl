@@ -88,7 +88,7 @@ fn air_glow(@builtin(position) pixel: vec4<f32>) -> Pixel {
             let spread = 1.0 + g * g - 2.0 * g * turn;
             let once = air.rayleigh * (0.1875 * (1.0 + turn * turn)) + air.mie * (0.25 * (1.0 - g * g) / (spread * sqrt(spread)));
             let direct = air_transmittance(height, mu, draw.starlight[star].w);
-            scattered += beam.full * beam.light * (once * direct + (air.rayleigh + air.mie) * air_multiple(height, mu));
+            scattered += beam.full * (beam.light * once * direct + air_diffuse(beam.light) * (air.rayleigh + air.mie) * air_multiple(height, mu));
         }
         let depth = air.extinction * (after - before);
         let kept = exp(-depth);

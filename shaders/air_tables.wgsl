@@ -16,6 +16,12 @@ fn air_transmittance(height: f32, mu: f32, star_sin: f32) -> vec3<f32> {
     return air_table(0u, height, mu) * smoothstep(-star_sin, star_sin, mu + dip);
 }
 
+// The share of the sky's own light under a shadow. Some always strays in from the lit air around, which is why
+// totality is a deep twilight and not night.
+fn air_diffuse(light: vec3<f32>) -> vec3<f32> {
+    return mix(light, vec3(1.0), 5e-4);
+}
+
 // Light that has been scattered before, per unit of scattering.
 fn air_multiple(height: f32, mu: f32) -> vec3<f32> {
     return air_table(1u, height, mu);

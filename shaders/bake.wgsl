@@ -158,10 +158,11 @@ fn rocky(direction: vec3<f32>) -> Paint {
 }
 
 fn clouds(direction: vec3<f32>) -> f32 {
-    let flow = direction + 0.11 * swirl(direction * 3.5 + 8.0) + 0.02 * swirl(direction * 14.0);
+    let flow = direction + 0.16 * swirl(direction * 3.0 + 8.0) + 0.025 * swirl(direction * 11.0);
     // Most at the equator and in the storm tracks, least over the subtropics.
     let climate = 0.13 * cos(asin(direction.z) * 6.5);
-    return smoothstep(0.08, 0.75, fractal(flow * vec3(4.0, 4.0, 7.0) + 3.0, 8u) + climate);
+    let weather = fractal(flow * vec3(3.0, 3.0, 8.0) + 3.0, 5u) + climate;
+    return smoothstep(0.02, 0.85, weather + 0.42 * fractal(mix(flow, direction, 0.5) * 48.0, 3u));
 }
 
 struct Maps {

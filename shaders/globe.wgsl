@@ -28,6 +28,13 @@ fn read_map(map: texture_2d<f32>, place: MapPlace, repeats: vec2<f32>) -> vec4<f
     return textureSampleGrad(map, wrapped, place.at * repeats, place.dx * repeats, place.dy * repeats);
 }
 
+// Slopes and shade about 0. The tile fades out where it is so small on screen that its repeats would show.
+fn read_detail(place: MapPlace, repeats: f32) -> vec3<f32> {
+    let tiles = vec2(2.0, 1.0) * repeats;
+    let shown = smoothstep(0.03, 0.008, min(length(place.dx * tiles), length(place.dy * tiles)));
+    return (read_map(detail_map, place, tiles).xyz - 0.5) * shown;
+}
+
 fn read_globe(map: texture_2d<f32>, place: MapPlace) -> vec4<f32> {
     // The sampler wraps in both directions, so keep clear of the poles.
     return read_map(map, MapPlace(vec2(place.at.x, clamp(place.at.y, 0.004, 0.996)), place.dx, place.dy), vec2(1.0));
@@ -42,10 +49,10 @@ fn textured(plain: Ground, point: vec3<f32>) -> Ground {
     var shade = 2.0;
     ground.sea = smoothstep(0.3, 0.7, colour.a) * draw.surface.y;
     if draw.surface.z > 0.0 {
-        // Close up, two tilings of one small map add the hills that the globe's own map is too coarse for.
-        let hills = read_map(detail_map, place, vec2(48.0, 24.0)) + read_map(detail_map, place, vec2(1418.0, 709.0)) - 1.0;
+        // Close up, three tilings of one small map add the hills that the globe's own map is too coarse for.
+        let hills = read_detail(place, 13.0) + read_detail(place, 97.0) + read_detail(place, 709.0);
         let rough = draw.surface.z * (1.0 - ground.sea);
-        slope += hills.xy * rough * (0.35 + 2.0 * length(slope));
+        slope += hills.xy * rough * (0.55 + 2.0 * length(slope));
         shade += hills.z * rough;
     }
     ground.albedo *= colour.rgb * shade;
@@ -72,11 +79,12 @@ fn lit(star: u32, position: vec3<f32>, ground: Ground) -> vec4<f32> {
         let mirror = dot(ground.zenith, normalize(beam.toward + ground.view));
         glint = ground.sea * 0.22 * exp((mirror - 1.0) * 70.0) * saturate(mu * 10.0);
     }
-    var colour = ground.albedo * direct + glint;
+    var colour = (ground.albedo * direct + glint) * beam.light;
     if AIRY {
-        colour = colour * air_transmittance(0.0, mu, draw.starlight[star].w) + ground.albedo * air_skylight(0.0, mu);
+        let sky = air_skylight(0.0, mu) * air_diffuse(beam.light);
+        colour = colour * air_transmittance(0.0, mu, draw.starlight[star].w) + ground.albedo * sky;
     }
-    return vec4(colour * beam.full * beam.light, 0.0);
+    return vec4(colour * beam.full, 0.0);
 }
 
 // Clouds take the eclipse at their own height.
@@ -95,14 +103,15 @@ fn under_clouds(below: vec3<f32>, ray: vec3<f32>) -> vec3<f32> {
     let grown = draw.surface.x * (2.0 + draw.surface.x);
     let hit = hit_shell(ray, draw.eye.y - grown, discriminant(ray, draw.eye.y - grown, 1.0 + grown));
     let place = map_place(draw.map_from_local * hit.point);
-    let wisps = read_map(detail_map, place, vec2(24.0, 12.0)).z - 0.5;
-    let cover = read_globe(relief_map, place).z;
+    let wisps = read_detail(place, 17.0).z + 0.6 * read_detail(place, 59.0).x;
+    let broad = read_globe(relief_map, place).z;
+    let cover = saturate(broad + 2.2 * wisps * sqrt(broad) * (1.0 - broad));
     var light = cloud_light(0u, hit);
     for (var star = 1u; star < STARS; star++) {
         light += cloud_light(star, hit);
     }
     // They thin out as the eye comes down to them, and from below the sky is clear.
-    return mix(below, light, saturate(cover * (1.0 + 2.5 * wisps * (1.0 - cover))) * saturate((draw.eye.y / grown - 1.0) / 4.0));
+    return mix(below, light, cover * saturate((draw.eye.y / grown - 1.0) / 4.0));
 }
 
 @fragment

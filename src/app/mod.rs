@@ -159,7 +159,12 @@ impl App {
         }
         state.flight.travel(&state.scene, seconds);
 
-        let shot = Shot { time: state.clock.time, rig: state.flight.rig, size, light_only: false };
+        // In a picture that panels have made narrow, the field of view spans the width.
+        let mut rig = state.flight.rig;
+        if size[0] < size[1] {
+            rig.fov = 2.0 * ((rig.fov / 2.0).tan() * f64::from(size[1]) / f64::from(size[0])).atan();
+        }
+        let shot = Shot { time: state.clock.time, rig, size, light_only: false };
         if running
             || graphics.last.is_none_or(|(last, _)| last != shot)
             || ui.input(|input| input.pointer.any_released())

@@ -35,8 +35,9 @@ pub struct Air {
     pub refractivity: f64,
 }
 
-/// Rayleigh scattering at 611, 542 and 457 nm, as a multiple of that at 542.
-const RAYLEIGH: DVec3 = DVec3::new(0.615, 1.0, 2.02);
+/// Rayleigh scattering at 640, 542 and 457 nm, as a multiple of that at 542. Red is taken far out in its band,
+/// since that is what gets through a long path.
+const RAYLEIGH: DVec3 = DVec3::new(0.51, 1.0, 2.02);
 
 impl Air {
     /// Over clouds, as on Venus and the giants, "the ground" is their top.
@@ -62,7 +63,7 @@ impl Air {
             Preset::Earth => Self {
                 mie_height: 2.5,
                 mie_asymmetry: 0.76,
-                absorption: DVec3::new(2.5e-3, 1.6e-3, 0.2e-3),
+                absorption: DVec3::new(1.5e-3, 1.6e-3, 0.2e-3),
                 absorption_height: 25.0,
                 absorption_width: 15.0,
                 ..haze(gas(0.0125, 8.0, 2.78e-4), [0.016, 0.018, 0.021], [0.002; 3])

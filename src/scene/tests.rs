@@ -69,9 +69,11 @@ fn a_thousand_sails_share_one_outline() {
 
 #[test]
 fn obj_faces_may_be_concave_and_count_backwards() {
-    let notched = b"mtllib gone.mtl\r\nv 2 1 0\r\nv 1 1 0\r\nv 1 2 0\r\nv 0 2 0\r\nv 0 0 0\r\nv 2 0 0\r\nf -6 -5 -4 -3 -2 -1\r\n";
+    let notched =
+        b"mtllib gone.mtl\r\nv 2 1 0\r\nv 1 1 0\r\nv 1 2 0\r\nv 0 2 0\r\nv 0 0 0\r\nv 2 0 0\r\nf -6 -5 -4 -3 -2 -1\r\n";
     let vertices = read_mesh("l.obj", &[("l.obj", notched)]).unwrap();
-    let area = |[a, b, c]: &[super::model::Vertex; 3]| (b.position - a.position).cross(c.position - a.position).length() / 2.0;
+    let area =
+        |[a, b, c]: &[super::model::Vertex; 3]| (b.position - a.position).cross(c.position - a.position).length() / 2.0;
     assert_eq!(vertices.as_chunks().0.iter().map(area).sum::<f32>(), 3.0);
 }
 
@@ -86,7 +88,8 @@ const CORNERS: [f32; 9] = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0];
 #[test]
 fn gltf_has_its_node_transforms_and_colours_and_stands_upright() {
     let buffer: &[u8] = bytemuck::cast_slice(&CORNERS);
-    let embedded = GLTF.replace("a%20b.bin", "data:application/octet-stream;base64,AACAPwAAAAAAAAAAAAAAAAAAgD8AAAAAAAAAAAAAAAAAAIA/");
+    let embedded = GLTF
+        .replace("a%20b.bin", "data:application/octet-stream;base64,AACAPwAAAAAAAAAAAAAAAAAAgD8AAAAAAAAAAAAAAAAAAIA/");
     let json = GLTF.replace(r#", "uri": "a%20b.bin""#, "").into_bytes().into();
     let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
     let glb = gltf::Glb { header, json, bin: Some(buffer.into()) }.to_vec().unwrap();
@@ -119,7 +122,8 @@ fn a_gltf_that_breaks_its_own_rules_is_refused() {
 fn palette_and_16_bit_images_are_solid_from_half_alpha() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.png");
-    let solid = || Grid::from_image(&Asset(path.clone())).unwrap().cells.iter().map(Option::is_some).collect::<Vec<_>>();
+    let solid =
+        || Grid::from_image(&Asset(path.clone())).unwrap().cells.iter().map(Option::is_some).collect::<Vec<_>>();
     image::ImageBuffer::from_fn(2, 1, |x, _| image::LumaA([9_u16, 32_767 + x as u16])).save(&path).unwrap();
     assert_eq!(solid(), [false, true]);
     let mut encoder = png::Encoder::new(std::fs::File::create(&path).unwrap(), 2, 1);
@@ -148,19 +152,28 @@ fn damaged_scenes_grids_meshes_and_dates_load_or_are_refused() {
     let (mut rng, folder) = (fastrand::Rng::with_seed(9), tempfile::tempdir().unwrap());
     let path = fixture("format-1/every-key.toml");
     // Without the solar system, whose assets would take most of the time.
-    let text = std::fs::read_to_string(&path).unwrap().replace("extends = \"solar-system\"", "") + "[[body]]\nname = \"Sun\"\nmass_kg = 2e30";
-    let (map, hull) = (include_str!("../../tests/scenes/format-1/deck.tmx"), include_str!("../../tests/scenes/basic/hull.obj"));
+    let text = std::fs::read_to_string(&path).unwrap().replace("extends = \"solar-system\"", "")
+        + "[[body]]\nname = \"Sun\"\nmass_kg = 2e30";
+    let (map, hull) =
+        (include_str!("../../tests/scenes/format-1/deck.tmx"), include_str!("../../tests/scenes/basic/hull.obj"));
     let mut loaded = [0; 6];
     for _ in 0..600 {
-        let scene = Scene::parse(&path, &damaged(&mut rng, &text)).inspect_err(|error| assert!(error.to_string().contains("every-key.toml:")));
+        let scene = Scene::parse(&path, &damaged(&mut rng, &text))
+            .inspect_err(|error| assert!(error.to_string().contains("every-key.toml:")));
         std::fs::write(folder.path().join("a.tmx"), damaged(&mut rng, map)).unwrap();
         let outcomes = [
             scene.is_ok_and(|scene| antumbra::pairs(&scene.bodies, None).is_ok()),
             Grid::from_rows(&damaged(&mut rng, "  ##.\r\n  #.#\r\n")).and_then(|grid| grid.trace(0.1)).is_ok(),
             Grid::from_map(&Asset(folder.path().join("a.tmx")), None).and_then(|grid| grid.trace(0.0)).is_ok(),
             read_mesh("a.obj", &[("a.obj", damaged(&mut rng, hull).as_bytes())]).is_ok(),
-            read_mesh("a.gltf", &[("a.gltf", damaged(&mut rng, GLTF).as_bytes()), ("a b.bin", bytemuck::cast_slice(&CORNERS))]).is_ok(),
-            damaged(&mut rng, "2024-04-08 18:17:20+02:00").parse::<Moment>().is_ok_and(|moment| moment.resolve(0.0).is_finite()),
+            read_mesh(
+                "a.gltf",
+                &[("a.gltf", damaged(&mut rng, GLTF).as_bytes()), ("a b.bin", bytemuck::cast_slice(&CORNERS))],
+            )
+            .is_ok(),
+            damaged(&mut rng, "2024-04-08 18:17:20+02:00")
+                .parse::<Moment>()
+                .is_ok_and(|moment| moment.resolve(0.0).is_finite()),
         ];
         loaded.iter_mut().zip(outcomes).for_each(|(count, outcome)| *count += u32::from(outcome));
     }

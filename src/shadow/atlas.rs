@@ -217,14 +217,22 @@ mod tests {
     fn the_slice_pass_translates_and_shares_its_structs() {
         let module = wgsl::translate(SHADER);
         assert_mirrors!(module, "Job", Job { base_from_texel, axes, star, source, depths, kind, layer, corner, law });
-        assert_mirrors!(module, "Caster", GpuCaster { rows, sphere, clearance, stretch, kind, first, count, glow_from, glow_to, padding });
+        assert_mirrors!(
+            module,
+            "Caster",
+            GpuCaster { rows, sphere, clearance, stretch, kind, first, count, glow_from, glow_to, padding }
+        );
         assert_mirrors!(module, "Tile", Tile { place, job, first, count });
     }
 
     #[test]
     fn the_lookup_translates_in_a_hosts_shader_and_shares_its_struct() {
         let module = wgsl::translate(&(crate::Shadows::wgsl(1) + include_str!("../../examples/host.wgsl")));
-        assert_mirrors!(module, "AntumbraSlice", SliceUniform { slice_from_position, bounds, blend_linear, blend_square, layer, padding });
+        assert_mirrors!(
+            module,
+            "AntumbraSlice",
+            SliceUniform { slice_from_position, bounds, blend_linear, blend_square, layer, padding }
+        );
         assert_eq!(wgsl::layout(&module, "AntumbraReceiver").1, size_of::<crate::ReceiverUniform>());
     }
 }

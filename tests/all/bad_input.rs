@@ -34,7 +34,11 @@ fn a_mistake_in_a_scene_names_its_file_line_and_cause() {
         ("cutout = \"cut.png\"\nwidth_km = 1", 6, "cut.png: not a whole PNG"),
         ("cutout = \"clear.png\"\nwidth_km = 1", 6, "clear.png: it has no solid part"),
         ("[[view]]\nname = \"v\"\ntarget = \"B\"\ntime = \"04/08/2024\"", 9, "ambiguous"),
-        ("[[belt]]\nname = \"r\"\nparent = \"B\"\ncount = 4000000000\ninner_km = 1\nouter_km = 2\nsmallest_km = 1\nlargest_km = 1", 9, "at most 1000000"),
+        (
+            "[[belt]]\nname = \"r\"\nparent = \"B\"\ncount = 4000000000\ninner_km = 1\nouter_km = 2\nsmallest_km = 1\nlargest_km = 1",
+            9,
+            "at most 1000000",
+        ),
     ];
     for (text, line, cause) in cases {
         folder.write("bad.toml", format!("[[body]]\nname = \"Sun\"\nradius_km = 1\n[[body]]\nname = \"B\"\n{text}\n"));
@@ -82,7 +86,11 @@ fn without_an_adapter_or_a_display_it_says_what_to_do() {
     assert_fails(folder.command("render -o a.png").env("WGPU_BACKEND", "webgpu").output(), 1, &["mesa-vulkan-drivers"]);
     assert_eq!(folder.read("a.png"), b"old");
     #[cfg(target_os = "linux")]
-    assert_fails(folder.command("").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output(), 1, &["antumbra render"]);
+    assert_fails(
+        folder.command("").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output(),
+        1,
+        &["antumbra render"],
+    );
 }
 
 #[test]
@@ -93,10 +101,15 @@ fn a_scene_as_people_save_it_gives_the_same_picture() {
     folder.write("clean.toml", scene);
     folder.write("hull.obj", hull);
     folder.write("mes scènes/modèles 3D/HULL.OBJ", windows(&format!("mtllib missing.mtl\n{hull}")));
-    let typed = scene.replace("\"hull.obj\"", r"'modèles 3D\HULL.OBJ'").replace("Station", "天宫 Ω").replace("= 30\n", "= \"30000 m\"\n");
+    let typed = scene
+        .replace("\"hull.obj\"", r"'modèles 3D\HULL.OBJ'")
+        .replace("Station", "天宫 Ω")
+        .replace("= 30\n", "= \"30000 m\"\n");
     folder.write("mes scènes/ÉCLIPSE.TOML", windows(&typed));
     folder.text("render clean.toml --size 96x64 -o clean.png");
-    assert!(folder.command("render --size 96x64 -o TYPED.PNG").arg("mes scènes/ÉCLIPSE.TOML").status().unwrap().success());
+    assert!(
+        folder.command("render --size 96x64 -o TYPED.PNG").arg("mes scènes/ÉCLIPSE.TOML").status().unwrap().success()
+    );
     assert_eq!(folder.image("clean.png"), folder.image("TYPED.PNG"));
     assert!(folder.image("clean.png").into_luma8().iter().any(|&value| value > 100));
 }

@@ -11,7 +11,8 @@ fn casters_lists_the_pairs_of_the_moment() {
     let expected = json!([{"star": "Sun", "caster": "Moon", "receiver": "Earth"}]);
     assert_eq!(folder.json("casters scene.toml")["pairs"], expected);
     assert_eq!(folder.json("casters scene.toml --brute-force")["pairs"], expected);
-    let has_eclipse = |time: &str| folder.json(&format!("casters --time {time}"))["pairs"].as_array().unwrap().contains(&expected[0]);
+    let has_eclipse =
+        |time: &str| folder.json(&format!("casters --time {time}"))["pairs"].as_array().unwrap().contains(&expected[0]);
     assert!(has_eclipse("2024-04-08T18:17Z") && !has_eclipse("2024-04-09"));
 }
 
@@ -26,10 +27,15 @@ fn the_light_aov_is_16_bit_green_or_float_colour() {
     let folder = Folder::new();
     folder.text("render scene.toml --size 64x48 --aov light -o a.png");
     folder.text("render scene.toml --size 64x48 --aov light -o a.exr");
-    let (image::DynamicImage::ImageLuma16(grey), colour) = (folder.image("a.png"), folder.image("a.exr").into_rgb32f()) else {
+    let (image::DynamicImage::ImageLuma16(grey), colour) = (folder.image("a.png"), folder.image("a.exr").into_rgb32f())
+    else {
         panic!("not 16-bit grey");
     };
-    assert!(grey.pixels().zip(colour.pixels()).all(|(grey, colour)| (f32::from(grey[0]) - colour[1] * 65535.0).abs() <= 0.5));
+    assert!(
+        grey.pixels()
+            .zip(colour.pixels())
+            .all(|(grey, colour)| (f32::from(grey[0]) - colour[1] * 65535.0).abs() <= 0.5)
+    );
     assert_eq!((grey[(0, 0)][0], grey.iter().max()), (0, Some(&65535)));
 }
 
@@ -43,12 +49,19 @@ fn a_sequence_is_numbered_files_an_animation_or_a_stream() {
     assert_ne!(folder.image("f-0000.png"), folder.image("f-0002.png"));
     let bytes = |name| std::io::Cursor::new(folder.read(name));
     let gif = image::codecs::gif::GifDecoder::new(bytes("a.gif")).unwrap().into_frames().collect_frames().unwrap();
-    let apng = image::codecs::png::PngDecoder::new(bytes("a.apng")).unwrap().apng().unwrap().into_frames().collect_frames().unwrap();
+    let apng = image::codecs::png::PngDecoder::new(bytes("a.apng"))
+        .unwrap()
+        .apng()
+        .unwrap()
+        .into_frames()
+        .collect_frames()
+        .unwrap();
     for frames in [&gif, &apng] {
         assert_eq!((frames.len(), std::time::Duration::from(frames[2].delay()).as_millis()), (3, 100));
     }
     assert_eq!(apng[2].buffer(), &folder.image("f-0002.png").into_rgba8());
-    let (stream, header) = (folder.command(&format!("{sequence} -")).output().unwrap().stdout, "YUV4MPEG2 W40 H30 F10:1 Ip A1:1 C444\n");
+    let (stream, header) =
+        (folder.command(&format!("{sequence} -")).output().unwrap().stdout, "YUV4MPEG2 W40 H30 F10:1 Ip A1:1 C444\n");
     assert!(stream.starts_with(header.as_bytes()));
     assert_eq!(stream.len(), header.len() + 3 * (6 + 3 * 40 * 30));
 }

@@ -19,7 +19,8 @@ fn the_broad_phase_finds_exactly_the_pairs_of_brute_force() {
     let mut found = 0;
     for case in 0..40 {
         let body = |id| {
-            let mut body = ball(id, (scatter(&mut rng) * DVec3::new(900.0, 900.0, 60.0)).into(), 30.0 * rng.f64().powi(4) + 0.01);
+            let mut body =
+                ball(id, (scatter(&mut rng) * DVec3::new(900.0, 900.0, 60.0)).into(), 30.0 * rng.f64().powi(4) + 0.01);
             (body.velocity, body.star) = (scatter(&mut rng).into(), (id <= case % 3).then(Star::default));
             body
         };
@@ -98,7 +99,8 @@ fn live_slices_never_overlap_however_full_the_atlas_is() {
             let cameras = [camera(eye(), [0.0; 3], 0.8), camera([30_000.0, 0.0, 0.0], [0.0; 3], 0.6)];
             let plan = controller.update(&Frame::new(frame.into(), &bodies, &cameras)).unwrap();
             let apart = |a: &Slice, b: &Slice| {
-                a.layer != b.layer || (0..2).any(|i| a.origin[i] + a.size[i] <= b.origin[i] || b.origin[i] + b.size[i] <= a.origin[i])
+                a.layer != b.layer
+                    || (0..2).any(|i| a.origin[i] + a.size[i] <= b.origin[i] || b.origin[i] + b.size[i] <= a.origin[i])
             };
             for (number, slice) in plan.slices.iter().enumerate() {
                 assert!(plan.slices[..number].iter().all(|other| apart(slice, other)));
@@ -172,7 +174,8 @@ fn slices_come_and_go_with_casters_that_are_added_removed_teleported_or_switched
 
 #[test]
 fn a_receiver_under_a_pixel_or_out_of_view_gets_no_slice() {
-    let cameras = [camera([1e8, 0.0, 0.0], [0.0; 3], 0.5), camera([3e4, 0.0, 0.0], [1e5, 0.0, 0.0], 0.5), earth_view()[0]];
+    let cameras =
+        [camera([1e8, 0.0, 0.0], [0.0; 3], 0.5), camera([3e4, 0.0, 0.0], [1e5, 0.0, 0.0], 0.5), earth_view()[0]];
     let mut controller = controller();
     let plan = controller.update(&Frame::new(0.0, &eclipse(), &cameras)).unwrap();
     assert_eq!(plan.slices.iter().map(|slice| slice.camera).collect::<Vec<_>>(), [2]);

@@ -51,7 +51,11 @@ fn dallas_has_its_four_contacts_of_2024() {
 
 #[test]
 fn totality_of_the_lunar_eclipse_of_2019_begins_on_time() {
-    assert_time(&find("--receiver Moon --from 2019-01-21 --to 2019-01-21")[0]["total_start"], "2019-01-21T04:41:17", 15);
+    assert_time(
+        &find("--receiver Moon --from 2019-01-21 --to 2019-01-21")[0]["total_start"],
+        "2019-01-21T04:41:17",
+        15,
+    );
 }
 
 /// The shadow times are IMCCE's, by way of Sky & Telescope. The mutual events are from technotif.com.

@@ -33,7 +33,8 @@ impl Host {
         let source = wgpu::ShaderSource::Wgsl((Shadows::wgsl(GROUP) + SHADER).into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
         let bind_group_layouts = &[None, None, Some(shadows.layout())];
-        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
+        let layout =
+            device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
         let attributes = &wgpu::vertex_attr_array![0 => Float32x3];
         let buffers = &[Some(wgpu::VertexBufferLayout { array_stride: 12, step_mode: Default::default(), attributes })];
         let targets = &[Some(wgpu::TextureFormat::Rgba32Float.into())];
@@ -41,7 +42,12 @@ impl Host {
             label: None,
             layout: Some(&layout),
             vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers },
-            fragment: Some(wgpu::FragmentState { module, entry_point: None, compilation_options: Default::default(), targets }),
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: Default::default(),
+                targets,
+            }),
             primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::PointList, ..Default::default() },
             depth_stencil: None,
             multisample: Default::default(),
@@ -66,18 +72,28 @@ impl Host {
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
             view_formats: &[],
         });
-        let buffer = |contents: &[u8], usage| device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
+        let buffer = |contents: &[u8], usage| {
+            device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+        };
         let vertices = buffer(bytemuck::cast_slice(&points.map(|point| point.as_vec3())), wgpu::BufferUsages::VERTEX);
         let buffer = &buffer(&[0; 16 * POINTS], wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
         let view = &target.create_view(&Default::default());
-        let colour = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() };
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(colour)], ..Default::default() });
+        let colour =
+            wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() };
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(colour)],
+            ..Default::default()
+        });
         pass.set_pipeline(pipeline);
         pass.set_vertex_buffer(0, vertices.slice(..));
         shadows.bind(&mut pass, GROUP, frame.cameras.len() - 1, receiver, part);
         pass.draw(0..POINTS as u32, 0..1);
         drop(pass);
-        encoder.copy_texture_to_buffer(target.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer, layout: Default::default() }, target.size());
+        encoder.copy_texture_to_buffer(
+            target.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer, layout: Default::default() },
+            target.size(),
+        );
         encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., Result::unwrap);
         queue.submit([encoder.finish()]);
         device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
@@ -125,9 +141,11 @@ fn a_ship_under_thrust_is_lit_exactly_in_metres_and_about_a_moving_origin() {
 fn each_camera_reads_a_slice_of_its_own_and_all_heights_share_it() {
     let (mut host, mut rng, mut bodies) = (Host::new(), fastrand::Rng::with_seed(2), eclipse());
     bodies[1].shape = Shape::globe(6378.0, 6378.0, [-10.0, 80.0]);
-    let (far, near) = (camera([30_000.0, 0.0, 0.0], [0.0; 3], 0.5), camera([7400.0, 300.0, 0.0], [6378.0, 0.0, 0.0], 0.5));
+    let (far, near) =
+        (camera([30_000.0, 0.0, 0.0], [0.0; 3], 0.5), camera([7400.0, 300.0, 0.0], [6378.0, 0.0, 0.0], 0.5));
     for (cameras, spread, mean) in [([near, far], 0.7, 0.5..0.95), ([far, near], 0.02, 0.0..0.05)] {
-        let points = [(); POINTS].map(|()| (scatter(&mut rng) * spread).with_x(1.0).normalize() * (6368.0 + 90.0 * rng.f64()));
+        let points =
+            [(); POINTS].map(|()| (scatter(&mut rng) * spread).with_x(1.0).normalize() * (6368.0 + 90.0 * rng.f64()));
         assert!(mean.contains(&host.check(&Frame::new(0.0, &bodies, &cameras), &bodies[1], &points)));
     }
 }
@@ -148,7 +166,8 @@ fn tiles_that_change_at_run_time_change_the_shadow() {
 #[test]
 fn light_is_finite_and_from_0_to_1_in_degenerate_geometry() {
     let (mut host, mut rng) = (Host::new(), fastrand::Rng::with_seed(4));
-    let mesh = Mesh::new(&[[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [0.0; 3]], &[[0, 1, 2], [0, 1, 3]]).unwrap();
+    let mesh =
+        Mesh::new(&[[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [0.0; 3]], &[[0, 1, 2], [0, 1, 3]]).unwrap();
     let (sheet, rings) = (Sheet::trace(1, &[true], 0.0).unwrap(), Rings::new(&[Band::new(0.0, 2.0, 1.0)]).unwrap());
     let shapes = [
         Shape::sphere(1.0),

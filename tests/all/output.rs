@@ -27,8 +27,16 @@ fn a_full_disk_leaves_the_old_file_and_no_part_of_the_new() {
 #[test]
 fn a_folder_that_is_missing_or_unwritable_is_named() {
     let folder = Folder::new();
-    assert_fails(folder.command("render scene.toml --size 8x8 -o none/a.png").output(), 2, &["the folder none does not exist"]);
-    assert_fails(folder.command("render scene.toml --size 8x8 -o /sys/a.png").output(), 1, &["cannot write /sys/a.png"]);
+    assert_fails(
+        folder.command("render scene.toml --size 8x8 -o none/a.png").output(),
+        2,
+        &["the folder none does not exist"],
+    );
+    assert_fails(
+        folder.command("render scene.toml --size 8x8 -o /sys/a.png").output(),
+        1,
+        &["cannot write /sys/a.png"],
+    );
 }
 
 #[test]
@@ -48,7 +56,11 @@ fn a_closed_pipe_ends_a_stream_with_a_message_and_a_table_quietly() {
 #[test]
 fn ctrl_c_ends_a_sequence_between_two_whole_files() {
     let folder = Folder::new();
-    let mut run = folder.command("render scene.toml --size 64x48 --frames 9999 -o f-%04d.png").stderr(Stdio::piped()).spawn().unwrap();
+    let mut run = folder
+        .command("render scene.toml --size 64x48 --frames 9999 -o f-%04d.png")
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     while !folder.path("f-0002.png").exists() && run.try_wait().unwrap().is_none() {
         std::thread::sleep(std::time::Duration::from_millis(5));
     }

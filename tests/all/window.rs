@@ -37,7 +37,14 @@ impl Desktop {
     }
 
     fn xdotool(&self, arguments: &str) {
-        assert!(Command::new("xdotool").args(arguments.split(' ')).env("DISPLAY", &self.display).status().unwrap().success());
+        assert!(
+            Command::new("xdotool")
+                .args(arguments.split(' '))
+                .env("DISPLAY", &self.display)
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     /// Blue, green, red and a spare byte for each pixel, from the end of the server's own screen file.
@@ -87,7 +94,9 @@ fn the_window_flies_visits_every_view_resizes_and_quits() {
         desktop.wait_for(key, |desktop| !desktop.panel_at(x, 680));
     }
     desktop.xdotool("key m");
-    desktop.wait_for("the map's starlight", |desktop| desktop.screen().iter().filter(|pixel| pixel[2] > pixel[0].saturating_add(10)).count() > 300_000);
+    desktop.wait_for("the map's starlight", |desktop| {
+        desktop.screen().iter().filter(|pixel| pixel[2] > pixel[0].saturating_add(10)).count() > 300_000
+    });
     desktop.xdotool("key m F1 F12");
     desktop.wait_for("the screenshot", |desktop| desktop.folder.path("antumbra-1.png").exists());
 

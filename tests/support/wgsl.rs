@@ -4,19 +4,23 @@ use naga::back::{glsl, hlsl, msl, spv};
 
 /// Validates a shader, and translates it to SPIR-V, MSL, HLSL and GLSL.
 pub fn translate(source: &str) -> naga::Module {
-    let module = naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
-    let info = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default()).validate(&module).unwrap();
+    let module =
+        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    let info =
+        naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default()).validate(&module).unwrap();
     assert!(!module.entry_points.is_empty());
     spv::write_vec(&module, &info, &Default::default(), None).unwrap();
     let options = msl::Options { lang_version: (2, 1), ..Default::default() };
     let (_, translation) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
     assert!(translation.entry_point_names.iter().all(Result::is_ok));
     let mut text = String::new();
-    let reflection = hlsl::Writer::new(&mut text, &Default::default(), &Default::default()).write(&module, &info, None).unwrap();
+    let reflection =
+        hlsl::Writer::new(&mut text, &Default::default(), &Default::default()).write(&module, &info, None).unwrap();
     assert!(reflection.entry_point_names.iter().all(Result::is_ok));
     for entry in &module.entry_points {
         let options = glsl::Options { version: glsl::Version::new_gles(310), ..Default::default() };
-        let pipeline = glsl::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone(), multiview: None };
+        let pipeline =
+            glsl::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone(), multiview: None };
         glsl::Writer::new(&mut text, &module, &info, &options, &pipeline, Default::default()).unwrap().write().unwrap();
     }
     module

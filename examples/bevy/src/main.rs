@@ -42,7 +42,8 @@ fn setup(
         (0.07, Color::srgb(0.9, 0.5, 0.4), Orbit(3.0, -0.35, -0.05)),
     ];
     for ((radius, base_color, orbit), id) in globes.into_iter().zip(1..) {
-        let (base, eclipse) = (StandardMaterial { base_color, perceptual_roughness: 0.9, ..default() }, eclipses.receiver());
+        let (base, eclipse) =
+            (StandardMaterial { base_color, perceptual_roughness: 0.9, ..default() }, eclipses.receiver());
         commands.spawn((
             Celestial(Body::new(id, [0.0; 3], Shape::sphere(f64::from(radius)))),
             Mesh3d(meshes.add(Sphere::new(radius).mesh().uv(96, 48))),

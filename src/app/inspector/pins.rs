@@ -42,7 +42,7 @@ impl Default for PinTable {
             count: 96,
             half_life: f64::INFINITY,
             angles: Vec2::new(-1.45, 0.85),
-            distance: 4.3,
+            distance: 3.9,
             subject: None,
             held_at: None,
             place: None,

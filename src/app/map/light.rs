@@ -48,7 +48,7 @@ pub fn paint(sheet: &Sheet, scene: &Scene, figures: &[Figure]) {
     for &star in &scene.stars {
         let origin = sheet.place(scene.position(star));
         let colour = scene.get::<Glow>(star).map_or(Vec3::ONE, |glow| glow.colour / glow.colour.max_element());
-        let light = colour * Vec3::new(0.27, 0.23, 0.14) / (scene.stars.len() as f32).sqrt();
+        let light = colour * Vec3::new(0.22, 0.19, 0.11) / (scene.stars.len() as f32).sqrt();
         for [from, to] in
             visibility::fan(&walls(scene, figures, star, origin), origin.length() + sheet.half.length(), [])
         {

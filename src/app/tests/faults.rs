@@ -17,7 +17,8 @@ fn settled(app: &mut App) -> image::RgbImage {
 #[test]
 fn a_lost_device_is_rebuilt_with_the_scene_camera_and_time_kept() {
     let mut app = app("bench/jupiter-moving.toml");
-    (app.state.clock.time, app.state.flight.rig, app.state.exposure) = (500.0, app.state.flight.rig.flown(10.0), Some(0.0));
+    (app.state.clock.time, app.state.flight.rig, app.state.exposure) =
+        (500.0, app.state.flight.rig.flown(10.0), Some(0.0));
     let before = settled(&mut app);
     let gpu = app.graphics.renderer.gpu.clone();
     let target = gpu::view(&gpu.target([480, 300], FORMAT, 1));
@@ -41,9 +42,18 @@ fn a_surface_that_gives_no_texture_gets_its_remedy_and_a_minimised_window_no_fra
 #[test]
 fn any_size_and_change_of_scale_draws_with_every_panel_open() {
     let mut app = app("basic/total.toml");
-    for (side, tab, map) in [(Side::Profiler, Tab::Atlas, false), (Side::Bodies, Tab::Pins, false), (Side::Finder, Tab::Pair, true)] {
+    for (side, tab, map) in
+        [(Side::Profiler, Tab::Atlas, false), (Side::Bodies, Tab::Pins, false), (Side::Finder, Tab::Pair, true)]
+    {
         (app.state.side, app.state.inspector, app.state.map, app.state.help) = (Some(side), Some(tab), map, true);
-        for (size, scale) in [([640, 360], 1.0), ([1280, 720], 2.0), ([1, 1], 2.0), ([301, 203], 1.25), ([40, 900], 3.0), ([640, 360], 0.5)] {
+        for (size, scale) in [
+            ([640, 360], 1.0),
+            ([1280, 720], 2.0),
+            ([1, 1], 2.0),
+            ([301, 203], 1.25),
+            ([40, 900], 3.0),
+            ([640, 360], 0.5),
+        ] {
             (0..2).for_each(|_| drop(app.shoot(size, scale, Vec::new())));
             assert_eq!(app.state.error, None);
         }

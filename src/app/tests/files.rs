@@ -37,7 +37,11 @@ fn a_saved_view_keeps_the_file_and_opens_on_the_same_picture() {
         let view = scene.view(name).unwrap().clone();
         scene.advance(view.time.unwrap().resolve(0.0));
         let (saved, live) = (view.rig(&scene).eye(&scene, [4, 3]), state.flight.rig.eye(&state.scene, [4, 3]));
-        assert!(scene.time == 1234.5 && saved.offset.abs_diff_eq(live.offset, 1e-6) && saved.axes.abs_diff_eq(live.axes, 1e-9));
+        assert!(
+            scene.time == 1234.5
+                && saved.offset.abs_diff_eq(live.offset, 1e-6)
+                && saved.axes.abs_diff_eq(live.axes, 1e-9)
+        );
         state.stand(1, (30.0, 10.0));
     }
     let saved = std::fs::read_to_string(&path).unwrap();

@@ -22,7 +22,8 @@ impl User {
             app.graphics.submit();
             app.graphics.renderer.gpu.wait().unwrap();
         };
-        let mut user = Self(Harness::builder().with_size([1280.0, 720.0]).with_pixels_per_point(0.25).build_ui_state(ui, app));
+        let mut user =
+            Self(Harness::builder().with_size([1280.0, 720.0]).with_pixels_per_point(0.25).build_ui_state(ui, app));
         user.0.run_steps(2);
         user
     }
@@ -109,7 +110,9 @@ fn the_finder_lists_what_a_town_sees_and_a_row_takes_you_there() {
     state.show(&crate::scene::View::of(0));
     let mut user = User::new(App::new(Gpu::headless().unwrap(), FORMAT, state, Mode::Atlas).unwrap());
     user.press(Key::F);
-    [("From", "2024-01-01"), ("To", "2024-12-31"), ("Seen from", "32.78 N, 96.80 W")].into_iter().for_each(|(label, text)| user.fill(label, text));
+    [("From", "2024-01-01"), ("To", "2024-12-31"), ("Seen from", "32.78 N, 96.80 W")]
+        .into_iter()
+        .for_each(|(label, text)| user.fill(label, text));
     user.click("Find");
     while !user.sees("found up to") {
         user.0.step();
@@ -137,7 +140,13 @@ fn the_profiler_counts_switches_modes_compares_and_traces() {
     user.0.run_steps(2);
     assert_eq!(user.0.state().graphics.lighting.mode, Mode::LoopCulled);
     let trace = user.0.state().tools.profiler.trace();
-    assert!(trace["traceEvents"].as_array().unwrap().iter().any(|event| event["name"] == "scene" && event["ph"] == "X" && event["dur"].as_f64() > Some(0.0)));
+    assert!(
+        trace["traceEvents"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|event| event["name"] == "scene" && event["ph"] == "X" && event["dur"].as_f64() > Some(0.0))
+    );
 }
 
 #[test]
@@ -174,7 +183,11 @@ fn a_click_sets_the_atlas_beside_the_reference_and_tints_show_the_zones() {
     user.press(Key::V);
     user.click_at(egui::pos2(490.0, 350.0));
     let probe = user.0.state().tools.inspector.probe.as_ref().unwrap();
-    assert!((0.1..0.99).contains(&probe.reference.y) && probe.atlas.abs_diff_eq(probe.reference, 0.01) && user.sees("Reference"));
+    assert!(
+        (0.1..0.99).contains(&probe.reference.y)
+            && probe.atlas.abs_diff_eq(probe.reference, 0.01)
+            && user.sees("Reference")
+    );
     user.click("Zones");
     let [umbra, antumbra, penumbra] = user.0.state().tools.inspector.tint.cells;
     assert!(umbra > 0 && antumbra == 0 && penumbra > 100 * umbra);

@@ -8,12 +8,20 @@ use super::*;
 const SCENE: &str = "[[body]]\nname = 'Sun'\nradius_km = 7e5\nposition_km = [1.5e8, 0, 0]\nstar = {}\n\
     [[body]]\nname = 'World'\nradius_km = 6000\nmass_kg = 6e24\npole = [0.3, 0, 1]\nrotation_period_s = '1 d'\n\
     rings = [{ inner_km = 8000, outer_km = 11000, optical_depth = 1 }]\n";
-const SHAPES: [&str; 4] =
-    ["radius_km = 700", "radius_km = 300\npolar_radius_km = 200", "mesh = 'builtin:station.obj'\nscale_km = 200", "tiles = '#. ##'\ntile_km = 400"];
+const SHAPES: [&str; 4] = [
+    "radius_km = 700",
+    "radius_km = 300\npolar_radius_km = 200",
+    "mesh = 'builtin:station.obj'\nscale_km = 200",
+    "tiles = '#. ##'\ntile_km = 400",
+];
 
 fn resident_mib() -> f64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    status.lines().find_map(|line| line.strip_prefix("RssAnon:")?.trim_end_matches("kB").trim().parse::<f64>().ok()).unwrap() / 1024.0
+    status
+        .lines()
+        .find_map(|line| line.strip_prefix("RssAnon:")?.trim_end_matches("kB").trim().parse::<f64>().ok())
+        .unwrap()
+        / 1024.0
 }
 
 fn play(app: &mut App, path: &std::path::Path, frames: u32) {
@@ -26,10 +34,18 @@ fn play(app: &mut App, path: &std::path::Path, frames: u32) {
             0 => app.state.jump((rng.f64() - 0.5) * 1e9),
             1 => {
                 let moon = |n: usize| {
-                    let orbit = format!("orbit = {{ semi_major_axis_km = {}, plane = 'scene', mean_anomaly_deg = {} }}", 12_000 + 1500 * n, 7 * n);
+                    let orbit = format!(
+                        "orbit = {{ semi_major_axis_km = {}, plane = 'scene', mean_anomaly_deg = {} }}",
+                        12_000 + 1500 * n,
+                        7 * n
+                    );
                     format!("[[body]]\nname = 'Moon {n}'\nparent = 'World'\n{orbit}\n{}\n", SHAPES[n % 4])
                 };
-                std::fs::write(path, (0..12).filter(|_| rng.bool()).map(moon).fold(SCENE.to_owned(), |text, moon| text + &moon)).unwrap();
+                std::fs::write(
+                    path,
+                    (0..12).filter(|_| rng.bool()).map(moon).fold(SCENE.to_owned(), |text, moon| text + &moon),
+                )
+                .unwrap();
                 app.state.reload();
             }
             2 => {
@@ -42,7 +58,8 @@ fn play(app: &mut App, path: &std::path::Path, frames: u32) {
                 events = vec![key(std::mem::replace(&mut held, next), false), key(next, rng.bool())];
             }
             8..12 => {
-                let tapped = [Key::L, Key::K, Key::J, Key::Space, Key::V, Key::P, Key::M, Key::O, Key::T][rng.usize(..9)];
+                let tapped =
+                    [Key::L, Key::K, Key::J, Key::Space, Key::V, Key::P, Key::M, Key::O, Key::T][rng.usize(..9)];
                 events = vec![key(tapped, true), key(tapped, false)];
             }
             12..16 => app.state.flight.orbit(&app.state.scene, 1, glam::DVec2::new(rng.f64(), rng.f64()) - 0.5),

@@ -25,9 +25,18 @@ impl Studio {
             }
             let mut error = (value - truth(&hit, 2048)).abs();
             if error > 0.005 {
-                let beside = |step| self.hit([x + step % 3 - 1, y + step / 3 - 1]).filter(|other| (other.body, other.part) == (hit.body, hit.part));
-                let Some(around) = (0..9).map(|step| Some(truth(&beside(step)?, 4096))).collect::<Option<Vec<_>>>() else { continue };
-                error = (value - value.clamp(around.iter().copied().fold(1.0, f64::min), around.iter().copied().fold(0.0, f64::max))).abs();
+                let beside = |step: u32| {
+                    self.hit([x + step % 3 - 1, y + step / 3 - 1])
+                        .filter(|other| (other.body, other.part) == (hit.body, hit.part))
+                };
+                let Some(around) = (0..9).map(|step| Some(truth(&beside(step)?, 4096))).collect::<Option<Vec<_>>>()
+                else {
+                    continue;
+                };
+                error = (value
+                    - value
+                        .clamp(around.iter().copied().fold(1.0, f64::min), around.iter().copied().fold(0.0, f64::max)))
+                .abs();
             }
             errors.push(error);
         }
@@ -131,19 +140,28 @@ fn one_star_can_hide_another() {
 
 #[test]
 fn planets_rings_and_ships_all_read_the_atlas() {
-    for (name, view) in [("basic/total.toml", "umbra"), ("basic/saturn.toml", "rings"), ("basic/station-dusk.toml", "side")] {
+    for (name, view) in
+        [("basic/total.toml", "umbra"), ("basic/saturn.toml", "rings"), ("basic/station-dusk.toml", "side")]
+    {
         let mut studio = Studio::of(name);
         studio.show(&studio.scene.view(view).unwrap().clone());
         studio.colour();
         // Stripes of only red light and only blue light. The next frame redraws nothing.
         let texture = studio.lighting.atlas.as_ref().unwrap().texture().clone();
-        let stripe = |x: u32| [0, 0, x / 4 % 2, 1 - x / 4 % 2].map(|on| half::f16::from_f32(on as f32 * antumbra::Atlas::SCALE));
+        let stripe =
+            |x: u32| [0, 0, x / 4 % 2, 1 - x / 4 % 2].map(|on| half::f16::from_f32(on as f32 * antumbra::Atlas::SCALE));
         let row: Vec<_> = (0..texture.width()).flat_map(stripe).collect();
-        let texels = bytemuck::cast_slice::<_, u8>(&row).repeat((texture.height() * texture.depth_or_array_layers()) as usize);
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(8 * texture.width()), rows_per_image: Some(texture.height()) };
+        let texels =
+            bytemuck::cast_slice::<_, u8>(&row).repeat((texture.height() * texture.depth_or_array_layers()) as usize);
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(8 * texture.width()),
+            rows_per_image: Some(texture.height()),
+        };
         studio.renderer.gpu.queue.write_texture(texture.as_image_copy(), &texels, layout, texture.size());
         let colour = studio.colour();
-        let wanted = |hit: &Hit| hit.body == studio.shot.rig.target && (hit.part == antumbra::Part::Rings) == (view == "rings");
+        let wanted =
+            |hit: &Hit| hit.body == studio.shot.rig.target && (hit.part == antumbra::Part::Rings) == (view == "rings");
         let surfaces = studio.surfaces(&colour);
         for band in [0, 2] {
             let pure = |value: &DVec3| value[band] > 0.005 && value.element_sum() < 1.3 * value[band];

@@ -10,13 +10,19 @@ const EARTH: &str = "[[body]]\nname = 'Earth'\nradius_km = 6378\nalbedo = 0\natm
 
 /// The sky's radiance along a ray, with the eclipse and without. Only multiple scattering comes from the tables.
 fn march(studio: &Studio, tables: &Tables, direction: DVec3) -> [DVec3; 2] {
-    let (air, reference) = (*studio.scene.get::<Air>(1).unwrap(), Reference::new(&studio.scene.bodies, None).unwrap().with_rays(512));
+    let (air, reference) =
+        (*studio.scene.get::<Air>(1).unwrap(), Reference::new(&studio.scene.bodies, None).unwrap().with_rays(512));
     let (turn, g) = (direction.x, air.mie_asymmetry);
     let (mut sums, mut depth) = ([DVec3::ZERO; 2], DVec3::ZERO);
     for (point, length) in tables.steps(studio.eye().offset, direction, 200).0 {
         let [rayleigh, mie, extinction] = air.at(point.length() - RADIUS);
-        let above: DVec3 = tables.steps(point, DVec3::X, 40).0.map(|(point, length)| air.at(point.length() - RADIUS)[2] * length).sum();
-        let once = rayleigh * 3.0 / 16.0 * (1.0 + turn * turn) + mie * (1.0 - g * g) / 4.0 / (1.0 + g * g - 2.0 * g * turn).powf(1.5);
+        let above: DVec3 = tables
+            .steps(point, DVec3::X, 40)
+            .0
+            .map(|(point, length)| air.at(point.length() - RADIUS)[2] * length)
+            .sum();
+        let once = rayleigh * 3.0 / 16.0 * (1.0 + turn * turn)
+            + mie * (1.0 - g * g) / 4.0 / (1.0 + g * g - 2.0 * g * turn).powf(1.5);
         let scattered = (once * (-above).exp() + (rayleigh + mie) * tables.read(1, point, DVec3::X)) * length;
         let seen = scattered * (-depth - extinction * length / 2.0).exp();
         sums = [sums[0] + seen * DVec3::from(reference.light(0, point.into(), Some((1, Part::Solid)))), sums[1] + seen];
@@ -46,7 +52,10 @@ fn shadowed_sky_matches_a_march_with_the_references_light() {
                 shares.push(shaded.y / clear.y);
             }
         }
-        assert!(shares.len() > 50 && shares.iter().any(|&share| share < 0.2) && shares.iter().any(|&share| share > 0.5), "{shares:?}");
+        assert!(
+            shares.len() > 50 && shares.iter().any(|&share| share < 0.2) && shares.iter().any(|&share| share > 0.5),
+            "{shares:?}"
+        );
     }
 }
 
@@ -71,5 +80,10 @@ fn a_body_without_air_has_no_pass_for_it() {
     let mut studio = Studio::of("basic/total.toml");
     studio.colour();
     let items = &studio.renderer.list.items;
-    assert!(!items.is_empty() && items.iter().all(|item| item.variant.pass == crate::render::pipelines::Pass::Globe && !item.variant.airy));
+    assert!(
+        !items.is_empty()
+            && items
+                .iter()
+                .all(|item| item.variant.pass == crate::render::pipelines::Pass::Globe && !item.variant.airy)
+    );
 }

@@ -61,13 +61,24 @@ fn at_real_time_few_frames_of_the_benchmark_redraw_with_or_without_timestamps() 
     let redraws = |frame: &i32| {
         studio.scene.advance(f64::from(*frame) / 30.0);
         let cameras = [studio.eye().camera()];
-        controller.update(&antumbra::Frame::new(studio.scene.time, &studio.scene.bodies, &cameras)).unwrap().stats.slices_drawn > 0
+        controller
+            .update(&antumbra::Frame::new(studio.scene.time, &studio.scene.bodies, &cameras))
+            .unwrap()
+            .stats
+            .slices_drawn
+            > 0
     };
     assert!((2..30).contains(&(0..600).filter(redraws).count()));
 
     let mut renderer = Renderer::new(Gpu::new(&crate::render::gpu::instance(), None, wgpu::Features::empty()).unwrap());
-    let sequence = crate::render::compare::Sequence { first: Shot { size: SIZE, light_only: false, ..studio.shot }, frames: 2, step: 0.0, fly: 0.0 };
-    let mut comparison = crate::render::compare::Comparison::new(&renderer, &studio.scene, &[Mode::Atlas], sequence).unwrap();
+    let sequence = crate::render::compare::Sequence {
+        first: Shot { size: SIZE, light_only: false, ..studio.shot },
+        frames: 2,
+        step: 0.0,
+        fly: 0.0,
+    };
+    let mut comparison =
+        crate::render::compare::Comparison::new(&renderer, &studio.scene, &[Mode::Atlas], sequence).unwrap();
     while comparison.progress() < 1.0 {
         comparison.step(&mut renderer, &mut studio.scene).unwrap();
     }

@@ -23,14 +23,24 @@ fn centred(ratio: f64) -> Studio {
 
 /// The green light that is left by a centred disc of this size, summed in rings of the star's disc.
 fn left_by(ratio: f64) -> f64 {
-    let flux = |from: f64| (0..10_000).map(|step| antumbra::LimbDarkening::Solar.intensity((from * (f64::from(step) + 0.5) / 1e4).sqrt())[1] * from).sum::<f64>();
+    let flux = |from: f64| {
+        (0..10_000)
+            .map(|step| {
+                antumbra::LimbDarkening::Solar.intensity((from * (f64::from(step) + 0.5) / 1e4).sqrt())[1] * from
+            })
+            .sum::<f64>()
+    };
     flux(1.0 - ratio * ratio) / flux(1.0)
 }
 
 #[test]
 fn a_moons_shadow_does_not_appear_on_the_far_side() {
     // A second star lights the far side, so that a shadow there would show.
-    let mut studio = moon(1737.0, [360_000.0, 0.0, 0.0], "[[body]]\nname = 'Lamp'\nradius_km = 7e5\nposition_km = ['-1 au', 0, 0]\nstar = {}");
+    let mut studio = moon(
+        1737.0,
+        [360_000.0, 0.0, 0.0],
+        "[[body]]\nname = 'Lamp'\nradius_km = 7e5\nposition_km = ['-1 au', 0, 0]\nstar = {}",
+    );
     studio.shot.rig.eye = DVec3::new(-15_000.0, 12_000.0, 0.0);
     let shaded = studio.colour();
     studio.set_mode(Mode::Off);
@@ -49,8 +59,15 @@ fn light_is_continuous_through_first_and_last_contact() {
         for step in -5..100 {
             studio.shot.time = contact - side * f64::from(step) * 6.0;
             let (light, point) = (middle(&studio.light()).y, place.into());
-            let truth = antumbra::Reference::new(&studio.scene.bodies, None).unwrap().light(0, point, Some((1, antumbra::Part::Solid)))[1];
-            assert!((light - last).abs() < 0.006 && (light - truth).abs() < 0.006, "step {step}: {light} after {last}, and not {truth}");
+            let truth = antumbra::Reference::new(&studio.scene.bodies, None).unwrap().light(
+                0,
+                point,
+                Some((1, antumbra::Part::Solid)),
+            )[1];
+            assert!(
+                (light - last).abs() < 0.006 && (light - truth).abs() < 0.006,
+                "step {step}: {light} after {last}, and not {truth}"
+            );
             last = light;
         }
         assert!(last < 0.96);
@@ -78,7 +95,8 @@ fn a_shadow_never_jumps_backwards() {
     let centre = |frame: i32| {
         studio.shot.time = f64::from(frame) * 0.25;
         let light = studio.light();
-        let sum: DVec2 = light.enumerate_pixels().map(|(x, _, light)| DVec2::new(x.into(), 1.0) * f64::from(1.0 - light[1])).sum();
+        let sum: DVec2 =
+            light.enumerate_pixels().map(|(x, _, light)| DVec2::new(x.into(), 1.0) * f64::from(1.0 - light[1])).sum();
         (sum.x / sum.y - 127.0) * 1500.0 / 191.0 - studio.scene.position(2).y
     };
     // Its lag, in km. The moon moves 0.91 km in a frame, so a lag that grew by more would be a step back.
@@ -105,7 +123,12 @@ fn ringed(elevation_deg: f64, inner: f64) -> Studio {
 
 fn on_the_globe(studio: &mut Studio) -> Vec<f64> {
     let light = studio.light();
-    studio.surfaces(&light).iter().filter(|(hit, _)| hit.part == antumbra::Part::Solid).map(|(_, light)| light.y).collect()
+    studio
+        .surfaces(&light)
+        .iter()
+        .filter(|(hit, _)| hit.part == antumbra::Part::Solid)
+        .map(|(_, light)| light.y)
+        .collect()
 }
 
 #[test]

@@ -23,8 +23,11 @@ fn a_lamp_lights_a_wall_at_night_unless_something_stands_in_its_way() {
 fn a_colour_map_has_longitude_0_in_its_middle_and_north_at_its_top() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("map.png");
-    image::RgbImage::from_fn(64, 32, |x, y| image::Rgb([255 * u8::from(x >= 32), 255 * u8::from(y < 16), 0])).save(&path).unwrap();
-    let mut studio = Studio::sunlit(&format!("[[body]]\nname = 'World'\nradius_km = 6000\ncolour_map = '{}'", path.display()));
+    image::RgbImage::from_fn(64, 32, |x, y| image::Rgb([255 * u8::from(x >= 32), 255 * u8::from(y < 16), 0]))
+        .save(&path)
+        .unwrap();
+    let mut studio =
+        Studio::sunlit(&format!("[[body]]\nname = 'World'\nradius_km = 6000\ncolour_map = '{}'", path.display()));
     let colour = studio.colour();
     for (hit, colour) in studio.surfaces(&colour).iter().filter(|(hit, _)| hit.point.abs().min_element() > 1500.0) {
         let expected = DVec3::new((hit.point.y > 0.0).into(), (hit.point.z > 0.0).into(), 0.0) * hit.point.x / 6000.0;

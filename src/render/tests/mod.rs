@@ -61,7 +61,8 @@ impl Studio {
 
     fn picture(&mut self, light_only: bool) -> Rgb32FImage {
         let shot = Shot { light_only, ..self.shot };
-        let picture = self.renderer.linear_picture(&mut self.scene, &mut self.lighting, &shot, None).unwrap().into_rgb32f();
+        let picture =
+            self.renderer.linear_picture(&mut self.scene, &mut self.lighting, &shot, None).unwrap().into_rgb32f();
         assert!(picture.iter().all(|value| value.is_finite()));
         picture
     }
@@ -88,7 +89,8 @@ impl Studio {
 
     /// Every pixel's surface and value.
     fn surfaces(&self, picture: &Rgb32FImage) -> Vec<(Hit, DVec3)> {
-        let surface = |(x, y, value): (u32, u32, &image::Rgb<f32>)| Some((self.hit([x, y])?, value.0.map(f64::from).into()));
+        let surface =
+            |(x, y, value): (u32, u32, &image::Rgb<f32>)| Some((self.hit([x, y])?, value.0.map(f64::from).into()));
         picture.enumerate_pixels().filter_map(surface).collect()
     }
 }

@@ -15,7 +15,8 @@ pub(super) fn solar_system(target: &str, time: &str, stance: Stance) -> Studio {
 fn umbra(time: &str, latitude: f64, longitude: f64) -> (f64, f64) {
     let mut studio = solar_system("Earth", time, Stance::Ground { latitude, longitude, height: 400.0 });
     let (light, earth) = (studio.light(), studio.shot.rig.target);
-    let dark: Vec<DVec3> = studio.surfaces(&light).iter().filter(|(_, light)| light.y < 1e-4).map(|(hit, _)| hit.point).collect();
+    let dark: Vec<DVec3> =
+        studio.surfaces(&light).iter().filter(|(_, light)| light.y < 1e-4).map(|(hit, _)| hit.point).collect();
     let centre = dark.iter().sum::<DVec3>() / dark.len() as f64;
     let published = studio.scene.orientation(earth) * place(studio.scene.radii(earth), latitude, longitude, 0.0).0;
     (centre.distance(published), 2.0 * dark.iter().map(|point| point.distance(centre)).fold(0.0, f64::max))
