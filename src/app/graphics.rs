@@ -102,6 +102,10 @@ impl Graphics {
             }
             None => drop(gpu::pass(&mut self.encoder, &[Some(gpu::cleared(target))], None)),
         }
+        // egui's painter panics on a lost device.
+        if self.renderer.gpu.is_lost() {
+            return output.textures_delta.clear();
+        }
         let Gpu { device, queue, .. } = &self.renderer.gpu;
         let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
         let jobs = self.context.tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point);

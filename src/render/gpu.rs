@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
-use wgpu::{TextureFormat, TextureUsages, util::DeviceExt};
+use wgpu::{TextureFormat, TextureUsages};
 
 use crate::failure::{Failure, Result};
 
@@ -143,8 +143,11 @@ impl Gpu {
         view(&texture)
     }
 
+    /// It is not mapped at creation, which would panic on a lost device.
     pub fn buffer(&self, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+        let buffer = self.empty_buffer(contents.len() as u64, usage);
+        self.queue.write_buffer(&buffer, 0, contents);
+        buffer
     }
 
     pub fn empty_buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {

@@ -1,8 +1,10 @@
 //! Triangles to draw, from OBJ and glTF files and from grids.
 
+mod gltf;
+
 use std::{path::Path, sync::Arc};
 
-use glam::{Mat3, Mat4, Vec3};
+use glam::{Mat3, Vec3};
 
 use super::{file::Axis, source::Asset};
 
@@ -61,7 +63,7 @@ pub fn read(asset: &Asset, up: Option<Axis>) -> Result<(Vec<Vertex>, antumbra::M
     let folder = asset.0.parent().unwrap_or(Path::new(""));
     let (vertices, usual_up) = match extension.as_str() {
         "obj" => (read_obj(&asset.read()?, folder), Axis::Z),
-        "gltf" | "glb" => (read_gltf(&asset.read()?, folder), Axis::Y),
+        "gltf" | "glb" => (gltf::read(&asset.read()?, folder), Axis::Y),
         _ => return Err(asset.problem("a mesh must be an .obj, .gltf or .glb file")),
     };
     let mut vertices = vertices.map_err(|cause| asset.problem(cause))?;
@@ -132,57 +134,6 @@ fn triangulate(corners: &[Corner]) -> Vec<[usize; 3]> {
         &mut indices,
     );
     indices.as_chunks().0.to_vec()
-}
-
-fn read_gltf(bytes: &[u8], folder: &Path) -> Result<Vec<Vertex>, String> {
-    let unreadable = |cause: gltf::Error| -> String { format!("not a readable glTF 2 file: {cause}") };
-    let gltf::Gltf { document, blob } = gltf::Gltf::from_slice(bytes).map_err(unreadable)?;
-    let buffers = gltf::import_buffers(&document, Some(folder), blob)
-        .map_err(|cause| format!("one of its buffers cannot be read: {cause}"))?;
-    let scene = document.default_scene().or(document.scenes().next()).ok_or("it has no scene")?;
-    let mut nodes: Vec<(gltf::Node, Mat4)> = scene.nodes().map(|node| (node, Mat4::IDENTITY)).collect();
-    let (mut vertices, mut seen) = (Vec::new(), vec![false; document.nodes().len()]);
-    while let Some((node, parent)) = nodes.pop() {
-        if std::mem::replace(&mut seen[node.index()], true) {
-            return Err(format!("node {} is part of a cycle, or has two parents", node.index()));
-        }
-        let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix());
-        let turn = Mat3::from_mat4(transform).inverse().transpose();
-        nodes.extend(node.children().map(|child| (child, transform)));
-        for primitive in node.mesh().iter().flat_map(|mesh| mesh.primitives()) {
-            let reader = primitive.reader(|buffer| buffers.get(buffer.index()).map(|data| &data[..]));
-            let positions: Vec<[f32; 3]> =
-                reader.read_positions().ok_or("a mesh's positions lie outside its buffer")?.collect();
-            let normals: Vec<[f32; 3]> = reader.read_normals().map(Iterator::collect).unwrap_or_default();
-            let colours: Vec<[f32; 3]> =
-                reader.read_colors(0).map(|colours| colours.into_rgb_f32().collect()).unwrap_or_default();
-            let indices: Vec<u32> = match primitive.indices() {
-                Some(_) => reader.read_indices().ok_or("a mesh's indices lie outside its buffer")?.into_u32().collect(),
-                None => (0..positions.len() as u32).collect(),
-            };
-            let paint = Vec3::from_slice(&primitive.material().pbr_metallic_roughness().base_color_factor());
-            let corner = |place: usize| -> Result<Corner, &str> {
-                let index = indices[place] as usize;
-                let position = *positions.get(index).ok_or("a triangle uses a vertex that does not exist")?;
-                let normal = normals.get(index).map_or(Vec3::ZERO, |&normal| turn * Vec3::from(normal));
-                Ok((
-                    transform.transform_point3(position.into()),
-                    normal,
-                    paint * colours.get(index).map_or(Vec3::ONE, |&colour| colour.into()),
-                ))
-            };
-            for last in 2..indices.len() {
-                let first = match primitive.mode() {
-                    gltf::mesh::Mode::Triangles if last % 3 == 2 => last - 2,
-                    gltf::mesh::Mode::TriangleStrip => last - 2,
-                    gltf::mesh::Mode::TriangleFan => 0,
-                    _ => continue,
-                };
-                add_triangle(&mut vertices, [corner(first)?, corner(last - 1)?, corner(last)?])?;
-            }
-        }
-    }
-    Ok(vertices)
 }
 
 /// A grid as a flat sheet, one unit per cell. Neighbours in a row that have the same colour share two triangles.

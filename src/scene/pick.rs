@@ -12,6 +12,8 @@ pub struct Hit {
     pub part: Part,
     /// From the body's centre, in scene axes.
     pub point: DVec3,
+    /// The normal of a globe, or of a mesh's face on the eye's side. Rings and sheets are lit from either side.
+    pub zenith: Option<DVec3>,
     /// In lengths of the ray.
     pub along: f64,
 }
@@ -24,12 +26,12 @@ pub fn enter(radii: DVec3, start: DVec3, ray: DVec3) -> Option<f64> {
     Some(nearest - (square / ray.length_squared()).sqrt()).filter(|&along| along > 0.0)
 }
 
-fn cross_triangle([a, b, c]: [DVec3; 3], start: DVec3, ray: DVec3) -> Option<f64> {
+fn cross_triangle([a, b, c]: [DVec3; 3], start: DVec3, ray: DVec3) -> Option<(f64, DVec3)> {
     let face = (b - a).cross(c - a);
     let along = (a - start).dot(face) / ray.dot(face);
     let point = start + ray * along;
     let inside = [(a, b), (b, c), (c, a)].iter().all(|&(from, to)| (to - from).cross(point - from).dot(face) >= 0.0);
-    (inside && along > 0.0).then_some(along)
+    (inside && along > 0.0).then(|| (along, face * -ray.dot(face).signum()))
 }
 
 impl Scene {
@@ -44,18 +46,24 @@ impl Scene {
             let turn = self.orientation(body).inverse();
             let (start, step) = (turn * -centre, turn * ray);
             let solid = match self.get::<Model>(body) {
-                None => enter(self.radii(body), start, step),
+                None => enter(self.radii(body), start, step)
+                    .map(|along| (along, Some((start + step * along) / self.radii(body).powf(2.0)))),
                 Some(model) => (model.vertices.as_chunks::<3>().0.iter())
                     .map(|corners| corners.map(|corner| corner.position.as_dvec3() * model.scale))
                     .filter_map(|triangle| cross_triangle(triangle, start, step))
-                    .min_by(f64::total_cmp),
+                    .min_by(|a, b| a.0.total_cmp(&b.0))
+                    .map(|(along, face)| (along, model.sheet.is_none().then_some(face))),
             };
             let in_rings = |&along: &f64| -> bool {
                 let radius = (start + step * along).length();
                 along > 0.0 && self.bodies[body].rings.as_ref().is_some_and(|rings| rings.optical_depth(radius) > 0.0)
             };
-            [(Part::Solid, solid), (Part::Rings, Some(-start.z / step.z).filter(in_rings))]
-                .map(|(part, along)| along.map(|along| Hit { body, part, point: ray * along - centre, along }))
+            let rings = Some(-start.z / step.z).filter(in_rings).map(|along| (along, None));
+            [(Part::Solid, solid), (Part::Rings, rings)].map(|(part, found)| {
+                let (along, normal) = found?;
+                let zenith = normal.map(|normal| turn.inverse() * normal.normalize());
+                Some(Hit { body, part, point: ray * along - centre, zenith, along })
+            })
         };
         candidates.into_iter().flat_map(hits).flatten().min_by(|a, b| a.along.total_cmp(&b.along))
     }
@@ -72,13 +80,9 @@ impl Scene {
         sum / f64::max(weights, f64::MIN_POSITIVE)
     }
 
-    /// The sine of a star's altitude over a globe's horizon. Rings and meshes have no horizon, and give 1.
+    /// The sine of a star's altitude over a surface's horizon, or 1 where it has none.
     pub fn star_altitude(&self, star: usize, hit: &Hit) -> f64 {
-        if hit.part != Part::Solid || !self.is_globe(hit.body) {
-            return 1.0;
-        }
-        let (turn, radii) = (self.orientation(hit.body), self.radii(hit.body));
-        let zenith = turn * (turn.inverse() * hit.point / (radii * radii)).normalize();
-        zenith.dot((self.position(star) - self.position(hit.body) - hit.point).normalize())
+        let toward = (self.position(star) - self.position(hit.body) - hit.point).normalize();
+        hit.zenith.map_or(1.0, |zenith| zenith.dot(toward))
     }
 }

@@ -18,6 +18,8 @@ const SURVEY_SLACK: f64 = 0.04;
 const FIT_SLACK: f64 = 0.11;
 /// A fit leaves room for each shadow to go on moving for this many frames.
 const LEAD_FRAMES: f64 = 12.0;
+/// A camera inside its receiver can ask for any resolution. A slice gets at most this many texels per pixel.
+const MOST_TEXELS: f64 = 24.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Key {
@@ -125,6 +127,8 @@ impl Live {
     /// Its size when it may have `limit` tiles, in layers of the size `layer`.
     pub fn size_within(&self, resolution: f64, limit: f64, layer: UVec2) -> Option<UVec2> {
         let wanted = self.wanted(resolution)?.min(layer.as_dvec2());
+        let pixels = (self.view.extent * self.view.focal * 2.0 * resolution).element_product();
+        let limit = limit.min(MOST_TEXELS * pixels / f64::from(TILE * TILE));
         let scale = (limit / wanted.element_product()).sqrt().min(1.0);
         Some((wanted * scale).as_uvec2().max(UVec2::ONE))
     }

@@ -155,7 +155,7 @@ impl Ephemeris {
 
     pub fn max_acceleration(&self) -> f64 {
         let (distance, _, eccentricity) = self.own.known.orbit;
-        1.2 * distance * (std::f64::consts::TAU / self.period() / (1.0 - eccentricity)).powi(2)
+        2.0 * distance * (std::f64::consts::TAU / self.period() / (1.0 - eccentricity)).powi(2)
     }
 
     /// The IAU's pole and prime meridian, or `None` for a moon that only faces its planet.

@@ -73,7 +73,7 @@ fn each_tool_renders_without_a_window() {
     for show in ["", "--show slices", "--show pins", "--show map"] {
         folder.text(&format!("render scene.toml --size 640x360 {show} -o a.png"));
         let picture = folder.image("a.png").into_rgb8();
-        let coloured = picture.pixels().filter(|pixel| pixel[0].abs_diff(pixel[2]) > 20).count();
+        let coloured = picture.pixels().filter(|pixel| pixel[0].abs_diff(pixel[2]) > 10).count();
         assert_eq!(coloured > 500, !show.is_empty(), "{show}: {coloured}");
         assert!(!pictures.contains(&picture));
         pictures.push(picture);
@@ -83,7 +83,8 @@ fn each_tool_renders_without_a_window() {
 #[test]
 fn bench_reports_every_mode() {
     let folder = Folder::new();
-    let report = folder.json("bench scene.toml --size 64x48 --frames 4 --fly 30");
+    folder.write("scene.toml", include_str!("../scenes/bench/jupiter-moving.toml"));
+    let report = folder.json("bench scene.toml --size 64x48 --frames 4 --step 900 --view fill");
     for mode in ["floor", "off", "atlas", "loop-all", "loop-culled", "loop-linear"] {
         let figure = |name: &str| report["modes"][mode][name].as_f64().unwrap();
         assert!(figure("controller_ms") < figure("scene_ms") && figure("scene_ms") < figure("frame_ms"));

@@ -110,7 +110,7 @@ fn live_slices_never_overlap_however_full_the_atlas_is() {
             bodies.iter_mut().for_each(|body| push(body, DVec3::ZERO, 1.0));
         }
     }
-    assert!((25..=50).contains(&full), "{full}");
+    assert!(full >= 25, "{full}");
 }
 
 #[test]

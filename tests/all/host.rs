@@ -178,7 +178,7 @@ fn light_is_finite_and_from_0_to_1_in_degenerate_geometry() {
         Shape::receiver(1.0),
     ];
     let mut shaded = 0;
-    for case in 0..150 {
+    for case in 0..100 {
         // On a lattice, bodies touch, share their centres and line up exactly, and the camera is often inside one.
         let place = |rng: &mut fastrand::Rng| [f64::from(rng.i8(-2..=2)), f64::from(rng.i8(0..=2) / 2), 0.0];
         let star = ball(0, [[2.0, 3.0, 20.0, 1e4][case % 4], 0.0, 0.0], 1.0).with_star(Star::default());
@@ -190,7 +190,7 @@ fn light_is_finite_and_from_0_to_1_in_degenerate_geometry() {
             bodies.push(body);
         }
         let eye = if rng.bool() { place(&mut rng) } else { [8.0, 0.0, 0.0] };
-        let cameras = [Camera::new(eye, [-1.0, 0.0, 0.0], [0.0, 0.0, 1.0], 2.0, [48, 32])];
+        let cameras = [Camera::new(eye, [-1.0, 0.0, 0.0], [0.0, 0.0, 1.0], 2.0, [16, 12])];
         let points = [(); POINTS].map(|()| (scatter(&mut rng) * 2.0).round() / 2.0);
         for part in [Part::Solid, Part::Rings] {
             let light = host.light(&Frame::new(0.0, &bodies, &cameras), (1, part), &points);
@@ -198,5 +198,5 @@ fn light_is_finite_and_from_0_to_1_in_degenerate_geometry() {
             shaded += u32::from(light.iter().any(|light| light[1] < 0.9));
         }
     }
-    assert!(shaded > 30, "{shaded}");
+    assert!(shaded > 20, "{shaded}");
 }

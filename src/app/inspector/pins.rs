@@ -110,7 +110,8 @@ impl PinTable {
             Source::Body => format!("{} by height and colour, as the camera faces it", name(scene, key.receiver)),
         });
 
-        let (response, painter) = ui.allocate_painter(ui.available_size() - vec2(0.0, 6.0), Sense::drag());
+        let (response, painter) =
+            ui.allocate_painter((ui.available_size() - vec2(0.0, 6.0)).max(vec2(1.0, 1.0)), Sense::drag());
         painter.rect_filled(response.rect, 3.0, colours::SPACE);
         self.angles += Vec2::new(-response.drag_delta().x, response.drag_delta().y) * 0.008;
         self.angles.y = self.angles.y.clamp(0.1, 1.55);

@@ -20,6 +20,7 @@ fn a_lost_device_is_rebuilt_with_the_scene_camera_and_time_kept() {
     (app.state.clock.time, app.state.flight.rig, app.state.exposure) =
         (500.0, app.state.flight.rig.flown(10.0), Some(0.0));
     let before = settled(&mut app);
+    app.state.inspector = Some(Tab::Pins);
     let gpu = app.graphics.renderer.gpu.clone();
     let target = gpu::view(&gpu.target([480, 300], FORMAT, 1));
     gpu.device.destroy();
@@ -27,6 +28,7 @@ fn a_lost_device_is_rebuilt_with_the_scene_camera_and_time_kept() {
     assert!(gpu.is_lost());
     // A device can go in the middle of a frame.
     app.frame(Default::default(), [480, 300], &target);
+    app.state.inspector = None;
     app.rebuild(Gpu::headless().unwrap(), FORMAT).unwrap();
     assert!(settled(&mut app) == before && app.graphics.lighting.last_plan().slices.len() == 1);
 }

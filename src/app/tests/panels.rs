@@ -72,6 +72,7 @@ fn the_time_bar_and_its_keys_run_the_clock() {
     user.click("OK");
     user.press(Key::F1);
     assert!(!user.sees("F1 lists every key") && user.sees("Reverse time"));
+    user.press(Key::F1);
     user.click("×10");
     [Key::L, Key::L, Key::K, Key::J].into_iter().for_each(|key| user.press(key));
     assert_eq!((user.state().clock.rate, user.state().clock.time), (-100.0, 0.0));
@@ -128,7 +129,7 @@ fn the_finder_lists_what_a_town_sees_and_a_row_takes_you_there() {
 fn the_profiler_counts_switches_modes_compares_and_traces() {
     let mut user = User::new(app("basic/jupiter-four.toml"));
     user.press(Key::P);
-    assert!(["caster tests", "Pairs found", "Slices live", "of 64.0 MiB"].iter().all(|text| user.sees(text)));
+    assert!(["caster tests", "Pairs found", "Slices live", "Atlas memory"].iter().all(|text| user.sees(text)));
     user.click("Compare on this view");
     while !user.sees("Shadow ms") {
         user.0.step();
@@ -229,11 +230,12 @@ fn peak_hold_is_the_deepest_shadow_of_the_frames_that_it_saw() {
         let held = &still.app.tools.inspector.pins.pins.as_ref().unwrap().held[0];
         gpu.read_back(gpu.encoder(), held.texture()).unwrap().into_rgba32f().into_raw()
     };
-    let [first, second] = [0.0, 900.0].map(|time| held(&[time], f64::INFINITY));
+    // With next to no half-life, it holds the last frame alone.
+    let (first, second) = (held(&[0.0], 1e-3), held(&[0.0, 900.0], 1e-3));
     assert!(first.iter().zip(&second).any(|(a, b)| a - b > 0.99));
     for (half_life, kept) in [(f64::INFINITY, 1.0), (900.0, 0.5)] {
         let both = held(&[0.0, 900.0], half_life);
         let worst = (0..both.len()).map(|at| (both[at] - second[at].max(first[at] * kept)).abs()).fold(0.0, f32::max);
-        assert!(worst < 0.05, "{worst}");
+        assert!(worst < 1e-6, "{worst}");
     }
 }

@@ -114,7 +114,7 @@ fn zooming_from_afar_to_the_ground_never_loses_the_shadow() {
 fn a_full_atlas_still_gives_each_receiver_its_own_shadow() {
     let mut studio = Studio::of("exact/crowd.toml");
     let roomy = studio.light();
-    studio.scene.settings.atlas_bytes = 256 << 10;
+    studio.scene.settings.atlas_bytes = 512 << 10;
     studio.set_mode(Mode::Atlas);
     let worst = studio.light().iter().zip(roomy.iter()).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
     assert!(studio.lighting.last_plan().stats.atlas_full && worst < 0.1, "{worst}");

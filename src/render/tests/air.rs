@@ -35,8 +35,8 @@ fn march(studio: &Studio, tables: &Tables, direction: DVec3) -> [DVec3; 2] {
 fn shadowed_sky_matches_a_march_with_the_references_light() {
     // A close moon, whose penumbra is as narrow as the air is deep.
     let mut studio = Studio::sunlit(&format!(
-        "{EARTH}[[body]]\nname = 'Moon'\nradius_km = 90\nposition_km = [14000, 0, 4100]\n\
-         [[view]]\nname = 'ground'\ntarget = 'Earth'\nlatitude_deg = 40.5\nlongitude_deg = 0\nlook_at_km = [4000, 300, 5200]\nfov_deg = 50\n\
+        "{EARTH}[[body]]\nname = 'Moon'\nradius_km = 50\nposition_km = [12000, 0, 4100]\n\
+         [[view]]\nname = 'ground'\ntarget = 'Earth'\nlatitude_deg = 39.4\nlongitude_deg = 0\nlook_at_km = [4000, 300, 5200]\nfov_deg = 50\n\
          [[view]]\nname = 'orbit'\ntarget = 'Earth'\neye_km = [5100, 700, 4300]\nlook_at_km = [4886, 0, 4100]\nfov_deg = 25"
     ));
     let tables = Tables::new(*studio.scene.get::<Air>(1).unwrap(), RADIUS);
@@ -54,7 +54,8 @@ fn shadowed_sky_matches_a_march_with_the_references_light() {
         }
         assert!(
             shares.len() > 50 && shares.iter().any(|&share| share < 0.2) && shares.iter().any(|&share| share > 0.5),
-            "{shares:?}"
+            "{}: {shares:.2?}",
+            view.name
         );
     }
 }

@@ -2,7 +2,7 @@
 
 use super::*;
 
-/// The largest difference from the product of `formula(star, caster, apart)` over the casters, all three as angles.
+/// The largest difference from the product of `formula(star, caster, apart)` over the casters.
 fn worst(name: &str, mode: Mode, formula: fn(f64, f64, f64) -> f64) -> f64 {
     let mut studio = Studio::of(name);
     studio.set_mode(mode);
@@ -11,7 +11,18 @@ fn worst(name: &str, mode: Mode, formula: fn(f64, f64, f64) -> f64) -> f64 {
     for (hit, found) in studio.surfaces(&light).into_iter().step_by(7) {
         let seen = |body: usize| scene.position(body) - scene.position(hit.body) - hit.point;
         let radius = |body: usize| (scene.radii(body).x / seen(body).length()).asin();
-        let one = |caster: usize| formula(radius(0), radius(caster), seen(0).angle_between(seen(caster)));
+        let one = |caster: usize| {
+            if mode != Mode::LoopLinear {
+                return formula(radius(0), radius(caster), seen(0).angle_between(seen(caster)));
+            }
+            // A ramp is a cylinder, as wide as the penumbra is at the receiver's centre.
+            let (axis, behind) = (seen(caster) - seen(0), (seen(caster) + hit.point).length());
+            formula(
+                scene.radii(0).x * behind / axis.length(),
+                scene.radii(caster).x,
+                seen(caster).reject_from(axis).length(),
+            )
+        };
         let expected: f64 = (1..scene.bodies.len()).filter(|&caster| caster != hit.body).map(one).product();
         (worst, darkest) = (worst.max((found.y - expected).abs()), darkest.min(expected));
     }
@@ -43,9 +54,9 @@ fn the_exact_loops_multiply_overlaps_of_discs() {
 
 #[test]
 fn the_linear_loop_multiplies_ramps() {
-    // It takes each ramp at the distance of the receiver's centre, which is a tenth farther for the closest rocks.
-    assert!(worst("basic/annular.toml", Mode::LoopLinear, ramp) < 0.015);
-    assert!(worst("bench/swarm-fill.toml", Mode::LoopLinear, ramp) < 0.12);
+    for name in ["basic/annular.toml", "exact/overlap.toml", "bench/swarm-fill.toml"] {
+        assert!(worst(name, Mode::LoopLinear, ramp) < 0.001, "{name}");
+    }
 }
 
 #[test]

@@ -134,7 +134,9 @@ fn on_the_globe(studio: &mut Studio) -> Vec<f64> {
 #[test]
 fn ring_shadows_hold_through_equinox_and_deepen_under_a_low_sun() {
     for elevation in [-0.1, 0.0, 0.1] {
-        ringed(elevation, 70_000.0).check("equinox");
+        let mut studio = ringed(elevation, 70_000.0);
+        (studio.shot.rig.aim, studio.shot.rig.fov) = (crate::scene::camera::Aim::Point(DVec3::X * 60_000.0), 0.02);
+        assert_eq!(studio.check("equinox"), 200);
     }
     let darkest = on_the_globe(&mut ringed(4.0, 70_000.0)).into_iter().fold(1.0, f64::min);
     assert!((darkest - (-0.1 / 4_f64.to_radians().sin()).exp()).abs() < 0.01, "{darkest}");

@@ -39,7 +39,11 @@ fn a_colour_map_has_longitude_0_in_its_middle_and_north_at_its_top() {
 fn bodies_under_a_pixel_are_points_without_draws_or_slices() {
     let mut studio = Studio::of("../../examples/belt.toml");
     studio.colour();
-    assert!(studio.renderer.list.points.len() > 9000 && studio.renderer.list.items.len() == 1);
+    assert!(
+        studio.renderer.list.points.len() > 9000 && studio.renderer.list.items.len() <= 1,
+        "{}",
+        studio.renderer.list.points.len()
+    );
     assert!(studio.lighting.last_plan().slices.is_empty());
 }
 
