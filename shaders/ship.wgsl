@@ -11,7 +11,8 @@ struct Vertex {
 struct Hull {
     @builtin(position) pixel: vec4<f32>,
     @location(0) @interpolate(perspective, centroid) position: vec3<f32>,
-    @location(1) @interpolate(flat, either) face: vec3<f32>,
+    // The face's normal, and its plane's distance from the centre.
+    @location(1) @interpolate(flat, either) face: vec4<f32>,
     @location(2) @interpolate(perspective, centroid) normal: vec3<f32>,
     @location(3) @interpolate(perspective, centroid) colour: vec3<f32>,
 }
@@ -21,7 +22,9 @@ fn hull(vertex: Vertex) -> Hull {
     let seen = draw.projection * vertex.position + draw.eye.xyz;
     let pixel = vec4(seen.xy * (2.0 * draw.screen.z) / draw.screen.xy, NEAR, seen.z);
     let turn = draw.normal_from_local;
-    return Hull(pixel, draw.world_from_local * vertex.position, turn * vertex.face, turn * vertex.normal, vertex.colour);
+    let position = draw.world_from_local * vertex.position;
+    let face = turn * vertex.face;
+    return Hull(pixel, position, vec4(face, dot(face, position)), turn * vertex.normal, vertex.colour);
 }
 
 // Axes around the direction of a star.
@@ -81,17 +84,18 @@ fn self_shadow(star: u32, position: vec3<f32>, face: vec3<f32>) -> f32 {
     return open / 48.0;
 }
 
-@fragment
-fn ship(hull: Hull) -> @location(0) vec4<f32> {
+fn shade_hull(hull: Hull) -> vec4<f32> {
+    // At a face's edge, some drivers interpolate a little off its plane, where it would shade itself.
+    let position = hull.position + hull.face.xyz * (hull.face.w - dot(hull.face.xyz, hull.position));
     // Files wind their faces either way, so every face is turned to the eye.
-    let view = -normalize(hull.position + draw.origin.xyz);
-    let face = hull.face * select(-1.0, 1.0, dot(hull.face, view) >= 0.0);
+    let view = -normalize(position + draw.origin.xyz);
+    let face = hull.face.xyz * select(-1.0, 1.0, dot(hull.face.xyz, view) >= 0.0);
     let normal = normalize(hull.normal) * select(-1.0, 1.0, dot(hull.normal, face) >= 0.0);
     let albedo = hull.colour * draw.colour.rgb;
     var sum = vec4(0.0);
     for (var star = 0u; star < STARS; star++) {
-        var beam = beam(star, hull.position);
-        beam.light *= self_shadow(star, hull.position, face);
+        var beam = beam(star, position);
+        beam.light *= self_shadow(star, position, face);
         let cosine = dot(normal, beam.toward);
         // A sheet lets some light through. A hull has a dull shine.
         let diffuse = max(cosine, -0.3 * cosine * draw.surface.x) * max(saturate(dot(face, beam.toward) * 30.0), draw.surface.x);
@@ -99,6 +103,17 @@ fn ship(hull: Hull) -> @location(0) vec4<f32> {
         sum += select(vec4(beam.full * beam.light * (albedo + shine) * diffuse, 0.0), weighed(beam), LIGHT_ONLY);
     }
     let fill = draw.fill.rgb * mix(0.06, 1.0, saturate(0.4 + 0.6 * dot(normal, draw.fill_direction.xyz)));
-    let colour = sum.rgb + albedo * (fill + lamp_light(hull.position, normal));
+    let colour = sum.rgb + albedo * (fill + lamp_light(position, normal));
     return select(vec4(storable(colour), 1.0), light_only(sum), LIGHT_ONLY);
+}
+
+@fragment
+fn ship(hull: Hull) -> @location(0) vec4<f32> {
+    return shade_hull(hull);
+}
+
+// GL clips depth from -1 to 1, where our small depths round away. Writing it here costs the early depth test.
+@fragment
+fn ship_on_gl(hull: Hull) -> Pixel {
+    return Pixel(shade_hull(hull), NEAR * hull.pixel.w);
 }

@@ -146,8 +146,8 @@ impl Gather<'_> {
         self.choose_lamps();
         let (focal, extent) = (eye.focal(), eye.half_size() / eye.focal());
         let slant = (extent * extent + 1.0).map(f64::sqrt);
-        let brightest =
-            scene.brightest_star(eye.anchor).map(|star| (scene.position(star), scene.irradiance(star, eye.position)));
+        let at_eye = |&star: &usize| -> (DVec3, f64) { (scene.position(star), scene.irradiance(star, eye.position)) };
+        let brightest = scene.stars.iter().map(at_eye).max_by(|a, b| a.1.total_cmp(&b.1));
         for (&Index(index), reflectance) in &mut scene.world.query::<(&Index, &Reflectance)>() {
             let body = &scene.bodies[index];
             let (offset, radius) = (eye.to(scene, index), body.bound());

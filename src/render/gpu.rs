@@ -66,6 +66,16 @@ impl Gpu {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
+    /// The finest format that it can draw into. Some GL drivers stop at 16 bits.
+    pub fn finest_format(&self) -> TextureFormat {
+        let usages = self.adapter.get_texture_format_features(TextureFormat::Rgba32Float).allowed_usages;
+        if usages.contains(TextureUsages::RENDER_ATTACHMENT) {
+            TextureFormat::Rgba32Float
+        } else {
+            TextureFormat::Rgba16Float
+        }
+    }
+
     pub fn is_lost(&self) -> bool {
         self.lost.load(Ordering::Relaxed)
     }

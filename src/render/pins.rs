@@ -170,11 +170,11 @@ impl Pins {
             }
         };
         let (half, solid) = (&[TextureFormat::Rgba16Float], Some(true));
-        let vertices = Some(Vertex::LAYOUT);
+        let (vertices, finest) = (Some(Vertex::LAYOUT), [gpu.finest_format()]);
         let pipelines = [
             Recipe { writes_depth: solid, ..recipe("capture_globe", half) },
             Recipe { vertex: "hull", vertices, triangles: true, writes_depth: solid, ..recipe("capture_hull", half) },
-            recipe("hold", &[TextureFormat::Rgba32Float]),
+            Recipe { targets: &finest, ..recipe("hold", half) },
             recipe("filter_source", half),
             Recipe {
                 vertex: "raise",
@@ -191,7 +191,7 @@ impl Pins {
             sampler: gpu.sampler(wgpu::AddressMode::ClampToEdge),
             blanks: [1, 2].map(|layers| bake::blank(gpu, layers)),
             capture: [TextureFormat::Rgba16Float, DEPTH].map(field),
-            held: [TextureFormat::Rgba32Float; 2].map(field),
+            held: [finest[0]; 2].map(field),
             targets: None,
         }
     }

@@ -78,8 +78,8 @@ impl Variant {
     }
 }
 
-pub fn picture_format(light_only: bool) -> wgpu::TextureFormat {
-    if light_only { wgpu::TextureFormat::Rgba32Float } else { wgpu::TextureFormat::Rgba16Float }
+pub fn picture_format(gpu: &Gpu, light_only: bool) -> wgpu::TextureFormat {
+    if light_only { gpu.finest_format() } else { wgpu::TextureFormat::Rgba16Float }
 }
 
 pub struct Pipelines {
@@ -128,6 +128,9 @@ impl Pipelines {
                 Pass::Globe => ("quad", Some("globe"), over, Some(true)),
                 Pass::Star => ("quad", Some("star"), over, Some(true)),
                 Pass::Rings => ("quad", Some("rings"), over, Some(variant.light_only)),
+                Pass::Ship if gpu.adapter.get_info().backend == wgpu::Backend::Gl => {
+                    ("hull", Some("ship_on_gl"), None, Some(true))
+                }
                 Pass::Ship => ("hull", Some("ship"), None, Some(true)),
                 Pass::AirDim => ("quad", Some("air_dim"), colour(BlendFactor::Zero, BlendFactor::Src), Some(false)),
                 Pass::AirGlow => ("quad", Some("air_glow"), colour(BlendFactor::One, BlendFactor::One), Some(false)),
@@ -138,7 +141,7 @@ impl Pipelines {
             let triangles = vertex != "quad";
             let vertices = triangles.then_some(Vertex::LAYOUT);
             let (layout, targets, blend) =
-                (Some(&self.layout), &[picture_format(variant.light_only)], blend.filter(|_| !variant.light_only));
+                (Some(&self.layout), &[picture_format(gpu, variant.light_only)], blend.filter(|_| !variant.light_only));
             gpu.pipeline(
                 &gpu.shader(&variant.source()),
                 Recipe { layout, vertex, fragment, vertices, triangles, targets, blend, writes_depth, samples },

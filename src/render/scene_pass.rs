@@ -27,7 +27,7 @@ impl Targets {
         let scratch = |format: wgpu::TextureFormat| {
             gpu::view(&gpu.texture([width, height, 1], format, 1, samples, TextureUsages::RENDER_ATTACHMENT))
         };
-        let picture = gpu.target([width, height], picture_format(light_only), 1);
+        let picture = gpu.target([width, height], picture_format(gpu, light_only), 1);
         Self {
             key,
             resolved: gpu::view(&picture),

@@ -83,6 +83,9 @@ pub fn read(asset: &Asset, up: Option<Axis>) -> Result<(Vec<Vertex>, antumbra::M
 }
 
 fn read_obj(bytes: &[u8], folder: &Path) -> Result<Vec<Vertex>, String> {
+    if bytes.contains(&0) {
+        return Err("this is not UTF-8 text; save the file as UTF-8".into());
+    }
     let text = String::from_utf8_lossy(bytes);
     let options = tobj::LoadOptions { single_index: true, ignore_points: true, ignore_lines: true, triangulate: false };
     let mut lines = text.trim_start_matches('\u{feff}').as_bytes();

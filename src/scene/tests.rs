@@ -90,6 +90,7 @@ fn gltf_has_its_node_transforms_and_colours_and_stands_upright() {
     let buffer: &[u8] = bytemuck::cast_slice(&CORNERS);
     let embedded = GLTF
         .replace("a%20b.bin", "data:application/octet-stream;base64,AACAPwAAAAAAAAAAAAAAAAAAgD8AAAAAAAAAAAAAAAAAAIA/");
+    let embedded = embedded.replace(r#""scenes""#, r#""extensionsRequired": ["KHR_texture_transform"], "scenes""#);
     let json = GLTF.replace(r#", "uri": "a%20b.bin""#, "").into_bytes().into();
     let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
     let glb = gltf::Glb { header, json, bin: Some(buffer.into()) }.to_vec().unwrap();
@@ -109,6 +110,7 @@ fn a_gltf_that_breaks_its_own_rules_is_refused() {
         (r#""count": 3"#, r#""count": 4000000000"#),
         (r#""POSITION": 0"#, r#""POSITION": 7"#),
         (r#""material": 0"#, r#""indices": 0"#),
+        (r#""scenes""#, r#""extensionsRequired": ["KHR_draco_mesh_compression"], "scenes""#),
         ("VEC3", "SCALAR"),
         ("5126", "5121"),
         ("a%20b.bin", "%ff.bin"),

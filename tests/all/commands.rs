@@ -40,6 +40,20 @@ fn the_light_aov_is_16_bit_green_or_float_colour() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_gl_back_end_gives_the_same_light_on_a_ship() {
+    let folder = Folder::new();
+    folder.write("scene.toml", include_str!("../scenes/basic/station-dusk.toml"));
+    folder.write("hull.obj", include_str!("../scenes/basic/hull.obj"));
+    let [gl, vulkan] = ["gl", "vulkan"].map(|backend| {
+        let mut render = folder.command("render scene.toml --size 160x120 --aov light -o a.png");
+        assert!(render.env("WGPU_BACKEND", backend).status().unwrap().success());
+        folder.image("a.png").into_luma8()
+    });
+    assert!(gl.contains(&255) && gl.iter().zip(vulkan.iter()).filter(|(a, b)| a.abs_diff(**b) > 2).count() < 20);
+}
+
+#[test]
 fn a_sequence_is_numbered_files_an_animation_or_a_stream() {
     let folder = Folder::new();
     let sequence = "render scene.toml --size 40x30 --frames 3 --fly 20 --fps 10 -o";

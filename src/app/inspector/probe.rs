@@ -11,7 +11,7 @@ use crate::{
     sky::time,
 };
 
-const PIXELS: usize = 112;
+const PIXELS: usize = 224;
 /// The picture reaches this many of the star's radii from its centre.
 const REACH: f64 = 1.7;
 

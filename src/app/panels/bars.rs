@@ -171,7 +171,12 @@ pub fn notices(ui: &mut Ui, state: &mut State) {
 }
 
 pub fn help(ui: &mut Ui, open: &mut bool) {
-    let window = egui::Window::new("Keys").open(open).collapsible(false).resizable(false).default_pos([16.0, 64.0]);
+    let window = egui::Window::new("Keys")
+        .open(open)
+        .collapsible(false)
+        .resizable(false)
+        .default_pos([16.0, 64.0])
+        .default_height(560.0);
     window.show(ui.ctx(), |ui| {
         egui::ScrollArea::vertical().show(ui, |ui| {
             egui::Grid::new("keys").striped(true).show(ui, |ui| {

@@ -27,10 +27,17 @@ pub fn name(scene: &Scene, body: usize) -> String {
     printable(&scene.name(body))
 }
 
-/// The bodies with these letters in their names.
+/// The bodies with these letters in their names, each after its parent.
 fn matching(scene: &Scene, letters: &str) -> Vec<usize> {
     let letters = letters.trim().to_lowercase();
-    (0..scene.bodies.len()).filter(|&body| scene.name(body).to_lowercase().contains(&letters)).collect()
+    let mut bodies: Vec<usize> =
+        (0..scene.bodies.len()).filter(|&body| scene.name(body).to_lowercase().contains(&letters)).collect();
+    bodies.sort_by_cached_key(|&body| {
+        let mut lineage: Vec<usize> = std::iter::successors(Some(body), |&below| scene.parent(below)).collect();
+        lineage.reverse();
+        lineage
+    });
+    bodies
 }
 
 /// A list to choose a body from. With `nobody`, that text is a choice too.
@@ -53,7 +60,7 @@ pub fn body_choice(ui: &mut Ui, label: &str, scene: &Scene, chosen: &mut Option<
 /// A text field with its label after it. Returns whether Enter was pressed in it.
 pub fn field(ui: &mut Ui, label: &str, text: &mut String, hint: &str) -> bool {
     let row = ui.horizontal(|ui| {
-        let field = ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(130.0));
+        let field = ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(146.0));
         field.labelled_by(ui.label(label).id)
     });
     row.inner.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))

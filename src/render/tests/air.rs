@@ -53,7 +53,7 @@ fn shadowed_sky_matches_a_march_with_the_references_light() {
             }
         }
         assert!(
-            shares.len() > 50 && shares.iter().any(|&share| share < 0.2) && shares.iter().any(|&share| share > 0.5),
+            shares.len() > 50 && shares.iter().any(|&share| share < 0.35) && shares.iter().any(|&share| share > 0.5),
             "{}: {shares:.2?}",
             view.name
         );

@@ -59,3 +59,21 @@ fn a_hull_at_neptunes_distance_is_drawn_as_it_is_at_the_origin() {
     });
     assert!(near.iter().zip(far.iter()).all(|(a, b)| (a - b).abs() < 0.002) && middle(&near).y > 0.05);
 }
+
+#[test]
+fn a_hull_that_faces_its_star_has_no_acne_where_samples_straddle_its_edges() {
+    let mut studio = Studio::sunlit(
+        "[[body]]\nname = 'Ship'\nmesh = 'builtin:deimos.obj'\nscale_km = 1\n\
+         [[view]]\nname = 'v'\ntarget = 'Ship'\neye_km = [14, 12, 0]\nfov_deg = 60",
+    );
+    let shaded = studio.colour();
+    studio.scene.bodies[1].casts_shadow = false;
+    let bright = studio
+        .colour()
+        .pixels()
+        .zip(shaded.pixels())
+        .filter(|(plain, _)| plain[1] > 0.4)
+        .map(|(plain, shaded)| shaded[1] / plain[1])
+        .collect::<Vec<_>>();
+    assert!(bright.len() > 1000 && bright.iter().all(|&share| share > 0.9));
+}

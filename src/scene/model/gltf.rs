@@ -48,7 +48,13 @@ fn check_accessors(primitive: &gltf::Primitive) -> Result<(), String> {
 
 fn triangles(bytes: &[u8], folder: &Path) -> Result<Vec<Vertex>, String> {
     let unreadable = |cause: gltf::Error| -> String { format!("not a readable glTF 2 file: {cause}") };
-    let gltf::Gltf { document, blob } = gltf::Gltf::from_slice(bytes).map_err(unreadable)?;
+    let gltf::Gltf { document, blob } = gltf::Gltf::from_slice_without_validation(bytes).map_err(unreadable)?;
+    // Extensions to materials, textures and lights change nothing that is read here.
+    let mut json = document.into_json();
+    if let Some(name) = std::mem::take(&mut json.extensions_required).iter().find(|name| name.contains("mesh")) {
+        return Err(format!("it needs the extension {name}; export it without compression"));
+    }
+    let document = gltf::Document::from_json(json).map_err(unreadable)?;
     let buffers = gltf::import_buffers(&document, Some(folder), blob)
         .map_err(|cause| format!("one of its buffers cannot be read: {cause}"))?;
     let scene = document.default_scene().or(document.scenes().next()).ok_or("it has no scene")?;
