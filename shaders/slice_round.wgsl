@@ -1,5 +1,5 @@
 
-// One round caster before a small star: an integral over the star's radius.
+// A round caster before a small star: an integral over the star's radius.
 
 // Good to 7e-5 (Abramowitz & Stegun 4.4.45), and the same on every GPU.
 fn arc_cosine(x: vec3<f32>) -> vec3<f32> {
@@ -62,4 +62,22 @@ fn paint_round(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocatio
         store(job, texel, near, far);
         texel.at.y += 4u;
     }
+}
+
+// Round casters that never overlap on the sky: what each takes adds up.
+@compute @workgroup_size(16, 16)
+fn paint_apart(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
+    let texel = find_texel(group, local);
+    let job = jobs[texel.tile.job];
+    var near = vec3(1.0);
+    var far = vec3(1.0);
+    for (var depth = 0u; depth < depth_count(job); depth++) {
+        let sky = sky_at(job, texel_point(job, vec2<f32>(texel.at), depth));
+        far = vec3(1.0);
+        for (var slot = texel.tile.first; slot < texel.tile.first + texel.tile.count; slot++) {
+            far += ball_light(job, see_ball(casters[lists[slot]], sky), sky) - 1.0;
+        }
+        near = select(near, far, depth == 0u);
+    }
+    store(job, texel, near, far);
 }

@@ -4,7 +4,7 @@ use glam::{DMat3, DVec3};
 
 use super::{
     Refraction, Rings,
-    surface::{Patch, Spheroid, annulus_distance},
+    surface::{Patch, Spheroid, Surface, annulus_distance},
     vertex::{Cone, Sphere},
 };
 use crate::outline::{Mesh, Sheet};
@@ -88,6 +88,20 @@ impl Caster {
         let widest = across(offset) + patch.edges.iter().map(|&edge| across(edge)).sum::<f64>();
         let (along, reach) = (offset.dot(axis), patch.reach(axis));
         along - reach > pad && widest + (along + reach) * self.star_sin + pad < shape.radius.min(shape.polar)
+    }
+
+    /// Whether its disc and the other's stay apart on the sky, from a patch and from all the surface starward of it.
+    ///
+    /// From a point, a caster at (a, d) lies at the tangent a / d. Times both depths, the offset between two is
+    /// a₁d₂ − a₂d₁, which is linear in the point.
+    pub fn is_apart(&self, other: &Self, patch: &Patch, surface: &Surface) -> bool {
+        let lowest = patch.centre - DVec3::Z * patch.reach(DVec3::Z);
+        let ([a, b], rise) = ([self, other].map(|caster| caster.centre() - lowest), surface.bound - lowest.z);
+        let aside = patch.radius() + patch.edges[2].length() + rise * surface.bound / surface.source;
+        let offset = (a * b.z - b * a.z).length() - aside * (a.z - b.z).abs() - rise * (a - b).truncate().length();
+        // The factor below covers angles up to a tenth of a radian.
+        let small = 10.0 * self.bound() < a.z - rise && 10.0 * other.bound() < b.z - rise;
+        small && 20.0 * surface.bound < surface.source && offset > 1.05 * (self.bound() * b.z + other.bound() * a.z)
     }
 
     /// Half the width of its sharpest penumbra within `radius` of a point.

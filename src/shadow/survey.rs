@@ -210,7 +210,7 @@ impl Survey {
             // Light curves by about 1 per blur², whatever the ratio, so that texels h apart err by h² / 3. Only as
             // a globe comes to just cover the star does the middle of its shadow sharpen to a kink.
             let kink = if matches!(caster.blocker, Blocker::Ellipsoid(..)) { (ratio - 1.0).abs() / 0.15 } else { 1.0 };
-            smooth = smooth.min(blur * (3.0 * budget).sqrt() * kink.cbrt().clamp(0.35, 1.0));
+            smooth = smooth.min(blur * (3.0 * budget).sqrt() * kink.cbrt().clamp(0.55, 1.0));
             let steepest = 0.75 * ratio.clamp(0.05, 1.0);
             let tolerance = budget * blur / steepest + LAG_PIXELS * slant / pixels_per_length;
             self.tolerances[index] = self.tolerances[index].min(tolerance);

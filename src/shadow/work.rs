@@ -20,7 +20,8 @@ use crate::outline::{Loop, sides, simplify};
 const SMALL_STAR: f64 = 0.025;
 
 /// The entry points of the slice pass, cheapest first.
-pub(crate) const PAINTERS: [&str; 5] = ["paint_lit", "paint_round", "paint_globes", "paint_rings", "paint_outlines"];
+pub(crate) const PAINTERS: [&str; 6] =
+    ["paint_lit", "paint_round", "paint_apart", "paint_globes", "paint_rings", "paint_outlines"];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -286,7 +287,7 @@ impl Binner<'_> {
             }
         }
         if casters.len() > start && size == UVec2::ONE {
-            self.emit(at, &casters[start..]);
+            self.emit(at, &patch, &casters[start..]);
         } else if casters.len() > start {
             let cut = if size.x >= size.y { UVec2::X } else { UVec2::Y } * (size / 2);
             let kept = UVec2::select(cut.cmpgt(UVec2::ZERO), cut, size);
@@ -296,15 +297,21 @@ impl Binner<'_> {
         casters.truncate(start);
     }
 
-    fn emit(&mut self, at: UVec2, casters: &[usize]) {
-        let blocker = |index: &usize| -> &Blocker { &self.stage.casters[*index].blocker };
-        let round = matches!(blocker(&casters[0]), Blocker::Ellipsoid(shape, None, _) if shape.radius == shape.polar);
-        let painter = if round && casters.len() == 1 && self.stage.star_sin() < SMALL_STAR {
-            1
+    fn emit(&mut self, at: UVec2, patch: &Patch, casters: &[usize]) {
+        let (all, surface) = (&self.stage.casters, &self.stage.surface);
+        let round = |&index: &usize| -> bool {
+            matches!(&all[index].blocker, Blocker::Ellipsoid(shape, None, _) if shape.radius == shape.polar)
+        };
+        let apart = |last: usize| -> bool {
+            casters[..last].iter().all(|&other| all[other].is_apart(&all[casters[last]], patch, surface))
+        };
+        let simple = self.stage.star_sin() < SMALL_STAR && casters.iter().all(round) && (1..casters.len()).all(apart);
+        let painter = if simple {
+            casters.len().min(2)
         } else {
             let kind =
                 |&index: &usize| -> usize { self.work.casters[self.first_caster as usize + index].kind as usize };
-            2 + casters.iter().map(kind).max().unwrap_or(0)
+            3 + casters.iter().map(kind).max().unwrap_or(0)
         };
         let work = &mut *self.work;
         let (job, first, count) = (work.jobs.len() as u32, work.lists.len() as u32, casters.len() as u32);

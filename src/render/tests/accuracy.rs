@@ -169,3 +169,21 @@ fn planets_rings_and_ships_all_read_the_atlas() {
         }
     }
 }
+
+#[test]
+fn leaving_the_lookup_out_beside_the_shadows_changes_no_pixel() {
+    for (name, step) in [("bench/swarm-fill.toml", 1.5), ("bench/jupiter-moving.toml", 4.0), ("basic/saturn.toml", 0.0)]
+    {
+        let mut studio = Studio::of(name);
+        for _ in 0..12 {
+            (studio.shot.time, studio.shot.rig) = (studio.shot.time + step, studio.shot.rig.flown(0.2));
+            let split = studio.light();
+            // A frozen plan is read in every pixel.
+            studio.lighting.frozen = true;
+            let whole = studio.light();
+            studio.lighting.frozen = false;
+            let differs = |&(x, y, light): &(u32, u32, &image::Rgb<f32>)| (light[1] - split[(x, y)][1]).abs() > 0.002;
+            assert!(whole.enumerate_pixels().filter(differs).all(|(x, y, _)| studio.hit([x, y]).is_none()), "{name}");
+        }
+    }
+}
