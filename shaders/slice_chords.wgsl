@@ -8,6 +8,8 @@
 const BANDS = 64u;
 const ALL = vec4(0xffffffffu);
 
+// Keep private arrays small: lavapipe's time to compile grows with the square of their words, to minutes at 2,000.
+// So once the solid casters are in, rings use this one too, for the bits of each quarter's light as an f32.
 var<private> hidden: array<vec4<u32>, BANDS>;
 
 struct Band {
@@ -96,6 +98,10 @@ fn hide_ellipsoid(caster: Caster, ball: Ball, sky: Sky, darkening: f32) {
     }
 }
 
+fn open_share(cells: vec4<u32>) -> vec4<f32> {
+    return vec4<f32>(countOneBits(~cells)) / 32.0;
+}
+
 // The light from the cells that are not hidden, each dimmed by the rings before it.
 fn sum_bands(job: Job, darkening: vec3<f32>, ringed: bool) -> vec3<f32> {
     var arrived = vec3(0.0);
@@ -109,10 +115,8 @@ fn sum_bands(job: Job, darkening: vec3<f32>, ringed: bool) -> vec3<f32> {
     let a5 = job.law[5].rgb * (5.0 * PI / 16.0);
     for (var index = 0u; index < BANDS; index++) {
         let band = band_at(index, darkening.g);
-        var open = vec4<f32>(countOneBits(~hidden[index])) / 32.0;
-        if ringed {
-            open *= exp(-ring_depths[index]);
-        }
+        let word = hidden[index];
+        let open = select(open_share(word), bitcast<vec4<f32>>(word), ringed);
         let c = band.half_width;
         // The quarters have equal flux in green. A colour that darkens more has more of its flux in the inner two.
         let inward = vec4(-0.21, 0.21, 0.21, -0.21);
@@ -180,12 +184,9 @@ fn gather(job: Job, texel: Texel, depth: u32, last_kind: u32) -> vec3<f32> {
     }
 
     let darkening = linear_darkening(job);
-    // The arrays start as zeros, so only the second depth has to clear them.
+    // The array starts as zeros, so only the second depth has to clear it.
     for (var index = 0u; index < BANDS * depth; index++) {
         hidden[index] = vec4(0u);
-        if general {
-            ring_depths[index] = vec4(0.0);
-        }
     }
     for (var slot = texel.tile.first; slot < end; slot++) {
         let caster = casters[lists[slot]];
@@ -194,12 +195,21 @@ fn gather(job: Job, texel: Texel, depth: u32, last_kind: u32) -> vec3<f32> {
             if ball.gap < caster.stretch * sky.tangent {
                 hide_ellipsoid(caster, ball, sky, darkening.g);
             }
-        } else if last_kind == RINGS || caster.kind == RINGS {
-            let at = vec2<f32>(texel.at);
-            let steps = mat2x3(texel_point(job, at + vec2(1.0, 0.0), depth), texel_point(job, at + vec2(0.0, 1.0), depth));
-            dim_by_rings(caster, sky, steps - mat2x3(sky.point, sky.point));
-        } else if outline_in_reach(caster, sky) {
+        } else if last_kind == OUTLINE && caster.kind == OUTLINE && outline_in_reach(caster, sky) {
             hide_outline(caster, sky, darkening.g);
+        }
+    }
+    if general && ringed {
+        for (var index = 0u; index < BANDS; index++) {
+            hidden[index] = bitcast<vec4<u32>>(open_share(hidden[index]));
+        }
+        let at = vec2<f32>(texel.at);
+        let steps = mat2x3(texel_point(job, at + vec2(1.0, 0.0), depth), texel_point(job, at + vec2(0.0, 1.0), depth));
+        for (var slot = texel.tile.first; slot < end; slot++) {
+            let caster = casters[lists[slot]];
+            if caster.kind == RINGS {
+                dim_by_rings(caster, sky, steps - mat2x3(sky.point, sky.point));
+            }
         }
     }
     return (sum_bands(job, darkening, general && ringed) + glow) * even;

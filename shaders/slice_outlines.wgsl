@@ -12,8 +12,9 @@ struct Winding {
     sixteens: vec4<u32>,
 }
 
-// All zero between outlines.
-var<private> windings: array<Winding, BANDS>;
+// Bands are filled in eight blocks, which keeps the array small. It is all zero between blocks.
+const BLOCK = BANDS / 8u;
+var<private> windings: array<Winding, BLOCK>;
 
 // Adds 1 to the counters of `cells`, or takes 1 away in the lanes where `down` is all ones.
 fn count(winding: Winding, cells: vec4<u32>, down: vec4<u32>) -> Winding {
@@ -34,31 +35,69 @@ fn outline_in_reach(caster: Caster, sky: Sky) -> bool {
     return ahead > -caster.sphere.w && length(cross(offset, sky.w)) < reach;
 }
 
-fn hide_outline(caster: Caster, sky: Sky, darkening: f32) {
+struct Edge {
+    // On the star's disc, in its radii.
+    a: vec2<f32>,
+    b: vec2<f32>,
+    // The bands that it crosses, if it is not to the right of the disc.
+    rows: vec2<u32>,
+    ahead: f32,
+}
+
+fn see_edge(caster: Caster, sky: Sky, index: u32) -> Edge {
     let axes = mat3x3(sky.u, sky.v, sky.w * (sky.tangent * sky.tangent));
     // What lies behind the point is pressed flat just before it, which keeps the loops closed.
     let least = 1e-3 * caster.sphere.w * sky.tangent * sky.tangent;
+    let start = (data[caster.first + 2u * index].xyz - sky.point) * axes;
+    let end = (data[caster.first + 2u * index + 1u].xyz - sky.point) * axes;
+    let a = start.xy / max(start.z, least);
+    let b = end.xy / max(end.z, least);
+    return Edge(a, b, bands_between(vec2(min(a.y, b.y), max(a.y, b.y))) * u32(min(a.x, b.x) < 1.0), start.z);
+}
+
+fn hide_outline(caster: Caster, sky: Sky, darkening: f32) {
+    // The edges fall into 32 runs. Each block of bands gets a word that says which runs cross it.
+    let edges = caster.count / 2u;
+    let run = (edges + 31u) / 32u;
+    var lower = vec4(0u);
+    var upper = vec4(0u);
     var ahead = 0.0;
-    var touched = vec2(BANDS, 0u);
-    for (var index = 0u; index < caster.count; index += 2u) {
-        let start = (data[caster.first + index].xyz - sky.point) * axes;
-        let end = (data[caster.first + index + 1u].xyz - sky.point) * axes;
-        let a = start.xy / max(start.z, least);
-        let b = end.xy / max(end.z, least);
-        ahead = max(ahead, start.z);
-        let rows = bands_between(vec2(min(a.y, b.y), max(a.y, b.y))) * u32(min(a.x, b.x) < 1.0);
-        for (var row = rows.x; row < rows.y; row++) {
-            let band = band_at(row, darkening);
-            let below = vec4(a.y) <= band.y;
-            let x = a.x + (b.x - a.x) * (band.y - a.y) / (b.y - a.y);
-            let cells = select(vec4(0u), cells_past(band, x), below != (vec4(b.y) <= band.y));
-            windings[row] = count(windings[row], cells, select(vec4(0u), ALL, below));
-            touched = vec2(min(touched.x, row), max(touched.y, row + 1u));
+    for (var index = 0u; index < edges; index++) {
+        let edge = see_edge(caster, sky, index);
+        let bit = vec4(u32(edge.rows.x < edge.rows.y) << (index / run));
+        let first = vec4(edge.rows.x / BLOCK);
+        let past = vec4((edge.rows.y + BLOCK - 1u) / BLOCK);
+        lower |= bit * vec4<u32>(first <= vec4(0u, 1u, 2u, 3u)) * vec4<u32>(past > vec4(0u, 1u, 2u, 3u));
+        upper |= bit * vec4<u32>(first <= vec4(4u, 5u, 6u, 7u)) * vec4<u32>(past > vec4(4u, 5u, 6u, 7u));
+        ahead = max(ahead, edge.ahead);
+    }
+    for (var first = 0u; first < BANDS && ahead > 0.0; first += BLOCK) {
+        let crossing = lower.x;
+        lower = vec4(lower.yzw, upper.x);
+        upper = upper.yzwx;
+        for (var runs = crossing; runs != 0u; runs &= runs - 1u) {
+            let start = firstTrailingBit(runs) * run;
+            for (var index = start; index < min(start + run, edges); index++) {
+                wind(see_edge(caster, sky, index), first, darkening);
+            }
+        }
+        for (var row = 0u; row < BLOCK && crossing != 0u; row++) {
+            let winding = windings[row];
+            hidden[first + row] |= winding.ones | winding.twos | winding.fours | winding.eights | winding.sixteens;
+            windings[row] = Winding();
         }
     }
-    for (var row = touched.x; row < touched.y; row++) {
-        let winding = windings[row];
-        hidden[row] |= (winding.ones | winding.twos | winding.fours | winding.eights | winding.sixteens) * u32(ahead > 0.0);
-        windings[row] = Winding();
+}
+
+// Counts an edge in the block that starts at the band `first`.
+fn wind(edge: Edge, first: u32, darkening: f32) {
+    let a = edge.a;
+    let b = edge.b;
+    for (var row = max(edge.rows.x, first); row < min(edge.rows.y, first + BLOCK); row++) {
+        let band = band_at(row, darkening);
+        let below = vec4(a.y) <= band.y;
+        let x = a.x + (b.x - a.x) * (band.y - a.y) / (b.y - a.y);
+        let cells = select(vec4(0u), cells_past(band, x), below != (vec4(b.y) <= band.y));
+        windings[row - first] = count(windings[row - first], cells, select(vec4(0u), ALL, below));
     }
 }

@@ -3,9 +3,6 @@
 // Each quarter chord takes one ray. The chords are turned to lie along the rings' edges, so that the 256 rays
 // cross an edge one at a time.
 
-// The optical depth along each ray.
-var<private> ring_depths: array<vec4<f32>, BANDS>;
-
 // How many of the steps lie at or within `radius`, given that it is from `known.x` to `known.y`.
 fn steps_within(caster: Caster, radius: f32, known: vec2<u32>) -> u32 {
     var low = known.x;
@@ -105,6 +102,7 @@ fn dim_by_rings(caster: Caster, sky: Sky, texel: mat2x3<f32>) {
             ring_depth(caster, steps_within(caster, radius.w, steps)),
         );
         let slant = sqrt(1.0 + sky.tangent * sky.tangent * (x * x + band.y * band.y)) / max(abs(rise), vec4(1e-12));
-        ring_depths[index] += select(vec4(0.0), depth * slant, distance > vec4(0.0));
+        let kept = exp(-select(vec4(0.0), depth * slant, distance > vec4(0.0)));
+        hidden[index] = bitcast<vec4<u32>>(bitcast<vec4<f32>>(hidden[index]) * kept);
     }
 }

@@ -9,6 +9,9 @@ pub fn translate(source: &str) -> naga::Module {
     let info =
         naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default()).validate(&module).unwrap();
     assert!(!module.entry_points.is_empty());
+    // Every word of these is zeroed by a store of its own, and lavapipe takes minutes to compile 7 KiB of them.
+    let private = module.global_variables.iter().filter(|(_, global)| global.space == naga::AddressSpace::Private);
+    assert!(private.map(|(_, global)| module.types[global.ty].inner.size(module.to_ctx())).sum::<u32>() <= 2048);
     spv::write_vec(&module, &info, &Default::default(), None).unwrap();
     let options = msl::Options { lang_version: (2, 1), ..Default::default() };
     let (_, translation) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();

@@ -27,6 +27,8 @@ const GRAVITY: f64 = 6.6743e-20;
 /// The key that is at fault, and why.
 type Checked<T> = std::result::Result<T, (&'static str, String)>;
 
+type Vertices = Arc<Vec<Vertex>>;
+
 fn refuse<T>(key: &'static str, message: &str) -> Checked<T> {
     Err((key, message.into()))
 }
@@ -34,8 +36,8 @@ fn refuse<T>(key: &'static str, message: &str) -> Checked<T> {
 /// Files that were read, so that each is read and traced once.
 #[derive(Default)]
 struct Files {
-    meshes: HashMap<(String, Option<Axis>), (Arc<Vec<Vertex>>, Mesh)>,
-    cutouts: HashMap<String, (Arc<Vec<Vertex>>, Sheet, usize)>,
+    meshes: HashMap<(String, Option<Axis>), (Vertices, Mesh)>,
+    cutouts: HashMap<String, (Vertices, Sheet, usize)>,
     images: HashMap<String, Arc<image::DynamicImage>>,
 }
 
@@ -249,7 +251,7 @@ fn check_keys(table: &BodyEntry) -> Checked<()> {
 }
 
 fn model(table: &BodyEntry, files: &mut Files) -> Checked<Option<(Shape, Model)>> {
-    let flatten = |grid: Grid, inset: f64| -> std::result::Result<(Arc<Vec<Vertex>>, Sheet, usize), String> {
+    let flatten = |grid: Grid, inset: f64| -> std::result::Result<(Vertices, Sheet, usize), String> {
         let sheet = grid.trace(inset)?;
         Ok((Arc::new(model::from_cells(grid.columns, &grid.cells)?), sheet, grid.columns))
     };
