@@ -48,7 +48,7 @@ fn textured(plain: Ground, point: vec3<f32>) -> Ground {
     var slope = read_globe(relief_map, place).xy * 2.0 - 1.0;
     var shade = 2.0;
     ground.sea = smoothstep(0.3, 0.7, colour.a) * draw.surface.y;
-    if draw.surface.z > 0.0 {
+    if ROUGH {
         // Close up, three tilings of one small map add the hills that the globe's own map is too coarse for.
         let hills = read_detail(place, 13.0) + read_detail(place, 97.0) + read_detail(place, 709.0);
         let rough = draw.surface.z * (1.0 - ground.sea);

@@ -15,16 +15,18 @@ struct Hull {
     @location(1) @interpolate(flat, either) face: vec4<f32>,
     @location(2) @interpolate(perspective, centroid) normal: vec3<f32>,
     @location(3) @interpolate(perspective, centroid) colour: vec3<f32>,
+    @location(4) @interpolate(perspective, centroid) barycentric: vec3<f32>,
 }
 
 @vertex
-fn hull(vertex: Vertex) -> Hull {
+fn hull(vertex: Vertex, @builtin(vertex_index) index: u32) -> Hull {
     let seen = draw.projection * vertex.position + draw.eye.xyz;
     let pixel = vec4(seen.xy * (2.0 * draw.screen.z) / draw.screen.xy, NEAR, seen.z);
     let turn = draw.normal_from_local;
     let position = draw.world_from_local * vertex.position;
     let face = turn * vertex.face;
-    return Hull(pixel, position, vec4(face, dot(face, position)), turn * vertex.normal, vertex.colour);
+    let corner = vec3<f32>(vec3(index % 3u) == vec3(0u, 1u, 2u));
+    return Hull(pixel, position, vec4(face, dot(face, position)), turn * vertex.normal, vertex.colour, corner);
 }
 
 // Axes around the direction of a star.
@@ -57,7 +59,7 @@ fn blocker_height(at: vec3<f32>, slope: vec2<f32>, offset: vec2<f32>, layer: u32
 
 // Finds how high the blockers stand, and filters over the penumbra that a star casts from there.
 fn self_shadow(star: u32, position: vec3<f32>, face: vec3<f32>) -> f32 {
-    if draw.runs[star].z == 0u {
+    if !SELF_SHADED || (star > 0u && draw.runs[star].z == 0u) {
         return 1.0;
     }
     let layer = draw.runs[star].z - 1u;
@@ -92,10 +94,12 @@ fn shade_hull(hull: Hull) -> vec4<f32> {
     let face = hull.face.xyz * select(-1.0, 1.0, dot(hull.face.xyz, view) >= 0.0);
     let normal = normalize(hull.normal) * select(-1.0, 1.0, dot(hull.normal, face) >= 0.0);
     let albedo = hull.colour * draw.colour.rgb;
+    // They also interpolate past the edge, which in a hollow is under the next face.
+    let lifted = position + face * (0.5 * length(fwidth(hull.position)) * f32(any(hull.barycentric < vec3(0.0))));
     var sum = vec4(0.0);
     for (var star = 0u; star < STARS; star++) {
         var beam = beam(star, position);
-        beam.light *= self_shadow(star, position, face);
+        beam.light *= self_shadow(star, lifted, face);
         let cosine = dot(normal, beam.toward);
         // A sheet lets some light through. A hull has a dull shine.
         let diffuse = max(cosine, -0.3 * cosine * draw.surface.x) * max(saturate(dot(face, beam.toward) * 30.0), draw.surface.x);

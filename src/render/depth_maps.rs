@@ -150,6 +150,7 @@ impl Gather<'_> {
             let variant = Variant { pass: Pass::FromStar, ..Variant::default() };
             maps.layers.push(vec![Item { variant, instances: star as u32..star as u32 + 1, ..items[place].clone() }]);
             items[place].draw.runs[star].z = maps.layers.len() as u32;
+            items[place].variant.self_shaded = true;
         }
     }
 }

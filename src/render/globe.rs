@@ -65,7 +65,7 @@ impl Gather<'_> {
             let solid = !matches!(maps.surface, Surface::Bands | Surface::Plain) || maps.height.is_some();
             let rough = if solid { ((pixels as f32 - 300.0) / 600.0).clamp(0.0, 1.0) } else { 0.0 };
             item.draw.surface = Vec4::new(cloud as f32, f32::from(sea), rough, if solid && !sea { 0.6 } else { 0.0 });
-            (item.variant.textured, item.variant.cloudy) = (true, cloud > 0.0);
+            (item.variant.textured, item.variant.rough, item.variant.cloudy) = (true, rough > 0.0, cloud > 0.0);
             item.material = Material::painted(&maps, radii.x, pixels);
         }
         if let Some(air) = scene.get::<Air>(index).filter(|_| detailed) {
@@ -73,8 +73,14 @@ impl Gather<'_> {
                 (true, AirUniform::new(&air, radii.x), Some((*air, radii.x)));
             let mut haze = item.clone();
             if self.aim(&mut haze.draw, index, radii, 1.0 + air.top() / radii.x).is_some() {
-                let glow =
-                    Variant { pass: Pass::AirGlow, textured: false, cloudy: false, lamps: false, ..haze.variant };
+                let glow = Variant {
+                    pass: Pass::AirGlow,
+                    textured: false,
+                    rough: false,
+                    cloudy: false,
+                    lamps: false,
+                    ..haze.variant
+                };
                 let dim = Item { variant: Variant { pass: Pass::AirDim, ..Variant::default() }, ..haze.clone() };
                 self.list.items.extend([dim, Item { variant: glow, ..haze }]);
             }

@@ -1,5 +1,8 @@
 //! The pipelines of the scene pass: one for each combination of features that a frame has needed.
 //! What a draw does not use is compiled out, so that a receiver without a slice pays nothing.
+//!
+//! Prefer a constant here to a uniform that switches off most of a shader: lavapipe 22.3 compiles such a shader again
+//! for each draw, and leaks it.
 
 use std::collections::HashMap;
 
@@ -45,17 +48,21 @@ pub struct Variant {
     pub stars: usize,
     pub light_only: bool,
     pub textured: bool,
+    pub rough: bool,
     pub cloudy: bool,
     pub airy: bool,
     pub lamps: bool,
+    pub self_shaded: bool,
 }
 
 impl Variant {
     pub fn source(&self) -> String {
-        let Self { pass, shadows, unrolled, stars, light_only, textured, cloudy, airy, lamps } = *self;
+        let Self { pass, shadows, unrolled, stars, light_only, textured, rough, cloudy, airy, lamps, self_shaded } =
+            *self;
         let constants = format!(
             "const SHADOWS = {}u; const STARS = {}u; const LIGHT_ONLY = {light_only}; const TEXTURED = {textured};
-             const UNROLLED = {unrolled}u; const CLOUDY = {cloudy}; const AIRY = {airy}; const LAMPS = {lamps};\n",
+             const UNROLLED = {unrolled}u; const CLOUDY = {cloudy}; const AIRY = {airy}; const LAMPS = {lamps};
+             const SELF_SHADED = {self_shaded}; const ROUGH = {rough};\n",
             shadows as u32,
             stars.max(1)
         );

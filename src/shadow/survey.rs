@@ -15,6 +15,12 @@ const LAG_PIXELS: f64 = 0.25;
 const LOWEST_STAR: f64 = 0.1;
 /// A volume's faces may lean, which stretches texels on them. This much is paid for.
 const FACE_STRETCH: f64 = 2.5;
+/// A cell's radius is at most this share of its distance from the eye, and less where the picture ends.
+const CELL_ANGLE: f64 = 0.2;
+/// The view splits no cell that is this share of half a penumbra, since the light hardly changes across it.
+const EVEN: f64 = 0.003;
+/// A narrow view along the ground or through air has a long rim. Past this many splits, it is followed more loosely.
+const MOST_RIM_SPLITS: u32 = 1024;
 
 /// A piece of the surface that a slice must hold.
 pub(crate) struct Cell {
@@ -64,11 +70,25 @@ pub(crate) struct Survey {
     view: View,
     frustum: Frustum,
     error_budget: f64,
+    /// `CELL_ANGLE` for cells on the picture's rim, and how many splits it has caused.
+    rim_angle: f64,
+    rim_splits: u32,
 }
 
 impl Survey {
     /// `slack` is a share of the picture and of each shadow; `leads` adds a length to it for each caster.
     pub fn new(stage: &Stage, view: &View, slack: f64, leads: &[f64], error_budget: f64) -> Self {
+        let mut rim_angle = 0.3 * view.extent.y.min(0.6);
+        loop {
+            let survey = Self::with_rim(stage, view, slack, leads, error_budget, rim_angle);
+            if survey.rim_splits <= MOST_RIM_SPLITS {
+                return survey;
+            }
+            rim_angle *= 4.0;
+        }
+    }
+
+    fn with_rim(stage: &Stage, view: &View, slack: f64, leads: &[f64], error_budget: f64, rim_angle: f64) -> Self {
         let pad = |(index, caster): (usize, &Caster)| -> f64 {
             let footprint = caster.footprint(DVec3::ZERO).min(stage.surface.bound);
             slack * footprint + leads.get(index).map_or(0.0, |lead| lead.min(2.0 * footprint))
@@ -83,6 +103,8 @@ impl Survey {
             view: *view,
             frustum: Frustum::new(view, stage.surface.distance(view.eye), slack),
             error_budget,
+            rim_angle,
+            rim_splits: 0,
         };
         let mut casters: Vec<usize> = (0..stage.casters.len()).collect();
         for quarter in quarters(DVec2::ZERO, 1.0) {
@@ -116,7 +138,9 @@ impl Survey {
 
     /// `casters[from..]` are those that touch the square's parent.
     fn visit(&mut self, at: DVec2, half: f64, casters: &mut Vec<usize>, from: usize) {
-        let Some(piece) = self.stage.surface.piece(at, half) else { return };
+        let Some(piece) = self.stage.surface.piece(at, half).filter(|_| self.rim_splits <= MOST_RIM_SPLITS) else {
+            return;
+        };
         let Some(cut) = self.frustum.cuts(&piece.patch).filter(|_| !self.past_horizon(&piece)) else { return };
         let start = casters.len();
         let (mut hidden, mut smallest) = (false, f64::INFINITY);
@@ -133,9 +157,15 @@ impl Survey {
             let radius = piece.patch.radius();
             let distance = self.distance(&piece);
             let crowded = casters.len() - start > 2;
-            let coarse = radius > distance * if cut { 0.3 * self.view.extent.y.min(0.6) } else { 0.2 }
-                || (!hidden && (piece.bend > 0.12 || radius > smallest * if crowded { 1.5 } else { 0.6 }));
-            if coarse && radius * self.view.focal > 6.0 * distance && half > 1e-10 {
+            let divisible = radius * self.view.focal > 6.0 * distance && half > 1e-10;
+            let coarse = !hidden && (piece.bend > 0.12 || radius > smallest * if crowded { 1.5 } else { 0.6 });
+            let uneven = |&index: &usize| -> bool {
+                radius > EVEN * self.stage.casters[index].blur(piece.point, radius + piece.patch.edges[2].length())
+            };
+            let wide = radius > distance * CELL_ANGLE;
+            let on_rim = cut && radius > distance * self.rim_angle;
+            if divisible && (coarse || ((wide || on_rim) && casters[start..].iter().any(uneven))) {
+                self.rim_splits += u32::from(!coarse && !wide);
                 for square in quarters(at, half) {
                     self.visit(square, half / 2.0, casters, start);
                 }
@@ -178,7 +208,7 @@ impl Survey {
         let mut pixels_per_length = self.view.sharpness(sight, radius / distance + self.frustum.turn) / nearest;
         self.pixels += (radius * pixels_per_length).powi(2);
 
-        let mut wobble = piece.bend + self.frustum.shift / distance;
+        let mut wobble = piece.bend + (self.frustum.shift + (radius - CELL_ANGLE * distance).max(0.0)) / distance;
         let star_sin = self.stage.star_sin();
         // `slant` is the least length across the light that a unit length along the surface can have.
         let (steps, slant) = match surface.kind {
@@ -235,4 +265,33 @@ impl Survey {
 
 fn quarters(at: DVec2, half: f64) -> [DVec2; 4] {
     [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]].map(|corner| at + DVec2::from(corner) * (half / 2.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Band, Body, Camera, Part, Rings, Settings, Shape, Star};
+
+    #[test]
+    fn a_telescope_on_the_ground_needs_few_cells_under_any_shadow() {
+        let sun = Body::new(0, [1.5e8, 0.0, 0.0], Shape::sphere(7e5)).with_star(Star::default());
+        let mut planet = Body::new(1, [0.0; 3], Shape::globe(6000.0, 6000.0, [0.0, 80.0]));
+        planet.orientation = glam::DQuat::from_rotation_y(0.4).into();
+        let ringed = planet.clone().with_rings(Rings::new(&[Band::new(6100.0, 12_000.0, 1.0)]).unwrap());
+        let moon = Body::new(2, [4e5, 0.0, 0.0], Shape::sphere(1700.0));
+        let mut rng = fastrand::Rng::with_seed(3);
+        for case in 0..90 {
+            let up = DVec3::new(1.0, rng.f64() * 0.2, -0.5 * rng.f64()).normalize();
+            let balloon = Body::new(2, (up * 6000.0 + DVec3::X * 0.2).into(), Shape::sphere(0.1));
+            let (receiver, caster) = [(&planet, &moon), (&ringed, &moon), (&planet, &balloon)][case % 3];
+            let stage =
+                Stage::new(&sun, receiver, Part::Solid, [caster].into_iter(), None, &Settings::default()).unwrap();
+            let forward = up.any_orthonormal_vector() + up * (rng.f64() * 1.2 - 0.2).powi(3) * 3.0;
+            let camera =
+                Camera::new((up * 6000.002).into(), forward.into(), up.into(), 1e-5_f64.powf(rng.f64()), [1920, 1080]);
+            let view = View::new(&camera).in_frame(DVec3::ZERO, stage.light_from_world);
+            let cells = Survey::new(&stage, &view, 0.04, &[], 0.006).cells.len();
+            assert!(cells < 10_000, "case {case}: {cells}");
+        }
+    }
 }

@@ -30,6 +30,8 @@ fn the_scene_shaders_translate() {
                 cloudy: on,
                 airy: on,
                 lamps: on,
+                rough: on,
+                self_shaded: on,
             };
             let module = wgsl::translate(&variant.source());
             assert_mirrors!(module, "Lamp", LampUniform { beam_from_position, position, light });
