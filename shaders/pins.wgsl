@@ -38,12 +38,14 @@ struct Table {
 struct Place {
     @builtin(position) pixel: vec4<f32>,
     @location(0) at: vec2<f32>,
+    // `table.source`. To branch on the uniform itself makes lavapipe 22.3 compile the shader at each draw.
+    @location(1) @interpolate(flat, either) source: vec4<u32>,
 }
 
 @vertex
 fn whole(@builtin(vertex_index) index: u32) -> Place {
     let at = vec2(f32(index & 1u), f32(index >> 1u));
-    return Place(vec4((at - 0.5) * vec2(2.0, -2.0), 0.0, 1.0), at);
+    return Place(vec4((at - 0.5) * vec2(2.0, -2.0), 0.0, 1.0), at, table.source);
 }
 
 fn on_table(at: vec2<f32>) -> vec2<f32> {
@@ -90,11 +92,11 @@ fn capture_hull(hull: Hull) -> @location(0) vec4<f32> {
 fn hold(place: Place) -> @location(0) vec4<f32> {
     var point = vec3(on_table(place.at), 0.0);
     var lit = true;
-    if table.radii.x > 0.0 && table.source.y == 0u {
+    if table.radii.x > 0.0 && place.source.y == 0u {
         let met = meet_globe(place.at);
         point.z = met.x;
         lit = met.y > 0.0 && dot(table.position_from_table * point, table.star.xyz) > 0.0;
-    } else if table.source.y == 0u {
+    } else if place.source.y == 0u {
         let height = textureLoad(first, vec2<i32>(place.pixel.xy), 0).a;
         point.z = 2.0 * height - 1.0;
         lit = height > 0.0;
@@ -107,7 +109,7 @@ fn hold(place: Place) -> @location(0) vec4<f32> {
 @fragment
 fn filter_source(place: Place) -> @location(0) vec4<f32> {
     var texels = vec2<f32>(textureDimensions(first));
-    if table.source.x == SLICE {
+    if place.source.x == SLICE {
         texels = table.texels.zw;
     }
     let taps = clamp(ceil(texels / table.pin.w), vec2(2.0), vec2(64.0));
@@ -115,11 +117,11 @@ fn filter_source(place: Place) -> @location(0) vec4<f32> {
     for (var tap = 0.0; tap < taps.x * taps.y; tap += 1.0) {
         let at = place.at + ((vec2(tap % taps.x, floor((tap + 0.5) / taps.x)) + 0.5) / taps - 0.5) / table.pin.w;
         var value = textureSampleLevel(first, clamped, at, 0.0);
-        if table.source.x == SLICE {
+        if place.source.x == SLICE {
             let inside = (table.texels.xy + 0.5 + at * (texels - 1.0)) / vec2<f32>(textureDimensions(atlas));
-            let texel = textureSampleLevel(atlas, clamped, inside, table.source.z, 0.0);
+            let texel = textureSampleLevel(atlas, clamped, inside, place.source.z, 0.0);
             value = vec4(vec3(0.25), (1.0 - (texel.r + texel.g) / 32768.0) * f32(texels.x > 0.0));
-        } else if table.source.x == PEAK {
+        } else if place.source.x == PEAK {
             value.a = textureLoad(second, vec2<i32>(at * texels), 0).r;
         }
         sum += value;

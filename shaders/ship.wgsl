@@ -11,22 +11,19 @@ struct Vertex {
 struct Hull {
     @builtin(position) pixel: vec4<f32>,
     @location(0) @interpolate(perspective, centroid) position: vec3<f32>,
-    // The face's normal, and its plane's distance from the centre.
-    @location(1) @interpolate(flat, either) face: vec4<f32>,
+    @location(1) @interpolate(flat, either) face: vec3<f32>,
     @location(2) @interpolate(perspective, centroid) normal: vec3<f32>,
     @location(3) @interpolate(perspective, centroid) colour: vec3<f32>,
-    @location(4) @interpolate(perspective, centroid) barycentric: vec3<f32>,
+    @location(4) @interpolate(perspective, centroid) one: f32,
 }
 
 @vertex
-fn hull(vertex: Vertex, @builtin(vertex_index) index: u32) -> Hull {
+fn hull(vertex: Vertex) -> Hull {
     let seen = draw.projection * vertex.position + draw.eye.xyz;
     let pixel = vec4(seen.xy * (2.0 * draw.screen.z) / draw.screen.xy, NEAR, seen.z);
     let turn = draw.normal_from_local;
     let position = draw.world_from_local * vertex.position;
-    let face = turn * vertex.face;
-    let corner = vec3<f32>(vec3(index % 3u) == vec3(0u, 1u, 2u));
-    return Hull(pixel, position, vec4(face, dot(face, position)), turn * vertex.normal, vertex.colour, corner);
+    return Hull(pixel, position, turn * vertex.face, turn * vertex.normal, vertex.colour, 1.0);
 }
 
 // Axes around the direction of a star.
@@ -49,11 +46,11 @@ fn from_lamp(@location(0) position: vec3<f32>) -> @builtin(position) vec4<f32> {
     return vec4(at.xy, LAMP_NEAR, at.z);
 }
 
-// How far the depth map's surface stands above the face's own plane, less what rounding may add. That plane is
-// exact at each texel's centre, so the shadow needs no bias that would detach it.
+// How far the depth map's surface stands above the face's own plane, less what rounding and a gentle hollow may
+// add. That plane is exact at each texel's centre, so the shadow needs no bias that would detach it.
 fn blocker_height(at: vec3<f32>, slope: vec2<f32>, offset: vec2<f32>, layer: u32) -> f32 {
     let texel = depth_texel(at.xy + offset, layer);
-    let rounding = (0.3 + 0.3 * length(slope)) / depth_size();
+    let rounding = (0.3 + 0.3 * length(slope)) / depth_size() + 0.2 * length(offset);
     return (texel.z - 0.5) / 0.499 - at.z - dot(slope, texel.xy - at.xy) - rounding;
 }
 
@@ -87,19 +84,17 @@ fn self_shadow(star: u32, position: vec3<f32>, face: vec3<f32>) -> f32 {
 }
 
 fn shade_hull(hull: Hull) -> vec4<f32> {
-    // At a face's edge, some drivers interpolate a little off its plane, where it would shade itself.
-    let position = hull.position + hull.face.xyz * (hull.face.w - dot(hull.face.xyz, hull.position));
+    // At a centroid, lavapipe divides by the w of the pixel's centre. Left so, the point would sink under its face.
+    let position = hull.position / hull.one;
     // Files wind their faces either way, so every face is turned to the eye.
     let view = -normalize(position + draw.origin.xyz);
-    let face = hull.face.xyz * select(-1.0, 1.0, dot(hull.face.xyz, view) >= 0.0);
+    let face = hull.face * select(-1.0, 1.0, dot(hull.face, view) >= 0.0);
     let normal = normalize(hull.normal) * select(-1.0, 1.0, dot(hull.normal, face) >= 0.0);
     let albedo = hull.colour * draw.colour.rgb;
-    // They also interpolate past the edge, which in a hollow is under the next face.
-    let lifted = position + face * (0.5 * length(fwidth(hull.position)) * f32(any(hull.barycentric < vec3(0.0))));
     var sum = vec4(0.0);
     for (var star = 0u; star < STARS; star++) {
         var beam = beam(star, position);
-        beam.light *= self_shadow(star, lifted, face);
+        beam.light *= self_shadow(star, position, face);
         let cosine = dot(normal, beam.toward);
         // A sheet lets some light through. A hull has a dull shine.
         let diffuse = max(cosine, -0.3 * cosine * draw.surface.x) * max(saturate(dot(face, beam.toward) * 30.0), draw.surface.x);
