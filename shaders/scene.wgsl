@@ -1,6 +1,6 @@
 
 // What every shader of the scene pass shares. `Variant` in src/render/pipelines.rs puts its constants in front:
-// SHADOWS, UNROLLED, STARS, LIGHT_ONLY, TEXTURED, CLOUDY, AIRY and LAMPS.
+// SHADOWS, UNROLLED, STARS, LIGHT_ONLY, TEXTURED, ROUGH, CLOUDY, AIRY, LAMPS and SELF_SHADED.
 //
 // A `position` is in km and scene axes, from the draw's origin: the body's centre, or the eye when it is close.
 
