@@ -61,40 +61,70 @@ fn air_dim(@builtin(position) pixel: vec4<f32>) -> Pixel {
     return Pixel(vec4(exp(-depth), 1.0), path.depth);
 }
 
+fn path_position(path: Path, place: f32) -> vec3<f32> {
+    return draw.world_from_local * (path.nearest + path.direction * place + vec3(0.0, 0.0, draw.eye.x * draw.eye.w));
+}
+
+// What the air along a path scatters of one star's light.
+fn scatter(path: Path, star: u32) -> vec3<f32> {
+    let view = normalize(draw.world_from_local * path.direction);
+    let g = draw.air.shape.y;
+    // Steps that lie within two texels of the slice share its samples.
+    let sliced = SHADOWS == ATLAS || SHADOWS == FLAT_ATLAS;
+    var stride = AIR_STEPS;
+    var light_after = vec3(1.0);
+    if sliced {
+        let start = path_position(path, path.start);
+        let texels = antumbra_texels_between(atlas, draw.receiver.stars[star], start, path_position(path, path.end));
+        stride >>= u32(ceil(log2(clamp(texels / 2.0, 1.0, f32(AIR_STEPS))) - 1e-3));
+        light_after = beam(star, start).light;
+    }
+    var through = vec3(1.0);
+    var sum = vec3(0.0);
+    var before = path.start;
+    for (var first = 0u; first < AIR_STEPS; first += stride) {
+        let span = vec2(before, path_place(path, f32(first + stride) / f32(AIR_STEPS)));
+        let light_before = light_after;
+        if sliced {
+            light_after = beam(star, path_position(path, span.y)).light;
+        }
+        for (var step = first; step < first + stride; step++) {
+            let after = path_place(path, f32(step + 1u) / f32(AIR_STEPS));
+            let middle = 0.5 * (before + after);
+            let point = path.nearest + path.direction * middle;
+            let height = max(length(point) - 1.0, 0.0);
+            let air = medium(height);
+            let beam = beam(star, path_position(path, middle));
+            var light = beam.light;
+            if sliced {
+                light = mix(light_before, light_after, saturate((middle - span.x) / max(span.y - span.x, 1e-20)));
+            }
+            let mu = dot(normalize(draw.normal_from_local * point), beam.toward);
+            let turn = dot(view, beam.toward);
+            // Phase functions, times pi: colours are in units of a white surface. Mie's is Henyey-Greenstein.
+            let spread = 1.0 + g * g - 2.0 * g * turn;
+            let once = air.rayleigh * (0.1875 * (1.0 + turn * turn)) + air.mie * (0.25 * (1.0 - g * g) / (spread * sqrt(spread)));
+            let direct = air_transmittance(height, mu, draw.starlight[star].w);
+            let scattered = beam.full * (light * once * direct + air_diffuse(light) * (air.rayleigh + air.mie) * air_multiple(height, mu));
+            let depth = air.extinction * (after - before);
+            let kept = exp(-depth);
+            sum += through * scattered * (after - before) * select((1.0 - kept) / depth, vec3(1.0), depth < vec3(1e-3));
+            through *= kept;
+            before = after;
+        }
+    }
+    return sum;
+}
+
 @fragment
 fn air_glow(@builtin(position) pixel: vec4<f32>) -> Pixel {
     let path = air_path(pixel);
     if path.end <= path.start {
         discard;
     }
-    let view = normalize(draw.world_from_local * path.direction);
-    let g = draw.air.shape.y;
-    var through = vec3(1.0);
-    var sum = vec3(0.0);
-    var before = path.start;
-    for (var step = 0u; step < AIR_STEPS; step++) {
-        let after = path_place(path, f32(step + 1u) / f32(AIR_STEPS));
-        let point = path.nearest + path.direction * (0.5 * (before + after));
-        let height = max(length(point) - 1.0, 0.0);
-        let zenith = normalize(draw.normal_from_local * point);
-        let position = draw.world_from_local * (point + vec3(0.0, 0.0, draw.eye.x * draw.eye.w));
-        let air = medium(height);
-        var scattered = vec3(0.0);
-        for (var star = 0u; star < STARS; star++) {
-            let beam = beam(star, position);
-            let mu = dot(zenith, beam.toward);
-            let turn = dot(view, beam.toward);
-            // Phase functions, times pi: colours are in units of a white surface. Mie's is Henyey-Greenstein.
-            let spread = 1.0 + g * g - 2.0 * g * turn;
-            let once = air.rayleigh * (0.1875 * (1.0 + turn * turn)) + air.mie * (0.25 * (1.0 - g * g) / (spread * sqrt(spread)));
-            let direct = air_transmittance(height, mu, draw.starlight[star].w);
-            scattered += beam.full * (beam.light * once * direct + air_diffuse(beam.light) * (air.rayleigh + air.mie) * air_multiple(height, mu));
-        }
-        let depth = air.extinction * (after - before);
-        let kept = exp(-depth);
-        sum += through * scattered * (after - before) * select((1.0 - kept) / depth, vec3(1.0), depth < vec3(1e-3));
-        through *= kept;
-        before = after;
+    var sum = scatter(path, 0u);
+    for (var star = 1u; star < STARS; star++) {
+        sum += scatter(path, star);
     }
     return Pixel(vec4(storable(sum), 0.0), path.depth);
 }

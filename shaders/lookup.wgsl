@@ -47,3 +47,12 @@ fn antumbra_light_flat(
 ) -> vec3<f32> {
     return antumbra_texel(atlas, atlas_sampler, slice, slice.slice_from_position * vec4(position, 1.0)).bga;
 }
+
+// At most how many texels a straight path crosses. A march along it gains nothing from more samples than that.
+fn antumbra_texels_between(atlas: texture_2d_array<f32>, slice: AntumbraSlice, start: vec3<f32>, end: vec3<f32>) -> f32 {
+    let a = slice.slice_from_position * vec4(start, 1.0);
+    let b = slice.slice_from_position * vec4(end, 1.0);
+    // Texels are densest at the end with the lesser w. Without a slice, all of it is 0.
+    let least = max(min(a.w, b.w), 1e-12);
+    return length((a.xy * b.w - b.xy * a.w) * vec2<f32>(textureDimensions(atlas))) / (least * least);
+}

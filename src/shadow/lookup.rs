@@ -23,7 +23,8 @@ use super::{
 /// Bind [`Atlas::view`](crate::Atlas::view), [`Atlas::sampler`](crate::Atlas::sampler) and a [`ReceiverUniform`] where
 /// you like, and call it once per star. It works in any stage, in loops and in branches. The fields of `AntumbraSlice`
 /// are private. `antumbra_light_flat` takes the same arguments and is a little cheaper, for rings, sheets and globes
-/// without heights.
+/// without heights. For a march through air, `antumbra_texels_between(atlas, slice, start, end) -> f32` says how many
+/// samples a straight path is worth.
 pub const WGSL: &str = include_str!("../../shaders/lookup.wgsl");
 
 /// The bytes of the WGSL struct `AntumbraReceiver`. Take its size from `size_of`, since it may grow.

@@ -53,6 +53,28 @@ fn sweep(body: &Body, other: &Body, time: f64) -> f64 {
     (speed + 2.0 * (body.max_acceleration + other.max_acceleration) * time) * time
 }
 
+/// The places of the bodies that may come near the line from a receiver to a star within `time`. It is generous, and
+/// takes no square root for each.
+fn near_line(
+    tracks: &[Track],
+    star: usize,
+    receiver: usize,
+    time: f64,
+    light_speed: Option<f64>,
+) -> impl Iterator<Item = usize> {
+    let speed = move |track: &Track| -> f64 { track.velocity.abs().element_sum() + track.acceleration * time };
+    let (star, receiver) = (&tracks[star], &tracks[receiver]);
+    let (axis, slowness) =
+        ((star.position - receiver.position).normalize_or_zero(), light_speed.map_or(0.0, f64::recip));
+    let (ends, ends_speed) = (star.bound + receiver.bound, speed(star) + speed(receiver));
+    tracks.iter().enumerate().filter_map(move |(index, track)| {
+        let offset = track.position - receiver.position;
+        let delay = offset.abs().element_sum() * slowness;
+        let reach = 2.0 * (ends + track.bound) + 4.0 * (ends_speed + speed(track)) * (time + delay);
+        (offset.cross(axis).length_squared() <= reach * reach).then_some(index)
+    })
+}
+
 impl Watch {
     /// Forgets every test, so that the next frame runs them all.
     pub fn clear(&mut self) {
@@ -125,7 +147,7 @@ impl Watch {
                     Some(tree) => {
                         tree.visit(&bodies[receiver], sweep(&bodies[receiver], &bodies[star], time), consider)
                     }
-                    None => (0..bodies.len()).for_each(consider),
+                    None => near_line(&self.tracks, star, receiver, time, speed).for_each(consider),
                 }
                 found.sort_unstable();
             }
