@@ -72,7 +72,7 @@ def plot(adapter: str, runs: list[dict[str, float]]) -> str:
         parts.append(f'<text x="{LEFT - 8}" y="{y(cost) + 4:.1f}" text-anchor="end">{cost:g}</text>')
     parts += [f'<text x="{x(count):.1f}" y="390" text-anchor="middle">{count}</text>' for count in COUNTS]
     label = 0.0
-    for mode, colour in COLOURS.items():
+    for mode, colour in sorted(COLOURS.items(), key=lambda item: -runs[-1][item[0]]):
         points = " ".join(f"{x(count):.1f},{y(costs[mode]):.1f}" for count, costs in zip(COUNTS, runs))
         label = max(label + 15, y(runs[-1][mode]) - 4)
         parts.append(f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2.5"/>')
