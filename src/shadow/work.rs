@@ -3,21 +3,25 @@
 //! The structs mirror `shaders/slice.wgsl`. Positions count from the surface point at the fit's focus, in the
 //! light frame, and whatever would cancel in f32 is worked out here.
 
-use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, DVec2, DVec3, UVec2};
+mod binner;
+mod trim;
 
+use bytemuck::{Pod, Zeroable};
+use glam::{DMat3, DVec3, UVec2};
+
+use self::binner::Binner;
 use super::{
     Redraw,
     allocator::{Rect, TILE},
     caster::{Blocker, Caster, Outlined},
     fit::Fit,
     stage::Stage,
-    surface::{Kind, Patch, VOLUME_PLANES},
+    surface::{Kind, VOLUME_PLANES},
 };
 use crate::outline::{Loop, sides, simplify};
 
-/// Up to this angular radius of the star, the flat-disc formula for one round caster errs by less than 0.001.
-const SMALL_STAR: f64 = 0.025;
+/// Past this length of `Work::data`, half of what wgpu binds by default, tiles share their casters' whole outlines.
+const MOST_TRIMMED: usize = 4 << 20;
 
 /// The entry points of the slice pass, cheapest first.
 pub(crate) const PAINTERS: [&str; 6] =
@@ -155,13 +159,15 @@ impl Work {
         let base_from_texel = fit.square_from_base.inverse() * square_from_texel;
         let first_caster = self.casters.len() as u32;
         let mut last = std::mem::take(&mut canvas.outlines);
-        for (caster, &tolerance) in stage.casters.iter().zip(tolerances) {
-            let outline = match &caster.blocker {
-                Blocker::Outline(source, scale) => Some(Outline::reuse(&mut last, caster, source, *scale, tolerance)),
-                _ => None,
-            };
-            self.add_caster(caster, outline.as_ref(), origin, stage);
-            canvas.outlines.extend(outline);
+        let mut loops = vec![Vec::new(); stage.casters.len()];
+        for ((caster, &tolerance), loops) in stage.casters.iter().zip(tolerances).zip(&mut loops) {
+            if let Blocker::Outline(source, scale) = &caster.blocker {
+                let outline = Outline::reuse(&mut last, caster, source, *scale, tolerance);
+                let place = |corner: &DVec3| -> DVec3 { caster.light_from_body * *corner * *scale + caster.centre() };
+                loops.extend(outline.loops.iter().map(|path| path.iter().map(place).collect::<Loop>()));
+                canvas.outlines.push(outline);
+            }
+            self.add_caster(caster, loops, origin, stage);
         }
 
         let count = rect.size.element_product() as usize;
@@ -169,7 +175,9 @@ impl Work {
             stage,
             base_from_texel,
             focus: fit.focus,
+            origin,
             first_caster,
+            loops,
             width: rect.size.x,
             shaded: vec![false; count],
             work: self,
@@ -186,7 +194,7 @@ impl Work {
         self.jobs.push(Job::new(stage, origin, base_from_texel, rect));
     }
 
-    fn add_caster(&mut self, caster: &Caster, outline: Option<&Outline>, origin: DVec3, stage: &Stage) {
+    fn add_caster(&mut self, caster: &Caster, loops: &[Loop], origin: DVec3, stage: &Stage) {
         let from_centre = origin - caster.centre();
         let first = self.data.len();
         let mut gpu =
@@ -214,19 +222,31 @@ impl Work {
                 );
                 caster.light_from_body.transpose() / rings.outer()
             }
-            Blocker::Outline(_, scale) => {
+            Blocker::Outline(..) => {
                 gpu.kind = 2;
-                let place = |corner: &DVec3| -> [f32; 4] {
-                    (caster.light_from_body * *corner * *scale - from_centre).extend(0.0).as_vec4().into()
-                };
-                let edges = outline.iter().flat_map(|outline| &outline.loops).flat_map(|path| sides(path));
-                self.data.extend(edges.flat_map(|(from, to)| [place(from), place(to)]));
+                self.add_edges(loops, origin);
                 DMat3::IDENTITY
             }
         };
         gpu.rows = rows(unit_from_light, unit_from_light * from_centre);
         (gpu.first, gpu.count) = (first as u32, (self.data.len() - first) as u32);
         self.casters.push(gpu);
+    }
+
+    fn add_edges(&mut self, loops: &[Loop], origin: DVec3) {
+        let place = |corner: &DVec3| -> [f32; 4] { (corner - origin).extend(0.0).as_vec4().into() };
+        self.data.extend(loops.iter().flat_map(|path| sides(path)).flat_map(|(from, to)| [place(from), place(to)]));
+    }
+
+    /// The place of a caster that is the same but for its loops. With little to gain, that is its own.
+    fn trimmed(&mut self, place: u32, loops: &[Loop], origin: DVec3) -> u32 {
+        let (whole, count) = (self.casters[place as usize], 2 * loops.iter().map(Vec::len).sum::<usize>() as u32);
+        if count == 0 || 4 * count > 3 * whole.count || self.data.len() > MOST_TRIMMED {
+            return place;
+        }
+        self.casters.push(GpuCaster { first: self.data.len() as u32, count, ..whole });
+        self.add_edges(loops, origin);
+        self.casters.len() as u32 - 1
     }
 }
 
@@ -254,69 +274,5 @@ impl Job {
             corner: [rect.origin.x * TILE, rect.origin.y * TILE, 0, 0],
             law: law.map(|term| term.extend(0.0).as_vec4().into()),
         }
-    }
-}
-
-/// Halves a slice down to its tiles, dropping on the way the casters that do not reach.
-struct Binner<'a> {
-    stage: &'a Stage,
-    base_from_texel: DMat3,
-    focus: DVec2,
-    first_caster: u32,
-    width: u32,
-    shaded: Vec<bool>,
-    work: &'a mut Work,
-}
-
-impl Binner<'_> {
-    /// `casters[from..]` are those that reach the block's parent.
-    fn bin(&mut self, at: UVec2, size: UVec2, casters: &mut Vec<usize>, from: usize) {
-        let surface = &self.stage.surface;
-        let (first, last) = ((at * TILE).as_dvec2(), ((at + size) * TILE).as_dvec2() - 1.0);
-        let bases = [first, first.with_x(last.x), first.with_y(last.y), last].map(|texel| {
-            let base = self.base_from_texel * texel.extend(1.0);
-            self.focus + base.truncate() / base.z
-        });
-        // Along a ray a penumbra only widens, and a globe's far depth is least at a corner.
-        let depth = bases.map(|base| surface.far_depth(base)).into_iter().fold(f64::INFINITY, f64::min);
-        let patch = Patch::around(bases.map(|base| surface.point(base, depth)));
-        let start = casters.len();
-        for slot in from..start {
-            if self.stage.casters[casters[slot]].touches(&patch, 0.0) {
-                casters.push(casters[slot]);
-            }
-        }
-        if casters.len() > start && size == UVec2::ONE {
-            self.emit(at, &patch, &casters[start..]);
-        } else if casters.len() > start {
-            let cut = if size.x >= size.y { UVec2::X } else { UVec2::Y } * (size / 2);
-            let kept = UVec2::select(cut.cmpgt(UVec2::ZERO), cut, size);
-            self.bin(at, kept, casters, start);
-            self.bin(at + cut, size - cut, casters, start);
-        }
-        casters.truncate(start);
-    }
-
-    fn emit(&mut self, at: UVec2, patch: &Patch, casters: &[usize]) {
-        let (all, surface) = (&self.stage.casters, &self.stage.surface);
-        let round = |&index: &usize| -> bool {
-            matches!(&all[index].blocker, Blocker::Ellipsoid(shape, None, _) if shape.radius == shape.polar)
-        };
-        let apart = |last: usize| -> bool {
-            casters[..last].iter().all(|&other| all[other].is_apart(&all[casters[last]], patch, surface))
-        };
-        let simple = self.stage.star_sin() < SMALL_STAR && casters.iter().all(round) && (1..casters.len()).all(apart);
-        let painter = if simple {
-            casters.len().min(2)
-        } else {
-            let kind =
-                |&index: &usize| -> usize { self.work.casters[self.first_caster as usize + index].kind as usize };
-            3 + casters.iter().map(kind).max().unwrap_or(0)
-        };
-        let work = &mut *self.work;
-        let (job, first, count) = (work.jobs.len() as u32, work.lists.len() as u32, casters.len() as u32);
-        work.tiles[painter].push(Tile { place: at.x | at.y << 16, job, first, count });
-        work.lists.extend(casters.iter().map(|&index| self.first_caster + index as u32));
-        self.shaded[(at.y * self.width + at.x) as usize] = true;
     }
 }
