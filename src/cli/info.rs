@@ -16,10 +16,7 @@ pub fn run() -> Result<()> {
                 "GPU times in the profiler and in bench (no timestamp queries)",
             ),
             (
-                !adapter
-                    .get_texture_format_features(wgpu::TextureFormat::Rgba32Float)
-                    .allowed_usages
-                    .contains(wgpu::TextureUsages::RENDER_ATTACHMENT),
+                gpu::finest_format(adapter) != wgpu::TextureFormat::Rgba32Float,
                 "32-bit light in --aov light, which has 16",
             ),
             (limits.max_compute_invocations_per_workgroup < 256, "the atlas (no compute shaders)"),

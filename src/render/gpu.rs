@@ -66,16 +66,6 @@ impl Gpu {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
-    /// The finest format that it can draw into. Some GL drivers stop at 16 bits.
-    pub fn finest_format(&self) -> TextureFormat {
-        let usages = self.adapter.get_texture_format_features(TextureFormat::Rgba32Float).allowed_usages;
-        if usages.contains(TextureUsages::RENDER_ATTACHMENT) {
-            TextureFormat::Rgba32Float
-        } else {
-            TextureFormat::Rgba16Float
-        }
-    }
-
     pub fn is_lost(&self) -> bool {
         self.lost.load(Ordering::Relaxed)
     }
@@ -325,6 +315,16 @@ pub struct Recipe<'a> {
     /// `None` without a depth test.
     pub writes_depth: Option<bool>,
     pub samples: u32,
+}
+
+/// The finest format that an adapter can draw into. Some GL drivers stop at 16 bits.
+pub fn finest_format(adapter: &wgpu::Adapter) -> TextureFormat {
+    let usages = adapter.get_texture_format_features(TextureFormat::Rgba32Float).allowed_usages;
+    if usages.contains(TextureUsages::RENDER_ATTACHMENT) {
+        TextureFormat::Rgba32Float
+    } else {
+        TextureFormat::Rgba16Float
+    }
 }
 
 pub fn describe(adapter: &wgpu::Adapter) -> String {

@@ -170,7 +170,7 @@ impl Pins {
             }
         };
         let (half, solid) = (&[TextureFormat::Rgba16Float], Some(true));
-        let (vertices, finest) = (Some(Vertex::LAYOUT), [gpu.finest_format()]);
+        let (vertices, finest) = (Some(Vertex::LAYOUT), [gpu::finest_format(&gpu.adapter)]);
         let pipelines = [
             Recipe { writes_depth: solid, ..recipe("capture_globe", half) },
             Recipe { vertex: "hull", vertices, triangles: true, writes_depth: solid, ..recipe("capture_hull", half) },

@@ -10,7 +10,7 @@ use wgpu::{BlendComponent, BlendFactor, BlendState};
 
 use super::{
     draw::Draw,
-    gpu::{Gpu, Recipe, sampled},
+    gpu::{Gpu, Recipe, finest_format, sampled},
 };
 use crate::scene::model::Vertex;
 
@@ -86,7 +86,7 @@ impl Variant {
 }
 
 pub fn picture_format(gpu: &Gpu, light_only: bool) -> wgpu::TextureFormat {
-    if light_only { gpu.finest_format() } else { wgpu::TextureFormat::Rgba16Float }
+    if light_only { finest_format(&gpu.adapter) } else { wgpu::TextureFormat::Rgba16Float }
 }
 
 pub struct Pipelines {

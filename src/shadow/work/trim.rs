@@ -47,15 +47,11 @@ pub(crate) fn trim(loops: &[Loop], bound: f64, patch: &Patch, star: Sphere) -> V
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Sheet, outline::sides};
+    use crate::{Sheet, outline::winding};
 
-    fn winding(loops: &[Loop], point: DVec3, toward: DVec3) -> i32 {
-        let seen = |corner: DVec3| (corner - point).truncate() / (corner.z - point.z) - toward.truncate() / toward.z;
-        let crossing = |(a, b): (DVec2, DVec2)| {
-            i32::from(a.y <= 0.0 && b.y > 0.0 && a.perp_dot(b) > 0.0)
-                - i32::from(a.y > 0.0 && b.y <= 0.0 && a.perp_dot(b) < 0.0)
-        };
-        loops.iter().flat_map(|path| sides(path)).map(|(&a, &b)| crossing((seen(a), seen(b)))).sum()
+    fn winding_of_ray(loops: &[Loop], point: DVec3, toward: DVec3) -> i32 {
+        let seen = |path: &Loop| path.iter().map(|corner| (corner - point) / (corner.z - point.z)).collect();
+        winding(&loops.iter().map(seen).collect::<Vec<Loop>>(), toward.truncate() / toward.z)
     }
 
     #[test]
@@ -72,7 +68,7 @@ mod tests {
             assert!(few.concat().len() * 8 < loops.concat().len());
             for point in patch.corners() {
                 let toward = star.centre + signed().with_z(0.0).normalize() * star.radius - point;
-                assert_eq!(winding(&few, point, toward), winding(&loops, point, toward));
+                assert_eq!(winding_of_ray(&few, point, toward), winding_of_ray(&loops, point, toward));
             }
         }
     }
