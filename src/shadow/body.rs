@@ -2,7 +2,12 @@
 
 use glam::{DMat3, DQuat, DVec3};
 
-use super::{Error, LimbDarkening, Refraction, Rings, first_problem};
+use super::{
+    error::{Error, first_problem},
+    limb::LimbDarkening,
+    refraction::Refraction,
+    rings::Rings,
+};
 use crate::outline::{Mesh, Sheet};
 
 /// A star, globe or ship at one moment.

@@ -3,13 +3,18 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Error, Frame, Pair, Part, Plan, Settings, Slice, Stats,
-    allocator::Layout,
-    live::{Drawn, Key, Live},
-    packing::Packing,
-    stage::Stage,
-    view::View,
-    watch::Watch,
+    body::Part,
+    cache::{
+        allocator::Layout,
+        entry::{CachedSlice, Drawn, SliceKey},
+        packing::Packing,
+    },
+    cull::{pairs::Pair, periodic::PeriodicTest},
+    error::Error,
+    fit::{lineup::Lineup, viewpoint::Viewpoint},
+    frame::{Frame, Settings},
+    paint::slice::Painted,
+    plan::{Plan, Slice, Stats},
 };
 
 /// Finds who shades whom, gives slices to the shaded receivers in view, and decides which to redraw.
@@ -17,9 +22,10 @@ use super::{
 /// It needs no GPU. Each plan builds on the one before, so hand every one to the same [`Atlas`](crate::Atlas).
 pub struct Controller {
     settings: Settings,
-    watch: Watch,
+    test: PeriodicTest,
     packing: Packing,
-    live: BTreeMap<Key, Live>,
+    live: BTreeMap<SliceKey, CachedSlice>,
+    painted: BTreeMap<SliceKey, Painted>,
     plan: Plan,
 }
 
@@ -29,7 +35,14 @@ impl Controller {
         settings.validate()?;
         let layout = Layout::within(settings.atlas_bytes);
         let plan = Plan { layout, ..Plan::default() };
-        Ok(Self { settings, watch: Watch::default(), packing: Packing::new(layout), live: BTreeMap::new(), plan })
+        Ok(Self {
+            settings,
+            test: PeriodicTest::default(),
+            packing: Packing::new(layout),
+            live: BTreeMap::new(),
+            painted: BTreeMap::new(),
+            plan,
+        })
     }
 
     /// The settings in force.
@@ -51,7 +64,7 @@ impl Controller {
 
     /// Forgets every test and slice. Call it when a plan was not drawn, or for a new atlas after a lost device.
     pub fn reset(&mut self) {
-        self.watch.clear();
+        self.test.clear();
         self.live.clear();
         self.packing = Packing::new(self.plan.layout);
     }
@@ -74,31 +87,33 @@ impl Controller {
     fn run(&mut self, frame: &Frame, slices: bool) -> Result<&Plan, Error> {
         let stars = frame.validate()?;
         let bodies = frame.bodies;
-        let views: Vec<View> = frame.cameras.iter().map(View::new).collect();
-        let shows = |view: &View, index: usize| -> bool { view.shows(bodies[index].centre(), bodies[index].bound()) };
+        let views: Vec<Viewpoint> = frame.cameras.iter().map(Viewpoint::new).collect();
+        let shows =
+            |view: &Viewpoint, index: usize| -> bool { view.shows(bodies[index].centre(), bodies[index].bound()) };
         let receivers: Vec<usize> = (0..bodies.len())
             .filter(|&index| views.iter().any(|view| shows(view, index)) && bodies[index].receives())
             .collect();
-        self.watch.update(frame, &stars, &receivers, &self.settings)?;
+        self.test.update(frame, &stars, &receivers, &self.settings)?;
 
+        let layer = self.plan.layout.texels().as_dvec2();
         let mut last = std::mem::take(&mut self.live);
         self.plan.pairs.clear();
         for &index in &receivers {
             let receiver = &bodies[index];
             for (number, star) in stars.iter().map(|&star| &bodies[star]).enumerate() {
-                let candidates = self.watch.candidates(index, number);
+                let candidates = self.test.candidates(index, number);
                 if candidates.is_empty() && receiver.rings.is_none() {
                     continue;
                 }
                 for (camera, view) in views.iter().enumerate().filter(|(_, view)| shows(view, index)) {
                     for part in [Part::Solid, Part::Rings] {
-                        let key = Key { camera, receiver: receiver.id, part, star: star.id };
-                        let before = last.get(&key).map(|live| &live.stage);
+                        let key = SliceKey { camera, receiver: receiver.id, part, star: star.id };
+                        let before = last.get(&key).map(|live| &live.lineup);
                         let casters = candidates.iter().map(|&caster| &bodies[caster]);
-                        let Some(stage) = Stage::new(star, receiver, part, casters, before, &self.settings) else {
+                        let Some(lineup) = Lineup::new(star, receiver, part, casters, before, &self.settings) else {
                             continue;
                         };
-                        let others = stage.casters.iter().filter(|caster| caster.id != receiver.id);
+                        let others = lineup.casters.iter().filter(|caster| caster.id != receiver.id);
                         self.plan.pairs.extend(others.map(|caster| Pair {
                             star: star.id,
                             receiver: receiver.id,
@@ -107,13 +122,13 @@ impl Controller {
                         if !slices {
                             continue;
                         }
-                        let view = view.in_frame(receiver.centre(), stage.light_from_world);
+                        let view = view.in_frame(receiver.centre(), lineup.light_from_world);
                         let live = match last.remove(&key) {
                             Some(mut live) => {
-                                live.update(stage, &view, &self.settings);
+                                live.update(lineup, &view, &self.settings, layer);
                                 live
                             }
-                            None => Live::new(stage, &view, &self.settings),
+                            None => CachedSlice::new(lineup, &view, &self.settings, layer),
                         };
                         self.live.insert(key, live);
                     }
@@ -131,24 +146,32 @@ impl Controller {
     /// Places the live slices, and writes the work for those that must be drawn.
     fn draw(&mut self, time: f64) {
         let (plan, resolution) = (&mut self.plan, self.settings.resolution);
-        self.packing.place(&mut self.live.values_mut().collect::<Vec<&mut Live>>(), resolution);
+        self.packing.place(&mut self.live.values_mut().collect::<Vec<&mut CachedSlice>>(), resolution);
         plan.work.clear();
         plan.slices.clear();
+        self.painted.retain(|key, _| self.live.contains_key(key));
         for (&key, live) in &mut self.live {
             match (live.fit.zip(live.rect), live.redraw) {
                 (None, _) => live.drawn = None,
                 (Some((fit, rect)), Some(reason)) => {
                     let tolerances: Vec<f64> = live.tolerances().collect();
-                    plan.work.paint(&mut live.canvas, &live.stage, &tolerances, &fit, rect, reason);
-                    live.drawn = Some(Drawn { stage: live.stage.clone(), time, reason });
+                    self.painted.entry(key).or_default().paint(
+                        &mut plan.work,
+                        &live.lineup,
+                        &tolerances,
+                        &fit,
+                        rect,
+                        reason,
+                    );
+                    live.drawn = Some(Drawn { lineup: live.lineup.clone(), time, reason });
                 }
                 _ => {}
             }
             plan.slices.extend(Slice::describe(key, live, plan.layout, resolution));
         }
         plan.stats = Stats {
-            receivers_tested: self.watch.receivers_tested,
-            pairs_tested: self.watch.pairs_tested,
+            receivers_tested: self.test.receivers_tested,
+            pairs_tested: self.test.pairs_tested,
             slices_drawn: plan.work.jobs.len() as u32,
             texels_drawn: plan.work.texels(),
             bytes_used: Layout::bytes_of(self.packing.allocator.used),

@@ -2,7 +2,13 @@
 
 use glam::DVec3;
 
-use super::{Body, Error, first_problem};
+use super::{
+    body::Body,
+    error::{Error, first_problem},
+};
+
+/// The most stars that a frame may hold.
+pub const MAX_STARS: usize = 4;
 
 /// How much the shadows may cost, and how exact they must be.
 ///
@@ -107,7 +113,7 @@ impl<'a> Frame<'a> {
         for (index, body) in self.bodies.iter().enumerate() {
             body.validate()?;
             if body.star.is_some() {
-                if stars.len() == super::MAX_STARS {
+                if stars.len() == MAX_STARS {
                     return Err(Error::Body { id: body.id, problem: "a frame holds at most four stars" });
                 }
                 stars.push(index);

@@ -4,10 +4,12 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DMat4, DVec2, DVec3, DVec4};
 
 use super::{
-    MAX_STARS,
-    allocator::{Layout, Rect, TILE},
-    fit::Fit,
-    surface::{Kind, Surface, VOLUME_PLANES},
+    cache::allocator::{Layout, Rect, TILE},
+    fit::{
+        matrix::Fit,
+        surface::{Geometry, TexelSurface, VOLUME_PLANES},
+    },
+    frame::MAX_STARS,
 };
 
 /// WGSL to put in front of a shader. It declares no bindings, only:
@@ -79,7 +81,7 @@ pub(crate) struct Lookup {
 }
 
 impl Lookup {
-    pub fn new(surface: &Surface, light_from_world: DMat3, fit: &Fit, rect: Rect, layout: Layout) -> Self {
+    pub fn new(surface: &TexelSurface, light_from_world: DMat3, fit: &Fit, rect: Rect, layout: Layout) -> Self {
         // The square's corners are the centres of the corner texels, so filtering never reaches a neighbour.
         let bounds = [(rect.origin * TILE).as_dvec2() + 0.5, ((rect.origin + rect.size) * TILE).as_dvec2() - 0.5]
             .map(|texel| texel / layout.texels().as_dvec2());
@@ -90,12 +92,12 @@ impl Lookup {
         let row = |index: usize| -> DVec4 { a * map.x_axis[index] + b * map.y_axis[index] + w * map.z_axis[index] };
 
         let (pole, linear, square) = match surface.kind {
-            Kind::Globe { shape, shells: [low, high], .. } if high > low => {
+            Geometry::Globe { shape, shells: [low, high], .. } if high > low => {
                 let span = high * high - low * low;
                 let (equator, polar) = (shape.radius.powi(-2), shape.polar.powi(-2));
                 (shape.pole, DVec4::W * (high * high / span), -DVec2::new(equator, polar - equator) / span)
             }
-            Kind::Volume => {
+            Geometry::Volume => {
                 (DVec3::ZERO, DVec4::new(0.0, 0.0, -0.5 / (VOLUME_PLANES * surface.bound), 0.5), DVec2::ZERO)
             }
             _ => (DVec3::ZERO, DVec4::ZERO, DVec2::ZERO),

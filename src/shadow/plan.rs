@@ -3,12 +3,17 @@
 use glam::{DVec2, DVec3};
 
 use super::{
-    MAX_STARS, Pair, Part, ReceiverUniform,
-    allocator::{Layout, TILE},
-    live::{Key, Live},
-    lookup::Lookup,
-    surface::{Kind, VOLUME_PLANES},
-    work::Work,
+    body::Part,
+    cache::{
+        allocator::{Layout, TILE},
+        entry::{CachedSlice, SliceKey},
+        redraw::Redraw,
+    },
+    cull::pairs::Pair,
+    fit::surface::{Geometry, VOLUME_PLANES},
+    frame::MAX_STARS,
+    lookup::{Lookup, ReceiverUniform},
+    paint::list::PaintList,
 };
 
 /// The slices of one frame, and the work that brings the atlas up to date.
@@ -24,7 +29,7 @@ pub struct Plan {
     /// What the frame cost.
     pub stats: Stats,
     pub(crate) layout: Layout,
-    pub(crate) work: Work,
+    pub(crate) work: PaintList,
 }
 
 impl Plan {
@@ -95,15 +100,15 @@ pub struct Slice {
 }
 
 impl Slice {
-    pub(crate) fn describe(key: Key, live: &Live, layout: Layout, resolution: f64) -> Option<Self> {
+    pub(crate) fn describe(key: SliceKey, live: &CachedSlice, layout: Layout, resolution: f64) -> Option<Self> {
         let (fit, rect, drawn) = (live.fit.as_ref()?, live.rect?, live.drawn.as_ref()?);
-        let (surface, light_from_world) = (&drawn.stage.surface, live.stage.light_from_world);
+        let (surface, light_from_world) = (&drawn.lineup.surface, live.lineup.light_from_world);
         let bases = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|corner| fit.base(corner));
         let plane = |z: f64| -> [[f64; 3]; 4] {
             bases.map(|base| DVec3::into(light_from_world.transpose() * surface.point(base, z)))
         };
         let planes = match surface.kind {
-            Kind::Volume => vec![plane(VOLUME_PLANES * surface.bound), plane(-VOLUME_PLANES * surface.bound)],
+            Geometry::Volume => vec![plane(VOLUME_PLANES * surface.bound), plane(-VOLUME_PLANES * surface.bound)],
             _ => vec![plane(surface.bound)],
         };
         let lookup = Lookup::new(surface, light_from_world, fit, rect, layout);
@@ -112,12 +117,12 @@ impl Slice {
             receiver: key.receiver,
             part: key.part,
             star: key.star,
-            casters: drawn.stage.caster_ids(),
+            casters: drawn.lineup.caster_ids(),
             layer: rect.layer,
             origin: (rect.origin * TILE).into(),
             size: (rect.size * TILE).into(),
             planes,
-            rectangles: live.survey.rectangles(&live.view),
+            rectangles: live.coverage.rectangles(&live.view),
             flat: lookup.is_flat(),
             resolution: (rect.size.as_dvec2() / live.wanted(resolution)?).min_element(),
             redrawn: live.redraw.is_some(),
@@ -126,22 +131,6 @@ impl Slice {
             lookup,
         })
     }
-}
-
-/// Why a slice is drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Redraw {
-    /// Its shadows have come into view.
-    New,
-    /// The view or the shadows left its bounds, or need another resolution.
-    Refitted,
-    /// It has a new place in the atlas, to make room.
-    Moved,
-    /// A caster arrived, left or changed its shape.
-    CastersChanged,
-    /// A shadow has moved far enough to show.
-    Drifted,
 }
 
 /// Counts for one frame.

@@ -2,7 +2,11 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{Body, Error, Part, Settings, body::Form};
+use super::{
+    body::{Body, Form, Part, Shape},
+    error::Error,
+    frame::Settings,
+};
 use crate::outline::winding;
 
 /// Answers how much starlight reaches a point, without a GPU: for solar panels, and as the truth for tests.
@@ -59,7 +63,7 @@ impl<'a> Reference<'a> {
         let Some((star, law)) = find(star).and_then(|body| Some((body, body.star?.limb_darkening))) else {
             return [0.0; 3];
         };
-        let at_rest = Body::new(0, point, super::Shape::point());
+        let at_rest = Body::new(0, point, Shape::point());
         let observer = on.and_then(|(id, _)| find(id)).unwrap_or(&at_rest);
         let seen = |body: &Body| -> DVec3 {
             body.seen_from(observer, self.light_speed) - (DVec3::from(point) - observer.centre())

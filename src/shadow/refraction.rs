@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{Error, LimbDarkening};
+use super::{error::Error, limb::LimbDarkening};
 
 /// What the air of a globe does to rays that graze it. Clones share their data.
 ///
@@ -26,7 +26,7 @@ pub struct Refraction {
 }
 
 /// Refracted light against the angle from the caster's limb to the star's centre, negative behind the caster.
-pub(crate) struct Glow {
+pub(crate) struct GlowTable {
     pub from: f64,
     pub to: f64,
     pub light: Vec<DVec3>,
@@ -52,7 +52,7 @@ impl Refraction {
     ///
     /// Air keeps a ray's radiance, less what it absorbs. So each thin ring of air around the limb shines with the
     /// circle of the star's disc that its rays come from, in proportion to the ring's own solid angle.
-    pub(crate) fn glow(&self, radius: f64, depth: f64, distance: f64, star_sin: f64, law: LimbDarkening) -> Glow {
+    pub(crate) fn glow(&self, radius: f64, depth: f64, distance: f64, star_sin: f64, law: LimbDarkening) -> GlowTable {
         let (ground, star) = (radius - depth, star_sin.asin());
         let distance = distance.max(radius);
         let angle = |height: f64| -> f64 { ((ground + height.min(depth)) / distance).asin() };
@@ -82,7 +82,7 @@ impl Refraction {
                 |&(source, weight): &(f64, DVec3)| -> DVec3 { weight * along_circle(source.abs(), apart, star, law) };
             (rings.iter().map(shine).sum::<DVec3>() / flux).min(DVec3::ONE)
         };
-        Glow { from, to, light: (0..GLOW_STEPS).map(light).collect() }
+        GlowTable { from, to, light: (0..GLOW_STEPS).map(light).collect() }
     }
 }
 

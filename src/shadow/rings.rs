@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Error;
+use super::error::Error;
 
 /// One band of a ring system. A ray through it keeps exp(−`optical_depth` / sin elevation).
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,7 +2,15 @@
 
 use std::collections::HashMap;
 
-use super::{Atlas, Controller, Error, Frame, Part, Plan, ReceiverUniform, Settings, WGSL};
+use super::{
+    body::Part,
+    controller::Controller,
+    error::Error,
+    frame::{Frame, Settings},
+    lookup::{ReceiverUniform, WGSL},
+    paint::atlas::Atlas,
+    plan::Plan,
+};
 
 /// Eclipse shadows for a wgpu renderer: `new` once, `prepare` in each frame, `bind` before each draw.
 ///

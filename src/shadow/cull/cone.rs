@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Body;
+use crate::shadow::body::Body;
 
 /// A body as the caster test sees it.
 #[derive(Clone, Copy, Debug)]

@@ -1,18 +1,47 @@
 //! The texture array, and the compute pass that draws slices into it.
 
-use super::{
-    Error, Plan, Settings,
-    allocator::Layout,
-    work::{PAINTERS, Tile},
-};
+use std::sync::{Arc, OnceLock};
 
+use super::{list::Tile, painter::Painter};
+use crate::shadow::{cache::allocator::Layout, error::Error, frame::Settings, plan::Plan};
+
+/// One shader in five files. They are joined plainly, so that hosts need no linker.
 pub(crate) const SHADER: &str = concat!(
-    include_str!("../../shaders/slice.wgsl"),
-    include_str!("../../shaders/slice_round.wgsl"),
-    include_str!("../../shaders/slice_chords.wgsl"),
-    include_str!("../../shaders/slice_rings.wgsl"),
-    include_str!("../../shaders/slice_outlines.wgsl"),
+    include_str!("../../../shaders/paint/tiles.wgsl"),
+    include_str!("../../../shaders/paint/round.wgsl"),
+    include_str!("../../../shaders/paint/chords.wgsl"),
+    include_str!("../../../shaders/paint/rings.wgsl"),
+    include_str!("../../../shaders/paint/outlines.wgsl"),
 );
+
+/// The painters' pipelines, each made by whichever thread first needs it.
+struct Painters {
+    device: wgpu::Device,
+    shader: wgpu::ShaderModule,
+    group_layout: wgpu::BindGroupLayout,
+    pipelines: [OnceLock<wgpu::ComputePipeline>; Painter::ALL.len()],
+}
+
+impl Painters {
+    fn pipeline(&self, painter: Painter) -> &wgpu::ComputePipeline {
+        self.pipelines[painter as usize].get_or_init(|| {
+            let label = Some(painter.entry_point());
+            let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label,
+                bind_group_layouts: &[Some(&self.group_layout)],
+                immediate_size: 0,
+            });
+            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&layout),
+                module: &self.shader,
+                entry_point: label,
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        })
+    }
+}
 
 /// Tiles per row of a dispatch, as in the shader. One dimension alone would stop at 65,535.
 const TILES_PER_ROW: u32 = 64;
@@ -26,10 +55,7 @@ pub struct Atlas {
     texture: wgpu::Texture,
     view: wgpu::TextureView,
     sampler: wgpu::Sampler,
-    shader: wgpu::ShaderModule,
-    group_layout: wgpu::BindGroupLayout,
-    /// For each of `PAINTERS`, made when first needed.
-    pipelines: [Option<wgpu::ComputePipeline>; PAINTERS.len()],
+    painters: Arc<Painters>,
     buffer: Option<wgpu::Buffer>,
 }
 
@@ -96,7 +122,19 @@ impl Atlas {
             label,
             source: wgpu::ShaderSource::Wgsl(SHADER.into()),
         });
-        Ok(Self { layout, texture, view, sampler, shader, group_layout, pipelines: Default::default(), buffer: None })
+        let painters = Painters { device: device.clone(), shader, group_layout, pipelines: Default::default() };
+        Ok(Self { layout, texture, view, sampler, painters: Arc::new(painters), buffer: None })
+    }
+
+    /// A task that makes every pipeline that [`Atlas::draw`] may need. Run it behind a loading screen or on another
+    /// thread. Without it, each is made in the frame that first needs it.
+    pub fn warm_up(&self) -> impl FnOnce() + use<> {
+        let painters = self.painters.clone();
+        move || {
+            for painter in Painter::ALL {
+                painters.pipeline(painter);
+            }
+        }
     }
 
     /// The `Rgba16Float` texture array. It can be copied to and from.
@@ -121,6 +159,18 @@ impl Atlas {
         queue: &wgpu::Queue,
         encoder: &mut wgpu::CommandEncoder,
         plan: &Plan,
+    ) -> Result<(), Error> {
+        self.draw_timed(device, queue, encoder, plan, None)
+    }
+
+    /// The same as [`Atlas::draw`], with timestamps on its one pass. There is a pass only if the plan draws texels.
+    pub fn draw_timed(
+        &mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        encoder: &mut wgpu::CommandEncoder,
+        plan: &Plan,
+        timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
     ) -> Result<(), Error> {
         if plan.layout != self.layout {
             return Err(Error::Value("the plan is for an atlas with another amount of memory"));
@@ -164,25 +214,9 @@ impl Atlas {
         });
         queue.write_buffer(buffer, 0, &bytes);
 
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes: None });
-        for painter in (0..PAINTERS.len()).filter(|&painter| !work.tiles[painter].is_empty()) {
-            let pipeline = self.pipelines[painter].get_or_insert_with(|| {
-                let bind_group_layouts = &[Some(&self.group_layout)];
-                let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                    label,
-                    bind_group_layouts,
-                    immediate_size: 0,
-                });
-                device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                    label,
-                    layout: Some(&layout),
-                    module: &self.shader,
-                    entry_point: Some(PAINTERS[painter]),
-                    compilation_options: Default::default(),
-                    cache: None,
-                })
-            });
-            let arrays = shared.iter().chain([&tiles[painter]]).map(|&(offset, size)| {
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes });
+        for painter in Painter::ALL.into_iter().filter(|&painter| !work.tiles[painter as usize].is_empty()) {
+            let arrays = shared.iter().chain([&tiles[painter as usize]]).map(|&(offset, size)| {
                 wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: wgpu::BufferSize::new(size) })
             });
             let resources = arrays.chain([wgpu::BindingResource::TextureView(&self.view)]);
@@ -190,11 +224,11 @@ impl Atlas {
                 resources.zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
             let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
                 label,
-                layout: &self.group_layout,
+                layout: &self.painters.group_layout,
                 entries: &entries,
             });
-            let count = work.tiles[painter].len() as u32;
-            pass.set_pipeline(pipeline);
+            let count = work.tiles[painter as usize].len() as u32;
+            pass.set_pipeline(self.painters.pipeline(painter));
             pass.set_bind_group(0, &group, &[]);
             pass.dispatch_workgroups(count.min(TILES_PER_ROW), count.div_ceil(TILES_PER_ROW), 1);
         }
@@ -208,7 +242,7 @@ mod tests {
     use crate::{
         shadow::{
             lookup::SliceUniform,
-            work::{GpuCaster, Job},
+            paint::list::{GpuCaster, Job},
         },
         wgsl::{self, assert_mirrors},
     };
@@ -227,7 +261,7 @@ mod tests {
 
     #[test]
     fn the_lookup_translates_in_a_hosts_shader_and_shares_its_struct() {
-        let module = wgsl::translate(&(crate::Shadows::wgsl(1) + include_str!("../../examples/host.wgsl")));
+        let module = wgsl::translate(&(crate::Shadows::wgsl(1) + include_str!("../../../examples/host.wgsl")));
         assert_mirrors!(
             module,
             "AntumbraSlice",

@@ -4,23 +4,35 @@ use glam::{DVec2, DVec3};
 
 use super::{
     caster::{Blocker, Caster},
-    stage::Stage,
-    surface::{Kind, Piece},
-    view::{Frustum, View},
+    lineup::Lineup,
+    surface::{Geometry, Piece},
+    viewpoint::{Frustum, Viewpoint},
 };
 
-/// A shadow may lag by this share of a pixel.
+/// A shadow may lag by this share of a pixel: half of the half pixel by which a pixel's centre already rounds an edge.
 const LAG_PIXELS: f64 = 0.25;
-/// Ground lit more obliquely than this sine is dim, and gets no more texels for it.
+/// Ground lit more obliquely than this sine, 5.7°, gets no more texels for it. It has a tenth of full light, so by
+/// Lambert's law an error there shows at a tenth of its size.
 const LOWEST_STAR: f64 = 0.1;
-/// A volume's faces may lean, which stretches texels on them. This much is paid for.
+/// A volume's faces may lean, which stretches texels on them by 1 / cos. This pays for a lean of up to 66°.
 const FACE_STRETCH: f64 = 2.5;
-/// A cell's radius is at most this share of its distance from the eye, and less where the picture ends.
+/// A cell's radius is at most this share of its distance from the eye, and less where the picture ends. The size of a
+/// pixel then varies across it by a fifth either way, so taking its nearest point wastes at most 1 / 0.8² = 1.56.
 const CELL_ANGLE: f64 = 0.2;
-/// The view splits no cell that is this share of half a penumbra, since the light hardly changes across it.
+/// The view splits no cell that is this share of half a penumbra. Light changes by at most 0.75 per half penumbra, so
+/// by 0.002 from the cell's middle to its rim, which is within half of the default error budget.
 const EVEN: f64 = 0.003;
 /// A narrow view along the ground or through air has a long rim. Past this many splits, it is followed more loosely.
+/// Each adds at most three cells, which keeps a coverage to the 10,000 that the test below allows.
 const MOST_RIM_SPLITS: u32 = 1024;
+/// A cell is split only while its radius is more pixels than this, which makes it about as wide as one tile's texels.
+const SMALLEST_CELL: f64 = 6.0;
+/// The most that a cell's normal may turn, in radians. Half of it is taken off the star's height, so that ground near
+/// `LOWEST_STAR` asks for at most 1.6 times its texels.
+const MOST_BEND: f64 = 0.12;
+/// A cell's radius as a share of the smallest shadow on it: a lone shadow spans about four cells a side, which bounds
+/// it closely. In a crowd the gaps are shaded anyway, and one cell a shadow will do.
+const CELL_OF_SHADOW: [f64; 2] = [0.6, 1.5];
 
 /// A piece of the surface that a slice must hold.
 pub(crate) struct Cell {
@@ -55,19 +67,19 @@ impl Demand {
     }
 }
 
-/// A survey holds for as long as camera and shadows stay within its slack.
-pub(crate) struct Survey {
+/// It holds for as long as camera and shadows stay within its slack.
+pub(crate) struct Coverage {
     pub cells: Vec<Cell>,
     /// About how many pixels the cells cover.
     pub pixels: f64,
-    /// For each caster of `stage`, how far its shadow may move before it shows. Infinite when it is out of sight.
+    /// For each caster of `lineup`, how far its shadow may move before it shows. Infinite when it is out of sight.
     pub tolerances: Vec<f64>,
     /// For each caster, the least and greatest corner of a box around its cells.
     boxes: Vec<[DVec3; 2]>,
     /// For each caster, how far its shadow may move and stay within the cells.
     pads: Vec<f64>,
-    pub stage: Stage,
-    view: View,
+    pub lineup: Lineup,
+    view: Viewpoint,
     frustum: Frustum,
     error_budget: f64,
     /// `CELL_ANGLE` for cells on the picture's rim, and how many splits it has caused.
@@ -75,59 +87,66 @@ pub(crate) struct Survey {
     rim_splits: u32,
 }
 
-impl Survey {
+impl Coverage {
     /// `slack` is a share of the picture and of each shadow; `leads` adds a length to it for each caster.
-    pub fn new(stage: &Stage, view: &View, slack: f64, leads: &[f64], error_budget: f64) -> Self {
+    pub fn new(lineup: &Lineup, view: &Viewpoint, slack: f64, leads: &[f64], error_budget: f64) -> Self {
         let mut rim_angle = 0.3 * view.extent.y.min(0.6);
         loop {
-            let survey = Self::with_rim(stage, view, slack, leads, error_budget, rim_angle);
-            if survey.rim_splits <= MOST_RIM_SPLITS {
-                return survey;
+            let coverage = Self::with_rim(lineup, view, slack, leads, error_budget, rim_angle);
+            if coverage.rim_splits <= MOST_RIM_SPLITS {
+                return coverage;
             }
             rim_angle *= 4.0;
         }
     }
 
-    fn with_rim(stage: &Stage, view: &View, slack: f64, leads: &[f64], error_budget: f64, rim_angle: f64) -> Self {
+    fn with_rim(
+        lineup: &Lineup,
+        view: &Viewpoint,
+        slack: f64,
+        leads: &[f64],
+        error_budget: f64,
+        rim_angle: f64,
+    ) -> Self {
         let pad = |(index, caster): (usize, &Caster)| -> f64 {
-            let footprint = caster.footprint(DVec3::ZERO).min(stage.surface.bound);
+            let footprint = caster.footprint(DVec3::ZERO).min(lineup.surface.bound);
             slack * footprint + leads.get(index).map_or(0.0, |lead| lead.min(2.0 * footprint))
         };
-        let mut survey = Self {
+        let mut coverage = Self {
             cells: Vec::new(),
             pixels: 0.0,
-            tolerances: vec![f64::INFINITY; stage.casters.len()],
-            boxes: vec![[DVec3::INFINITY, DVec3::NEG_INFINITY]; stage.casters.len()],
-            pads: stage.casters.iter().enumerate().map(pad).collect(),
-            stage: stage.clone(),
+            tolerances: vec![f64::INFINITY; lineup.casters.len()],
+            boxes: vec![[DVec3::INFINITY, DVec3::NEG_INFINITY]; lineup.casters.len()],
+            pads: lineup.casters.iter().enumerate().map(pad).collect(),
+            lineup: lineup.clone(),
             view: *view,
-            frustum: Frustum::new(view, stage.surface.distance(view.eye), slack),
+            frustum: Frustum::new(view, lineup.surface.distance(view.eye), slack),
             error_budget,
             rim_angle,
             rim_splits: 0,
         };
-        let mut casters: Vec<usize> = (0..stage.casters.len()).collect();
+        let mut casters: Vec<usize> = (0..lineup.casters.len()).collect();
         for quarter in quarters(DVec2::ZERO, 1.0) {
             for square in quarters(quarter, 0.5) {
-                survey.visit(square, 0.25, &mut casters, 0);
+                coverage.visit(square, 0.25, &mut casters, 0);
             }
         }
-        survey
+        coverage
     }
 
-    pub fn holds_for(&self, stage: &Stage, view: &View) -> bool {
-        let moved = view.eye.distance(self.view.eye) + stage.surface.drift(&self.stage.surface);
+    pub fn holds_for(&self, lineup: &Lineup, view: &Viewpoint) -> bool {
+        let moved = view.eye.distance(self.view.eye) + lineup.surface.drift(&self.lineup.surface);
         let within = |(caster, drift): (&Caster, f64)| -> bool {
-            self.stage.find(caster).is_some_and(|i| drift <= self.pads[i])
+            self.lineup.find(caster).is_some_and(|i| drift <= self.pads[i])
         };
         moved <= self.frustum.shift
             && view.turned(&self.view) <= self.frustum.turn
             && (view.focal / self.view.focal - 1.0).abs() < 0.02
-            && stage.casters.iter().zip(stage.drifts(&self.stage)).all(within)
+            && lineup.casters.iter().zip(lineup.drifts(&self.lineup)).all(within)
     }
 
-    /// Rectangles of the picture that hold every shadow, for a view that the survey holds for.
-    pub fn rectangles(&self, view: &View) -> Vec<[u32; 4]> {
+    /// Rectangles of the picture that hold every shadow, for a view that the coverage holds for.
+    pub fn rectangles(&self, view: &Viewpoint) -> Vec<[u32; 4]> {
         // The surface itself may have moved by the slack.
         let seen = self.boxes.iter().zip(&self.pads).filter(|([low, high], _)| low.x <= high.x);
         seen.filter_map(|([low, high], pad)| {
@@ -138,7 +157,7 @@ impl Survey {
 
     /// `casters[from..]` are those that touch the square's parent.
     fn visit(&mut self, at: DVec2, half: f64, casters: &mut Vec<usize>, from: usize) {
-        let Some(piece) = self.stage.surface.piece(at, half).filter(|_| self.rim_splits <= MOST_RIM_SPLITS) else {
+        let Some(piece) = self.lineup.surface.piece(at, half).filter(|_| self.rim_splits <= MOST_RIM_SPLITS) else {
             return;
         };
         let Some(cut) = self.frustum.cuts(&piece.patch).filter(|_| !self.past_horizon(&piece)) else { return };
@@ -146,7 +165,7 @@ impl Survey {
         let (mut hidden, mut smallest) = (false, f64::INFINITY);
         for slot in from..start {
             let index = casters[slot];
-            let caster = &self.stage.casters[index];
+            let caster = &self.lineup.casters[index];
             if caster.touches(&piece.patch, self.pads[index]) {
                 hidden |= caster.hides(&piece.patch, self.pads[index]);
                 smallest = smallest.min(caster.footprint(piece.point) + self.pads[index]);
@@ -157,10 +176,11 @@ impl Survey {
             let radius = piece.patch.radius();
             let distance = self.distance(&piece);
             let crowded = casters.len() - start > 2;
-            let divisible = radius * self.view.focal > 6.0 * distance && half > 1e-10;
-            let coarse = !hidden && (piece.bend > 0.12 || radius > smallest * if crowded { 1.5 } else { 0.6 });
+            let divisible = radius * self.view.focal > SMALLEST_CELL * distance && half > 1e-10;
+            let coarse =
+                !hidden && (piece.bend > MOST_BEND || radius > smallest * CELL_OF_SHADOW[usize::from(crowded)]);
             let uneven = |&index: &usize| -> bool {
-                radius > EVEN * self.stage.casters[index].blur(piece.point, radius + piece.patch.edges[2].length())
+                radius > EVEN * self.lineup.casters[index].blur(piece.point, radius + piece.patch.edges[2].length())
             };
             let wide = radius > distance * CELL_ANGLE;
             let on_rim = cut && radius > distance * self.rim_angle;
@@ -179,17 +199,17 @@ impl Survey {
     /// From the eye to the middle of a piece, or to the nearest part of a volume's column.
     fn distance(&self, piece: &Piece) -> f64 {
         let offset = self.view.eye - piece.point;
-        match self.stage.surface.kind {
-            Kind::Volume => {
+        match self.lineup.surface.kind {
+            Geometry::Volume => {
                 let beyond = (offset.z.abs() - piece.patch.edges[2].z).max(0.0);
-                offset.with_z(beyond).length().max(self.stage.surface.distance(self.view.eye))
+                offset.with_z(beyond).length().max(self.lineup.surface.distance(self.view.eye))
             }
-            _ => offset.length().max(1e-9 * self.stage.surface.bound),
+            _ => offset.length().max(1e-9 * self.lineup.surface.bound),
         }
     }
 
     fn past_horizon(&self, piece: &Piece) -> bool {
-        let Kind::Globe { shape, unit_from_light, shells: [low, high], .. } = self.stage.surface.kind else {
+        let Geometry::Globe { shape, unit_from_light, shells: [low, high], .. } = self.lineup.surface.kind else {
             return false;
         };
         let (eye, up) = (unit_from_light * self.view.eye, unit_from_light * piece.point);
@@ -201,7 +221,7 @@ impl Survey {
     }
 
     fn keep(&mut self, piece: &Piece, hidden: bool, casters: &[usize]) {
-        let surface = &self.stage.surface;
+        let surface = &self.lineup.surface;
         let (radius, distance) = (piece.patch.radius(), self.distance(piece));
         let nearest = (distance - radius - self.frustum.shift).max(0.5 * distance);
         let sight = (piece.point - self.view.eye).normalize_or(DVec3::Z);
@@ -209,15 +229,15 @@ impl Survey {
         self.pixels += (radius * pixels_per_length).powi(2);
 
         let mut wobble = piece.bend + (self.frustum.shift + (radius - CELL_ANGLE * distance).max(0.0)) / distance;
-        let star_sin = self.stage.star_sin();
+        let star_sin = self.lineup.star_sin();
         // `slant` is the least length across the light that a unit length along the surface can have.
         let (steps, slant) = match surface.kind {
-            Kind::Plane { axes, .. } => ([axes.x_axis, axes.y_axis], axes.z_axis.z.abs().max(star_sin)),
-            Kind::Volume => {
+            Geometry::Plane { axes, .. } => ([axes.x_axis, axes.y_axis], axes.z_axis.z.abs().max(star_sin)),
+            Geometry::Volume => {
                 (pixels_per_length, wobble) = (pixels_per_length * FACE_STRETCH, 1.0);
                 ([DVec3::X, DVec3::Y], 1.0)
             }
-            Kind::Globe { .. } => {
+            Geometry::Globe { .. } => {
                 let ray = (DVec3::Z * surface.source - piece.point).normalize();
                 let sin = (piece.normal.dot(ray) - piece.bend / 2.0).max(LOWEST_STAR);
                 let scale = 1.0 - piece.point.z / surface.source;
@@ -227,13 +247,13 @@ impl Survey {
 
         // The errors of overlapping shadows add like noise, and each is on average half of its worst.
         let budget = self.error_budget / 2.0 / (casters.len() as f64 / 4.0).sqrt().max(1.0);
-        let depth = if matches!(surface.kind, Kind::Volume) { piece.patch.edges[2].z } else { 0.0 };
+        let depth = if matches!(surface.kind, Geometry::Volume) { piece.patch.edges[2].z } else { 0.0 };
         let reach = DVec3::from(DVec3::AXES.map(|axis| piece.patch.reach(axis)));
         let mut smooth = f64::INFINITY;
         for &index in casters {
             let [low, high] = self.boxes[index];
             self.boxes[index] = [low.min(piece.patch.centre - reach), high.max(piece.patch.centre + reach)];
-            let caster = &self.stage.casters[index];
+            let caster = &self.lineup.casters[index];
             let blur = caster.blur(piece.point, radius + depth);
             // The caster's size over the star's, as they are seen from here.
             let ratio = caster.bound() / blur;
@@ -241,6 +261,8 @@ impl Survey {
             // a globe comes to just cover the star does the middle of its shadow sharpen to a kink.
             let kink = if matches!(caster.blocker, Blocker::Ellipsoid(..)) { (ratio - 1.0).abs() / 0.15 } else { 1.0 };
             smooth = smooth.min(blur * (3.0 * budget).sqrt() * kink.cbrt().clamp(0.55, 1.0));
+            // A straight limb through the star's centre takes light at 2 / π per blur, and limb darkening raises that
+            // to 0.75. A smaller caster takes less, in proportion.
             let steepest = 0.75 * ratio.clamp(0.05, 1.0);
             let tolerance = budget * blur / steepest + LAG_PIXELS * slant / pixels_per_length;
             self.tolerances[index] = self.tolerances[index].min(tolerance);
@@ -284,13 +306,13 @@ mod tests {
             let up = DVec3::new(1.0, rng.f64() * 0.2, -0.5 * rng.f64()).normalize();
             let balloon = Body::new(2, (up * 6000.0 + DVec3::X * 0.2).into(), Shape::sphere(0.1));
             let (receiver, caster) = [(&planet, &moon), (&ringed, &moon), (&planet, &balloon)][case % 3];
-            let stage =
-                Stage::new(&sun, receiver, Part::Solid, [caster].into_iter(), None, &Settings::default()).unwrap();
+            let lineup =
+                Lineup::new(&sun, receiver, Part::Solid, [caster].into_iter(), None, &Settings::default()).unwrap();
             let forward = up.any_orthonormal_vector() + up * (rng.f64() * 1.2 - 0.2).powi(3) * 3.0;
             let camera =
                 Camera::new((up * 6000.002).into(), forward.into(), up.into(), 1e-5_f64.powf(rng.f64()), [1920, 1080]);
-            let view = View::new(&camera).in_frame(DVec3::ZERO, stage.light_from_world);
-            let cells = Survey::new(&stage, &view, 0.04, &[], 0.006).cells.len();
+            let view = Viewpoint::new(&camera).in_frame(DVec3::ZERO, lineup.light_from_world);
+            let cells = Coverage::new(&lineup, &view, 0.04, &[], 0.006).cells.len();
             assert!(cells < 10_000, "case {case}: {cells}");
         }
     }

@@ -2,10 +2,11 @@
 
 use glam::{DMat3, DVec2, DVec3};
 
-use super::{Camera, surface::Patch};
+use super::surface::Patch;
+use crate::shadow::frame::Camera;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct View {
+pub(crate) struct Viewpoint {
     pub eye: DVec3,
     /// Right, up and forward.
     pub axes: DMat3,
@@ -15,7 +16,7 @@ pub(crate) struct View {
     pub focal: f64,
 }
 
-impl View {
+impl Viewpoint {
     /// The camera in the world's axes.
     pub fn new(camera: &Camera) -> Self {
         let forward = DVec3::from(camera.forward).normalize();
@@ -85,7 +86,7 @@ pub(crate) struct Frustum {
 
 impl Frustum {
     /// `slack` is the share of the picture by which things `distance` away may move, for each of the two causes.
-    pub fn new(view: &View, distance: f64, slack: f64) -> Self {
+    pub fn new(view: &Viewpoint, distance: f64, slack: f64) -> Self {
         let turn = slack * 2.0 * view.extent.min_element().min(0.5);
         Self { eye: view.eye, sides: view.sides(), shift: turn * distance, turn }
     }

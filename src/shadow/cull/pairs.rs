@@ -2,10 +2,8 @@
 
 use glam::DVec3;
 
-use super::{
-    Body, Error,
-    vertex::{Cone, Sphere},
-};
+use super::cone::{Cone, Sphere};
+use crate::shadow::{body::Body, error::Error, frame::Settings};
 
 /// A caster that may shade a receiver from a star, by their ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,7 +40,7 @@ pub fn pairs_brute_force(bodies: &[Body], light_speed: Option<f64>) -> Result<Ve
 }
 
 fn search(bodies: &[Body], light_speed: Option<f64>, broad: bool) -> Result<Vec<Pair>, Error> {
-    super::Settings { light_speed, ..Default::default() }.validate()?;
+    Settings { light_speed, ..Default::default() }.validate()?;
     bodies.iter().try_for_each(Body::validate)?;
     let mut found = Vec::new();
     for star in bodies.iter().filter(|body| body.star.is_some()) {
@@ -85,14 +83,14 @@ pub(crate) fn shades_within(
     Cone::new(star, caster).shades(Sphere { centre: DVec3::ZERO, radius: receiver.bound() })
 }
 
-/// A box around a patch of the star's sky, in the space of unit vectors.
+/// A box around a part of the star's sky, in the space of unit vectors.
 #[derive(Clone, Copy)]
-struct Patch {
+struct Bearings {
     min: DVec3,
     max: DVec3,
 }
 
-impl Patch {
+impl Bearings {
     /// Holds every direction within the angle asin(`radius` / distance) of `offset`.
     fn around(offset: DVec3, radius: f64) -> Self {
         let distance = offset.length();
@@ -118,9 +116,9 @@ pub(crate) struct Directions<'a> {
     star: &'a Body,
     light_speed: Option<f64>,
     /// Sorted so that each node holds a run, which its children halve.
-    casters: Vec<(Patch, usize)>,
+    casters: Vec<(Bearings, usize)>,
     /// The children of node n are 2n and 2n + 1.
-    nodes: Vec<Patch>,
+    nodes: Vec<Bearings>,
 }
 
 const LEAF: usize = 8;
@@ -136,13 +134,13 @@ impl<'a> Directions<'a> {
     ) -> Self {
         let distance = |body: &Body| -> f64 { body.centre().distance(star.centre()) + body.bound() };
         let farthest = light_speed.map_or(0.0, |_| bodies.iter().map(distance).fold(0.0, f64::max));
-        let patch = |index: usize| -> (Patch, usize) {
+        let bearings = |index: usize| -> (Bearings, usize) {
             let body = &bodies[index];
             let reach = star.shape.bound() + body.bound() + margin(body) + lag(body, star, farthest, light_speed);
-            (Patch::around(body.centre() - star.centre(), reach), index)
+            (Bearings::around(body.centre() - star.centre(), reach), index)
         };
-        let casters: Vec<(Patch, usize)> = casters.map(patch).collect();
-        let nothing = Patch { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+        let casters: Vec<(Bearings, usize)> = casters.map(bearings).collect();
+        let nothing = Bearings { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
         let nodes = vec![nothing; 2 * casters.len().div_ceil(LEAF).next_power_of_two()];
         let mut tree = Self { star, light_speed, casters, nodes };
         tree.build(1, 0..tree.casters.len());
@@ -152,13 +150,13 @@ impl<'a> Directions<'a> {
     fn build(&mut self, node: usize, run: std::ops::Range<usize>) {
         let (casters, bounds) = (&mut self.casters[run.clone()], &mut self.nodes[node]);
         let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
-        for (patch, _) in casters.iter() {
-            *bounds = Patch { min: bounds.min.min(patch.min), max: bounds.max.max(patch.max) };
-            (low, high) = (low.min(patch.min + patch.max), high.max(patch.min + patch.max));
+        for (bearings, _) in casters.iter() {
+            *bounds = Bearings { min: bounds.min.min(bearings.min), max: bounds.max.max(bearings.max) };
+            (low, high) = (low.min(bearings.min + bearings.max), high.max(bearings.min + bearings.max));
         }
         if run.len() > LEAF {
             let axis = (high - low).max_position();
-            let key = |patch: &Patch| -> f64 { patch.min[axis] + patch.max[axis] };
+            let key = |bearings: &Bearings| -> f64 { bearings.min[axis] + bearings.max[axis] };
             casters.select_nth_unstable_by(run.len() / 2, |a, b| key(&a.0).total_cmp(&key(&b.0)));
             let middle = run.start + run.len() / 2;
             self.build(2 * node, run.start..middle);
@@ -170,19 +168,19 @@ impl<'a> Directions<'a> {
     pub fn visit(&self, receiver: &Body, margin: f64, mut found: impl FnMut(usize)) {
         let offset = receiver.centre() - self.star.centre();
         let reach = receiver.bound() + margin + lag(receiver, self.star, offset.length(), self.light_speed);
-        self.descend(1, 0..self.casters.len(), &Patch::around(offset, reach), &mut found);
+        self.descend(1, 0..self.casters.len(), &Bearings::around(offset, reach), &mut found);
     }
 
-    fn descend(&self, node: usize, run: std::ops::Range<usize>, patch: &Patch, found: &mut impl FnMut(usize)) {
-        if !self.nodes[node].overlaps(patch) {
+    fn descend(&self, node: usize, run: std::ops::Range<usize>, bearings: &Bearings, found: &mut impl FnMut(usize)) {
+        if !self.nodes[node].overlaps(bearings) {
             return;
         }
         if run.len() > LEAF {
             let middle = run.start + run.len() / 2;
-            self.descend(2 * node, run.start..middle, patch, found);
-            self.descend(2 * node + 1, middle..run.end, patch, found);
+            self.descend(2 * node, run.start..middle, bearings, found);
+            self.descend(2 * node + 1, middle..run.end, bearings, found);
         } else {
-            self.casters[run].iter().filter(|(own, _)| own.overlaps(patch)).for_each(|&(_, index)| found(index));
+            self.casters[run].iter().filter(|(own, _)| own.overlaps(bearings)).for_each(|&(_, index)| found(index));
         }
     }
 }

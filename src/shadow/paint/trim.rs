@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 
 use crate::{
     outline::Loop,
-    shadow::{surface::Patch, vertex::Sphere},
+    shadow::{cull::cone::Sphere, fit::surface::Patch},
 };
 
 /// `loops` are in the light frame, and `bound` is their caster's radius.

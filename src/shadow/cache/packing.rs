@@ -1,9 +1,9 @@
 //! Shares the atlas among the slices. When it is full, the least visible lose resolution first.
 
 use super::{
-    Redraw,
     allocator::{Allocator, Layout},
-    live::Live,
+    entry::CachedSlice,
+    redraw::Redraw,
 };
 
 pub(crate) struct Packing {
@@ -14,8 +14,8 @@ pub(crate) struct Packing {
     packed: u32,
 }
 
-fn visibility(live: &Live) -> f64 {
-    live.survey.pixels.clamp(1.0, 1e7)
+fn visibility(live: &CachedSlice) -> f64 {
+    live.coverage.pixels.clamp(1.0, 1e7)
 }
 
 impl Packing {
@@ -27,15 +27,15 @@ impl Packing {
         self.ration.is_finite()
     }
 
-    pub fn release(&mut self, live: &mut Live) {
+    pub fn release(&mut self, live: &mut CachedSlice) {
         if let Some(rect) = live.rect.take() {
             self.allocator.free(rect);
         }
     }
 
     /// Gives a place to every slice that was fitted in this frame, moving the others only if it must.
-    pub fn place(&mut self, slices: &mut [&mut Live], resolution: f64) {
-        let fitted = |live: &Live| -> bool { matches!(live.redraw, Some(Redraw::New | Redraw::Refitted)) };
+    pub fn place(&mut self, slices: &mut [&mut CachedSlice], resolution: f64) {
+        let fitted = |live: &CachedSlice| -> bool { matches!(live.redraw, Some(Redraw::New | Redraw::Refitted)) };
         for live in slices.iter_mut().filter(|live| fitted(live)) {
             self.release(live);
         }
@@ -46,15 +46,15 @@ impl Packing {
         }
     }
 
-    fn take(&mut self, live: &mut Live, resolution: f64) -> bool {
+    fn take(&mut self, live: &mut CachedSlice, resolution: f64) -> bool {
         let size = live.size_within(resolution, self.ration * visibility(live), self.allocator.layout.tiles);
         live.rect = size.and_then(|size| self.allocator.take(size));
         live.rect.is_some() || size.is_none()
     }
 
-    fn repack(&mut self, slices: &mut [&mut Live], resolution: f64) {
+    fn repack(&mut self, slices: &mut [&mut CachedSlice], resolution: f64) {
         let layout = self.allocator.layout;
-        let size = |live: &Live, ration: f64| -> glam::UVec2 {
+        let size = |live: &CachedSlice, ration: f64| -> glam::UVec2 {
             live.size_within(resolution, ration * visibility(live), layout.tiles).unwrap_or_default()
         };
         // Leave a fifth free, so that the next refits find room without moving everything again.

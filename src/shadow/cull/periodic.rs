@@ -7,9 +7,11 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 
-use super::{
-    Body, Error, Frame, Settings,
-    broad::{Directions, shades_within},
+use super::pairs::{Directions, shades_within};
+use crate::shadow::{
+    body::Body,
+    error::Error,
+    frame::{Frame, Settings},
 };
 
 /// The share of its speed by which a body may stray from its stated velocity.
@@ -28,14 +30,14 @@ struct Track {
 }
 
 struct Watched {
-    /// The reading of `Watch::travelled` at which the sweep runs out.
+    /// The reading of `PeriodicTest::travelled` at which the sweep runs out.
     until: f64,
     /// Places among the bodies, for each star.
     candidates: Vec<Vec<usize>>,
 }
 
 #[derive(Default)]
-pub(crate) struct Watch {
+pub(crate) struct PeriodicTest {
     time: f64,
     /// Seconds that the clock has moved, forwards or backwards.
     travelled: f64,
@@ -75,7 +77,7 @@ fn near_line(
     })
 }
 
-impl Watch {
+impl PeriodicTest {
     /// Forgets every test, so that the next frame runs them all.
     pub fn clear(&mut self) {
         self.receivers.clear();

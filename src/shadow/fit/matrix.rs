@@ -1,14 +1,15 @@
-//! Fits a slice to a survey's cells: the projective map that holds them all in the fewest texels.
+//! Fits a slice to a coverage's cells: the projective map that holds them all in the fewest texels.
 
 use glam::{DMat2, DMat3, DVec2, DVec3};
 
 use super::{
-    surface::{Kind, Surface},
-    survey::{Cell, Demand},
-    view::View,
+    coverage::{Cell, Demand},
+    surface::{Geometry, TexelSurface},
+    viewpoint::Viewpoint,
 };
 
-/// The texel size, in pixels, that draws a sharp edge within a pixel of its place.
+/// The texel size, in pixels, that draws a sharp edge within a pixel of its place: filtering spreads it by a
+/// texel along each axis, which is 0.65 √2 = 0.92 pixels on the diagonal.
 const TEXEL_PIXELS: f64 = 0.65;
 /// However soft the shadow, a slice that is large on screen gets this many texels a side. Zoomed in on a small
 /// part of a penumbra, they show its finer structure, such as the edge of the umbra.
@@ -27,17 +28,18 @@ pub(crate) struct Fit {
 }
 
 impl Fit {
-    /// `None` without cells. The longer side comes first, like that of the atlas's layers.
-    pub fn new(cells: &[&Cell], surface: &Surface, view: &View) -> Option<Self> {
+    /// `None` without cells. The longer side comes first, like that of the atlas's layers, which have
+    /// `layer` texels.
+    pub fn new(cells: &[&Cell], surface: &TexelSurface, view: &Viewpoint, layer: DVec2) -> Option<Self> {
         let fineness = |demand: &Demand| -> f64 { demand.smooth + TEXEL_PIXELS / demand.pixels_per_length };
         let finest = (cells.iter().filter_map(|cell| Some((cell.centre, cell.demand.as_ref()?))))
             .min_by(|a, b| fineness(a.1).total_cmp(&fineness(b.1)));
         let focus = finest.map_or(cells.first()?.centre, |(centre, _)| centre);
         let mut best = Self::around(cells, focus, DMat3::IDENTITY);
-        if let Some((_, demand)) = finest.filter(|_| best.cost() > WORTH_SEARCHING) {
+        if let Some((_, demand)) = finest.filter(|_| best.cost(layer) > WORTH_SEARCHING) {
             for map in candidates(cells, focus, demand, surface, view) {
                 let fit = Self::around(cells, focus, map);
-                if fit.cost() < 0.9 * best.cost() {
+                if fit.cost(layer) < 0.9 * best.cost(layer) {
                     best = fit;
                 }
             }
@@ -50,9 +52,9 @@ impl Fit {
     }
 
     /// Texels, counting dearly those past the size of a layer, which the slice will not get.
-    fn cost(&self) -> f64 {
+    fn cost(&self, layer: DVec2) -> f64 {
         let (long, short) = (self.texels.max_element(), self.texels.min_element());
-        long * short * ((long / 2880.0).max(short / 1440.0).max(1.0)).powi(2)
+        long * short * ((long / layer.x).max(short / layer.y).max(1.0)).powi(2)
     }
 
     /// `map`, scaled and shifted so that the cells fill the unit square.
@@ -107,11 +109,11 @@ impl Fit {
 }
 
 /// Maps worth trying: turned ones for shadows that lie askew, and trapezoids for views along the ground.
-fn candidates(cells: &[&Cell], focus: DVec2, finest: &Demand, surface: &Surface, view: &View) -> Vec<DMat3> {
+fn candidates(cells: &[&Cell], focus: DVec2, finest: &Demand, surface: &TexelSurface, view: &Viewpoint) -> Vec<DMat3> {
     let mut maps: Vec<DMat3> =
         (1..4).map(|step| DMat3::from_angle(f64::from(step) * std::f64::consts::FRAC_PI_8)).collect();
     let ahead = |direction: DVec3| -> DVec3 { direction - finest.normal * direction.dot(finest.normal) };
-    let Some(ahead) = ahead(view.axes.z_axis).try_normalize().filter(|_| surface.kind != Kind::Volume) else {
+    let Some(ahead) = ahead(view.axes.z_axis).try_normalize().filter(|_| surface.kind != Geometry::Volume) else {
         return maps;
     };
     // Lengths on the ground: to the side of the camera's heading, and along it.

@@ -2,12 +2,15 @@
 
 use glam::{DMat3, DVec3};
 
-use super::{
-    Refraction, Rings,
-    surface::{Patch, Spheroid, Surface, annulus_distance},
-    vertex::{Cone, Sphere},
+use super::surface::{Patch, Spheroid, TexelSurface, annulus_distance};
+use crate::{
+    outline::{Mesh, Sheet},
+    shadow::{
+        cull::cone::{Cone, Sphere},
+        refraction::Refraction,
+        rings::Rings,
+    },
 };
-use crate::outline::{Mesh, Sheet};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Outlined {
@@ -94,7 +97,7 @@ impl Caster {
     ///
     /// From a point, a caster at (a, d) lies at the tangent a / d. Times both depths, the offset between two is
     /// a₁d₂ − a₂d₁, which is linear in the point.
-    pub fn is_apart(&self, other: &Self, patch: &Patch, surface: &Surface) -> bool {
+    pub fn is_apart(&self, other: &Self, patch: &Patch, surface: &TexelSurface) -> bool {
         let lowest = patch.centre - DVec3::Z * patch.reach(DVec3::Z);
         let ([a, b], rise) = ([self, other].map(|caster| caster.centre() - lowest), surface.bound - lowest.z);
         let aside = patch.radius() + patch.edges[2].length() + rise * surface.bound / surface.source;

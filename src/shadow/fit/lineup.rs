@@ -3,19 +3,22 @@
 use glam::{DMat3, DVec3};
 
 use super::{
-    Body, LimbDarkening, Part, Settings,
-    body::Form,
     caster::{Blocker, Caster, Outlined},
-    surface::{Kind, Spheroid, Surface},
-    vertex::Sphere,
+    surface::{Geometry, Spheroid, TexelSurface},
+};
+use crate::shadow::{
+    body::{Body, Form, Part},
+    cull::cone::Sphere,
+    frame::Settings,
+    limb::LimbDarkening,
 };
 
 #[derive(Clone, Debug)]
-pub(crate) struct Stage {
+pub(crate) struct Lineup {
     pub light_from_world: DMat3,
     pub star: Sphere,
     pub limb_darkening: LimbDarkening,
-    pub surface: Surface,
+    pub surface: TexelSurface,
     /// Those that pass the caster test now, in the order of their keys.
     pub casters: Vec<Caster>,
 }
@@ -27,14 +30,14 @@ fn axes_around(z: DVec3, x: DVec3) -> DMat3 {
     DMat3::from_cols(y.cross(z), y, z)
 }
 
-impl Stage {
-    /// `None` when nothing shades the part. `last` is the same stage in the frame before.
+impl Lineup {
+    /// `None` when nothing shades the part. `last` is the same lineup in the frame before.
     pub fn new<'a>(
         star: &Body,
         receiver: &'a Body,
         part: Part,
         candidates: impl Iterator<Item = &'a Body>,
-        last: Option<&Stage>,
+        last: Option<&Lineup>,
         settings: &Settings,
     ) -> Option<Self> {
         let toward = star.seen_from(receiver, settings.light_speed);
@@ -48,21 +51,21 @@ impl Stage {
         let star = Sphere { centre: DVec3::Z * distance, radius: star.shape.bound() };
 
         let pole = light_from_world * receiver.world_from_body().z_axis;
-        let plane = |inner: f64, outer: f64| -> Surface {
+        let plane = |inner: f64, outer: f64| -> TexelSurface {
             let along = match last.map(|last| last.surface.kind) {
-                Some(Kind::Plane { axes, .. }) => axes.x_axis,
+                Some(Geometry::Plane { axes, .. }) => axes.x_axis,
                 _ => DVec3::Z,
             };
-            Surface::new(Kind::Plane { axes: axes_around(pole, along), inner }, outer, distance)
+            TexelSurface::new(Geometry::Plane { axes: axes_around(pole, along), inner }, outer, distance)
         };
         let surface = match (part, &receiver.shape.0) {
             (Part::Rings, _) => receiver.rings.as_ref().map(|rings| plane(rings.inner(), rings.outer()))?,
             (_, Form::Point) => return None,
             (_, &Form::Ellipsoid { radius, polar, heights }) => {
-                Surface::globe(Spheroid { radius, polar, pole }, heights, distance)
+                TexelSurface::globe(Spheroid { radius, polar, pole }, heights, distance)
             }
             (_, Form::Sheet(..)) => plane(0.0, receiver.shape.bound()),
-            _ => Surface::new(Kind::Volume, receiver.shape.bound(), distance),
+            _ => TexelSurface::new(Geometry::Volume, receiver.shape.bound(), distance),
         };
 
         let mut casters = Vec::new();

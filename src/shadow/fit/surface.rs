@@ -69,7 +69,7 @@ impl Spheroid {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Kind {
+pub(crate) enum Geometry {
     /// A texel holds the light where its ray meets two shells, given as multiples of the ellipsoid, low then high.
     Globe { shape: Spheroid, unit_from_light: DMat3, light_from_unit: DMat3, shells: [f64; 2] },
     /// A texel holds the light at one point of an annulus. The third axis is the plane's normal.
@@ -83,8 +83,8 @@ pub(crate) enum Kind {
 pub(crate) const VOLUME_PLANES: f64 = 0.65;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Surface {
-    pub kind: Kind,
+pub(crate) struct TexelSurface {
+    pub kind: Geometry,
     /// The radius that holds it.
     pub bound: f64,
     /// The distance to the point that rays come from: the star's centre, unless that is inside the bound.
@@ -102,29 +102,29 @@ pub(crate) struct Piece {
     pub bend: f64,
 }
 
-impl Surface {
-    pub fn new(kind: Kind, bound: f64, star_distance: f64) -> Self {
+impl TexelSurface {
+    pub fn new(kind: Geometry, bound: f64, star_distance: f64) -> Self {
         Self { kind, bound, source: star_distance.max(2.5 * bound) }
     }
 
     pub fn globe(shape: Spheroid, heights: [f64; 2], star_distance: f64) -> Self {
         let unit_from_light = shape.unit_from_light();
         let shells = heights.map(|height| 1.0 + height / shape.radius.min(shape.polar));
-        let kind = Kind::Globe { shape, unit_from_light, light_from_unit: unit_from_light.inverse(), shells };
+        let kind = Geometry::Globe { shape, unit_from_light, light_from_unit: unit_from_light.inverse(), shells };
         Self::new(kind, shape.radius.max(shape.polar) * shells[1], star_distance)
     }
 
     /// The rows of the map from a point (x, y, z, 1) to homogeneous base coordinates.
     pub fn base_from_light(&self) -> [DVec4; 3] {
         match self.kind {
-            Kind::Plane { axes, .. } => [axes.x_axis.extend(0.0), axes.y_axis.extend(0.0), DVec4::W],
+            Geometry::Plane { axes, .. } => [axes.x_axis.extend(0.0), axes.y_axis.extend(0.0), DVec4::W],
             _ => [DVec4::X, DVec4::Y, DVec4::new(0.0, 0.0, -1.0 / self.source, 1.0)],
         }
     }
 
     pub fn base(&self, point: DVec3) -> DVec2 {
         match self.kind {
-            Kind::Plane { axes, .. } => DVec2::new(axes.x_axis.dot(point), axes.y_axis.dot(point)),
+            Geometry::Plane { axes, .. } => DVec2::new(axes.x_axis.dot(point), axes.y_axis.dot(point)),
             _ => point.truncate() / (1.0 - point.z / self.source).max(0.1),
         }
     }
@@ -132,7 +132,7 @@ impl Surface {
     /// The point with these base coordinates: in the plane, or at this depth along the ray.
     pub fn point(&self, base: DVec2, z: f64) -> DVec3 {
         match self.kind {
-            Kind::Plane { axes, .. } => axes * base.extend(0.0),
+            Geometry::Plane { axes, .. } => axes * base.extend(0.0),
             _ => (base * (1.0 - z / self.source)).extend(z),
         }
     }
@@ -140,9 +140,9 @@ impl Surface {
     /// The depth of the texel point that is farther from the star. A ray that misses a globe stops where it is nearest.
     pub fn far_depth(&self, base: DVec2) -> f64 {
         match self.kind {
-            Kind::Plane { .. } => self.point(base, 0.0).z,
-            Kind::Volume => -VOLUME_PLANES * self.bound,
-            Kind::Globe { unit_from_light, shells, .. } => {
+            Geometry::Plane { .. } => self.point(base, 0.0).z,
+            Geometry::Volume => -VOLUME_PLANES * self.bound,
+            Geometry::Globe { unit_from_light, shells, .. } => {
                 let origin = unit_from_light * base.extend(0.0);
                 let step = unit_from_light * (-base / self.source).extend(1.0);
                 let nearest = -origin.dot(step) / step.length_squared();
@@ -164,9 +164,9 @@ impl Surface {
             Piece { patch: Patch { centre, edges }, point: centre, normal: axes.z_axis, bend: 0.0 }
         };
         match self.kind {
-            Kind::Plane { axes, inner } => (farthest * self.bound >= inner).then(|| flat(axes, 0.0)),
-            Kind::Volume => Some(flat(DMat3::IDENTITY, self.bound * (1.0 - nearest * nearest).sqrt())),
-            Kind::Globe { unit_from_light, light_from_unit, shells: [low, high], .. } => {
+            Geometry::Plane { axes, inner } => (farthest * self.bound >= inner).then(|| flat(axes, 0.0)),
+            Geometry::Volume => Some(flat(DMat3::IDENTITY, self.bound * (1.0 - nearest * nearest).sqrt())),
+            Geometry::Globe { unit_from_light, light_from_unit, shells: [low, high], .. } => {
                 // The domain is the stereographic projection of the day side, and of the air that is lit past it.
                 let span = (high + (high * high - low * low).sqrt()) / low;
                 let (at, half) = (at * span, half * span);
@@ -195,11 +195,11 @@ impl Surface {
     /// About how far a point is from it, and never farther than it is.
     pub fn distance(&self, point: DVec3) -> f64 {
         match self.kind {
-            Kind::Globe { shape, unit_from_light, .. } => {
+            Geometry::Globe { shape, unit_from_light, .. } => {
                 ((unit_from_light * point).length() - 1.0).abs() * shape.radius.min(shape.polar)
             }
-            Kind::Plane { axes, inner } => annulus_distance(point, axes.z_axis, inner, self.bound),
-            Kind::Volume => (point.length() - self.bound).max(0.25 * self.bound),
+            Geometry::Plane { axes, inner } => annulus_distance(point, axes.z_axis, inner, self.bound),
+            Geometry::Volume => (point.length() - self.bound).max(0.25 * self.bound),
         }
     }
 
@@ -207,13 +207,13 @@ impl Surface {
     pub fn drift(&self, old: &Self) -> f64 {
         let perspective = (1.0 / self.source - 1.0 / old.source).abs() * self.bound * self.bound;
         let shape = match (self.kind, old.kind) {
-            (Kind::Globe { shape, shells, .. }, Kind::Globe { shape: was, shells: were, .. }) => {
+            (Geometry::Globe { shape, shells, .. }, Geometry::Globe { shape: was, shells: were, .. }) => {
                 shape.drift(&was) + (shells[0] - were[0]).abs() * self.bound
             }
-            (Kind::Plane { axes, inner }, Kind::Plane { axes: were, inner: was }) => {
+            (Geometry::Plane { axes, inner }, Geometry::Plane { axes: were, inner: was }) => {
                 axes.z_axis.distance(were.z_axis) * self.bound + (inner - was).abs()
             }
-            (Kind::Volume, Kind::Volume) => 0.0,
+            (Geometry::Volume, Geometry::Volume) => 0.0,
             _ => f64::INFINITY,
         };
         shape + perspective + (self.bound - old.bound).abs()
@@ -238,7 +238,7 @@ mod tests {
         for case in 0..3000 {
             let shape =
                 Spheroid { radius: 10.0, polar: 7.0, pole: DVec3::new(signed(), signed(), signed()).normalize() };
-            let surface = Surface::globe(shape, [0.0; 2], 1e4);
+            let surface = TexelSurface::globe(shape, [0.0; 2], 1e4);
             let (at, half) = (DVec2::new(signed(), signed()) * 0.7, 0.25 / f64::from(1 << (case % 8)));
             let Patch { centre, edges: [a, b, c] } = surface.piece(at, half).unwrap().patch;
             let Some(inside) = surface.piece(at + DVec2::new(signed().signum(), signed()) * half, 0.0) else {

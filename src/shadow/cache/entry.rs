@@ -1,0 +1,142 @@
+//! One slice from frame to frame: when it must be fitted again, and when redrawn.
+
+use glam::{DVec2, UVec2};
+
+use super::{
+    allocator::{Rect, TILE},
+    redraw::Redraw,
+};
+use crate::shadow::{
+    body::Part,
+    fit::{
+        coverage::{Cell, Coverage},
+        lineup::Lineup,
+        matrix::Fit,
+        viewpoint::Viewpoint,
+    },
+    frame::Settings,
+};
+
+/// The slack of a coverage, as a share of the picture and of each shadow. It widens a shadow's area by 8%, and lasts
+/// a camera that turns through its field in 5 s for 12 frames.
+const COVERAGE_SLACK: f64 = 0.04;
+/// The slack of a fit. The next coverage starts one `COVERAGE_SLACK` on and has its own, so anything under twice that
+/// would refit at each. The rest lets a fit outlast two, for 23% more texels than a tight one.
+const FIT_SLACK: f64 = 0.11;
+/// A fit leaves room for each shadow to go on moving for this many frames, which bounds the refits of steady
+/// motion to one frame in as many.
+const LEAD_FRAMES: f64 = 12.0;
+/// A camera inside its receiver can ask for any resolution. A slice gets at most this many texels per pixel:
+/// what a volume asks for a full picture, (2.5 / 0.65)² = 15, with the slack of a fit on all four sides, 1.22² = 1.5.
+const MOST_TEXELS: f64 = 24.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SliceKey {
+    pub camera: usize,
+    pub receiver: u64,
+    pub part: Part,
+    pub star: u64,
+}
+
+/// What a slice's texels show.
+pub(crate) struct Drawn {
+    pub lineup: Lineup,
+    pub time: f64,
+    pub reason: Redraw,
+}
+
+/// A shaded receiver in view. It has a fit while any of its shadows is in view too.
+pub(crate) struct CachedSlice {
+    pub lineup: Lineup,
+    pub view: Viewpoint,
+    pub coverage: Coverage,
+    pub fit: Option<Fit>,
+    pub rect: Option<Rect>,
+    pub drawn: Option<Drawn>,
+
+    /// Why it must be drawn in this frame.
+    pub redraw: Option<Redraw>,
+}
+
+impl CachedSlice {
+    pub fn new(lineup: Lineup, view: &Viewpoint, settings: &Settings, layer: DVec2) -> Self {
+        let coverage = Coverage::new(&lineup, view, COVERAGE_SLACK, &[], settings.error_budget);
+        let mut live = Self { lineup, view: *view, coverage, fit: None, rect: None, drawn: None, redraw: None };
+        live.refit(view, &[], settings, layer);
+        live
+    }
+
+    pub fn update(&mut self, lineup: Lineup, view: &Viewpoint, settings: &Settings, layer: DVec2) {
+        let last = std::mem::replace(&mut self.lineup, lineup);
+        (self.view, self.redraw) = (*view, None);
+        if !self.coverage.holds_for(&self.lineup, view) {
+            self.coverage = Coverage::new(&self.lineup, view, COVERAGE_SLACK, &[], settings.error_budget);
+            if !self.still_fits() {
+                let lead = |drift: f64| -> f64 { if drift.is_finite() { drift * LEAD_FRAMES } else { 0.0 } };
+                let leads: Vec<f64> = self.lineup.drifts(&last).map(lead).collect();
+                return self.refit(view, &leads, settings, layer);
+            }
+        }
+        self.redraw = self.drawn.as_ref().and_then(|drawn| self.staleness(&drawn.lineup));
+    }
+
+    /// Whether the fit holds the coverage, finely enough, and without much waste.
+    ///
+    /// A fresh fit may be 9 times the area that it holds, since leads reach two footprints each way. So waste starts at
+    /// 12 times, and never within 16 tiles. Texels 5% too coarse err by 10% more, which the budget's rounding covers.
+    fn still_fits(&self) -> bool {
+        let cells: Vec<&Cell> = self.coverage.cells.iter().collect();
+        let Some(fit) = self.fit.as_ref().filter(|_| !cells.is_empty()) else { return false };
+        fit.filled_by(&cells).is_some_and(|filled| {
+            let needs = fit.needs(&cells);
+            let lean = 12.0 * filled * needs.element_product() + 64.0 * 64.0 > fit.texels.element_product();
+            lean && needs.cmple(fit.texels * 1.05).all()
+        })
+    }
+
+    fn refit(&mut self, view: &Viewpoint, leads: &[f64], settings: &Settings, layer: DVec2) {
+        self.fit = None;
+        if !self.coverage.cells.is_empty() {
+            let roomy = Coverage::new(&self.lineup, view, FIT_SLACK, leads, settings.error_budget);
+            let cells: Vec<&Cell> = self.coverage.cells.iter().chain(&roomy.cells).collect();
+            self.fit =
+                Fit::new(&cells, &self.lineup.surface, view, layer).filter(|fit| fit.square_from_base.is_finite());
+        }
+        self.redraw = Some(if self.drawn.is_some() { Redraw::Refitted } else { Redraw::New });
+    }
+
+    fn staleness(&self, drawn: &Lineup) -> Option<Redraw> {
+        if drawn.casters.iter().any(|caster| self.lineup.find(caster).is_none()) {
+            return Some(Redraw::CastersChanged);
+        }
+        let (mut arrived, mut drifted) = (false, false);
+        for (drift, tolerance) in self.lineup.drifts(drawn).zip(self.tolerances()) {
+            arrived |= drift.is_infinite() && tolerance.is_finite();
+            drifted |= drift > tolerance;
+        }
+        arrived.then_some(Redraw::CastersChanged).or(drifted.then_some(Redraw::Drifted))
+    }
+
+    /// How far each caster's shadow may be off.
+    pub fn tolerances(&self) -> impl Iterator<Item = f64> {
+        let coverage = &self.coverage;
+        self.lineup
+            .casters
+            .iter()
+            .map(|caster| coverage.lineup.find(caster).map_or(0.0, |index| coverage.tolerances[index]))
+    }
+
+    /// The tiles that would give it all the texels it needs. The rim of texels counts half.
+    pub fn wanted(&self, resolution: f64) -> Option<DVec2> {
+        self.fit.map(|fit| ((fit.texels * resolution + 1.0) / f64::from(TILE)).ceil().min(DVec2::splat(1e6)))
+    }
+
+    /// Its size when it may have `limit` tiles, in layers of the size `layer`.
+    pub fn size_within(&self, resolution: f64, limit: f64, layer: UVec2) -> Option<UVec2> {
+        let wanted = self.wanted(resolution)?.min(layer.as_dvec2());
+        let pixels = (self.view.extent * self.view.focal * 2.0 * resolution).element_product();
+        let limit = limit.min(MOST_TEXELS * pixels / f64::from(TILE * TILE));
+        let scale = (limit / wanted.element_product()).sqrt().min(1.0);
+        Some((wanted * scale).as_uvec2().max(UVec2::ONE))
+    }
+}

@@ -1,0 +1,5 @@
+//! Who shades whom.
+
+pub(crate) mod cone;
+pub(crate) mod pairs;
+pub(crate) mod periodic;

@@ -1,0 +1,8 @@
+//! What a slice must hold, how finely, and through which matrix.
+
+pub(crate) mod caster;
+pub(crate) mod coverage;
+pub(crate) mod lineup;
+pub(crate) mod matrix;
+pub(crate) mod surface;
+pub(crate) mod viewpoint;

@@ -1,0 +1,176 @@
+//! What the slice pass is to paint: tiles, each with the casters whose shadows reach it.
+//!
+//! The structs mirror `shaders/paint/tiles.wgsl`. Positions count from the surface point at the fit's focus, in the
+//! light frame, and whatever would cancel in f32 is worked out here.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DMat3, DVec3};
+
+use super::painter::Painter;
+use crate::{
+    outline::{Loop, sides},
+    shadow::{
+        cache::allocator::{Rect, TILE},
+        fit::{
+            caster::{Blocker, Caster},
+            lineup::Lineup,
+            surface::{Geometry, VOLUME_PLANES},
+        },
+    },
+};
+
+/// Past this length of `PaintList::data`, half of what wgpu binds by default, tiles share their casters' whole outlines.
+const MOST_TRIMMED: usize = 4 << 20;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Job {
+    pub base_from_texel: [[f32; 4]; 3],
+    pub axes: [[f32; 4]; 3],
+    pub star: [f32; 4],
+    pub source: [f32; 4],
+    pub depths: [f32; 2],
+    pub kind: u32,
+    pub layer: u32,
+    pub corner: [u32; 4],
+    pub law: [[f32; 4]; 6],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct GpuCaster {
+    pub rows: [[f32; 4]; 3],
+    pub sphere: [f32; 4],
+    pub clearance: f32,
+    pub stretch: f32,
+    pub kind: u32,
+    pub first: u32,
+    pub count: u32,
+    pub glow_from: f32,
+    pub glow_to: f32,
+    pub padding: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Tile {
+    /// Its column in the slice, and its row in the high half.
+    pub place: u32,
+    pub job: u32,
+    pub first: u32,
+    pub count: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct PaintList {
+    pub jobs: Vec<Job>,
+    pub casters: Vec<GpuCaster>,
+    /// For each of `Painter::ALL`.
+    pub tiles: [Vec<Tile>; Painter::ALL.len()],
+    /// Runs of places in `casters`, one run per tile.
+    pub lists: Vec<u32>,
+    /// Ring steps, outline edges and tables of refracted light.
+    pub data: Vec<[f32; 4]>,
+}
+
+/// The rows of a linear map, each with a part of `offset` at its end.
+fn rows(map: DMat3, offset: DVec3) -> [[f32; 4]; 3] {
+    [0, 1, 2].map(|row| map.row(row).extend(offset[row]).as_vec4().into())
+}
+
+impl PaintList {
+    pub fn clear(&mut self) {
+        self.jobs.clear();
+        self.casters.clear();
+        self.tiles.iter_mut().for_each(Vec::clear);
+        self.lists.clear();
+        self.data.clear();
+    }
+
+    pub fn texels(&self) -> u64 {
+        self.tiles.iter().map(|tiles| tiles.len() as u64 * u64::from(TILE * TILE)).sum()
+    }
+
+    pub fn add_caster(&mut self, caster: &Caster, loops: &[Loop], origin: DVec3, lineup: &Lineup) {
+        let from_centre = origin - caster.centre();
+        let first = self.data.len();
+        let mut gpu =
+            GpuCaster { sphere: (-from_centre).extend(caster.bound()).as_vec4().into(), ..Zeroable::zeroed() };
+        let unit_from_light = match &caster.blocker {
+            Blocker::Ellipsoid(shape, refraction, depth) => {
+                gpu.stretch = (shape.radius / shape.polar).max(shape.polar / shape.radius) as f32;
+                let unit_from_light = shape.unit_from_light();
+                gpu.clearance = ((unit_from_light * from_centre).length_squared() - 1.0) as f32;
+                if let Some(refraction) = refraction {
+                    let distance = (unit_from_light * from_centre).length() * shape.radius;
+                    let glow =
+                        refraction.glow(shape.radius, *depth, distance, lineup.star_sin(), lineup.limb_darkening);
+                    (gpu.glow_from, gpu.glow_to) = (glow.from as f32, glow.to as f32);
+                    self.data.extend(glow.light.iter().map(|light| light.extend(0.0).as_vec4().to_array()));
+                }
+                unit_from_light
+            }
+            Blocker::Rings(rings) => {
+                gpu.kind = 1;
+                self.data.extend(
+                    rings
+                        .steps()
+                        .iter()
+                        .map(|&[radius, depth]| [(radius / rings.outer()) as f32, depth as f32, 0.0, 0.0]),
+                );
+                caster.light_from_body.transpose() / rings.outer()
+            }
+            Blocker::Outline(..) => {
+                gpu.kind = 2;
+                self.add_edges(loops, origin);
+                DMat3::IDENTITY
+            }
+        };
+        gpu.rows = rows(unit_from_light, unit_from_light * from_centre);
+        (gpu.first, gpu.count) = (first as u32, (self.data.len() - first) as u32);
+        self.casters.push(gpu);
+    }
+
+    fn add_edges(&mut self, loops: &[Loop], origin: DVec3) {
+        let place = |corner: &DVec3| -> [f32; 4] { (corner - origin).extend(0.0).as_vec4().into() };
+        self.data.extend(loops.iter().flat_map(|path| sides(path)).flat_map(|(from, to)| [place(from), place(to)]));
+    }
+
+    /// The place of a caster that is the same but for its loops. With little to gain, that is its own.
+    pub fn trimmed(&mut self, place: u32, loops: &[Loop], origin: DVec3) -> u32 {
+        let (whole, count) = (self.casters[place as usize], 2 * loops.iter().map(Vec::len).sum::<usize>() as u32);
+        if count == 0 || 4 * count > 3 * whole.count || self.data.len() > MOST_TRIMMED {
+            return place;
+        }
+        self.casters.push(GpuCaster { first: self.data.len() as u32, count, ..whole });
+        self.add_edges(loops, origin);
+        self.casters.len() as u32 - 1
+    }
+}
+
+impl Job {
+    pub fn new(lineup: &Lineup, origin: DVec3, base_from_texel: DMat3, rect: Rect) -> Self {
+        let surface = &lineup.surface;
+        let (kind, axes, depths) = match surface.kind {
+            Geometry::Globe { unit_from_light, shells: [low, high], .. } => {
+                let unit = unit_from_light * origin;
+                (0, rows(unit_from_light, unit), [high, low].map(|shell| unit.length_squared() - shell * shell))
+            }
+            Geometry::Plane { axes, .. } => (1, rows(axes.transpose(), DVec3::ZERO), [0.0; 2]),
+            Geometry::Volume => (2, Default::default(), [1.0, -1.0].map(|side| side * VOLUME_PLANES * surface.bound)),
+        };
+        let sin = lineup.star_sin().min(0.9);
+        let law = lineup.limb_darkening.projected(sin / (1.0 - sin * sin).sqrt());
+        Self {
+            base_from_texel: rows(base_from_texel, DVec3::ZERO),
+            axes,
+            star: (lineup.star.centre - origin).extend(lineup.star.radius).as_vec4().into(),
+            source: (DVec3::Z * surface.source - origin).extend(1.0 - origin.z / surface.source).as_vec4().into(),
+            depths: depths.map(|depth| depth as f32),
+            kind,
+            layer: rect.layer,
+            corner: [rect.origin.x * TILE, rect.origin.y * TILE, 0, 0],
+            law: law.map(|term| term.extend(0.0).as_vec4().into()),
+        }
+    }
+}

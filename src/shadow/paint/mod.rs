@@ -1,0 +1,9 @@
+//! From a slice to texels: tiles, their painters, and the atlas.
+
+pub(crate) mod atlas;
+pub(crate) mod binner;
+pub(crate) mod list;
+pub(crate) mod outline;
+pub(crate) mod painter;
+pub(crate) mod slice;
+pub(crate) mod trim;

@@ -1,0 +1,32 @@
+//! The entry points of the slice pass.
+
+/// Cheapest first. From `Globes` on, each also takes the casters of those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Painter {
+    /// Full light.
+    Lit,
+    /// One sphere before a small star.
+    Round,
+    /// Several such spheres that never overlap on the sky.
+    Apart,
+    /// Any ellipsoids, by chords of the star's disc.
+    Globes,
+    Rings,
+    /// Meshes and sheets.
+    Outlines,
+}
+
+impl Painter {
+    pub const ALL: [Self; 6] = [Self::Lit, Self::Round, Self::Apart, Self::Globes, Self::Rings, Self::Outlines];
+
+    pub fn entry_point(self) -> &'static str {
+        match self {
+            Self::Lit => "paint_lit",
+            Self::Round => "paint_round",
+            Self::Apart => "paint_apart",
+            Self::Globes => "paint_globes",
+            Self::Rings => "paint_rings",
+            Self::Outlines => "paint_outlines",
+        }
+    }
+}
