@@ -1,8 +1,11 @@
 //! The `antumbra` program. It uses the shadow library through its public API alone.
 
 mod app;
+mod bench;
 mod cli;
 mod failure;
+mod frame;
+mod io;
 mod render;
 mod scene;
 mod sky;

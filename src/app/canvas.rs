@@ -2,8 +2,12 @@
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke};
 use glam::{DQuat, DVec3};
+use hecs::Entity;
 
-use crate::scene::{Scene, camera::Eye, pick::enter};
+use crate::{
+    frame::eye::Eye,
+    scene::{pick::enter, world::Scene},
+};
 
 /// Lines are hidden behind globes in pieces of this many pixels.
 const PIECE: f64 = 5.0;
@@ -29,14 +33,14 @@ pub fn outlined(painter: &Painter, at: Pos2, anchor: Align2, text: &str, size: f
 
 impl Canvas {
     pub fn new(painter: Painter, scene: &Scene, eye: Eye) -> Self {
-        let large = |&body: &usize| -> bool {
-            scene.bodies[body].shape.bound() * eye.focal() > 3.0 * eye.to(scene, body).length() && scene.is_globe(body)
+        let large = |&body: &Entity| -> bool {
+            scene.size(body) * eye.focal() > 3.0 * scene.offset(&eye, body).length() && scene.is_globe(body)
         };
-        let globe = |body: usize| -> (DVec3, DQuat, DVec3) {
+        let globe = |body: Entity| -> (DVec3, DQuat, DVec3) {
             let turn = scene.orientation(body).inverse();
-            (scene.radii(body), turn, turn * -eye.to(scene, body))
+            (scene.radii(body), turn, turn * -scene.offset(&eye, body))
         };
-        Self { painter, eye, globes: (0..scene.bodies.len()).filter(large).map(globe).collect() }
+        Self { painter, eye, globes: scene.bodies().filter(large).map(globe).collect() }
     }
 
     pub fn rect(&self) -> Rect {

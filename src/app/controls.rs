@@ -2,16 +2,10 @@
 
 use egui::{Event, Key, PointerButton, Response, Ui};
 use glam::{DVec2, DVec3};
+use hecs::Entity;
 
-use super::{
-    graphics::Graphics,
-    inspector::Tab,
-    state::{Side, State, toggle},
-};
-use crate::{
-    scene::{camera::Eye, pick::Hit},
-    sky::shadow::coordinates,
-};
+use super::state::{Request, Side, State, Tab, toggle};
+use crate::{frame::eye::Eye, scene::pick::Hit, sky::shadow::coordinates};
 
 pub const HELP: [(&str, &str); 19] = [
     ("Left drag", "Look around"),
@@ -38,10 +32,10 @@ pub const HELP: [(&str, &str); 19] = [
 /// A click this near to a body that is too small to hit selects it, in points.
 const REACH: f64 = 12.0;
 
-pub fn keys(ui: &Ui, state: &mut State, graphics: &mut Graphics, seconds: f64) {
+pub fn keys(ui: &Ui, state: &mut State, seconds: f64) {
     let (input, typing) = (ui.input(Clone::clone), ui.ctx().text_edit_focused());
     if let Some(file) = input.raw.dropped_files.last() {
-        state.open(file.path().into());
+        state.requests.push(Request::Open(file.path().into()));
     }
     for event in &input.events {
         let &Event::Key { key, pressed: true, repeat: false, modifiers, .. } = event else { continue };
@@ -49,10 +43,7 @@ pub fn keys(ui: &Ui, state: &mut State, graphics: &mut Graphics, seconds: f64) {
         match key {
             Key::Q if modifiers.command => state.quit = true,
             Key::F1 => state.help ^= true,
-            Key::F12 => {
-                let saved = graphics.screenshot(&mut state.scene, state.exposure);
-                state.saved(saved);
-            }
+            Key::F12 => state.requests.push(Request::Screenshot),
             _ if typing || modifiers.command || modifiers.alt => {}
             Key::Escape => (state.help, state.hint) = (false, false),
             Key::V => state.inspector = state.inspector.xor(Some(Tab::Atlas)),
@@ -91,10 +82,10 @@ pub fn keys(ui: &Ui, state: &mut State, graphics: &mut Graphics, seconds: f64) {
 }
 
 /// Follows the mouse over the picture. Returns the pixel of a click on a surface, and what it hit.
-pub fn pointer(ui: &Ui, response: &Response, state: &mut State, graphics: &Graphics) -> Option<(DVec2, Hit)> {
+pub fn pointer(ui: &Ui, response: &Response, state: &mut State, eye: Option<Eye>) -> Option<(DVec2, Hit)> {
     let State { scene, flight, selected, .. } = state;
-    let drag =
-        DVec2::new(response.drag_delta().x.into(), response.drag_delta().y.into()) / f64::from(response.rect.height());
+    let drag = DVec2::new(response.drag_delta().x.into(), response.drag_delta().y.into())
+        / f64::from(response.rect.height().max(1.0));
     if drag != DVec2::ZERO && response.dragged_by(PointerButton::Primary) {
         flight.look(scene, -drag * 2.0 * (flight.rig.fov / 2.0).tan().min(1.5));
     } else if drag != DVec2::ZERO {
@@ -108,11 +99,10 @@ pub fn pointer(ui: &Ui, response: &Response, state: &mut State, graphics: &Graph
         flight.zoom(1.0 / f64::from(zoom));
     }
 
-    // What the user clicked on is the last frame.
-    let (_, eye) = graphics.last.filter(|_| response.clicked())?;
+    let eye = eye.filter(|_| response.clicked())?;
     let (at, scale) = (response.interact_pointer_pos()? - response.rect.min, f64::from(ui.pixels_per_point()));
     let pixel = (DVec2::new(at.x.into(), at.y.into()) * scale).floor() + 0.5;
-    let hit = scene.pick(&eye, pixel, 0..scene.bodies.len());
+    let hit = scene.pick(&eye, pixel, scene.bodies());
     let body = hit.map(|hit| hit.body).or_else(|| nearest_point(state, &eye, pixel, REACH * scale))?;
     state.select(body);
     let on_ground = hit.filter(|hit| hit.part == antumbra::Part::Solid && state.scene.is_globe(body));
@@ -122,9 +112,9 @@ pub fn pointer(ui: &Ui, response: &Response, state: &mut State, graphics: &Graph
 }
 
 /// Of the bodies within reach, the largest: a planet and not one of the moons in the same pixel.
-fn nearest_point(State { scene, .. }: &State, eye: &Eye, pixel: DVec2, reach: f64) -> Option<usize> {
+fn nearest_point(State { scene, .. }: &State, eye: &Eye, pixel: DVec2, reach: f64) -> Option<Entity> {
     let near =
-        |&body: &usize| -> bool { eye.project(eye.to(scene, body)).is_some_and(|at| at.distance(pixel) < reach) };
-    let size = |body: usize| -> f64 { scene.bodies[body].bound() / eye.to(scene, body).length() };
-    (0..scene.bodies.len()).filter(near).max_by(|&a, &b| size(a).total_cmp(&size(b)))
+        |&body: &Entity| -> bool { eye.project(scene.offset(eye, body)).is_some_and(|at| at.distance(pixel) < reach) };
+    let size = |body: Entity| -> f64 { scene.bound(body) / scene.offset(eye, body).length() };
+    scene.bodies().filter(near).max_by(|&a, &b| size(a).total_cmp(&size(b)))
 }

@@ -8,11 +8,12 @@ use std::{
 use glam::DVec3;
 
 use crate::{
-    cli::output::NewFile,
     failure::{Failure, Result},
+    io::new_file::NewFile,
     scene::{
-        Scene, View,
-        camera::{Aim, Rig},
+        camera::Rig,
+        view::{Aim, View},
+        world::Scene,
     },
     sky::{shadow::geodetic, time},
 };

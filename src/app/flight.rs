@@ -1,10 +1,12 @@
 //! Moves the camera rig. It always rides on a body, so that it keeps all its digits near any surface.
 
 use glam::{DMat3, DQuat, DVec2, DVec3};
+use hecs::Entity;
 
 use crate::scene::{
-    Scene,
-    camera::{Aim, EYE_HEIGHT, Rig},
+    camera::Rig,
+    view::{Aim, EYE_HEIGHT},
+    world::Scene,
 };
 
 const JOURNEY_SECONDS: f64 = 2.5;
@@ -38,7 +40,7 @@ fn facing(forward: DVec3, up: DVec3) -> DQuat {
 }
 
 /// The height of a point over a body, from its centre in scene axes. One can fly into a ship's bounding sphere.
-fn clearance(scene: &Scene, body: usize, point: DVec3) -> f64 {
+fn clearance(scene: &Scene, body: Entity, point: DVec3) -> f64 {
     let radii = scene.radii(body);
     if !scene.is_globe(body) {
         return (point.length() - radii.x).max(0.2 * radii.x);
@@ -66,7 +68,7 @@ impl Flight {
     }
 
     /// The same camera, riding on `target`.
-    fn ride(&mut self, scene: &Scene, target: usize, turning: bool) -> Pose {
+    fn ride(&mut self, scene: &Scene, target: Entity, turning: bool) -> Pose {
         let (pose, before) = (self.pose(scene), self.rig.scene_from_rig(scene));
         let eye = scene.position(self.rig.target) - scene.position(target) + before * pose.eye;
         (self.rig.target, self.rig.turning, self.journey) = (target, turning, None);
@@ -76,18 +78,22 @@ impl Flight {
         pose
     }
 
-    fn height_over(&self, scene: &Scene, body: usize) -> f64 {
+    pub fn ride_on(&mut self, scene: &Scene, target: Entity) {
+        self.ride(scene, target, self.rig.turning && self.rig.target == target);
+    }
+
+    fn height_over(&self, scene: &Scene, body: Entity) -> f64 {
         let offset = scene.position(self.rig.target) - scene.position(body);
         clearance(scene, body, offset + self.rig.scene_from_rig(scene) * self.rig.eye)
     }
 
-    fn is_low(&self, scene: &Scene, body: usize) -> bool {
+    fn is_low(&self, scene: &Scene, body: Entity) -> bool {
         scene.is_globe(body) && self.height_over(scene, body) < LOW * scene.radii(body).x
     }
 
     /// The body whose surface is nearest, and how far that is.
-    pub fn nearest(&self, scene: &Scene) -> (usize, f64) {
-        let solids = (0..scene.bodies.len()).filter(|&body| scene.bodies[body].shape.bound() > 0.0);
+    pub fn nearest(&self, scene: &Scene) -> (Entity, f64) {
+        let solids = scene.bodies().filter(|&body| scene.size(body) > 0.0);
         let heights = solids.map(|body| (body, self.height_over(scene, body)));
         heights.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((self.rig.target, self.rig.eye.length()))
     }
@@ -113,7 +119,7 @@ impl Flight {
     }
 
     /// Drags a body round under the camera, which goes slower the closer it is.
-    pub fn orbit(&mut self, scene: &Scene, body: usize, by: DVec2) {
+    pub fn orbit(&mut self, scene: &Scene, body: Entity, by: DVec2) {
         let pose = self.ride(scene, body, self.rig.turning && self.rig.target == body);
         let closeness = if scene.is_globe(body) { self.height_over(scene, body) / scene.radii(body).x } else { 1.0 };
         let turn = DQuat::from_scaled_axis(pose.turn * DVec3::new(-by.y, -by.x, 0.0) * closeness.clamp(1e-6, 1.0));
@@ -121,7 +127,7 @@ impl Flight {
     }
 
     /// Multiplies the height over a body.
-    pub fn close_in(&mut self, scene: &Scene, body: usize, factor: f64) {
+    pub fn close_in(&mut self, scene: &Scene, body: Entity, factor: f64) {
         let turning = self.is_low(scene, body) || (self.rig.turning && self.rig.target == body);
         let pose = self.ride(scene, body, turning);
         let step = (self.height_over(scene, body) * (factor - 1.0)).max(-0.5 * pose.eye.length());
@@ -141,18 +147,18 @@ impl Flight {
     }
 
     /// Sets out for a body's lit side.
-    pub fn go(&mut self, scene: &Scene, body: usize) {
-        let toward = |star: usize| -> DVec3 { scene.position(star) - scene.position(body) };
+    pub fn go(&mut self, scene: &Scene, body: Entity) {
+        let toward = |star: Entity| -> DVec3 { scene.position(star) - scene.position(body) };
         let light = scene.brightest_star(body).map_or(DVec3::X, toward).normalize_or(DVec3::X);
         let pole = scene.orientation(body) * DVec3::Z;
         // A little to the side and over the lit face of any rings.
         let side = (light + 0.45 * pole.cross(light) + 0.25 * pole * light.dot(pole).signum()).normalize();
-        let radius = Some(scene.bodies[body].bound()).filter(|&radius| radius > 0.0).unwrap_or(1000.0);
+        let radius = Some(scene.bound(body)).filter(|&radius| radius > 0.0).unwrap_or(1000.0);
         self.go_to(scene, body, side * 3.6 * radius, DVec3::ZERO, pole);
     }
 
     /// Sets out for a place from which it looks at `aim`. Both count from a body's centre in scene axes.
-    pub fn go_to(&mut self, scene: &Scene, body: usize, eye: DVec3, aim: DVec3, up: DVec3) {
+    pub fn go_to(&mut self, scene: &Scene, body: Entity, eye: DVec3, aim: DVec3, up: DVec3) {
         let to = Pose { eye, turn: facing((aim - eye).normalize_or(DVec3::X), up) };
         let (from, fov) = (self.ride(scene, body, false), [self.rig.fov, 40.0_f64.to_radians()]);
         self.journey = Some(Journey { from, to, fov, share: 0.0 });

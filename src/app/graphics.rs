@@ -1,26 +1,40 @@
 //! All that the app keeps on one device. A lost device takes it along, egui's context with its font texture included.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Instant};
 
 use antumbra::Settings;
 use egui::TextureId;
 use image::DynamicImage;
 
+use super::file::save_png;
 use crate::{
+    bench::mode::Mode,
     failure::{Failure, Result},
-    render::{Exposure, Gpu, Lighting, Mode, Renderer, Shot, gpu, timing::Stage},
-    scene::{Scene, camera::Eye},
+    frame::{eye::Eye, render_frame::RenderFrame},
+    render::{
+        gpu::Gpu,
+        lighting::Lighting,
+        post::Exposure,
+        recipe::{begin_pass, cleared, loaded},
+        renderer::Renderer,
+        timing::{Stage, lap},
+    },
+    scene::{shot::Shot, world::Scene},
 };
 
 pub struct Graphics {
     pub renderer: Renderer,
+    pub mode: Mode,
     pub lighting: Lighting,
     pub context: egui::Context,
     painter: egui_wgpu::Renderer,
     /// This frame's work so far.
     pub encoder: wgpu::CommandEncoder,
-    /// The last picture that was recorded.
-    pub last: Option<(Shot, Eye)>,
+    /// The last shot that was rendered, and the world as it was then.
+    pub last: Option<Shot>,
+    pub frame: RenderFrame,
+    /// Whether what flying needs is made ahead, on other threads. Otherwise each frame waits for its own.
+    pub ahead: bool,
     /// Its exposure and its corner in the window, until it is painted.
     unpainted: Option<(Exposure, [u32; 2])>,
     /// The textures that this frame's panels show.
@@ -38,7 +52,7 @@ impl Graphics {
     pub fn new(gpu: Gpu, format: wgpu::TextureFormat, mode: Mode, settings: Settings) -> Result<Self> {
         let context = egui::Context::default();
         context.set_theme(egui::Theme::Dark);
-        // A second pass would move the clock and the camera twice.
+        // A second pass would move the camera twice.
         context.options_mut(|options| options.max_passes = std::num::NonZero::<usize>::MIN);
         context.all_styles_mut(|style| {
             style.visuals.panel_fill = egui::Color32::from_rgb(22, 25, 32);
@@ -46,26 +60,29 @@ impl Graphics {
             style.interaction.selectable_labels = false;
         });
         Ok(Self {
-            lighting: Lighting::new(&gpu, mode, settings)?,
+            mode,
+            lighting: mode.lighting(&gpu, settings)?,
             context,
             painter: egui_wgpu::Renderer::new(&gpu.device, format, egui_wgpu::RendererOptions::default()),
-            encoder: gpu.encoder(),
+            encoder: gpu.encoder("frame"),
             renderer: Renderer::new(gpu),
             last: None,
+            frame: RenderFrame::default(),
+            ahead: false,
             unpainted: None,
             shown: Vec::new(),
         })
     }
 
     pub fn set_mode(&mut self, mode: Mode, settings: Settings) -> Result<()> {
-        self.lighting = Lighting::new(&self.renderer.gpu, mode, settings)?;
+        (self.lighting, self.mode) = (mode.lighting(&self.renderer.gpu, settings)?, mode);
         Ok(())
     }
 
     pub fn forget_scene(&mut self, settings: Settings) -> Result<()> {
         self.renderer.forget_scene();
         self.last = None;
-        self.set_mode(self.lighting.mode, settings)
+        self.set_mode(self.mode, settings)
     }
 
     /// Lets egui show a texture in this frame.
@@ -77,30 +94,35 @@ impl Graphics {
 
     /// Submits whatever has been recorded, and ends the frame.
     pub fn submit(&mut self) {
-        let gpu = &self.renderer.gpu;
-        gpu.queue.submit([std::mem::replace(&mut self.encoder, gpu.encoder()).finish()]);
+        let Renderer { gpu, timer, .. } = &mut self.renderer;
+        timer.submit(gpu, std::mem::replace(&mut self.encoder, gpu.encoder("frame")));
         self.shown.drain(..).for_each(|id| self.painter.free_texture(&id));
     }
 
-    /// Records the frame's slices and scene.
-    pub fn record(&mut self, scene: &mut Scene, shot: Shot, exposure: Exposure, corner: [u32; 2]) -> Result<Eye> {
-        let eye = self.renderer.scene(&mut self.encoder, scene, &mut self.lighting, &shot)?;
-        (self.last, self.unpainted) = (Some((shot, eye)), Some((exposure, corner)));
-        Ok(eye)
+    /// Extracts a shot, and records its slices and scene.
+    pub fn render(&mut self, scene: &mut Scene, shot: Shot, exposure: Exposure, corner: [u32; 2]) -> Result<()> {
+        let mut clock = Instant::now();
+        scene.shoot(&shot, &mut self.frame);
+        self.renderer.cpu[Stage::Orbits as usize] = lap(&mut clock);
+        if self.last.take().is_none() && self.ahead {
+            self.renderer.warm_up(&self.frame, &self.lighting);
+        }
+        self.renderer.scene(&mut self.encoder, &self.frame, &mut self.lighting)?;
+        (self.last, self.unpainted) = (Some(shot), Some((exposure, corner)));
+        Ok(())
+    }
+
+    /// The eye and the corner of this frame's picture, if it has one.
+    pub fn picture(&self) -> Option<(Eye, [u32; 2])> {
+        self.unpainted.map(|(_, corner)| (self.frame.eye, corner))
     }
 
     /// Draws the picture and egui's shapes into `target`.
     pub fn paint(&mut self, output: &mut egui::FullOutput, target: &wgpu::TextureView) {
         let size_in_pixels = [target.texture().width(), target.texture().height()];
-        // For one frame after a change of scale, egui may still lay out for the old one.
-        let fits = |((_, eye), (_, corner)): &((Shot, Eye), (Exposure, [u32; 2]))| -> bool {
-            (0..2).all(|axis| corner[axis] + eye.size[axis] <= size_in_pixels[axis])
-        };
-        match self.last.zip(self.unpainted.take()).filter(fits) {
-            Some(((_, eye), (exposure, corner))) => {
-                self.renderer.post(&mut self.encoder, &eye, exposure, target, corner)
-            }
-            None => drop(gpu::pass(&mut self.encoder, &[Some(gpu::cleared(target))], None)),
+        match self.unpainted.take() {
+            Some((exposure, corner)) => self.renderer.post(&mut self.encoder, exposure, target, corner),
+            None => drop(begin_pass(&mut self.encoder, ("no picture", None), &[Some(cleared(target))], None)),
         }
         // egui's painter panics on a lost device.
         if self.renderer.gpu.is_lost() {
@@ -113,26 +135,27 @@ impl Graphics {
             changes.iter().for_each(|change| self.painter.update_texture(device, queue, id, change));
         }
         self.painter.update_buffers(device, queue, &mut self.encoder, &jobs, &screen);
-        let mut over = gpu::cleared(target);
-        over.ops.load = wgpu::LoadOp::Load;
-        self.painter.render(&mut gpu::pass(&mut self.encoder, &[Some(over)], None).forget_lifetime(), &jobs, &screen);
-        self.renderer.timer.end(&mut self.encoder, Stage::Ui);
-        self.renderer.timer.resolve(&mut self.encoder);
+        let marks = self.renderer.timer.pass(&mut self.encoder, Stage::Ui, "UI");
+        self.painter.render(
+            &mut begin_pass(&mut self.encoder, marks, &[Some(loaded(target))], None).forget_lifetime(),
+            &jobs,
+            &screen,
+        );
         self.shown.extend(std::mem::take(&mut output.textures_delta.free));
         self.submit();
     }
 
-    /// The last picture once more, from the slices as they are. Call it before `record`.
-    pub fn again(&mut self, scene: &mut Scene, light_only: bool, stops: Option<f64>) -> Result<DynamicImage> {
-        let (shot, _) = self.last.ok_or(Failure::Other("nothing has been drawn yet".into()))?;
+    /// The last picture once more, from the slices as they are. Call it before `render`.
+    pub fn again(&mut self, light_only: bool, stops: Option<f64>) -> Result<DynamicImage> {
+        self.last.ok_or(Failure::Other("nothing has been drawn yet".into()))?;
         let frozen = std::mem::replace(&mut self.lighting.frozen, true);
-        let picture =
-            self.renderer.picture(scene, &mut self.lighting, &Shot { light_only, ..shot }, Exposure::at_once(stops));
+        self.frame.light_only = light_only;
+        let picture = self.renderer.picture(&self.frame, &mut self.lighting, Exposure::at_once(stops));
         self.lighting.frozen = frozen;
         picture
     }
 
-    pub fn screenshot(&mut self, scene: &mut Scene, stops: Option<f64>) -> Result<PathBuf> {
-        super::file::save_png("antumbra", &self.again(scene, false, stops)?.into_rgb8().into())
+    pub fn screenshot(&mut self, stops: Option<f64>) -> Result<PathBuf> {
+        save_png("antumbra", &self.again(false, stops)?.into_rgb8().into())
     }
 }

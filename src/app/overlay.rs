@@ -2,37 +2,38 @@
 
 use egui::{Align2, Color32, Rect, Stroke, vec2};
 use glam::DVec3;
+use hecs::Entity;
 
 use super::{
     canvas::{Canvas, outlined},
     colours,
     state::State,
 };
-use crate::{failure::printable, scene::Scene};
+use crate::{failure::printable, scene::world::Scene};
 
 pub const ORBIT: Color32 = Color32::from_rgba_premultiplied(40, 62, 95, 110);
 
 /// The bodies that get a name and an orbit: the selection, and the first of a crowd.
-pub fn notable(state: &State) -> impl Iterator<Item = usize> {
-    [state.selected].into_iter().chain((0..state.scene.bodies.len().min(100)).filter(|&body| body != state.selected))
+pub fn notable(state: &State) -> impl Iterator<Item = Entity> {
+    [state.selected].into_iter().chain(state.scene.bodies().take(100).filter(|&body| body != state.selected))
 }
 
-pub fn draw(canvas: &Canvas, state: &State) {
+pub fn draw_overlay(canvas: &Canvas, state: &State) {
     let (scene, eye) = (&state.scene, &canvas.eye);
     for body in notable(state).filter(|_| state.orbits) {
-        let points: Vec<DVec3> = scene.orbit(body).into_iter().map(|point| eye.to(scene, body) + point).collect();
+        let points: Vec<DVec3> = scene.orbit(body).into_iter().map(|point| scene.offset(eye, body) + point).collect();
         canvas.line(&points, Stroke::new(if body == state.selected { 1.8 } else { 1.0 }, ORBIT));
     }
     if let Some(&(body, ref lines)) = state.path.as_ref() {
         for (line, colour) in lines.iter().zip([colours::ANTUMBRA, colours::UMBRA, colours::ANTUMBRA]) {
             let points: Vec<DVec3> =
-                line.iter().map(|&point| eye.to(scene, body) + scene.orientation(body) * point).collect();
+                line.iter().map(|&point| scene.offset(eye, body) + scene.orientation(body) * point).collect();
             canvas.line(&points, Stroke::new(1.0, colour));
         }
     }
     if let Some((latitude, longitude)) = state.place {
         let point = crate::sky::shadow::place(scene.radii(state.selected), latitude, longitude, 0.0).0;
-        let point = eye.to(scene, state.selected) + scene.orientation(state.selected) * point;
+        let point = scene.offset(eye, state.selected) + scene.orientation(state.selected) * point;
         if let Some(at) = canvas.at(point).filter(|_| !canvas.hides(point)) {
             canvas.painter.circle_stroke(at, 5.0, Stroke::new(1.5, colours::STAR));
         }
@@ -43,13 +44,13 @@ pub fn draw(canvas: &Canvas, state: &State) {
     }
 }
 
-fn label(canvas: &Canvas, scene: &Scene, body: usize, selected: bool, taken: &[Rect]) -> Option<Rect> {
-    let (centre, radius) = (canvas.eye.to(scene, body), scene.bodies[body].shape.bound());
+fn label(canvas: &Canvas, scene: &Scene, body: Entity, selected: bool, taken: &[Rect]) -> Option<Rect> {
+    let (centre, radius) = (scene.offset(&canvas.eye, body), scene.size(body));
     let at = canvas.at(centre).filter(|&at| radius > 0.0 && canvas.rect().contains(at))?;
     let size = (radius / centre.length() * canvas.eye.focal()) as f32 / canvas.painter.pixels_per_point();
     // A large body needs no name, and a far moon would only crowd its planet.
-    let apart = |parent: usize| -> bool {
-        canvas.eye.to(scene, parent).distance(centre) * canvas.eye.focal() > 16.0 * centre.length()
+    let apart = |parent: Entity| -> bool {
+        scene.offset(&canvas.eye, parent).distance(centre) * canvas.eye.focal() > 16.0 * centre.length()
     };
     let clear = size < 60.0 && (selected || scene.parent(body).is_none_or(apart));
     let corner = at + vec2(0.75 * size + 4.0, -0.75 * size - 2.0);
@@ -60,7 +61,7 @@ fn label(canvas: &Canvas, scene: &Scene, body: usize, selected: bool, taken: &[R
     shown.then(|| outlined(&canvas.painter, corner, Align2::LEFT_BOTTOM, &printable(&scene.name(body)), 12.0, colour))
 }
 
-pub fn caption(canvas: &Canvas, state: &State) {
+pub fn draw_caption(canvas: &Canvas, state: &State) {
     if let Some(caption) = state.caption.as_ref().filter(|_| state.interactive) {
         let at = canvas.rect().center_bottom() - vec2(0.0, 8.0);
         outlined(&canvas.painter, at, Align2::CENTER_BOTTOM, caption, 16.0, colours::TEXT);

@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 
 use glam::DVec3;
+use hecs::Entity;
 
-use super::{clock::Clock, file::SceneFile, flight::Flight, inspector::Tab};
+use super::{clock::Clock, file::SceneFile, flight::Flight};
 use crate::{
     failure::Result,
     scene::{
-        Scene, View,
-        camera::{Aim, EYE_HEIGHT, Rig, Stance},
+        camera::Rig,
         eclipses::Found,
+        view::{Aim, EYE_HEIGHT, Stance, View},
+        world::Scene,
     },
     sky::time::Moment,
 };
@@ -23,22 +25,39 @@ pub enum Side {
     Profiler,
 }
 
+/// The tab of the inspector.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tab {
+    Atlas,
+    Pair,
+    Point,
+    Pins,
+}
+
+/// What the UI has asked for, which the next update does.
+pub enum Request {
+    Open(PathBuf),
+    Remove(Entity),
+    Screenshot,
+}
+
 pub struct State {
     pub scene: Scene,
     pub file: SceneFile,
-    /// Set when `scene` is a new one, until the tools have let go of the old.
+    /// Set when `scene` is a new one or has lost a body, until the tools have let go of the old.
     pub replaced: bool,
+    pub requests: Vec<Request>,
     pub clock: Clock,
     pub flight: Flight,
     pub exposure: Option<f64>,
     /// The number of the last named view.
     pub view: Option<usize>,
     pub caption: Option<String>,
-    pub selected: usize,
+    pub selected: Entity,
     /// The latitude and longitude that were last clicked on the selection.
     pub place: Option<(f64, f64)>,
     /// A receiver, and the limits and centre line of an eclipse in its own axes.
-    pub path: Option<(usize, [Vec<DVec3>; 3])>,
+    pub path: Option<(Entity, [Vec<DVec3>; 3])>,
     pub side: Option<Side>,
     pub inspector: Option<Tab>,
     pub map: bool,
@@ -65,6 +84,7 @@ impl State {
         Self {
             file: SceneFile::new(path),
             replaced: false,
+            requests: Vec::new(),
             clock: Clock { time: scene.time, rate: 1.0, paused: false },
             flight: Flight::new(view.rig(&scene)),
             exposure: view.exposure,
@@ -99,7 +119,7 @@ impl State {
         self.notice = self.report(result).map(|path| format!("Saved {}", path.display()));
     }
 
-    pub fn select(&mut self, body: usize) {
+    pub fn select(&mut self, body: Entity) {
         (self.selected, self.place) = (body, None);
     }
 
@@ -131,7 +151,7 @@ impl State {
     }
 
     /// Stands on a globe, facing its star.
-    pub fn stand(&mut self, body: usize, (latitude, longitude): (f64, f64)) {
+    pub fn stand(&mut self, body: Entity, (latitude, longitude): (f64, f64)) {
         let path = self.path.take();
         self.show(&View { stance: Stance::Ground { latitude, longitude, height: EYE_HEIGHT }, ..View::of(body) });
         self.flight.face_horizon_at_night(&self.scene);
@@ -174,7 +194,8 @@ impl State {
         }
         let Some(mut scene) = self.report(self.file.load()) else { return true };
         scene.advance(self.clock.time);
-        let (rig, same) = (self.flight.rig, |body: usize| -> Option<usize> { scene.find(&self.scene.name(body)).ok() });
+        let (rig, same) =
+            (self.flight.rig, |body: Entity| -> Option<Entity> { scene.find(&self.scene.name(body)).ok() });
         let aim = if let Aim::Body(body) = rig.aim { same(body).map(Aim::Body) } else { Some(rig.aim) };
         let rig = same(rig.target).zip(aim).map_or(scene.opening_view().rig(&scene), |(target, aim)| Rig {
             target,
@@ -184,6 +205,19 @@ impl State {
         self.select(same(self.selected).unwrap_or(rig.target));
         (self.scene, self.flight, self.replaced, self.path, self.error) = (scene, Flight::new(rig), true, None, None);
         true
+    }
+
+    /// Takes a body and all that move with it out of the running scene. The file stays as it is.
+    pub fn remove(&mut self, body: Entity) {
+        let scene = &self.scene;
+        let stays = |&other: &Entity| -> bool { scene.lineage(other).all(|above| above != body) };
+        let Some(anchor) = scene.lineage(self.flight.rig.target).chain(scene.bodies()).find(stays) else {
+            return self.error = Some("A scene needs at least one body.".into());
+        };
+        self.flight.ride_on(scene, anchor);
+        self.scene.despawn(body);
+        self.select(anchor);
+        (self.replaced, self.path, self.view) = (true, None, None);
     }
 
     pub fn save_view(&mut self) {

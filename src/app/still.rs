@@ -1,10 +1,18 @@
 //! The window's tools without a window, for `render --show`.
 
-use super::{App, inspector::Tab, state::State};
+use super::{
+    application::App,
+    state::{State, Tab},
+};
 use crate::{
+    bench::mode::Mode,
     failure::Result,
-    render::{Exposure, Gpu, Mode, Shot, gpu, pins::Source},
-    scene::{Scene, View},
+    render::{
+        gpu::{self, Gpu},
+        pins::PinSource,
+        post::Exposure,
+    },
+    scene::{shot::Shot, view::View, world::Scene},
 };
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -34,7 +42,7 @@ impl Still {
             Show::Map => app.state.map = true,
         }
         if show == Show::Peak {
-            app.tools.inspector.pins.source = Source::Peak;
+            app.tools.inspector.pins.source = PinSource::Peak;
         }
         app.graphics.context.all_styles_mut(|style| style.animation_time = 0.0);
         Ok(Self { app })
@@ -45,17 +53,17 @@ impl Still {
         let gpu = app.graphics.renderer.gpu.clone();
         gpu.check_size(shot.size)?;
         (app.state.clock.time, app.state.flight.rig, app.state.exposure) = (shot.time, shot.rig, exposure.stops);
-        let target = gpu.target(shot.size, FORMAT, 1);
+        let target = gpu.target("picture", shot.size, FORMAT, 1);
         let mut input = egui::RawInput::default();
         let scale = (shot.size[0] as f32 / 1280.0).min(shot.size[1] as f32 / 720.0).clamp(0.5, 4.0);
         input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point = Some(scale);
-        // Panels describe the frame before, and egui lays out by the frame before that.
-        for _ in 0..if app.graphics.last.is_none() { 4 } else { 2 } {
+        // The picture has what the panels left in the frame before, and egui lays those out by the frame before that.
+        for _ in 0..if app.graphics.last.is_none() { 5 } else { 2 } {
             app.frame(input.clone(), shot.size, &gpu::view(&target));
         }
         match app.state.error.take() {
             Some(error) => Err(crate::failure::Failure::Other(error)),
-            None => gpu.read_back(gpu.encoder(), &target),
+            None => gpu.read_back(gpu.encoder("tools"), &target),
         }
     }
 }

@@ -14,11 +14,12 @@ use winit::{
     window::{Window, WindowId},
 };
 
-use super::{App, state::State};
+use super::{application::App, state::State};
 use crate::{
+    bench::mode::Mode,
     failure::{Failure, Result},
-    render::{Gpu, Mode, gpu::TIMESTAMPS},
-    scene::{Scene, View},
+    render::gpu::{Gpu, TIMESTAMPS},
+    scene::{view::View, world::Scene},
 };
 
 /// How often the scene file is looked at.
@@ -105,7 +106,8 @@ impl Open {
             event_loop.create_window(Window::default_attributes().with_title("antumbra").with_inner_size(size));
         let window = Arc::new(window.map_err(|cause| Failure::other("no window could be opened", cause))?);
         let (screen, gpu) = Screen::new(event_loop, &window)?;
-        let (app, now) = (App::new(gpu, screen.format.remove_srgb_suffix(), state, Mode::Atlas)?, Instant::now());
+        let (mut app, now) = (App::new(gpu, screen.format.remove_srgb_suffix(), state, Mode::Atlas)?, Instant::now());
+        app.graphics.ahead = true;
         Ok(Self {
             input: input(&app, &window),
             app,
@@ -204,7 +206,7 @@ impl ApplicationHandler for Handler {
 }
 
 /// Opens the window on a view, and returns when it is closed.
-pub fn run(scene: Scene, path: Option<PathBuf>, view: &View) -> Result<()> {
+pub fn open_window(scene: Scene, path: Option<PathBuf>, view: &View) -> Result<()> {
     let advice = "no window could be opened. Without a display, use `antumbra render -o picture.png`";
     let event_loop = EventLoop::new().map_err(|_| Failure::Other(advice.into()))?;
     let mut handler = Handler { state: Some(State::new(scene, path, view)), open: None, outcome: Ok(()) };

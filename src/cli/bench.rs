@@ -5,15 +5,16 @@ use super::{
     output,
 };
 use crate::{
-    failure::Result,
-    render::{
-        Gpu, Mode, Renderer,
+    bench::{
         compare::{Comparison, Figures, shadow_cost},
+        mode::Mode,
     },
+    failure::Result,
+    render::{gpu::Gpu, renderer::Renderer},
 };
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct BenchOptions {
     #[command(flatten)]
     scene: SceneOptions,
     #[command(flatten)]
@@ -33,7 +34,7 @@ pub struct Options {
     json: bool,
 }
 
-pub fn run(options: &Options) -> Result<()> {
+pub fn run(options: &BenchOptions) -> Result<()> {
     let mut scene = options.scene.load()?;
     let view = options.camera.view(&mut scene, options.scene.time)?;
     let sequence = options.sequence.sequence(&scene, &view, false, 60)?;

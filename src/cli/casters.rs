@@ -6,10 +6,13 @@ use super::{
     options::{SceneOptions, warn_outside_promise},
     output,
 };
-use crate::failure::{Result, printable};
+use crate::{
+    failure::{Result, printable},
+    scene::components::entity_of,
+};
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct CastersOptions {
     #[command(flatten)]
     scene: SceneOptions,
     /// Test every pair, without the broad phase
@@ -20,16 +23,17 @@ pub struct Options {
     json: bool,
 }
 
-pub fn run(options: &Options) -> Result<()> {
+pub fn run(options: &CastersOptions) -> Result<()> {
     let mut scene = options.scene.load()?;
     scene.advance(options.scene.time.map_or(scene.epoch, |time| time.resolve(scene.epoch)));
     warn_outside_promise(&scene, &[scene.time]);
     let search = if options.brute_force { antumbra::pairs_brute_force } else { antumbra::pairs };
+    let bodies = scene.shadow_bodies();
     let start = std::time::Instant::now();
-    let pairs = search(&scene.bodies, scene.settings.light_speed)?;
+    let pairs = search(&bodies, scene.settings.light_speed)?;
     let test_ms = start.elapsed().as_secs_f64() * 1e3;
 
-    let names = pairs.iter().map(|pair| [pair.star, pair.caster, pair.receiver].map(|id| scene.name(id as usize)));
+    let names = pairs.iter().map(|pair| [pair.star, pair.caster, pair.receiver].map(|id| scene.name(entity_of(id))));
     if options.json {
         let pairs: Vec<serde_json::Value> = names
             .map(|[star, caster, receiver]| json!({"star": star, "caster": caster, "receiver": receiver}))
@@ -38,6 +42,6 @@ pub fn run(options: &Options) -> Result<()> {
     }
     let rows: Vec<Vec<String>> = names.map(|names| names.iter().map(|name| printable(name)).collect()).collect();
     output::print_table(&["star", "caster", "receiver"], &rows)?;
-    output::note(&format!("{} found among {} bodies in {test_ms:.3} ms", rows.len(), scene.bodies.len()));
+    output::note(&format!("{} found among {} bodies in {test_ms:.3} ms", rows.len(), scene.bodies().len()));
     Ok(())
 }

@@ -2,23 +2,22 @@
 
 use std::path::PathBuf;
 
+use hecs::Entity;
 use serde_json::{Value, json};
 
-use super::{
-    options::{place, warn_outside_promise},
-    output,
-};
+use super::{options::warn_outside_promise, output};
 use crate::{
     failure::{Result, printable},
+    io::place::parse_place,
     scene::{
-        Scene,
         eclipses::{Found, Query},
+        world::Scene,
     },
     sky::time::{self, Moment, YEAR},
 };
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct EclipsesOptions {
     /// A scene file [default: the solar system]
     scene: Option<PathBuf>,
     /// The body that is shaded [default: the caster's planet and moons, or Earth and Moon]
@@ -37,7 +36,7 @@ pub struct Options {
     #[arg(long, value_name = "BODY")]
     seen_from: Option<String>,
     /// What one place on the receiver, or on Earth, sees
-    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true, value_parser = place)]
+    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true, value_parser = parse_place)]
     at: Option<(f64, f64)>,
     /// Show the table's times at this offset from UTC, like -5 or +05:30
     #[arg(long, value_name = "HOURS", allow_hyphen_values = true, value_parser = offset)]
@@ -61,9 +60,9 @@ fn offset(text: &str) -> std::result::Result<i32, String> {
         .ok_or("write it like -5, 5.5 or +05:30".into())
 }
 
-pub fn run(options: &Options) -> Result<()> {
+pub fn run(options: &EclipsesOptions) -> Result<()> {
     let scene = Scene::load(options.scene.as_deref())?;
-    let find = |name: Option<&str>| -> Result<Option<usize>> { name.map(|name| scene.find(name)).transpose() };
+    let find = |name: Option<&str>| -> Result<Option<Entity>> { name.map(|name| scene.find(name)).transpose() };
     let from =
         options.from.map_or(if scene.real { time::now() } else { scene.epoch }, |from| from.resolve(scene.epoch));
     let to = time::clamp(

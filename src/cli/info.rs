@@ -3,7 +3,7 @@
 use super::output;
 use crate::{
     failure::Result,
-    render::{Gpu, gpu},
+    render::gpu::{self, Gpu},
 };
 
 pub fn run() -> Result<()> {

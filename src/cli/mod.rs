@@ -4,8 +4,8 @@ mod bench;
 mod casters;
 mod eclipses;
 mod info;
-pub mod options;
-pub mod output;
+mod options;
+mod output;
 mod render;
 
 use std::process::ExitCode;
@@ -13,7 +13,11 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::options::{CameraOptions, SceneOptions};
-use crate::failure::{Failure, Result};
+use crate::{
+    app::window::open_window,
+    failure::{Failure, Result},
+    io::scene_file::tables::schema,
+};
 
 const EXAMPLES: &str = "Examples:
   antumbra                                    fly the solar system, from the eclipse of 2024
@@ -39,13 +43,13 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Render a picture or a sequence, without a window
-    Render(render::Options),
+    Render(render::RenderOptions),
     /// List who may shade whom at one moment
-    Casters(casters::Options),
+    Casters(casters::CastersOptions),
     /// Time the atlas beside per-pixel methods
-    Bench(bench::Options),
+    Bench(bench::BenchOptions),
     /// Find eclipses, shadow transits and mutual events
-    Eclipses(eclipses::Options),
+    Eclipses(eclipses::EclipsesOptions),
     /// List the graphics adapters and their limits
     Info,
     /// Print the JSON Schema of the scene format
@@ -64,7 +68,7 @@ fn dispatch(cli: Cli) -> Result<()> {
         Some(Command::Bench(options)) => bench::run(&options),
         Some(Command::Eclipses(options)) => eclipses::run(&options),
         Some(Command::Info) => info::run(),
-        Some(Command::Schema) => output::print_json(&crate::scene::schema()),
+        Some(Command::Schema) => output::print_json(&schema()),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "antumbra", &mut script);
@@ -73,7 +77,7 @@ fn dispatch(cli: Cli) -> Result<()> {
         None => {
             let mut scene = cli.scene.load()?;
             let view = cli.camera.view(&mut scene, cli.scene.time)?;
-            crate::app::run(scene, cli.scene.scene, &view)
+            open_window(scene, cli.scene.scene, &view)
         }
     }
 }

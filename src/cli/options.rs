@@ -5,10 +5,14 @@ use std::path::PathBuf;
 use super::output;
 use crate::{
     failure::{Failure, Result},
-    render::{Shot, compare::Sequence},
+    io::{
+        place::parse_place,
+        scene_file::values::{Number, Opening, parse},
+    },
     scene::{
-        Scene, View,
-        camera::{Aim, EYE_HEIGHT, Latitude, Number, Opening, Stance, parse},
+        shot::{Sequence, Shot},
+        view::{Aim, EYE_HEIGHT, Stance, View},
+        world::Scene,
     },
     sky::time::{Moment, PROMISED},
 };
@@ -37,18 +41,6 @@ pub fn warn_outside_promise(scene: &Scene, times: &[f64]) {
     }
 }
 
-/// `32.78,-96.80` or `32.78N, 96.80W`.
-pub fn place(text: &str) -> std::result::Result<(f64, f64), String> {
-    let signed = |part: &str, positive: char, negative: char| -> String {
-        let part = part.trim().to_uppercase().replace('°', "").replace('−', "-");
-        part.strip_suffix(negative).map_or_else(|| part.trim_end_matches(positive).into(), |rest| format!("-{rest}"))
-    };
-    let [latitude, longitude] = text.split(',').collect::<Vec<&str>>()[..] else {
-        return Err("write latitude and longitude in degrees with decimal points, like 32.78,-96.80".into());
-    };
-    Ok((parse::<Latitude>(&signed(latitude, 'N', 'S'))?.0, parse::<Number>(&signed(longitude, 'E', 'W'))?.0))
-}
-
 #[derive(clap::Args)]
 pub struct CameraOptions {
     /// A named view of the scene [default: its first]
@@ -58,7 +50,7 @@ pub struct CameraOptions {
     #[arg(long, value_name = "BODY")]
     target: Option<String>,
     /// Stand on the target, or on Earth, at this latitude and east longitude
-    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true, value_parser = place)]
+    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true, value_parser = parse_place)]
     at: Option<(f64, f64)>,
     /// Aim at a body
     #[arg(long, value_name = "BODY")]

@@ -1,9 +1,6 @@
-//! Standard output, progress, and files that appear whole or not at all.
+//! Standard output, standard error and progress.
 
-use std::{
-    io::{BufWriter, Write},
-    path::{Path, PathBuf},
-};
+use std::io::Write;
 
 use crate::failure::{Failure, Result};
 
@@ -45,55 +42,4 @@ pub fn progress() -> impl Fn(f64) {
         .unwrap_or_else(|_| indicatif::ProgressStyle::default_bar());
     let bar = indicatif::ProgressBar::new(1000).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
     move |share: f64| bar.set_position((share * 1000.0) as u64)
-}
-
-/// A file that takes its name only once it is whole. Until then, an older one of that name stays as it is.
-pub struct NewFile {
-    path: PathBuf,
-    temporary: tempfile::NamedTempFile,
-}
-
-impl NewFile {
-    pub fn create(path: &Path) -> Result<Self> {
-        // A link stays a link: its target is what is replaced.
-        let path = path.canonicalize().unwrap_or(path.into());
-        let old = path.metadata().ok();
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return Err(Failure::Input(format!("cannot write {}: it is not a plain file", path.display())));
-        }
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(old.map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |old| old.permissions()));
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        match builder.prefix(".antumbra").tempfile_in(folder) {
-            Ok(temporary) => Ok(Self { path, temporary }),
-            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Err(Failure::Input(format!(
-                "cannot write {}: the folder {} does not exist",
-                path.display(),
-                folder.display()
-            ))),
-            Err(cause) => Err(Failure::other(format!("cannot write {}", path.display()), cause.kind())),
-        }
-    }
-
-    pub fn fail(&self, cause: impl std::fmt::Display) -> Failure {
-        Failure::other(format!("cannot write {}", self.path.display()), cause)
-    }
-
-    /// Lets `fill` write the contents, and then puts the file in place.
-    pub fn write(self, fill: impl FnOnce(&mut BufWriter<&std::fs::File>, &Self) -> Result<()>) -> Result<()> {
-        let mut writer = BufWriter::new(self.temporary.as_file());
-        fill(&mut writer, &self)?;
-        writer.into_inner().map_err(|cause| self.fail(cause.error()))?.sync_all().map_err(|cause| self.fail(cause))?;
-        let context = format!("cannot write {}", self.path.display());
-        self.temporary.persist(&self.path).map(drop).map_err(|cause| Failure::other(context, cause.error))
-    }
-
-    pub fn write_bytes(self, bytes: &[u8]) -> Result<()> {
-        self.write(|writer, file| writer.write_all(bytes).map_err(|cause| file.fail(cause)))
-    }
-
-    pub fn write_image(self, image: &image::DynamicImage, format: image::ImageFormat) -> Result<()> {
-        self.write(|writer, file| image.write_to(writer, format).map_err(|cause| file.fail(cause)))
-    }
 }

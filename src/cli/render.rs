@@ -1,7 +1,5 @@
 //! `antumbra render`.
 
-mod film;
-
 use std::{
     path::PathBuf,
     sync::atomic::{AtomicBool, Ordering},
@@ -11,13 +9,20 @@ use image::{DynamicImage, ImageFormat};
 
 use super::{
     options::{CameraOptions, SceneOptions, SequenceOptions},
-    output::{self, NewFile},
+    output,
 };
 use crate::{
-    app::{Show, Still},
+    app::still::{Show, Still},
+    bench::mode::Mode,
     failure::{Failure, Result},
-    render::{Exposure, Gpu, Lighting, Mode, Renderer, Shot},
-    scene::camera::{Stops, parse},
+    frame::render_frame::RenderFrame,
+    io::{
+        film::Film,
+        new_file::NewFile,
+        scene_file::values::{Stops, parse},
+    },
+    render::{gpu::Gpu, post::Exposure, renderer::Renderer},
+    scene::shot::Shot,
 };
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -27,7 +32,7 @@ enum Aov {
 }
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct RenderOptions {
     #[command(flatten)]
     scene: SceneOptions,
     #[command(flatten)]
@@ -67,7 +72,7 @@ enum Sink {
     Y4m,
 }
 
-impl Options {
+impl RenderOptions {
     fn sink(&self) -> Result<Sink> {
         let (name, extension) =
             (self.output.to_string_lossy(), self.output.extension().unwrap_or_default().to_ascii_lowercase());
@@ -96,7 +101,7 @@ impl Options {
     }
 }
 
-pub fn run(options: &Options) -> Result<()> {
+pub fn run(options: &RenderOptions) -> Result<()> {
     if options.shadows == Mode::Floor {
         return Err(Failure::Input("--shadows floor is for bench only".into()));
     }
@@ -115,11 +120,14 @@ pub fn run(options: &Options) -> Result<()> {
             Box::new(move |shot, exposure| still.picture(shot, exposure))
         }
         None => {
-            let (mut lighting, mut renderer) =
-                (Lighting::new(&gpu, options.shadows, scene.settings)?, Renderer::new(gpu));
-            Box::new(move |shot, exposure| match sink {
-                Sink::Stills(ImageFormat::OpenExr) => renderer.linear_picture(&mut scene, &mut lighting, shot, stops),
-                _ => renderer.picture(&mut scene, &mut lighting, shot, exposure),
+            let (mut lighting, mut renderer) = (options.shadows.lighting(&gpu, scene.settings)?, Renderer::new(gpu));
+            let mut frame = RenderFrame::default();
+            Box::new(move |shot, exposure| {
+                scene.shoot(shot, &mut frame);
+                match sink {
+                    Sink::Stills(ImageFormat::OpenExr) => renderer.linear_picture(&frame, &mut lighting, stops),
+                    _ => renderer.picture(&frame, &mut lighting, exposure),
+                }
             })
         }
     };
@@ -135,7 +143,7 @@ pub fn run(options: &Options) -> Result<()> {
         Ok(picture)
     });
 
-    let film = film::Film { size: sequence.first.size, frames: sequence.frames, fps: options.fps };
+    let film = Film { size: sequence.first.size, frames: sequence.frames, fps: options.fps };
     match sink {
         Sink::Gif => film.gif(NewFile::create(&options.output)?, frames),
         Sink::Apng => film.apng(NewFile::create(&options.output)?, frames),

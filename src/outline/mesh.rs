@@ -4,7 +4,10 @@ use std::{collections::HashMap, sync::Arc};
 
 use glam::{DVec3, Vec3};
 
-use super::{Loop, OutlineError, chain};
+use super::{
+    error::OutlineError,
+    loops::{Loop, chain},
+};
 
 /// Triangles that cast a shadow. They may be concave, open, unwelded or overlapping, and wound either way.
 ///

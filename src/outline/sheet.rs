@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, IVec2};
 
-use super::{Loop, OutlineError};
+use super::{error::OutlineError, loops::Loop};
 
 /// A flat shape in a body's XY plane, centred on it, one unit per cell.
 ///

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Loop;
+use super::loops::Loop;
 
 /// Ramer-Douglas-Peucker on a closed loop, with distances measured after `measure`.
 ///

@@ -1,23 +1,62 @@
-//! Bakes a globe's maps on the GPU. See `shaders/bake.wgsl`.
+//! Records the baking of a globe's maps. See `shaders/bake.wesl`. Any thread may record; the frame submits.
 
+use std::collections::VecDeque;
+
+use glam::Vec4;
 use image::{DynamicImage, imageops::FilterType};
-use wgpu::{BindingResource, TextureFormat};
+use wgpu::{BindingResource, BufferUsages, TextureFormat};
 
-use super::gpu::{self, Gpu, Recipe};
-use crate::scene::look::{Maps, Surface};
+use super::{
+    draw::Painting,
+    gpu::{self, FILTERING, Gpu, sampled, uniform},
+    once_map::OnceMap,
+    recipe::{Recipe, begin_pass, loaded},
+    shaders::Linkage,
+};
+use crate::frame::look::Surface;
 
-pub fn source(surface: Surface, cloudy: bool) -> String {
-    format!("const KIND = {}u; const CLOUDY = {cloudy};\n{}", surface as u32, include_str!("../../shaders/bake.wgsl"))
+/// The texels that one strip paints. At some hundred noise lookups each, that is a millisecond or two on a laptop.
+const STRIP_TEXELS: u32 = 1 << 17;
+
+/// Textures, and the work that fills them.
+pub struct Bake<const N: usize> {
+    pub maps: [wgpu::TextureView; N],
+    pub strips: VecDeque<wgpu::CommandBuffer>,
 }
 
-struct Oven<'a> {
-    gpu: &'a Gpu,
-    module: wgpu::ShaderModule,
-    layout: wgpu::PipelineLayout,
+impl<const N: usize> Bake<N> {
+    pub fn at_once(self, gpu: &Gpu) -> [wgpu::TextureView; N] {
+        gpu.queue.submit(self.strips);
+        self.maps
+    }
+}
+
+pub fn bake_constants(surface: Surface, cloudy: bool) -> String {
+    format!("const KIND = {}u; const CLOUDY = {cloudy};", surface as u32)
+}
+
+/// An entry point, with the surface and whether it has clouds, and the first target's format.
+type OvenKey = (&'static str, Surface, bool, TextureFormat);
+
+pub struct Oven {
+    gpu: Gpu,
     group_layout: wgpu::BindGroupLayout,
-    recipe: wgpu::Buffer,
-    encoder: wgpu::CommandEncoder,
+    layout: wgpu::PipelineLayout,
+    sampler: wgpu::Sampler,
+    modules: OnceMap<(Surface, bool), wgpu::ShaderModule>,
+    pipelines: OnceMap<OvenKey, wgpu::RenderPipeline>,
 }
+
+/// One entry point's run from two textures into others.
+struct Firing<'a> {
+    entry: &'static str,
+    kind: (Surface, bool),
+    recipe: &'a wgpu::Buffer,
+    sources: [&'a wgpu::TextureView; 2],
+    targets: &'a [wgpu::TextureView],
+}
+
+const PLAIN: (Surface, bool) = (Surface::Plain, false);
 
 fn level(texture: &wgpu::Texture, level: u32) -> wgpu::TextureView {
     texture.create_view(&wgpu::TextureViewDescriptor {
@@ -27,124 +66,119 @@ fn level(texture: &wgpu::Texture, level: u32) -> wgpu::TextureView {
     })
 }
 
-impl<'a> Oven<'a> {
-    fn new(gpu: &'a Gpu, source: &str, recipe: [f32; 8]) -> Self {
-        let texture = wgpu::BindingType::Texture {
-            sample_type: Default::default(),
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        let uniform = wgpu::BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        };
-        let group_layout =
-            gpu.layout(&[uniform, texture, texture, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)]);
-        let layout = gpu.pipeline_layout(&[Some(&group_layout)]);
-        let recipe = gpu.buffer(bytemuck::cast_slice(&recipe), wgpu::BufferUsages::UNIFORM);
-        Self { gpu, module: gpu.shader(source), layout, group_layout, recipe, encoder: gpu.encoder() }
+impl Oven {
+    pub fn new(gpu: &Gpu) -> Self {
+        let group_layout = gpu.layout("bake", &[uniform(None), sampled(false, true), sampled(false, true), FILTERING]);
+        let (layout, sampler) =
+            (gpu.pipeline_layout("bake", &[Some(&group_layout)]), gpu.sampler(wgpu::AddressMode::Repeat));
+        Self {
+            gpu: gpu.clone(),
+            group_layout,
+            layout,
+            sampler,
+            modules: OnceMap::default(),
+            pipelines: OnceMap::default(),
+        }
     }
 
-    fn pipeline(&self, fragment: &str, targets: &[TextureFormat]) -> wgpu::RenderPipeline {
-        self.gpu.pipeline(
-            &self.module,
-            Recipe {
-                layout: Some(&self.layout),
-                vertex: "whole",
-                fragment: Some(fragment),
-                targets,
-                ..Default::default()
-            },
-        )
-    }
-
-    fn run(
-        &mut self,
-        pipeline: &wgpu::RenderPipeline,
-        [first, second]: [&wgpu::TextureView; 2],
-        targets: &[wgpu::TextureView],
-    ) {
-        let sampler = self.gpu.sampler(wgpu::AddressMode::Repeat);
-        let resources = [
-            self.recipe.as_entire_binding(),
-            BindingResource::TextureView(first),
-            BindingResource::TextureView(second),
-            BindingResource::Sampler(&sampler),
-        ];
-        let group = self.gpu.bind(&self.group_layout, (0..).zip(resources));
+    /// Records all of it, or one strip: its first row and its height.
+    fn fire(&self, encoder: &mut wgpu::CommandEncoder, firing: &Firing, strip: Option<[u32; 2]>) {
+        let (gpu, &Firing { entry, kind, recipe, sources, targets }) = (&self.gpu, firing);
+        let formats: Vec<TextureFormat> = targets.iter().map(|view| view.texture().format()).collect();
+        let pipeline = self.pipelines.get((entry, kind.0, kind.1, formats[0]), || {
+            let link = || gpu.shader(Linkage { constants: &bake_constants(kind.0, kind.1), ..Linkage::of("bake") });
+            let (layout, targets) = (Some(&self.layout), &formats);
+            let recipe =
+                Recipe { label: entry, layout, vertex: "whole", fragment: Some(entry), targets, ..Default::default() };
+            gpu.pipeline(&self.modules.get(kind, link), recipe)
+        });
+        let [first, second] = sources.map(BindingResource::TextureView);
+        let resources = [recipe.as_entire_binding(), first, second, BindingResource::Sampler(&self.sampler)];
         let attachments: Vec<Option<wgpu::RenderPassColorAttachment>> =
-            targets.iter().map(|view| Some(gpu::cleared(view))).collect();
-        let mut pass = gpu::pass(&mut self.encoder, &attachments, None);
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &group, &[]);
+            targets.iter().map(|view| Some(loaded(view))).collect();
+        let mut pass = begin_pass(encoder, (&format!("bake: {entry}"), None), &attachments, None);
+        strip.inspect(|&[row, rows]| pass.set_scissor_rect(0, row, targets[0].texture().width(), rows));
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &gpu.bind("bake", &self.group_layout, (0..).zip(resources)), &[]);
         pass.draw(0..4, 0..1);
     }
 
-    /// Fills the smaller levels of each texture, and submits.
-    fn finish<const N: usize>(mut self, textures: [wgpu::Texture; N]) -> [wgpu::TextureView; N] {
-        for texture in &textures {
-            let pipeline = self.pipeline("shrink", &[texture.format()]);
-            for smaller in 1..texture.mip_level_count() {
-                self.run(&pipeline, [&level(texture, smaller - 1); 2], &[level(texture, smaller)]);
-            }
+    /// Fills the smaller levels of a texture.
+    fn shrink(&self, encoder: &mut wgpu::CommandEncoder, recipe: &wgpu::Buffer, texture: &wgpu::Texture) {
+        for smaller in 1..texture.mip_level_count() {
+            let larger = level(texture, smaller - 1);
+            let (sources, targets) = ([&larger; 2], &[level(texture, smaller)]);
+            self.fire(encoder, &Firing { entry: "shrink", kind: PLAIN, recipe, sources, targets }, None);
         }
-        self.gpu.queue.submit([self.encoder.finish()]);
-        textures.each_ref().map(gpu::view)
     }
-}
 
-pub fn blank(gpu: &Gpu, layers: u32) -> wgpu::TextureView {
-    gpu.upload([1, 1, layers], TextureFormat::Rgba8Unorm, &vec![0; 4 * layers as usize])
-}
+    /// The colour map and the relief map.
+    pub fn globe(&self, &Painting { ref maps, radius, width }: &Painting) -> Bake<2> {
+        let (gpu, size) = (&self.gpu, [width, width / 2]);
+        let fitted =
+            |image: &DynamicImage| -> DynamicImage { image.resize_exact(size[0], size[1], FilterType::Triangle) };
+        // Earth's map is the share of land, and not a colour.
+        let format =
+            if maps.surface == Surface::Earth { TextureFormat::Rgba8Unorm } else { TextureFormat::Rgba8UnormSrgb };
+        let first = maps.colour.as_ref().map_or_else(
+            || gpu.blank(1),
+            |image| gpu.upload("colour image", [size[0], size[1], 1], format, &fitted(image).into_rgba8()),
+        );
+        let second = maps.height.as_ref().map_or_else(
+            || gpu.blank(1),
+            |image| {
+                let heights: Vec<half::f16> =
+                    fitted(image).to_luma32f().iter().map(|&height| half::f16::from_f32(height)).collect();
+                gpu.upload(
+                    "height image",
+                    [size[0], size[1], 1],
+                    TextureFormat::R16Float,
+                    bytemuck::cast_slice(&heights),
+                )
+            },
+        );
+        let given = [&maps.colour, &maps.height].map(|image| f32::from(image.is_some()));
+        let numbers = Vec4::new((maps.seed % (1 << 24)) as f32, (maps.relief / radius) as f32, given[0], given[1]);
+        let recipe = &gpu.buffer(
+            "bake recipe",
+            bytemuck::cast_slice(&[maps.accent.extend(0.0), numbers]),
+            BufferUsages::UNIFORM,
+        );
+        let colour = gpu.target("colour map", size, TextureFormat::Rgba8UnormSrgb, width.ilog2());
+        let relief = gpu.target("relief map", size, TextureFormat::Rgba8Unorm, width.ilog2());
+        let height = gpu::view(&gpu.target("heights and clouds", size, TextureFormat::Rg16Float, 1));
 
-/// The colour map and the relief map, `width` texels around.
-pub fn globe(gpu: &Gpu, maps: &Maps, radius: f64, width: u32) -> [wgpu::TextureView; 2] {
-    let size = [width, width / 2];
-    let fitted = |image: &DynamicImage| -> DynamicImage { image.resize_exact(size[0], size[1], FilterType::Triangle) };
-    // Earth's map is the share of land, and not a colour.
-    let format = if maps.surface == Surface::Earth { TextureFormat::Rgba8Unorm } else { TextureFormat::Rgba8UnormSrgb };
-    let first = maps
-        .colour
-        .as_ref()
-        .map_or_else(|| blank(gpu, 1), |image| gpu.upload([size[0], size[1], 1], format, &fitted(image).into_rgba8()));
-    let second = maps.height.as_ref().map_or_else(
-        || blank(gpu, 1),
-        |image| {
-            let heights: Vec<half::f16> =
-                fitted(image).to_luma32f().iter().map(|&height| half::f16::from_f32(height)).collect();
-            gpu.upload([size[0], size[1], 1], TextureFormat::R16Float, bytemuck::cast_slice(&heights))
-        },
-    );
-    let [r, g, b] = maps.accent.to_array();
-    let recipe = [
-        r,
-        g,
-        b,
-        0.0,
-        (maps.seed % (1 << 24)) as f32,
-        (maps.relief / radius) as f32,
-        f32::from(maps.colour.is_some()),
-        f32::from(maps.height.is_some()),
-    ];
-    let mut oven = Oven::new(gpu, &source(maps.surface, maps.cloud_height.is_some()), recipe);
-    let [colour, relief] = [TextureFormat::Rgba8UnormSrgb, TextureFormat::Rgba8Unorm]
-        .map(|format| gpu.target(size, format, width.ilog2()));
-    let height = gpu.target(size, TextureFormat::Rg16Float, 1);
-    oven.run(
-        &oven.pipeline("paint", &[colour.format(), height.format()]),
-        [&first, &second],
-        &[level(&colour, 0), gpu::view(&height)],
-    );
-    oven.run(&oven.pipeline("slopes", &[relief.format()]), [&gpu::view(&height); 2], &[level(&relief, 0)]);
-    oven.finish([colour, relief])
-}
+        let (kind, targets) = ((maps.surface, maps.cloud_height.is_some()), &[level(&colour, 0), height.clone()]);
+        let (paint, rows) = (
+            Firing { entry: "paint", kind, recipe, sources: [&first, &second], targets },
+            (STRIP_TEXELS / width).min(size[1]),
+        );
+        let strip = |number: u32| -> wgpu::CommandBuffer {
+            let mut encoder = gpu.encoder("bake");
+            self.fire(&mut encoder, &paint, Some([number * rows, rows]));
+            encoder.finish()
+        };
+        let mut strips: VecDeque<wgpu::CommandBuffer> = (0..size[1] / rows).map(strip).collect();
+        let (mut encoder, targets) = (gpu.encoder("bake"), &[level(&relief, 0)]);
+        self.fire(&mut encoder, &Firing { entry: "slopes", kind: PLAIN, recipe, sources: [&height; 2], targets }, None);
+        let maps = [&colour, &relief].map(|texture| {
+            self.shrink(&mut encoder, recipe, texture);
+            gpu::view(texture)
+        });
+        strips.push_back(encoder.finish());
+        Bake { maps, strips }
+    }
 
-/// The tile of small hills that all globes share.
-pub fn detail(gpu: &Gpu) -> wgpu::TextureView {
-    let mut oven = Oven::new(gpu, &source(Surface::Plain, false), [0.0; 8]);
-    let tile = gpu.target([512; 2], TextureFormat::Rgba8Unorm, 10);
-    oven.run(&oven.pipeline("detail", &[tile.format()]), [&blank(gpu, 1); 2], &[level(&tile, 0)]);
-    let [view] = oven.finish([tile]);
-    view
+    /// The tile of small hills that all globes share.
+    pub fn detail(&self) -> Bake<1> {
+        let gpu = &self.gpu;
+        let (tile, mut encoder) =
+            (gpu.target("detail map", [512; 2], TextureFormat::Rgba8Unorm, 10), gpu.encoder("bake"));
+        let recipe = &gpu.buffer("bake recipe", &[0; 32], BufferUsages::UNIFORM);
+        let blank = gpu.blank(1);
+        let (sources, targets) = ([&blank; 2], &[level(&tile, 0)]);
+        self.fire(&mut encoder, &Firing { entry: "detail", kind: PLAIN, recipe, sources, targets }, None);
+        self.shrink(&mut encoder, recipe, &tile);
+        Bake { maps: [gpu::view(&tile)], strips: [encoder.finish()].into() }
+    }
 }

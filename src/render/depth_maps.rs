@@ -2,68 +2,21 @@
 
 use std::sync::{Arc, LazyLock};
 
-use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, DMat4, DVec3, Mat4, Vec3, Vec4};
+use bytemuck::Zeroable;
+use glam::{DMat3, DVec3};
 
 use super::{
-    draw::{Draw, Gather, Item, columns},
-    pipelines::{Pass, Variant},
+    blocks::{LightingBlock, columns},
+    draw::{Beam, Draw, MOST_LAMPS},
+    gather::Gather,
+    variant::{Pass, Variant},
 };
-use crate::scene::{
-    Index,
-    look::Lamp,
-    model::{Model, Vertex},
-};
+use crate::frame::model::Vertex;
 
-pub const MOST_LAMPS: usize = 4;
 /// Lamps take the first layers, and the largest meshes on screen the rest.
 const MOST_LAYERS: usize = 8;
 /// A smaller mesh or beam, in pixels of radius, gets no depth map.
 const SMALLEST: f64 = 6.0;
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct LampUniform {
-    pub beam_from_position: Mat4,
-    pub position: Vec4,
-    pub light: Vec4,
-}
-
-pub struct Beam {
-    /// From the eye.
-    position: DVec3,
-    beam_from_world: DMat3,
-    range: f64,
-    tangent: f64,
-    light: Vec3,
-    pub shape: Arc<image::DynamicImage>,
-}
-
-impl Beam {
-    /// For positions that count from `origin`, which counts from the eye.
-    fn uniform(&self, origin: DVec3, layer: usize) -> LampUniform {
-        let beam_from_position =
-            (DMat4::from_mat3(self.beam_from_world) * DMat4::from_translation(origin - self.position)).as_mat4();
-        LampUniform {
-            beam_from_position,
-            position: (self.position - origin).extend(self.tangent).as_vec4(),
-            light: self.light.extend(layer as f32),
-        }
-    }
-
-    fn reaches(&self, centre: DVec3, radius: f64) -> bool {
-        centre.distance(self.position) < radius + self.range * self.tangent.hypot(1.0)
-    }
-}
-
-#[derive(Default)]
-pub struct DepthMaps {
-    pub beams: Vec<Beam>,
-    /// Places in the draw list of the meshes that may shade themselves.
-    pub self_shading: Vec<usize>,
-    /// For each layer, its draws.
-    pub layers: Vec<Vec<Item>>,
-}
 
 /// Stands for a globe in a lamp's depth map. Its faces lie inside the unit sphere.
 static BALL: LazyLock<Arc<Vec<Vertex>>> = LazyLock::new(|| {
@@ -81,16 +34,18 @@ static BALL: LazyLock<Arc<Vec<Vertex>>> = LazyLock::new(|| {
 impl Gather<'_> {
     /// Lights the lamps whose beams are largest on screen, and lists what stands in each.
     pub fn choose_lamps(&mut self) {
-        let (scene, eye) = (self.scene, self.eye);
+        let (frame, eye) = (self.frame, self.eye);
         let mut beams: Vec<Beam> = Vec::new();
-        for (&Index(index), lamp) in &mut scene.world.query::<(&Index, &Lamp)>() {
-            let turn = scene.orientation(index);
-            let (position, ahead) = (eye.to(scene, index) + turn * lamp.position, turn * lamp.direction);
+        for (index, lamp) in
+            frame.looks.iter().enumerate().filter_map(|(index, look)| Some((index, look.lamp.as_ref()?)))
+        {
+            let turn = frame.orientation(index);
+            let (position, ahead) = (self.frame.offset(index) + turn * lamp.position, turn * lamp.direction);
             let right = ahead.cross(turn * DVec3::Z).try_normalize().unwrap_or(turn * DVec3::X);
             let tangent = (lamp.angle / 2.0).tan();
             let beam_from_world =
                 DMat3::from_cols(right / tangent, right.cross(ahead) / tangent, ahead).transpose() / lamp.range;
-            let starlight: f64 = scene.stars.iter().map(|&star| scene.irradiance(star, scene.position(index))).sum();
+            let starlight: f64 = frame.stars.iter().map(|&star| frame.irradiance(star, frame.position(index))).sum();
             let light = lamp.light * (if starlight > 0.0 { starlight } else { 1.0 } * self.scale) as f32;
             if lamp.range * eye.focal() > SMALLEST * position.length() && !self.list.light_only {
                 beams.push(Beam {
@@ -106,32 +61,33 @@ impl Gather<'_> {
         beams.sort_by(|a, b| (a.position.length() / a.range).total_cmp(&(b.position.length() / b.range)));
         beams.truncate(MOST_LAMPS);
         for beam in &beams {
-            let blocker = |index: usize| -> Option<Item> {
-                let (body, centre) = (&scene.bodies[index], eye.to(scene, index));
+            let blocker = |index: usize| -> Option<Draw> {
+                let (body, centre) = (&frame.bodies[index], self.frame.offset(index));
                 (body.casts_shadow && beam.reaches(centre, body.shape.bound())).then_some(())?;
-                let (mesh, scale) = match scene.get::<Model>(index) {
+                let (mesh, scale) = match &frame.looks[index].model {
                     Some(model) => (model.vertices.clone(), DVec3::splat(model.scale)),
                     // A globe does not block a lamp inside it.
-                    None => (beam.position.distance(centre) > scene.radii(index).x)
-                        .then(|| (BALL.clone(), scene.radii(index)))?,
+                    None => (beam.position.distance(centre) > frame.radii(index).x)
+                        .then(|| (BALL.clone(), frame.radii(index)))?,
                 };
-                let mut item = Item { mesh: Some(mesh), ..self.blank(Pass::FromLamp, 0.0) };
-                item.draw.world_from_local =
-                    columns(DMat3::from_quat(scene.orientation(index)) * DMat3::from_diagonal(scale));
-                item.draw.lamps[0] = beam.uniform(centre, 0);
-                Some(item)
+                let mut draw = Draw { mesh: Some(mesh), ..self.blank(Pass::FromLamp, 0.0) };
+                draw.instance.world_from_local =
+                    columns(DMat3::from_quat(frame.orientation(index)) * DMat3::from_diagonal(scale));
+                draw.lighting.lamps[0] = beam.uniform(centre, 0);
+                Some(draw)
             };
-            let blockers = (0..scene.bodies.len()).filter_map(blocker).collect();
-            self.list.depth_maps.layers.push(blockers);
+            let blockers = (0..frame.bodies.len()).filter_map(blocker).collect();
+            self.list.depth_maps.push(blockers);
         }
-        self.list.depth_maps.beams = beams;
+        self.list.beams = beams;
     }
 
     /// Gives a draw the first two lamps that reach its body, and says whether there are any.
-    pub fn add_lamps(&self, draw: &mut Draw, index: usize, origin: DVec3) -> bool {
-        let (centre, radius) = (self.eye.to(self.scene, index), self.scene.radii(index).x);
-        let beams = self.list.depth_maps.beams.iter().enumerate().filter(|(_, beam)| beam.reaches(centre, radius));
-        draw.lamps
+    pub fn add_lamps(&self, lighting: &mut LightingBlock, index: usize, origin: DVec3) -> bool {
+        let (centre, radius) = (self.frame.offset(index), self.frame.radii(index).x);
+        let beams = self.list.beams.iter().enumerate().filter(|(_, beam)| beam.reaches(centre, radius));
+        lighting
+            .lamps
             .iter_mut()
             .zip(beams)
             .map(|(lamp, (layer, beam))| *lamp = beam.uniform(centre + origin, layer))
@@ -140,17 +96,16 @@ impl Gather<'_> {
     }
 
     pub fn self_shadows(&mut self) {
-        let (items, maps) = (&mut self.list.items, &mut self.list.depth_maps);
-        let pixels = |item: &Item| -> f64 { f64::from(item.draw.eye.w * item.draw.screen.z) / item.distance };
-        maps.self_shading.retain(|&place| pixels(&items[place]) > SMALLEST);
-        maps.self_shading.sort_by(|&a, &b| pixels(&items[b]).total_cmp(&pixels(&items[a])));
+        let (draws, maps) = (&mut self.list.draws, &mut self.list.depth_maps);
+        self.self_shading.retain(|&(pixels, _)| pixels > SMALLEST);
+        self.self_shading.sort_by(|a, b| b.0.total_cmp(&a.0));
         let wanted =
-            maps.self_shading.iter().flat_map(|&place| (0..self.scene.stars.len()).map(move |star| (place, star)));
-        for (place, star) in wanted.take(MOST_LAYERS - maps.layers.len()) {
+            self.self_shading.iter().flat_map(|&(_, place)| (0..self.frame.stars.len()).map(move |star| (place, star)));
+        for (place, star) in wanted.take(MOST_LAYERS - maps.len()) {
             let variant = Variant { pass: Pass::FromStar, ..Variant::default() };
-            maps.layers.push(vec![Item { variant, instances: star as u32..star as u32 + 1, ..items[place].clone() }]);
-            items[place].draw.runs[star].z = maps.layers.len() as u32;
-            items[place].variant.self_shaded = true;
+            maps.push(vec![Draw { variant, instances: star as u32..star as u32 + 1, ..draws[place].clone() }]);
+            draws[place].lighting.depth_layers[star] = maps.len() as u32;
+            draws[place].variant.self_shaded = true;
         }
     }
 }

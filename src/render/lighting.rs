@@ -1,100 +1,104 @@
-//! The lighting system: runs the controller, and leaves each receiver's slices on its entity.
+//! Runs the controller, paints its slices, and tells each draw how to find its shadow.
 
-use antumbra::{Atlas, Controller, Frame, Part, Plan, ReceiverUniform, Settings};
+use antumbra::{Atlas, Controller, Frame, Part, Plan, Settings};
 use glam::DVec3;
 
-use super::{Gpu, globe};
-use crate::{
-    failure::Result,
-    scene::{Scene, camera::Eye},
+use super::{
+    blocks::Blocks,
+    gpu::Gpu,
+    timing::{GpuTimer, Stage, Stamps},
+    variant::ShadowModule,
 };
+use crate::{failure::Result, frame::render_frame::RenderFrame};
 
-/// How shadows are found.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Mode {
-    /// One matrix and one sample per pixel
-    #[default]
-    Atlas,
-    /// No shadows
-    Off,
-    /// Exact disc overlap with every body, per pixel
-    LoopAll,
-    /// The same with only the casters that passed the test
-    LoopCulled,
-    /// A linear ramp for each of those casters
-    LoopLinear,
-    /// For bench only: no scene, one texture sample and Lambert's law
-    Floor,
+/// One part of a body that is about to be drawn.
+pub struct Receiving<'a> {
+    pub frame: &'a RenderFrame,
+    pub index: usize,
+    pub part: Part,
+    /// Where its shader counts positions from, from the body's centre.
+    pub origin: DVec3,
 }
 
-impl Mode {
-    pub fn name(self) -> String {
-        clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().into()).unwrap_or_default()
-    }
-}
-
-/// A component of each receiver that has a slice: its matrices and places in the atlas.
+/// How a draw finds its shadow.
 pub struct Shading {
-    pub solid: Option<ReceiverUniform>,
-    pub rings: Option<ReceiverUniform>,
+    pub module: ShadowModule,
+    /// The offset of the block that the module binds.
+    pub block: u32,
+    /// The rectangles of the picture outside which it is fully lit.
+    pub rectangles: Option<Vec<[u32; 4]>>,
 }
 
-/// One mode's state from frame to frame.
+/// Another way to find shadows, which the atlas is measured against.
+pub trait Baseline {
+    /// Starts a frame, with as much of the controller as it needs.
+    fn plan(&mut self, controller: &mut Controller, frame: &Frame) -> Result<()>;
+
+    /// `None` for full light. It may add to `data`, which every shader can read.
+    fn shade(
+        &mut self,
+        receiver: &Receiving,
+        plan: &Plan,
+        blocks: &mut Blocks,
+        data: &mut Vec<[f32; 4]>,
+    ) -> Option<Shading>;
+}
+
+/// The shadows' state from frame to frame.
 pub struct Lighting {
-    pub mode: Mode,
     pub controller: Controller,
     pub atlas: Option<Atlas>,
+    baseline: Option<Box<dyn Baseline>>,
     /// While set, the last plan stays, so that one can fly around its slices.
     pub frozen: bool,
-    shaded: Vec<hecs::Entity>,
 }
 
 impl Lighting {
-    pub fn new(gpu: &Gpu, mode: Mode, settings: Settings) -> Result<Self> {
-        let atlas = (mode == Mode::Atlas).then(|| Atlas::new(&gpu.device, &settings)).transpose()?;
-        Ok(Self { mode, controller: Controller::new(settings)?, atlas, frozen: false, shaded: Vec::new() })
+    /// With the atlas, unless a baseline stands in for it.
+    pub fn new(gpu: &Gpu, settings: Settings, baseline: Option<Box<dyn Baseline>>) -> Result<Self> {
+        let atlas = baseline.is_none().then(|| Atlas::new(&gpu.device, &settings)).transpose()?;
+        Ok(Self { controller: Controller::new(settings)?, atlas, baseline, frozen: false })
     }
 
     pub fn last_plan(&self) -> &Plan {
         self.controller.plan()
     }
 
-    pub(super) fn plan(&mut self, scene: &mut Scene, eye: &Eye) -> Result<()> {
-        let cameras = [eye.camera()];
-        let frame = Frame::new(scene.time, &scene.bodies, &cameras);
-        let plan = match self.mode {
-            _ if self.frozen => self.controller.plan(),
-            Mode::Atlas => self.controller.update(&frame)?,
-            Mode::LoopCulled | Mode::LoopLinear => self.controller.cull(&frame)?,
-            Mode::Off | Mode::LoopAll | Mode::Floor => return Ok(()),
-        };
-        let before = std::mem::take(&mut self.shaded);
-        for id in plan.slices.chunk_by(|a, b| a.receiver == b.receiver).map(|slices| slices[0].receiver) {
-            let entity = scene.entities[id as usize];
-            let origin: DVec3 = globe::origin(scene, eye, id as usize);
-            let shading = Shading {
-                solid: plan.receiver_from(0, id, Part::Solid, origin.into()),
-                rings: plan.receiver(0, id, Part::Rings),
-            };
-            self.shaded.extend(scene.world.insert_one(entity, shading).ok().map(|()| entity));
+    pub(super) fn plan(&mut self, frame: &RenderFrame) -> Result<()> {
+        let cameras = [frame.eye.camera()];
+        let frame = Frame::new(frame.time, &frame.bodies, &cameras);
+        match &mut self.baseline {
+            _ if self.frozen => Ok(()),
+            Some(baseline) => baseline.plan(&mut self.controller, &frame),
+            None => Ok(self.controller.update(&frame).map(drop)?),
         }
-        self.shaded.sort_unstable();
-        for &entity in before.iter().filter(|entity| self.shaded.binary_search(entity).is_err()) {
-            scene.world.remove_one::<Shading>(entity).ok();
+    }
+
+    pub(super) fn paint(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, timer: &GpuTimer) -> Result<()> {
+        let plan = self.controller.plan();
+        if let Some(atlas) = self.atlas.as_mut().filter(|_| !self.frozen && plan.stats.texels_drawn > 0) {
+            let (_, stamps) = timer.pass(encoder, Stage::Slices, "");
+            atlas.draw_timed(&gpu.device, &gpu.queue, encoder, plan, stamps.as_ref().map(Stamps::compute))?;
         }
         Ok(())
     }
 
-    pub(super) fn draw(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
-        match &mut self.atlas {
-            Some(atlas) if !self.frozen => Ok(atlas.draw(&gpu.device, &gpu.queue, encoder, self.controller.plan())?),
-            _ => Ok(()),
+    pub(super) fn shade(
+        &mut self,
+        receiver: &Receiving,
+        blocks: &mut Blocks,
+        data: &mut Vec<[f32; 4]>,
+    ) -> Option<Shading> {
+        let (plan, id) = (self.controller.plan(), receiver.frame.bodies[receiver.index].id);
+        if let Some(baseline) = &mut self.baseline {
+            return baseline.shade(receiver, plan, blocks, data);
         }
-    }
-
-    /// What the shaders of one part of a body read the atlas with, if it is shaded.
-    pub(super) fn lookup(&self, scene: &Scene, index: usize, part: Part) -> Option<ReceiverUniform> {
-        self.shaded.binary_search(&scene.entities[index]).ok()?;
-        scene.get::<Shading>(index).and_then(|shading| if part == Part::Rings { shading.rings } else { shading.solid })
+        let (uniform, slices) =
+            (plan.receiver_from(0, id, receiver.part, receiver.origin.into())?, plan.slices_of(0, id, receiver.part));
+        Some(Shading {
+            module: ShadowModule::atlas(slices.iter().all(|slice| slice.flat)),
+            block: blocks.push(&uniform),
+            rectangles: (!self.frozen).then(|| slices.iter().flat_map(|slice| slice.rectangles.clone()).collect()),
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! The pin table's passes. See `shaders/pins.wgsl`.
+//! The pin table's passes. See `shaders/pins.wesl`.
 
 use antumbra::{Part, ReceiverUniform};
 use bytemuck::{Pod, Zeroable};
@@ -6,16 +6,16 @@ use glam::{DMat3, Mat4, UVec4, Vec3, Vec4};
 use wgpu::{BindingResource, TextureFormat};
 
 use super::{
-    Lighting, Renderer, bake,
-    draw::columns,
-    gpu::{self, DEPTH, Gpu, Recipe},
-    materials::Material,
+    blocks::columns,
+    draw::Painting,
+    gpu::{self, FILTERING, Gpu, uniform},
+    lighting::Lighting,
+    pipelines::VERTICES,
+    recipe::{DEPTH, Recipe, begin_pass, cleared},
+    renderer::Renderer,
+    shaders::Linkage,
 };
-use crate::scene::{
-    Scene,
-    look::{Maps, Reflectance},
-    model::{Model, Vertex},
-};
+use crate::frame::render_frame::RenderFrame;
 
 /// The texels along a side of the capture and of the held shadow.
 pub const FIELD: u32 = 512;
@@ -29,12 +29,8 @@ pub const GRADIENT: [[f32; 4]; 6] = [
     [1.0, 0.97, 0.95, 1.0],
 ];
 
-pub fn source() -> String {
-    antumbra::WGSL.to_owned() + include_str!("../../shaders/pins.wgsl")
-}
-
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Source {
+pub enum PinSource {
     Slice,
     Peak,
     Body,
@@ -49,13 +45,14 @@ pub enum Style {
 
 /// What the table shows in one frame.
 pub struct Table {
-    pub source: Source,
+    pub source: PinSource,
     pub style: Style,
     /// Pins along a side.
     pub count: u32,
+    /// Places in the frame.
     pub body: usize,
-    pub part: Part,
     pub star: usize,
+    pub part: Part,
     /// The orthographic camera's right, up and backward, in the body's own axes.
     pub body_from_table: DMat3,
     /// What is left of the held shadow after this frame, from 0 to 1.
@@ -67,8 +64,8 @@ pub struct Table {
 
 impl Table {
     /// Half the width of the capture, in km.
-    pub fn radius(&self, scene: &Scene) -> f64 {
-        let body = &scene.bodies[self.body];
+    pub fn radius(&self, frame: &RenderFrame) -> f64 {
+        let body = &frame.bodies[self.body];
         if self.part == Part::Rings { body.bound() } else { body.shape.bound().max(1e-9) }
     }
 }
@@ -78,7 +75,7 @@ const SLICE_WORDS: usize = size_of::<ReceiverUniform>() / antumbra::MAX_STARS / 
 /// Mirrors `Table` in the shader.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Uniform {
+pub struct PinUniform {
     pub slice: [[u32; 4]; SLICE_WORDS],
     pub clip_from_table: Mat4,
     pub body_from_table: [Vec4; 3],
@@ -92,12 +89,13 @@ pub struct Uniform {
     pub gradient: [[f32; 4]; 6],
 }
 
-impl Uniform {
-    fn new(scene: &Scene, lighting: &Lighting, table: &Table) -> Self {
-        let (body, radius, plan) = (table.body, table.radius(scene), lighting.last_plan());
-        let receiver = plan.receiver(0, body as u64, table.part).unwrap_or(ReceiverUniform::LIT);
-        let number = plan.stars.iter().position(|&star| star == table.star as u64).unwrap_or(0);
-        let slice = plan.slices_of(0, body as u64, table.part).iter().find(|slice| slice.star == table.star as u64);
+impl PinUniform {
+    fn new(frame: &RenderFrame, lighting: &Lighting, table: &Table) -> Self {
+        let (body, radius, plan) = (table.body, table.radius(frame), lighting.last_plan());
+        let (id, look) = (frame.bodies[body].id, &frame.looks[body]);
+        let receiver = plan.receiver(0, id, table.part).unwrap_or(ReceiverUniform::LIT);
+        let number = plan.stars.iter().position(|&star| star == frame.bodies[table.star].id).unwrap_or(0);
+        let slice = plan.slices_of(0, id, table.part).iter().find(|slice| slice.star == frame.bodies[table.star].id);
         let texels = slice.map_or([0; 4], |slice| [slice.origin[0], slice.origin[1], slice.size[0], slice.size[1]]);
         let [sides, top] = match table.style {
             Style::Cubes => [4.0, 1.0],
@@ -110,20 +108,20 @@ impl Uniform {
         let row = |axis: Vec3| -> Vec4 { axis.extend(-axis.dot(eye)) };
         let zoom = 3.0 * (aspect / 1.25).min(1.0);
         let rows = [row(right) * zoom / aspect, row(right.cross(forward)) * zoom, Vec4::W * 0.05, row(forward)];
-        let model = scene.get::<Model>(body);
-        let radii = if model.is_some() { glam::DVec3::ZERO } else { scene.radii(body) };
-        let toward = (scene.position(table.star) - scene.position(body)).normalize_or_zero().as_vec3();
-        let colour = scene.get::<Reflectance>(body).map_or(Vec3::ONE, |reflectance| reflectance.0);
+        let model = look.model.as_ref();
+        let radii = if model.is_some() { glam::DVec3::ZERO } else { frame.radii(body) };
+        let toward = (frame.position(table.star) - frame.position(body)).normalize_or_zero().as_vec3();
+
         Self {
             slice: bytemuck::cast::<_, [[[u32; 4]; SLICE_WORDS]; antumbra::MAX_STARS]>(receiver)[number],
             clip_from_table: Mat4::from_cols(rows[0], rows[1], rows[2], rows[3]).transpose(),
             body_from_table: columns(table.body_from_table),
-            position_from_table: columns(DMat3::from_quat(scene.orientation(body)) * table.body_from_table * radius),
+            position_from_table: columns(DMat3::from_quat(frame.orientation(body)) * table.body_from_table * radius),
             radii: (radii.extend(model.map_or(0.0, |model| model.scale)) / radius).as_vec4(),
             texels: UVec4::from(texels).as_vec4(),
             star: toward.extend(table.kept),
-            colour: colour.extend(f32::from(scene.get::<Maps>(body).is_some())),
-            pin: Vec4::new(sides, top, if table.source == Source::Body { 0.8 } else { 0.4 }, table.count as f32),
+            colour: look.reflectance.extend(f32::from(look.maps.is_some())),
+            pin: Vec4::new(sides, top, if table.source == PinSource::Body { 0.8 } else { 0.4 }, table.count as f32),
             source: UVec4::new(
                 table.source as u32,
                 u32::from(table.part == Part::Rings),
@@ -152,16 +150,12 @@ impl Pins {
     pub fn new(gpu: &Gpu) -> Self {
         let [flat, plain, array] = [(false, true), (false, false), (true, true)]
             .map(|(layered, filterable)| gpu::sampled(layered, filterable));
-        let uniform = wgpu::BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        };
-        let layout =
-            gpu.layout(&[uniform, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering), flat, plain, array]);
-        let (module, pipeline_layout) = (gpu.shader(&source()), gpu.pipeline_layout(&[Some(&layout)]));
+        let layout = gpu.layout("pins", &[uniform(None), FILTERING, flat, plain, array]);
+        let (module, pipeline_layout) =
+            (gpu.shader(Linkage::of("pins")), gpu.pipeline_layout("pins", &[Some(&layout)]));
         let recipe = |fragment: &'static str, targets: &'static [TextureFormat]| -> Recipe {
             Recipe {
+                label: fragment,
                 layout: Some(&pipeline_layout),
                 vertex: "whole",
                 fragment: Some(fragment),
@@ -170,7 +164,7 @@ impl Pins {
             }
         };
         let (half, solid) = (&[TextureFormat::Rgba16Float], Some(true));
-        let (vertices, finest) = (Some(Vertex::LAYOUT), [gpu::finest_format(&gpu.adapter)]);
+        let (vertices, finest) = (Some(VERTICES), [gpu::finest_format(&gpu.adapter)]);
         let pipelines = [
             Recipe { writes_depth: solid, ..recipe("capture_globe", half) },
             Recipe { vertex: "hull", vertices, triangles: true, writes_depth: solid, ..recipe("capture_hull", half) },
@@ -184,12 +178,13 @@ impl Pins {
                 ..recipe("shade", &[TextureFormat::Rgba8Unorm])
             },
         ];
-        let field = |format: TextureFormat| -> wgpu::TextureView { gpu::view(&gpu.target([FIELD; 2], format, 1)) };
+        let field =
+            |format: TextureFormat| -> wgpu::TextureView { gpu::view(&gpu.target("pins", [FIELD; 2], format, 1)) };
         Self {
             pipelines: pipelines.map(|recipe| gpu.pipeline(&module, recipe)),
             layout,
             sampler: gpu.sampler(wgpu::AddressMode::ClampToEdge),
-            blanks: [1, 2].map(|layers| bake::blank(gpu, layers)),
+            blanks: [1, 2].map(|layers| gpu.blank(layers)),
             capture: [TextureFormat::Rgba16Float, DEPTH].map(field),
             held: [finest[0]; 2].map(field),
             targets: None,
@@ -201,40 +196,48 @@ impl Pins {
         &mut self,
         renderer: &mut Renderer,
         encoder: &mut wgpu::CommandEncoder,
-        scene: &Scene,
+        frame: &RenderFrame,
         lighting: &Lighting,
         table: &Table,
     ) -> wgpu::TextureView {
         let (gpu, materials) = (&renderer.gpu, &mut renderer.scene_pass.materials);
-        let uniform = Uniform::new(scene, lighting, table);
-        let buffer = gpu.buffer(bytemuck::bytes_of(&uniform), wgpu::BufferUsages::UNIFORM);
+        let block = PinUniform::new(frame, lighting, table);
+        let buffer = gpu.buffer("pins", bytemuck::bytes_of(&block), wgpu::BufferUsages::UNIFORM);
         let [capture_globe, capture_hull, hold, filter, pins] = &self.pipelines;
         let start = |pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, sources: [&wgpu::TextureView; 2]| {
             let atlas = lighting.atlas.as_ref().map_or(&self.blanks[1], antumbra::Atlas::view);
             let textures = [sources[0], sources[1], atlas].map(BindingResource::TextureView);
             let resources = [buffer.as_entire_binding(), BindingResource::Sampler(&self.sampler)];
             pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &gpu.bind(&self.layout, (0..).zip(resources.into_iter().chain(textures))), &[]);
+            pass.set_bind_group(
+                0,
+                &gpu.bind("pins", &self.layout, (0..).zip(resources.into_iter().chain(textures))),
+                &[],
+            );
         };
 
         let ([capture, capture_depth], blank) = (&self.capture, &self.blanks[0]);
-        let painted = |maps: hecs::Ref<Maps>| Material::painted(&maps, scene.radii(table.body).x, 256.0).maps;
-        let map = scene.get::<Maps>(table.body).and_then(painted).map(|maps| materials.maps(gpu, &maps)[0].clone());
-        let mut pass = gpu::pass(encoder, &[Some(gpu::cleared(capture))], Some(capture_depth));
-        if let Some(model) = scene.get::<Model>(table.body) {
+        let look = &frame.looks[table.body];
+        let map = look
+            .maps
+            .as_ref()
+            .and_then(|maps| materials.maps.get(gpu, &Painting::new(maps, look.radii.x, 256.0)))
+            .map(|[colour, _]| colour);
+        let mut pass = begin_pass(encoder, ("pins: capture", None), &[Some(cleared(capture))], Some(capture_depth));
+        if let Some(model) = &look.model {
             start(&mut pass, capture_hull, [blank; 2]);
-            pass.set_vertex_buffer(0, materials.mesh(gpu, &model.vertices).slice(..));
+            pass.set_vertex_buffer(0, materials.uploads.mesh(gpu, &model.vertices).slice(..));
             pass.draw(0..model.vertices.len() as u32, 0..1);
-        } else if scene.is_globe(table.body) {
+        } else if look.is_globe() {
             start(&mut pass, capture_globe, [map.as_ref().unwrap_or(blank), blank]);
             pass.draw(0..4, 0..1);
         }
         drop(pass);
 
         self.held.swap(0, 1);
-        let field = gpu::view(&gpu.target([table.count; 2], TextureFormat::Rgba16Float, 1));
+        let field = gpu::view(&gpu.target("pins", [table.count; 2], TextureFormat::Rgba16Float, 1));
         for (pipeline, held, target) in [(hold, &self.held[1], &self.held[0]), (filter, &self.held[0], &field)] {
-            let mut pass = gpu::pass(encoder, &[Some(gpu::cleared(target))], None);
+            let mut pass = begin_pass(encoder, ("pins: hold and filter", None), &[Some(cleared(target))], None);
             start(&mut pass, pipeline, [capture, held]);
             pass.draw(0..4, 0..1);
         }
@@ -243,15 +246,16 @@ impl Pins {
         self.targets.take_if(|[picture, ..]| [picture.texture().width(), picture.texture().height()] != table.size);
         let [picture, colour, depth] = self.targets.get_or_insert_with(|| {
             let scratch = |format: TextureFormat| -> wgpu::Texture {
-                gpu.texture([width, height, 1], format, 1, 4, wgpu::TextureUsages::RENDER_ATTACHMENT)
+                gpu.texture("pins", [width, height, 1], format, 1, 4, wgpu::TextureUsages::RENDER_ATTACHMENT)
             };
             let format = TextureFormat::Rgba8Unorm;
-            [gpu.target(table.size, format, 1), scratch(format), scratch(DEPTH)].map(|texture| gpu::view(&texture))
+            [gpu.target("pins", table.size, format, 1), scratch(format), scratch(DEPTH)]
+                .map(|texture| gpu::view(&texture))
         });
-        let colour = wgpu::RenderPassColorAttachment { resolve_target: Some(picture), ..gpu::cleared(colour) };
-        let mut pass = gpu::pass(encoder, &[Some(colour)], Some(depth));
+        let colour = wgpu::RenderPassColorAttachment { resolve_target: Some(picture), ..cleared(colour) };
+        let mut pass = begin_pass(encoder, ("pins", None), &[Some(colour)], Some(depth));
         start(&mut pass, pins, [&field, blank]);
-        pass.draw(0..9 * uniform.pin.x as u32, 0..table.count * table.count);
+        pass.draw(0..9 * block.pin.x as u32, 0..table.count * table.count);
         picture.clone()
     }
 }

@@ -1,4 +1,4 @@
-//! From linear light to the screen. See `shaders/post.wgsl`.
+//! From linear light to the screen. See `shaders/post.wesl`.
 
 use std::collections::HashMap;
 
@@ -8,12 +8,14 @@ use glam::{DVec2, Vec4};
 use wgpu::{BindingResource, BufferUsages};
 
 use super::{
-    draw::{DrawList, Point, WHITE, columns},
-    gpu::{self, Gpu, Recipe},
+    blocks::{WHITE, columns},
+    draw::{DrawList, Spark},
+    gpu::Gpu,
+    recipe::{Recipe, begin_pass, cleared},
+    shaders::Linkage,
+    timing::{GpuTimer, Stage, Stamps},
 };
-use crate::{scene::camera::Eye, sky::ephemeris::scene_from_icrs};
-
-pub const SHADER: &str = include_str!("../../shaders/post.wgsl");
+use crate::sky::ephemeris::scene_from_icrs;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Exposure {
@@ -32,7 +34,7 @@ impl Exposure {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Uniform {
+pub struct PostUniform {
     pub view_from_world: [Vec4; 3],
     pub screen: Vec4,
     pub exposure: Vec4,
@@ -48,17 +50,18 @@ pub struct Post {
     meter: wgpu::Buffer,
     stars: wgpu::Buffer,
     points: wgpu::Buffer,
+    point_count: usize,
 }
 
 /// The Yale Bright Star Catalogue.
-fn stars() -> Vec<Point> {
+fn stars() -> Vec<Spark> {
     let figures: Vec<f32> =
         include_bytes!("../../assets/stars.bin").as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
-    let star = |&[right_ascension, declination, magnitude]: &[f32; 3]| -> Point {
+    let star = |&[right_ascension, declination, magnitude]: &[f32; 3]| -> Spark {
         let [around, up] =
             [right_ascension, declination].map(|degrees| DVec2::from_angle(f64::from(degrees).to_radians()));
         let direction = (scene_from_icrs() * (around * up.x).extend(up.y)).as_vec3();
-        Point { direction: direction.extend(10.0_f32.powf(-0.4 * magnitude)), colour: Vec4::new(0.93, 0.97, 1.1, 0.0) }
+        Spark { direction: direction.extend(10.0_f32.powf(-0.4 * magnitude)), colour: Vec4::new(0.93, 0.97, 1.1, 0.0) }
     };
     figures.as_chunks().0.iter().map(star).collect()
 }
@@ -66,19 +69,22 @@ fn stars() -> Vec<Point> {
 impl Post {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
-            module: gpu.shader(SHADER),
+            module: gpu.shader(Linkage::of("post")),
             measure: None,
             pipelines: HashMap::new(),
-            uniform: gpu.empty_buffer(size_of::<Uniform>() as u64, BufferUsages::UNIFORM),
-            meter: gpu.empty_buffer(size_of::<[Vec4; MAX_STARS + 1]>() as u64, BufferUsages::STORAGE),
-            stars: gpu.buffer(bytemuck::cast_slice(&stars()), BufferUsages::VERTEX),
-            points: gpu.empty_buffer(4096, BufferUsages::VERTEX),
+            uniform: gpu.empty_buffer("post", size_of::<PostUniform>() as u64, BufferUsages::UNIFORM),
+            meter: gpu.empty_buffer("meter", size_of::<[Vec4; MAX_STARS + 1]>() as u64, BufferUsages::STORAGE),
+            stars: gpu.buffer("catalogue stars", bytemuck::cast_slice(&stars()), BufferUsages::VERTEX),
+            points: gpu.empty_buffer("points", 4096, BufferUsages::VERTEX),
+            point_count: 0,
         }
     }
 
     /// Takes what `record` needs to the GPU.
-    pub fn prepare(&mut self, gpu: &Gpu, list: &DrawList, eye: &Eye, exposure: Exposure) {
-        let uniform = Uniform {
+    pub fn prepare(&mut self, gpu: &Gpu, list: &DrawList, exposure: Exposure) {
+        let eye = &list.eye;
+        self.point_count = list.sparks.len();
+        let uniform = PostUniform {
             view_from_world: columns(eye.axes.transpose()),
             screen: (eye.half_size() * 2.0).extend(eye.focal()).extend(list.discs.len() as f64).as_vec4(),
             exposure: Vec4::new(
@@ -89,23 +95,22 @@ impl Post {
             ),
             discs: std::array::from_fn(|star| list.discs.get(star).copied().unwrap_or_default()),
         };
-        gpu.fill(&mut self.uniform, bytemuck::bytes_of(&uniform));
-        gpu.fill(&mut self.points, bytemuck::cast_slice(&list.points));
+        gpu.fill("post", &mut self.uniform, bytemuck::bytes_of(&uniform));
+        gpu.fill("points", &mut self.points, bytemuck::cast_slice(&list.sparks));
     }
 
     pub fn record(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        picture: &wgpu::Texture,
-        points: usize,
+        timer: &GpuTimer,
+        picture: &wgpu::TextureView,
         target: &wgpu::TextureView,
         corner: [u32; 2],
     ) {
-        let (width, height) = (picture.width() as f32, picture.height() as f32);
-        let (module, picture) = (&self.module, gpu::view(picture));
-        let shared =
-            || [(0, self.uniform.as_entire_binding()), (1, BindingResource::TextureView(&picture))].into_iter();
+        let (width, height) = (picture.texture().width() as f32, picture.texture().height() as f32);
+        let module = &self.module;
+        let shared = || [(0, self.uniform.as_entire_binding()), (1, BindingResource::TextureView(picture))].into_iter();
         let measure = self.measure.get_or_insert_with(|| {
             let (label, compilation_options) = (Some("measure"), Default::default());
             gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -117,11 +122,14 @@ impl Post {
                 cache: None,
             })
         });
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let (label, stamps) = timer.pass(encoder, Stage::Post, "metering");
+        let timestamp_writes = stamps.as_ref().map(Stamps::compute);
+        let mut pass =
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(label), timestamp_writes });
         pass.set_pipeline(measure);
         pass.set_bind_group(
             0,
-            &gpu.bind(&measure.get_bind_group_layout(0), shared().chain([(3, self.meter.as_entire_binding())])),
+            &gpu.bind("post", &measure.get_bind_group_layout(0), shared().chain([(3, self.meter.as_entire_binding())])),
             &[],
         );
         pass.dispatch_workgroups(1, 1, 1);
@@ -135,7 +143,7 @@ impl Post {
             };
             let attributes = &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4];
             let vertices = Some(wgpu::VertexBufferLayout {
-                array_stride: size_of::<Point>() as u64,
+                array_stride: size_of::<Spark>() as u64,
                 step_mode: wgpu::VertexStepMode::Instance,
                 attributes,
             });
@@ -143,11 +151,18 @@ impl Post {
             [
                 gpu.pipeline(
                     module,
-                    Recipe { vertex: "whole", fragment: Some("develop"), targets, ..Default::default() },
+                    Recipe {
+                        label: "develop",
+                        vertex: "whole",
+                        fragment: Some("develop"),
+                        targets,
+                        ..Default::default()
+                    },
                 ),
                 gpu.pipeline(
                     module,
                     Recipe {
+                        label: "points",
                         vertex: "place_point",
                         fragment: Some("point"),
                         vertices,
@@ -158,18 +173,20 @@ impl Post {
                 ),
             ]
         });
-        let mut pass = gpu::pass(encoder, &[Some(gpu::cleared(target))], None);
+        let marks = timer.pass(encoder, Stage::Post, "post");
+        let mut pass = begin_pass(encoder, marks, &[Some(cleared(target))], None);
         pass.set_viewport(corner[0] as f32, corner[1] as f32, width, height, 0.0, 1.0);
         pass.set_pipeline(develop);
         pass.set_bind_group(
             0,
-            &gpu.bind(&develop.get_bind_group_layout(0), shared().chain([(2, self.meter.as_entire_binding())])),
+            &gpu.bind("post", &develop.get_bind_group_layout(0), shared().chain([(2, self.meter.as_entire_binding())])),
             &[],
         );
         pass.draw(0..4, 0..1);
         pass.set_pipeline(sparks);
-        pass.set_bind_group(0, &gpu.bind(&sparks.get_bind_group_layout(0), shared()), &[]);
-        for (buffer, count) in [(&self.stars, self.stars.size() as usize / size_of::<Point>()), (&self.points, points)]
+        pass.set_bind_group(0, &gpu.bind("post", &sparks.get_bind_group_layout(0), shared()), &[]);
+        for (buffer, count) in
+            [(&self.stars, self.stars.size() as usize / size_of::<Spark>()), (&self.points, self.point_count)]
         {
             pass.set_vertex_buffer(0, buffer.slice(..));
             pass.draw(0..4, 0..count as u32);

@@ -1,12 +1,15 @@
-//! Copies live slices to one 8-bit sheet that the inspector can show. See `shaders/preview.wgsl`.
+//! Copies live slices to one 8-bit sheet that the inspector can show. See `shaders/preview.wesl`.
 
 use antumbra::{Atlas, Slice};
 use glam::{UVec2, Vec2};
 use wgpu::BindingResource;
 
-use super::gpu::{self, Gpu, Recipe};
+use super::{
+    gpu::{self, Gpu},
+    recipe::{Recipe, begin_pass, cleared},
+    shaders::Linkage,
+};
 
-pub const SHADER: &str = include_str!("../../shaders/preview.wgsl");
 const SIZE: u32 = 1024;
 
 pub struct Preview {
@@ -26,11 +29,17 @@ impl Preview {
             (wgpu::TextureFormat::Rgba8Unorm, &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4]);
         let vertices =
             Some(wgpu::VertexBufferLayout { array_stride: 32, step_mode: wgpu::VertexStepMode::Instance, attributes });
-        let recipe =
-            Recipe { vertex: "cell", fragment: Some("copy"), vertices, targets: &[format], ..Default::default() };
+        let recipe = Recipe {
+            label: "slice preview",
+            vertex: "cell",
+            fragment: Some("copy"),
+            vertices,
+            targets: &[format],
+            ..Default::default()
+        };
         Self {
-            sheet: gpu::view(&gpu.target([SIZE; 2], format, 1)),
-            pipeline: gpu.pipeline(&gpu.shader(SHADER), recipe),
+            sheet: gpu::view(&gpu.target("slice preview", [SIZE; 2], format, 1)),
+            pipeline: gpu.pipeline(&gpu.shader(Linkage::of("preview")), recipe),
         }
     }
 
@@ -51,10 +60,17 @@ impl Preview {
             return;
         }
         let resources = [BindingResource::TextureView(atlas.view()), BindingResource::Sampler(atlas.sampler())];
-        let mut pass = gpu::pass(encoder, &[Some(gpu::cleared(&self.sheet))], None);
+        let mut pass = begin_pass(encoder, ("slice preview", None), &[Some(cleared(&self.sheet))], None);
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &gpu.bind(&self.pipeline.get_bind_group_layout(0), (0..).zip(resources)), &[]);
-        pass.set_vertex_buffer(0, gpu.buffer(bytemuck::cast_slice(&instances), wgpu::BufferUsages::VERTEX).slice(..));
+        pass.set_bind_group(
+            0,
+            &gpu.bind("slice preview", &self.pipeline.get_bind_group_layout(0), (0..).zip(resources)),
+            &[],
+        );
+        pass.set_vertex_buffer(
+            0,
+            gpu.buffer("slice preview", bytemuck::cast_slice(&instances), wgpu::BufferUsages::VERTEX).slice(..),
+        );
         pass.draw(0..4, 0..instances.len() as u32);
     }
 }

@@ -1,22 +1,31 @@
 //! Records a draw list: its depth maps, then the scene in linear light.
 
-use wgpu::{BindingResource, TextureUsages};
+use std::{collections::HashMap, ops::Range, sync::Arc};
+
+use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
 
 use super::{
-    Lighting, bake,
-    draw::{Draw, DrawList, Item},
-    gpu::{self, DEPTH, Gpu},
+    blocks::{InstanceBlock, LightingBlock, MaterialBlock, SHADOW_BYTES, ViewBlock},
+    draw::{Draw, DrawList},
+    gpu::{self, Gpu},
     materials::Materials,
-    pipelines::{Pass, Pipelines, picture_format},
+    pipelines::{Pipelines, picture_format},
+    recipe::{DEPTH, begin_pass, cleared},
+    timing::{GpuTimer, Stage},
 };
 
 const DEPTH_MAP_SIZE: u32 = 2048;
 
+/// Globes and rings smooth their own edges, so only a mesh of some pixels in radius calls for more samples. Each
+/// switch makes new targets, so it switches back only at half the size.
+pub fn sample_count(before: u32, largest_mesh: f64) -> u32 {
+    if largest_mesh > if before > 1 { 2.0 } else { 4.0 } { 4 } else { 1 }
+}
+
 struct Targets {
     /// Size, whether it is for light only, and samples per pixel.
     key: ([u32; 2], bool, u32),
-    picture: wgpu::Texture,
-    resolved: wgpu::TextureView,
+    picture: wgpu::TextureView,
     multisampled: Option<wgpu::TextureView>,
     depth: wgpu::TextureView,
 }
@@ -24,146 +33,197 @@ struct Targets {
 impl Targets {
     fn new(gpu: &Gpu, key: ([u32; 2], bool, u32)) -> Self {
         let ([width, height], light_only, samples) = key;
-        let scratch = |format: wgpu::TextureFormat| {
-            gpu::view(&gpu.texture([width, height, 1], format, 1, samples, TextureUsages::RENDER_ATTACHMENT))
+        let scratch = |label: &str, format: TextureFormat| -> wgpu::TextureView {
+            gpu::view(&gpu.texture(label, [width, height, 1], format, 1, samples, TextureUsages::RENDER_ATTACHMENT))
         };
-        let picture = gpu.target([width, height], picture_format(gpu, light_only), 1);
+        let format = picture_format(gpu, light_only);
         Self {
             key,
-            resolved: gpu::view(&picture),
-            multisampled: (samples > 1).then(|| scratch(picture.format())),
-            depth: scratch(DEPTH),
-            picture,
+            picture: gpu::view(&gpu.target("scene", [width, height], format, 1)),
+            multisampled: (samples > 1).then(|| scratch("scene samples", format)),
+            depth: scratch("scene depth", DEPTH),
         }
     }
 }
 
+/// A draw as the GPU takes it.
+struct Call {
+    pipeline: wgpu::RenderPipeline,
+    material: wgpu::BindGroup,
+    /// Of its lighting, shadow, material and instance blocks.
+    offsets: [u32; 4],
+    mesh: Option<wgpu::Buffer>,
+    vertices: u32,
+    instances: Range<u32>,
+}
+
 pub struct ScenePass {
     pub materials: Materials,
-    pipelines: Pipelines,
+    pub pipelines: Arc<Pipelines>,
     targets: Targets,
-    uniforms: wgpu::Buffer,
+    samples: u32,
+    view: wgpu::Buffer,
+    blocks: wgpu::Buffer,
     data: wgpu::Buffer,
     samplers: [wgpu::Sampler; 2],
-    blanks: [wgpu::TextureView; 2],
     depth_maps: Option<wgpu::Texture>,
+}
+
+fn block(buffer: &wgpu::Buffer, size: usize) -> BindingResource<'_> {
+    BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size: wgpu::BufferSize::new(size as u64) })
 }
 
 impl ScenePass {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
-            materials: Materials::default(),
-            pipelines: Pipelines::new(gpu),
+            materials: Materials::new(gpu),
+            pipelines: Arc::new(Pipelines::new(gpu)),
             targets: Targets::new(gpu, ([1, 1], false, 1)),
-            uniforms: gpu.empty_buffer(1 << 14, wgpu::BufferUsages::UNIFORM),
-            data: gpu.empty_buffer(1 << 12, wgpu::BufferUsages::STORAGE),
+            samples: 1,
+            view: gpu.empty_buffer("view", size_of::<ViewBlock>() as u64, BufferUsages::UNIFORM),
+            blocks: gpu.empty_buffer("draw blocks", 1 << 14, BufferUsages::UNIFORM),
+            data: gpu.empty_buffer("draw data", 1 << 12, BufferUsages::STORAGE),
             samplers: [wgpu::AddressMode::ClampToEdge, wgpu::AddressMode::Repeat].map(|address| gpu.sampler(address)),
-            blanks: [1, 2].map(|layers| bake::blank(gpu, layers)),
             depth_maps: None,
         }
     }
 
-    pub fn picture(&self) -> &wgpu::Texture {
+    pub fn picture(&self) -> &wgpu::TextureView {
         &self.targets.picture
     }
 
-    pub fn record(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, list: &DrawList, lighting: &Lighting) {
-        let any = |holds: fn(&Item) -> bool| -> bool { list.items.iter().any(holds) };
-        // Globes and rings smooth their own edges, so only a mesh of some size calls for more samples.
-        let jagged =
-            any(|item| item.mesh.is_some() && f64::from(item.draw.eye.w * item.draw.screen.z) > 4.0 * item.distance);
-        let key = (list.size, list.light_only, if jagged && !list.light_only { 4 } else { 1 });
+    /// Makes the targets that a list needs.
+    pub fn fit(&mut self, gpu: &Gpu, list: &DrawList) {
+        self.samples = if list.light_only { self.samples } else { sample_count(self.samples, list.largest_mesh) };
+        let key = (list.eye.size, list.light_only, if list.light_only { 1 } else { self.samples });
         if self.targets.key != key {
             self.targets = Targets::new(gpu, key);
         }
-        if self.materials.detail.is_none() && any(|item| item.variant.textured || item.variant.pass == Pass::Floor) {
-            self.materials.detail = Some(bake::detail(gpu));
-        }
-
-        let layers = &list.depth_maps.layers;
-        let stride =
-            size_of::<Draw>().next_multiple_of(gpu.device.limits().min_uniform_buffer_offset_alignment as usize);
-        let mut bytes: Vec<u8> = Vec::new();
-        for item in layers.iter().flatten().chain(&list.items) {
-            bytes.extend(bytemuck::bytes_of(&item.draw));
-            bytes.resize(bytes.len().next_multiple_of(stride), 0);
-        }
-        gpu.fill(&mut self.uniforms, &bytes);
-        if !list.data.is_empty() {
-            gpu.fill(&mut self.data, bytemuck::cast_slice(&list.data));
-        }
-        let mut offsets = (0..).step_by(stride);
-
-        let mut depth_maps = self.blanks[1].clone();
-        if !layers.is_empty() {
-            // A power of two, at least 2: GL takes one layer for a plain texture, and six for a cube.
-            let count = (layers.len() as u32).next_power_of_two().max(2);
-            self.depth_maps.take_if(|texture| texture.depth_or_array_layers() < count);
-            let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
-            let texture = self
-                .depth_maps
-                .get_or_insert_with(|| gpu.texture([DEPTH_MAP_SIZE, DEPTH_MAP_SIZE, count], DEPTH, 1, 1, usage))
-                .clone();
-            let group = self.group(gpu, list, lighting, &depth_maps);
-            for (items, layer) in layers.iter().zip(0..) {
-                let dimension = Some(wgpu::TextureViewDimension::D2);
-                let view = texture.create_view(&wgpu::TextureViewDescriptor {
-                    dimension,
-                    base_array_layer: layer,
-                    array_layer_count: Some(1),
-                    ..Default::default()
-                });
-                let mut pass = gpu::pass(encoder, &[], Some(&view));
-                for (item, offset) in items.iter().zip(&mut offsets) {
-                    pass.set_bind_group(0, &group, &[offset]);
-                    self.draw(gpu, &mut pass, item, 1);
-                }
-            }
-            depth_maps = gpu::view(&texture);
-        }
-
-        let group = self.group(gpu, list, lighting, &depth_maps);
-        let Targets { resolved, multisampled, depth, .. } = &self.targets;
-        let mut colour = gpu::cleared(multisampled.as_ref().unwrap_or(resolved));
-        if multisampled.is_some() {
-            (colour.resolve_target, colour.ops.store) = (Some(resolved), wgpu::StoreOp::Discard);
-        }
-        let mut pass =
-            gpu::pass(encoder, &[Some(colour)], Some(depth).filter(|_| !any(|item| item.variant.pass == Pass::Floor)));
-        for (item, offset) in list.items.iter().zip(offsets) {
-            pass.set_bind_group(0, &group, &[offset]);
-            self.draw(gpu, &mut pass, item, key.2);
-        }
     }
 
-    fn group(
+    /// Uploads a list. Returns the commands of its depth maps and then of its scene.
+    fn prepare(&mut self, gpu: &Gpu, list: &mut DrawList) -> Vec<Call> {
+        let DrawList { eye, draws, depth_maps, blocks, data, .. } = list;
+        let all = || {
+            depth_maps.iter().flatten().map(|draw| (draw, 1)).chain(draws.iter().map(|draw| (draw, self.targets.key.2)))
+        };
+        let mut materials: HashMap<&[u8], u32> = HashMap::new();
+        let offsets: Vec<[u32; 4]> = all()
+            .map(|(draw, _)| {
+                let material =
+                    *materials.entry(bytemuck::bytes_of(&draw.material)).or_insert_with(|| blocks.push(&draw.material));
+                [blocks.push(&draw.lighting), draw.shadow, material, blocks.push(&draw.instance)]
+            })
+            .collect();
+        // The shadow binding is longer than any one block.
+        blocks.0.resize(blocks.0.len() + SHADOW_BYTES, 0);
+        gpu.fill("draw blocks", &mut self.blocks, &blocks.0);
+        gpu.fill("draw data", &mut self.data, bytemuck::cast_slice(data));
+        let screen = (eye.half_size() * 2.0).extend(eye.focal()).extend(0.0).as_vec4();
+        gpu.fill("view", &mut self.view, bytemuck::bytes_of(&ViewBlock { screen }));
+
+        let mut groups: Vec<([wgpu::TextureView; 3], wgpu::BindGroup)> = Vec::new();
+        let command = |((draw, samples), offsets): ((&Draw, u32), [u32; 4])| -> Call {
+            let textures = self.materials.textures(gpu, draw);
+            let material = groups.iter().position(|(known, _)| *known == textures).unwrap_or_else(|| {
+                let resources = [block(&self.blocks, size_of::<MaterialBlock>())]
+                    .into_iter()
+                    .chain(textures.iter().map(BindingResource::TextureView));
+                let group = gpu.bind("material", &self.pipelines.groups[2], (0..).zip(resources));
+                groups.push((textures, group));
+                groups.len() - 1
+            });
+            Call {
+                pipeline: self.pipelines.get(gpu, draw.variant, samples),
+                material: groups[material].1.clone(),
+                offsets,
+                mesh: draw.mesh.as_ref().map(|mesh| self.materials.uploads.mesh(gpu, mesh)),
+                vertices: draw.mesh.as_ref().map_or(4, |mesh| mesh.len() as u32),
+                instances: draw.instances.clone(),
+            }
+        };
+        all().zip(offsets).map(command).collect()
+    }
+
+    /// `shadows` is the texture that the `shadow` modules read.
+    pub fn record(
         &mut self,
         gpu: &Gpu,
-        list: &DrawList,
-        lighting: &Lighting,
-        depth_maps: &wgpu::TextureView,
-    ) -> wgpu::BindGroup {
-        let beams = &list.depth_maps.beams;
-        let shapes = if beams.is_empty() { self.blanks[1].clone() } else { self.materials.shapes(gpu, beams) };
-        let resources = [
-            BindingResource::Buffer(wgpu::BufferBinding { buffer: &self.uniforms, offset: 0, size: Draw::SIZE }),
-            self.data.as_entire_binding(),
-            BindingResource::TextureView(lighting.atlas.as_ref().map_or(&self.blanks[1], antumbra::Atlas::view)),
-            BindingResource::Sampler(&self.samplers[0]),
-            BindingResource::Sampler(&self.samplers[1]),
-            BindingResource::TextureView(depth_maps),
-            BindingResource::TextureView(&shapes),
-            BindingResource::TextureView(self.materials.detail.as_ref().unwrap_or(&self.blanks[0])),
-        ];
-        gpu.bind(&self.pipelines.draw_layout, (0..).zip(resources))
-    }
+        encoder: &mut wgpu::CommandEncoder,
+        timer: &GpuTimer,
+        list: &mut DrawList,
+        shadows: Option<&wgpu::TextureView>,
+    ) {
+        self.fit(gpu, list);
+        self.materials.maps.advance(gpu);
+        let mut commands = self.prepare(gpu, list).into_iter();
+        let [flat, array] = self.materials.blanks.clone();
+        let shapes = if list.beams.is_empty() { array.clone() } else { self.materials.shapes(gpu, &list.beams) };
+        let detail =
+            if list.draws.iter().any(|draw| draw.variant.textured) { self.materials.detail(gpu) } else { flat };
+        let view_group = |depth_maps: &wgpu::TextureView| -> wgpu::BindGroup {
+            let resources = [
+                self.view.as_entire_binding(),
+                self.data.as_entire_binding(),
+                BindingResource::TextureView(shadows.unwrap_or(&array)),
+                BindingResource::Sampler(&self.samplers[0]),
+                BindingResource::Sampler(&self.samplers[1]),
+                BindingResource::TextureView(depth_maps),
+                BindingResource::TextureView(&shapes),
+                BindingResource::TextureView(&detail),
+            ];
+            gpu.bind("view", &self.pipelines.groups[0], (0..).zip(resources))
+        };
+        let blocks = |group: usize, label: &str, sizes: &[usize]| -> wgpu::BindGroup {
+            gpu.bind(
+                label,
+                &self.pipelines.groups[group],
+                (0..).zip(sizes.iter().map(|&size| block(&self.blocks, size))),
+            )
+        };
+        let lighting = blocks(1, "lighting", &[size_of::<LightingBlock>(), SHADOW_BYTES]);
+        let instance = blocks(3, "instance", &[size_of::<InstanceBlock>()]);
+        let mut run = |mut pass: wgpu::RenderPass, view: &wgpu::BindGroup, count: usize| {
+            pass.set_bind_group(0, view, &[]);
+            for command in commands.by_ref().take(count) {
+                pass.set_pipeline(&command.pipeline);
+                pass.set_bind_group(1, &lighting, &command.offsets[..2]);
+                pass.set_bind_group(2, &command.material, &command.offsets[2..3]);
+                pass.set_bind_group(3, &instance, &command.offsets[3..]);
+                command.mesh.inspect(|mesh| pass.set_vertex_buffer(0, mesh.slice(..)));
+                pass.draw(0..command.vertices, command.instances);
+            }
+        };
 
-    fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass, item: &Item, samples: u32) {
-        pass.set_bind_group(1, self.materials.group(gpu, &self.pipelines.material_layout, &item.material), &[]);
-        pass.set_pipeline(self.pipelines.get(gpu, item.variant, samples));
-        if let Some(mesh) = &item.mesh {
-            pass.set_vertex_buffer(0, self.materials.mesh(gpu, mesh).slice(..));
+        let mut view = view_group(&array);
+        if !list.depth_maps.is_empty() {
+            // A power of two, at least 2: GL takes one layer for a plain texture, and six for a cube.
+            let count = (list.depth_maps.len() as u32).next_power_of_two().max(2);
+            self.depth_maps.take_if(|texture| texture.depth_or_array_layers() < count);
+            let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
+            let texture = self.depth_maps.get_or_insert_with(|| {
+                gpu.texture("depth maps", [DEPTH_MAP_SIZE, DEPTH_MAP_SIZE, count], DEPTH, 1, 1, usage)
+            });
+            for (draws, base_array_layer) in list.depth_maps.iter().zip(0..) {
+                let (dimension, array_layer_count) = (Some(wgpu::TextureViewDimension::D2), Some(1));
+                let layer = texture.create_view(&wgpu::TextureViewDescriptor {
+                    dimension,
+                    base_array_layer,
+                    array_layer_count,
+                    ..Default::default()
+                });
+                let marks = timer.pass(encoder, Stage::Scene, "depth map");
+                run(begin_pass(encoder, marks, &[], Some(&layer)), &view, draws.len());
+            }
+            view = view_group(&gpu::view(texture));
         }
-        pass.draw(0..item.mesh.as_ref().map_or(4, |mesh| mesh.len() as u32), item.instances.clone());
+
+        let Targets { picture, multisampled, depth, .. } = &self.targets;
+        let mut colour = cleared(multisampled.as_ref().unwrap_or(picture));
+        if multisampled.is_some() {
+            (colour.resolve_target, colour.ops.store) = (Some(picture), wgpu::StoreOp::Discard);
+        }
+        let marks = timer.pass(encoder, Stage::Scene, "scene");
+        run(begin_pass(encoder, marks, &[Some(colour)], Some(depth)), &view, list.draws.len());
     }
 }

@@ -4,8 +4,8 @@
 //! an adapter that runs both sides of every branch.
 
 use super::{
-    draw::Item,
-    pipelines::{Shadows, Variant},
+    draw::Draw,
+    variant::{ShadowModule, Variant},
 };
 
 /// More rectangles than this are joined into one.
@@ -14,20 +14,20 @@ const MOST_RECTANGLES: usize = 8;
 type Rectangle = [u32; 4];
 
 /// One draw, or two, whose rectangles have been added to `data`.
-pub fn split(item: Item, data: &mut Vec<[f32; 4]>) -> Vec<Item> {
-    if item.mesh.is_some() {
-        return vec![item];
+pub fn split(draw: Draw, data: &mut Vec<[f32; 4]>) -> Vec<Draw> {
+    if draw.mesh.is_some() {
+        return vec![draw];
     }
-    let quad = item.draw.quad.as_uvec4().to_array();
-    let parts = match &item.shaded {
-        Some(shaded) if item.variant.shadows != Shadows::None => partition(quad, shaded),
+    let quad = draw.instance.quad.as_uvec4().to_array();
+    let parts = match &draw.shaded {
+        Some(shaded) if draw.variant.shadow != ShadowModule::NONE => partition(quad, shaded),
         _ => [vec![quad], Vec::new()],
     };
-    let variants = [item.variant, Variant { shadows: Shadows::None, ..item.variant }];
-    let part = |(rectangles, variant): (Vec<Rectangle>, Variant)| -> Item {
+    let variants = [draw.variant, Variant { shadow: ShadowModule::NONE, ..draw.variant }];
+    let part = |(rectangles, variant): (Vec<Rectangle>, Variant)| -> Draw {
         let first = data.len() as u32;
         data.extend(rectangles.iter().map(|rectangle| rectangle.map(|side| side as f32)));
-        Item { variant, instances: first..data.len() as u32, ..item.clone() }
+        Draw { variant, instances: first..data.len() as u32, ..draw.clone() }
     };
     parts.into_iter().zip(variants).filter(|(rectangles, _)| !rectangles.is_empty()).map(part).collect()
 }

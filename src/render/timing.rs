@@ -1,9 +1,8 @@
-//! The stages of a frame, and the GPU's time for each.
+//! The stages of a frame, and the GPU's time in the passes of each.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
-};
+use std::time::Instant;
+
+use wgpu_profiler::{GpuProfiler, GpuProfilerSettings};
 
 use super::gpu::{Gpu, TIMESTAMPS};
 
@@ -22,82 +21,91 @@ pub const STAGES: [&str; 6] = ["orbits", "caster tests", "slices", "scene", "pos
 /// Milliseconds for each stage.
 pub type Times = [f64; STAGES.len()];
 
-struct Queries {
-    set: wgpu::QuerySet,
-    resolved: wgpu::Buffer,
-    readable: wgpu::Buffer,
+/// The milliseconds since `clock`, which starts again.
+pub fn lap(clock: &mut Instant) -> f64 {
+    std::mem::replace(clock, Instant::now()).elapsed().as_secs_f64() * 1e3
 }
 
-/// Times one frame at a time, without ever waiting for the GPU. It does nothing until it is asked to.
+/// Where one pass writes its two timestamps.
+pub struct Stamps(wgpu::QuerySet, [Option<u32>; 2]);
+
+impl Stamps {
+    pub fn render(&self) -> wgpu::RenderPassTimestampWrites<'_> {
+        let Self(query_set, [start, end]) = self;
+        wgpu::RenderPassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: *start,
+            end_of_pass_write_index: *end,
+        }
+    }
+
+    pub fn compute(&self) -> wgpu::ComputePassTimestampWrites<'_> {
+        let Self(query_set, [start, end]) = self;
+        wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: *start,
+            end_of_pass_write_index: *end,
+        }
+    }
+}
+
+/// Times the passes of the frames that it is asked to, without waiting for the GPU.
 pub struct GpuTimer {
-    queries: Option<Queries>,
-    nanoseconds_per_tick: f64,
+    profiler: Option<GpuProfiler>,
     recording: bool,
-    /// The last stage that was timed, while its times are on their way.
-    last: Option<Stage>,
-    arrived: Arc<AtomicBool>,
 }
 
 impl GpuTimer {
     pub fn new(gpu: &Gpu) -> Self {
-        let (count, size) = (STAGES.len() as u32, size_of::<Times>() as u64);
-        let queries = gpu.device.features().contains(TIMESTAMPS).then(|| Queries {
-            set: gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
-                label: None,
-                ty: wgpu::QueryType::Timestamp,
-                count,
-            }),
-            resolved: gpu.empty_buffer(size, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC),
-            readable: gpu.empty_buffer(size, wgpu::BufferUsages::MAP_READ),
-        });
-        Self {
-            queries,
-            nanoseconds_per_tick: gpu.queue.get_timestamp_period().into(),
-            recording: false,
-            last: None,
-            arrived: Arc::default(),
-        }
+        let settings = GpuProfilerSettings { enable_debug_groups: false, ..Default::default() };
+        let profiler =
+            GpuProfiler::new(&gpu.device, settings).ok().filter(|_| gpu.device.features().contains(TIMESTAMPS));
+        Self { profiler, recording: false }
     }
 
-    /// Times the next frame, unless the last one's times are still on their way.
+    /// Times the passes from now until `submit`.
     pub fn request(&mut self) {
-        self.recording = self.queries.is_some() && self.last.is_none();
+        self.recording = true;
     }
 
-    /// The GPU's work starts where the controller's ends.
-    pub fn begin(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        self.end(encoder, Stage::Controller);
-    }
-
-    pub fn end(&mut self, encoder: &mut wgpu::CommandEncoder, stage: Stage) {
-        if let Some(queries) = self.queries.as_ref().filter(|_| self.recording) {
-            encoder.write_timestamp(&queries.set, stage as u32 - Stage::Controller as u32);
-            self.last = Some(stage);
-        }
-    }
-
-    /// Call it last in the frame.
-    pub fn resolve(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        let recorded = std::mem::take(&mut self.recording);
-        if let Some((queries, last)) = self.queries.as_ref().zip(self.last).filter(|_| recorded) {
-            encoder.resolve_query_set(&queries.set, 0..last as u32, &queries.resolved, 0);
-            encoder.copy_buffer_to_buffer(&queries.resolved, 0, &queries.readable, 0, None);
-            let arrived = self.arrived.clone();
-            encoder.map_buffer_on_submit(&queries.readable, wgpu::MapMode::Read, .., move |result| {
-                arrived.store(result.is_ok(), Ordering::Release)
+    /// The label and the timestamps for a pass that is about to begin.
+    pub fn pass<'a>(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        stage: Stage,
+        label: &'a str,
+    ) -> (&'a str, Option<Stamps>) {
+        let stamps = self.profiler.as_ref().filter(|_| self.recording).and_then(|profiler| {
+            let query = profiler.begin_pass_query(STAGES[stage as usize], encoder);
+            let stamps = query.render_pass_timestamp_writes().map(|writes| {
+                Stamps(writes.query_set.clone(), [writes.beginning_of_pass_write_index, writes.end_of_pass_write_index])
             });
+            // The pass itself writes both, so this only hands the query back.
+            profiler.end_query(encoder, query);
+            stamps
+        });
+        (label, stamps)
+    }
+
+    /// Submits a frame's last encoder.
+    pub fn submit(&mut self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder) {
+        let mut profiler = self.profiler.as_mut().filter(|_| std::mem::take(&mut self.recording));
+        profiler.iter_mut().for_each(|profiler| profiler.resolve_queries(&mut encoder));
+        gpu.queue.submit([encoder.finish()]);
+        if let Some(Err(error)) = profiler.map(GpuProfiler::end_frame) {
+            gpu.report(error.to_string());
         }
     }
 
-    /// The times of the last timed frame, once they are here. Some drivers report only zeros, which count as none.
-    pub fn take(&mut self) -> Option<Times> {
-        let queries = self.queries.as_ref().filter(|_| self.arrived.swap(false, Ordering::Acquire))?;
-        let ticks: Vec<u64> = bytemuck::pod_collect_to_vec(&queries.readable.get_mapped_range(..).ok()?);
-        queries.readable.unmap();
-        let mut times = Times::default();
-        for (stage, pair) in (Stage::Slices as usize..=self.last.take()? as usize).zip(ticks.windows(2)) {
-            times[stage] = pair[1].saturating_sub(pair[0]) as f64 * self.nanoseconds_per_tick * 1e-6;
-        }
+    /// The times of the latest frame that has arrived. Some drivers report only zeros, which count as none.
+    pub fn take(&mut self, gpu: &Gpu) -> Option<Times> {
+        // The profiler panics when it reads a lost device's buffers.
+        let profiler = self.profiler.as_mut().filter(|_| !gpu.is_lost())?;
+        let passes = std::iter::from_fn(|| profiler.process_finished_frame(gpu.queue.get_timestamp_period())).last()?;
+        let times = STAGES.map(|stage| {
+            let spans = passes.iter().filter(|pass| pass.label == stage).filter_map(|pass| pass.time.as_ref());
+            spans.fold(0.0, |sum, span| sum + (span.end - span.start).max(0.0) * 1e3)
+        });
         times.iter().any(|&time| time > 0.0).then_some(times)
     }
 }

@@ -1,62 +1,16 @@
-//! Named views, and the camera rig that they set.
+//! The camera rig, which a view sets.
 
-use antumbra::Camera;
 use glam::{DMat3, DQuat, DVec3};
+use hecs::Entity;
 
-use super::Scene;
-pub use super::values::{Latitude, Number, Opening, Stops, parse};
-use crate::sky::{shadow::place, time::Moment};
-
-pub const EYE_HEIGHT: f64 = 0.002;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stance {
-    /// On the side of the brightest star, with the target filling the picture.
-    Framed,
-    At(DVec3),
-    Ground {
-        latitude: f64,
-        longitude: f64,
-        height: f64,
-    },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Aim {
-    /// From the target's centre, in the rig's axes.
-    Point(DVec3),
-    Body(usize),
-}
-
-#[derive(Clone, Debug)]
-pub struct View {
-    pub name: String,
-    pub caption: Option<String>,
-    pub target: usize,
-    pub stance: Stance,
-    pub aim: Option<Aim>,
-    pub up: Option<DVec3>,
-    pub fov_deg: Option<f64>,
-    pub time: Option<Moment>,
-    pub exposure: Option<f64>,
-}
+use super::{
+    components::id_of,
+    view::{Aim, Stance, View},
+    world::Scene,
+};
+use crate::{frame::eye::Eye, sky::shadow::place};
 
 impl View {
-    pub fn of(target: usize) -> Self {
-        let name = String::new();
-        Self {
-            name,
-            caption: None,
-            target,
-            stance: Stance::Framed,
-            aim: None,
-            up: None,
-            fov_deg: None,
-            time: None,
-            exposure: None,
-        }
-    }
-
     /// The rig for the scene as it is now.
     pub fn rig(&self, scene: &Scene) -> Rig {
         let (target, star) = (self.target, scene.brightest_star(self.target));
@@ -68,7 +22,7 @@ impl View {
                 (eye, star.map_or(Aim::Point(eye + zenith), Aim::Body), zenith, 45.0, true)
             }
             Stance::Framed => {
-                let body = &scene.bodies[target];
+                let body = scene.body(target);
                 let radius = body.rings.as_ref().map_or(0.0, antumbra::Rings::outer).max(body.shape.bound());
                 let side = star
                     .map_or(DVec3::X, |star| (scene.position(star) - scene.position(target)).normalize_or(DVec3::X));
@@ -90,7 +44,7 @@ impl View {
 /// A camera that moves with a body. Its vectors are in scene axes, or in the body's own when it turns with it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rig {
-    pub target: usize,
+    pub target: Entity,
     pub turning: bool,
     pub eye: DVec3,
     pub aim: Aim,
@@ -115,7 +69,7 @@ impl Rig {
         let offset = turn * self.eye;
         let aim = match self.aim {
             Aim::Point(point) => turn * point,
-            Aim::Body(body) => scene.drawn_at(body, self.target) - scene.position(self.target),
+            Aim::Body(body) => scene.seen_from(self.target, body),
         };
         let forward = (aim - offset).normalize_or(-DVec3::X);
         // Looking straight up or down, the top of the picture is the pole, or else any direction. The zenith of a
@@ -124,51 +78,13 @@ impl Rig {
         let sides = [turn * self.up.normalize(), turn * DVec3::Z, turn * DVec3::Y].map(|up| forward.cross(up));
         let right = sides.into_iter().find(|side| side.length() > least).map_or(DVec3::X, DVec3::normalize);
         let axes = DMat3::from_cols(right, right.cross(forward), forward);
-        Eye { anchor: self.target, offset, position: scene.position(self.target) + offset, axes, fov: self.fov, size }
-    }
-}
-
-/// The camera in one frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Eye {
-    pub anchor: usize,
-    /// From the anchor, with all its digits.
-    pub offset: DVec3,
-    pub position: DVec3,
-    /// Right, up and forward.
-    pub axes: DMat3,
-    pub fov: f64,
-    pub size: [u32; 2],
-}
-
-impl Eye {
-    pub fn camera(&self) -> Camera {
-        Camera::new(self.position.into(), self.axes.z_axis.into(), self.axes.y_axis.into(), self.fov, self.size)
-    }
-
-    /// Pixels per unit of tangent.
-    pub fn focal(&self) -> f64 {
-        f64::from(self.size[1]) / 2.0 / (self.fov / 2.0).tan()
-    }
-
-    pub fn half_size(&self) -> glam::DVec2 {
-        glam::UVec2::from(self.size).as_dvec2() / 2.0
-    }
-
-    /// From the eye to where a body is drawn.
-    pub fn to(&self, scene: &Scene, index: usize) -> DVec3 {
-        scene.drawn_at(index, self.anchor) - scene.position(self.anchor) - self.offset
-    }
-
-    /// The map from (pixel x, pixel y, 1) to a ray whose forward part is 1.
-    pub fn ray_from_pixel(&self) -> DMat3 {
-        let (right, down) = (self.axes.x_axis / self.focal(), -self.axes.y_axis / self.focal());
-        DMat3::from_cols(right, down, self.axes.z_axis - right * self.half_size().x - down * self.half_size().y)
-    }
-
-    /// The pixel at which something at this offset from the eye appears, if it is ahead.
-    pub fn project(&self, offset: DVec3) -> Option<glam::DVec2> {
-        let seen = self.axes.transpose() * offset;
-        (seen.z > 0.0).then(|| self.half_size() + glam::DVec2::new(seen.x, -seen.y) * (self.focal() / seen.z))
+        Eye {
+            anchor: id_of(self.target),
+            offset,
+            position: scene.position(self.target) + offset,
+            axes,
+            fov: self.fov,
+            size,
+        }
     }
 }

@@ -1,8 +1,14 @@
 //! Runs the eclipse finder over the pairs of a scene.
 
-use super::{Scene, model::Model};
+use hecs::Entity;
+
+use super::{
+    motion::{Course, Trajectory},
+    world::Scene,
+};
 use crate::{
     failure::{Failure, Result},
+    frame::model::Model,
     sky::{
         LIGHT_KM_S,
         eclipse::{Eclipse, Finder},
@@ -13,29 +19,28 @@ use crate::{
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Query {
-    pub receiver: Option<usize>,
-    pub caster: Option<usize>,
+    pub receiver: Option<Entity>,
+    pub caster: Option<Entity>,
     pub from: f64,
     pub to: f64,
-    pub seen_from: Option<usize>,
+    pub seen_from: Option<Entity>,
     /// Latitude and longitude on the receiver.
     pub at: Option<(f64, f64)>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Found {
-    pub star: usize,
-    pub caster: usize,
-    pub receiver: usize,
+    pub star: Entity,
+    pub caster: Entity,
+    pub receiver: Entity,
     pub eclipse: Eclipse,
 }
 
 impl Scene {
-    pub fn finder(&self, star: usize, caster: usize, receiver: usize) -> Finder<impl Fn(f64) -> Shadow> {
-        let radii = [caster, receiver].map(|index| self.radii(index));
+    pub fn finder(&self, star: Entity, caster: Entity, receiver: Entity) -> Finder<impl Fn(f64) -> Shadow> {
+        let radii = [caster, receiver].map(|body| self.radii(body));
         Finder(move |time: f64| {
-            let globe =
-                |index: usize, radii: glam::DVec3| -> Globe { Globe { body: self.body_at(index, time), radii } };
+            let globe = |body: Entity, radii: glam::DVec3| -> Globe { Globe { body: self.body_at(body, time), radii } };
             Shadow::new(
                 &self.body_at(star, time),
                 globe(caster, radii[0]),
@@ -46,38 +51,32 @@ impl Scene {
     }
 
     /// The bodies that share a planet with this one: its parent, siblings and children. Ships do not count.
-    fn family(&self, index: usize) -> Vec<usize> {
-        let planet =
-            |index: usize| -> Option<usize> { self.parent(index).filter(|&parent| self.bodies[parent].star.is_none()) };
-        let related = |other: usize| -> bool {
+    fn family(&self, body: Entity) -> Vec<Entity> {
+        let planet = |body: Entity| -> Option<Entity> { self.parent(body).filter(|&parent| !self.is_star(parent)) };
+        let related = |other: Entity| -> bool {
             let siblings =
-                self.parent(other) == self.parent(index) && (planet(index).is_some() || self.parent(index).is_none());
-            siblings || planet(other) == Some(index) || planet(index) == Some(other)
+                self.parent(other) == self.parent(body) && (planet(body).is_some() || self.parent(body).is_none());
+            siblings || planet(other) == Some(body) || planet(body) == Some(other)
         };
-        let ship = |other: usize| -> bool {
+        let ship = |other: Entity| -> bool {
             self.get::<Model>(other).is_some()
-                && self
-                    .get::<super::motion::Motion>(other)
-                    .is_some_and(|motion| !matches!(motion.path, super::motion::Path::Ephemeris(_)))
+                && self.get::<Trajectory>(other).is_some_and(|way| !matches!(way.course, Course::Ephemeris(_)))
         };
-        let solid = |other: usize| -> bool { self.radii(other).x > 0.0 && self.bodies[other].star.is_none() };
-        (0..self.bodies.len())
-            .filter(|&other| other != index && related(other) && solid(other) && !ship(other))
-            .collect()
+        let solid = |other: Entity| -> bool { self.radii(other).x > 0.0 && !self.is_star(other) };
+        self.bodies().filter(|&other| other != body && related(other) && solid(other) && !ship(other)).collect()
     }
 
     /// The (caster, receiver) pairs to search. One that is left out means the other's family.
-    fn pairs(&self, query: &Query) -> Vec<(usize, usize)> {
-        let shading = |receiver: usize| self.family(receiver).into_iter().map(move |caster| (caster, receiver));
+    fn pairs(&self, query: &Query) -> Vec<(Entity, Entity)> {
+        let shading = |receiver: Entity| self.family(receiver).into_iter().map(move |caster| (caster, receiver));
         match (query.caster, query.receiver, self.find("Earth").ok().filter(|_| self.real)) {
             (Some(caster), Some(receiver), _) => vec![(caster, receiver)],
             (None, Some(receiver), _) => shading(receiver).collect(),
             (Some(caster), None, _) => shading(caster).map(|(other, _)| (caster, other)).collect(),
             (None, None, Some(earth)) => shading(earth).flat_map(|(moon, _)| [(moon, earth), (earth, moon)]).collect(),
-            (None, None, None) => (0..self.bodies.len())
-                .filter(|&index| {
-                    self.bodies[index].receives_shadow && self.bodies[index].star.is_none() && self.radii(index).x > 0.0
-                })
+            (None, None, None) => self
+                .bodies()
+                .filter(|&body| !self.is_star(body) && self.radii(body).x > 0.0)
                 .flat_map(shading)
                 .collect(),
         }
@@ -92,7 +91,7 @@ impl Scene {
                 format!("{:?} is only a point, so it neither casts nor receives a shadow", self.name(body))
             }
             (Some(_), _) if receiver == caster => "the caster and the receiver are the same body".into(),
-            (Some(body), _) if self.bodies[body].star.is_some() => {
+            (Some(body), _) if self.is_star(body) => {
                 "a star receives no shadow; in a solar eclipse the caster is Moon and the receiver is Earth".into()
             }
             _ => return Ok(()),
@@ -102,13 +101,11 @@ impl Scene {
     /// Eclipses in time order. `progress` gets the share that is done.
     pub fn eclipses(&self, query: &Query, mut progress: impl FnMut(f64)) -> Vec<Found> {
         let pairs = self.pairs(query);
-        let lit = |&(caster, receiver): &(usize, usize)| {
-            let shines = move |&&star: &&usize| -> bool {
-                star != caster && star != receiver && self.bodies[caster].casts_shadow
-            };
+        let lit = |&(caster, receiver): &(Entity, Entity)| {
+            let shines = move |&&star: &&Entity| -> bool { star != caster && star != receiver && self.casts(caster) };
             self.stars.iter().filter(shines).map(move |&star| (star, caster, receiver))
         };
-        let triples: Vec<(usize, usize, usize)> = pairs.iter().flat_map(lit).collect();
+        let triples: Vec<(Entity, Entity, Entity)> = pairs.iter().flat_map(lit).collect();
         let mut found = Vec::new();
         for (done, &(star, caster, receiver)) in triples.iter().enumerate() {
             let finder = self.finder(star, caster, receiver);
@@ -134,7 +131,7 @@ impl Scene {
     }
 
     /// How long light that leaves one body at `time` takes to reach another.
-    fn light_delay(&self, from: usize, to: usize, time: f64) -> f64 {
+    fn light_delay(&self, from: Entity, to: Entity, time: f64) -> f64 {
         let start = glam::DVec3::from(self.body_at(from, time).position);
         let delay = |guess: f64| -> f64 { start.distance(self.body_at(to, time + guess).position.into()) / LIGHT_KM_S };
         delay(delay(0.0))

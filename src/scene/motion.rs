@@ -1,11 +1,10 @@
-//! How bodies move, and the system that moves them.
+//! Components that say how a body moves and turns.
 
 use std::f64::consts::TAU;
 
-use antumbra::Body;
 use glam::{DMat3, DQuat, DVec3};
 
-use super::{Index, Scene};
+use super::components::Local;
 use crate::sky::ephemeris::Ephemeris;
 
 pub struct Kepler {
@@ -38,13 +37,17 @@ impl Kepler {
     }
 }
 
-pub enum Path {
+#[derive(Default)]
+pub enum Course {
+    #[default]
     Fixed,
     Kepler(Kepler),
     Ephemeris(Box<Ephemeris>),
 }
 
-pub enum Spin {
+#[derive(Default)]
+pub enum Turning {
+    #[default]
     Fixed,
     Period(f64),
     /// Its +X faces the parent. Without a pole of its own, it takes that of its orbit.
@@ -54,92 +57,61 @@ pub enum Spin {
     Ephemeris,
 }
 
-pub struct Motion {
-    pub parent: Option<usize>,
+/// A body's way, from its parent.
+#[derive(Default)]
+pub struct Trajectory {
     pub offset: DVec3,
-    pub path: Path,
-    pub spin: Spin,
-    /// At the epoch.
-    pub orientation: DQuat,
+    pub course: Course,
+}
+
+#[derive(Default)]
+pub struct Spin {
+    pub turning: Turning,
+    pub at_epoch: DQuat,
 }
 
 /// The axes whose Z is `pole` and whose X is as near to `prime` as can be, if they are not parallel.
-pub fn axes(pole: DVec3, prime: DVec3) -> Option<DQuat> {
+pub fn pole_axes(pole: DVec3, prime: DVec3) -> Option<DQuat> {
     let y = Some(pole.cross(prime.try_normalize()?)).filter(|y| y.length() > 1e-9)?.normalize();
     Some(DQuat::from_mat3(&DMat3::from_cols(y.cross(pole), y, pole)))
 }
 
-impl Motion {
-    /// Position and velocity, from the parent.
-    pub fn state(&self, time: f64, epoch: f64) -> (DVec3, DVec3) {
-        let (position, velocity) = match &self.path {
-            Path::Fixed => (DVec3::ZERO, DVec3::ZERO),
-            Path::Kepler(kepler) => kepler.state(time - epoch),
-            Path::Ephemeris(ephemeris) => ephemeris.state(time),
+impl Trajectory {
+    pub fn state(&self, time: f64, epoch: f64) -> Local {
+        let (position, velocity) = match &self.course {
+            Course::Fixed => (DVec3::ZERO, DVec3::ZERO),
+            Course::Kepler(kepler) => kepler.state(time - epoch),
+            Course::Ephemeris(ephemeris) => ephemeris.state(time),
         };
-        (self.offset + position, velocity)
+        Local { position: self.offset + position, velocity }
     }
 
     pub fn period(&self) -> Option<f64> {
-        match &self.path {
-            Path::Fixed => None,
-            Path::Kepler(kepler) => Some(kepler.period.abs()),
-            Path::Ephemeris(ephemeris) => Some(ephemeris.period()),
+        match &self.course {
+            Course::Fixed => None,
+            Course::Kepler(kepler) => Some(kepler.period.abs()),
+            Course::Ephemeris(ephemeris) => Some(ephemeris.period()),
         }
     }
 
     /// Relative to the parent.
     pub fn max_acceleration(&self) -> f64 {
-        match &self.path {
-            Path::Fixed => 0.0,
-            Path::Kepler(kepler) => {
+        match &self.course {
+            Course::Fixed => 0.0,
+            Course::Kepler(kepler) => {
                 1.01 * kepler.axes[0].length() * (TAU / kepler.period / (1.0 - kepler.eccentricity)).powi(2)
             }
-            Path::Ephemeris(ephemeris) => ephemeris.max_acceleration(),
+            Course::Ephemeris(ephemeris) => ephemeris.max_acceleration(),
         }
-    }
-
-    /// Sets a body's orientation, and its position and velocity from its parent.
-    pub fn apply(&self, body: &mut Body, time: f64, epoch: f64) {
-        let (position, velocity) = self.state(time, epoch);
-        let locked = |own_pole: bool| -> Option<DQuat> {
-            let pole = position.cross(velocity).try_normalize().filter(|_| !own_pole);
-            axes(pole.unwrap_or(self.orientation * DVec3::Z), -position)
-        };
-        let turned = match (&self.spin, &self.path) {
-            (Spin::Period(period), _) => {
-                Some(self.orientation * DQuat::from_rotation_z(((time - epoch) / period).fract() * TAU))
-            }
-            (&Spin::Locked { own_pole }, _) => locked(own_pole),
-            (Spin::Ephemeris, Path::Ephemeris(ephemeris)) => ephemeris.orientation(time).or_else(|| locked(false)),
-            _ => None,
-        };
-        (body.position, body.velocity) = (position.into(), velocity.into());
-        body.orientation = turned.unwrap_or(self.orientation).to_array();
     }
 }
 
-impl Scene {
-    /// The orbit system: moves every body to `time`.
-    pub fn advance(&mut self, time: f64) {
-        self.time = time;
-        for (index, motion) in self.world.query_mut::<(&Index, &Motion)>() {
-            motion.apply(&mut self.bodies[index.0], time, self.epoch);
-        }
-        for &(child, parent) in &self.lineage {
-            let (position, velocity) = (self.bodies[parent].position, self.bodies[parent].velocity);
-            carry(&mut self.bodies[child], position.into(), velocity.into());
-        }
-    }
-
-    /// The ellipse that a body is on now, from its centre. The points are densest near it.
-    pub fn orbit(&self, index: usize) -> Vec<DVec3> {
-        let Some((period, motion)) = self.get::<Motion>(index).and_then(|motion| Some((motion.period()?, motion)))
-        else {
-            return Vec::new();
-        };
-        let (position, velocity) = motion.state(self.time, self.epoch);
-        let (position, pace) = (position - motion.offset, velocity * period / TAU);
+impl Trajectory {
+    /// The ellipse that a body is on at a time, from its centre. The points are densest near it.
+    pub fn ellipse(&self, time: f64, epoch: f64) -> Vec<DVec3> {
+        let Some(period) = self.period() else { return Vec::new() };
+        let Local { position, velocity } = self.state(time, epoch);
+        let (position, pace) = (position - self.offset, velocity * period / TAU);
         // The energy equation gives the semi-major axis, and Lagrange's f and g the point at each eccentric anomaly.
         let distance = position.length();
         let mut size = distance.max(pace.length());
@@ -155,24 +127,24 @@ impl Scene {
         };
         (-128..=128).map(point).collect()
     }
-
-    /// One body at another time, which moves only its ancestors.
-    pub fn body_at(&self, index: usize, time: f64) -> Body {
-        let mut body = self.bodies[index].clone();
-        let mut motion = self.get::<Motion>(index);
-        motion.iter().for_each(|own| own.apply(&mut body, time, self.epoch));
-        while let Some(parent) = motion.and_then(|motion| self.get::<Motion>(motion.parent?)) {
-            let (position, velocity) = parent.state(time, self.epoch);
-            carry(&mut body, position, velocity);
-            motion = Some(parent);
-        }
-        body
-    }
 }
 
-fn carry(body: &mut Body, position: DVec3, velocity: DVec3) {
-    body.position = (DVec3::from(body.position) + position).into();
-    body.velocity = (DVec3::from(body.velocity) + velocity).into();
+impl Spin {
+    pub fn orientation(&self, trajectory: &Trajectory, local: &Local, time: f64, epoch: f64) -> DQuat {
+        let locked = |own_pole: bool| -> Option<DQuat> {
+            let pole = local.position.cross(local.velocity).try_normalize().filter(|_| !own_pole);
+            pole_axes(pole.unwrap_or(self.at_epoch * DVec3::Z), -local.position)
+        };
+        let turned = match (&self.turning, &trajectory.course) {
+            (Turning::Period(period), _) => {
+                Some(self.at_epoch * DQuat::from_rotation_z(((time - epoch) / period).fract() * TAU))
+            }
+            (&Turning::Locked { own_pole }, _) => locked(own_pole),
+            (Turning::Ephemeris, Course::Ephemeris(ephemeris)) => ephemeris.orientation(time).or_else(|| locked(false)),
+            _ => None,
+        };
+        turned.unwrap_or(self.at_epoch)
+    }
 }
 
 #[cfg(test)]

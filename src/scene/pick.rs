@@ -2,13 +2,15 @@
 
 use antumbra::{Part, Reference};
 use glam::{DVec2, DVec3};
+use hecs::Entity;
 
-use super::{Scene, camera::Eye, model::Model};
+use super::{components::id_of, world::Scene};
+use crate::frame::{eye::Eye, model::Model};
 
 /// A point on a body.
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
-    pub body: usize,
+    pub body: Entity,
     pub part: Part,
     /// From the body's centre, in scene axes.
     pub point: DVec3,
@@ -36,11 +38,11 @@ fn cross_triangle([a, b, c]: [DVec3; 3], start: DVec3, ray: DVec3) -> Option<(f6
 
 impl Scene {
     /// The nearest surface of the `candidates` behind a place in the picture.
-    pub fn pick(&self, eye: &Eye, pixel: DVec2, candidates: impl IntoIterator<Item = usize>) -> Option<Hit> {
+    pub fn pick(&self, eye: &Eye, pixel: DVec2, candidates: impl IntoIterator<Item = Entity>) -> Option<Hit> {
         let ray = eye.ray_from_pixel() * pixel.extend(1.0);
-        let hits = |body: usize| -> [Option<Hit>; 2] {
-            let centre = eye.to(self, body);
-            if centre.reject_from(ray).length() > self.bodies[body].bound() {
+        let hits = |body: Entity| -> [Option<Hit>; 2] {
+            let centre = self.offset(eye, body);
+            if centre.reject_from(ray).length() > self.bound(body) {
                 return [None; 2];
             }
             let turn = self.orientation(body).inverse();
@@ -56,7 +58,7 @@ impl Scene {
             };
             let in_rings = |&along: &f64| -> bool {
                 let radius = (start + step * along).length();
-                along > 0.0 && self.bodies[body].rings.as_ref().is_some_and(|rings| rings.optical_depth(radius) > 0.0)
+                along > 0.0 && self.get::<antumbra::Rings>(body).is_some_and(|rings| rings.optical_depth(radius) > 0.0)
             };
             let rings = Some(-start.z / step.z).filter(in_rings).map(|along| (along, None));
             [(Part::Solid, solid), (Part::Rings, rings)].map(|(part, found)| {
@@ -74,14 +76,14 @@ impl Scene {
         let (mut sum, mut weights) = (DVec3::ZERO, 0.0);
         for &star in &self.stars {
             let weight = self.irradiance(star, point);
-            sum += DVec3::from(reference.light(star as u64, point.into(), Some((hit.body as u64, hit.part)))) * weight;
+            sum += DVec3::from(reference.light(id_of(star), point.into(), Some((id_of(hit.body), hit.part)))) * weight;
             weights += weight;
         }
         sum / f64::max(weights, f64::MIN_POSITIVE)
     }
 
     /// The sine of a star's altitude over a surface's horizon, or 1 where it has none.
-    pub fn star_altitude(&self, star: usize, hit: &Hit) -> f64 {
+    pub fn star_altitude(&self, star: Entity, hit: &Hit) -> f64 {
         let toward = (self.position(star) - self.position(hit.body) - hit.point).normalize();
         hit.zenith.map_or(1.0, |zenith| zenith.dot(toward))
     }

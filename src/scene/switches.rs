@@ -1,9 +1,13 @@
-//! Turns a body's light on and off while the scene runs.
+//! Turns a body's light and shadows on and off while the scene runs.
+
+use std::sync::Arc;
 
 use antumbra::Star;
 use glam::{DVec3, Vec3};
+use hecs::Entity;
 
-use super::{Scene, look::Lamp, source::Asset};
+use super::{components::Casting, world::Scene};
+use crate::{frame::look::Lamp, io::asset::Asset};
 
 /// A component that is put aside while its light is off.
 struct Off<T>(T);
@@ -12,35 +16,46 @@ struct Off<T>(T);
 pub struct Clear;
 
 impl Scene {
-    pub fn emits(&self, index: usize) -> bool {
-        self.bodies[index].star.is_some() || self.get::<Lamp>(index).is_some()
+    pub fn emits(&self, body: Entity) -> bool {
+        self.is_star(body) || self.get::<Arc<Lamp>>(body).is_some()
     }
 
     /// A body that has neither a star nor a lamp gets a floodlight on its +X side.
-    pub fn set_emits(&mut self, index: usize, on: bool) {
-        let (entity, body, world) = (self.entities[index], &mut self.bodies[index], &mut self.world);
-        if on {
-            body.star = world.remove_one::<Off<Star>>(entity).map(|off| off.0).ok().or(body.star);
-            let flood = || -> Option<Lamp> {
-                let (size, shape) = (body.bound().max(1e-3), Asset("builtin:flood.png".into()).image().ok()?.into());
-                let (position, direction) = (DVec3::X * 1.01 * size, DVec3::X);
-                Some(Lamp { light: Vec3::splat(0.2), range: 80.0 * size, position, direction, angle: 1.2, shape })
-            };
-            let own = world.remove_one::<Off<Lamp>>(entity).map(|off| off.0).ok();
-            own.or_else(|| body.star.map_or_else(flood, |_| None)).map(|lamp| world.insert_one(entity, lamp));
-        } else {
-            body.star.take().map(|star| world.insert_one(entity, Off(star)));
-            world.remove_one::<Lamp>(entity).map(|lamp| world.insert_one(entity, Off(lamp))).ok();
+    pub fn set_emits(&mut self, body: Entity, on: bool) {
+        self.switch::<Star>(body, on);
+        self.switch::<Arc<Lamp>>(body, on);
+        if on
+            && !self.emits(body)
+            && let Ok(shape) = Asset("builtin:flood.png".into()).image()
+        {
+            let size = self.bound(body).max(1e-3);
+            let (position, direction, shape) = (DVec3::X * 1.01 * size, DVec3::X, shape.into());
+            let flood = Lamp { light: Vec3::splat(0.2), range: 80.0 * size, position, direction, angle: 1.2, shape };
+            self.world.insert_one(body, Arc::new(flood)).ok();
         }
-        self.stars = (0..self.bodies.len()).filter(|&index| self.bodies[index].star.is_some()).collect();
+        self.list_stars();
     }
 
-    pub fn set_blocks(&mut self, index: usize, on: bool) {
-        let entity = self.entities[index];
+    fn switch<T: hecs::Component>(&mut self, body: Entity, on: bool) {
+        let world = &mut self.world;
         if on {
-            self.world.remove_one::<Clear>(entity).map(drop).ok()
+            world.remove_one::<Off<T>>(body).map(|off| world.insert_one(body, off.0)).ok();
         } else {
-            self.world.insert_one(entity, Clear).ok()
+            world.remove_one::<T>(body).map(|light| world.insert_one(body, Off(light))).ok();
+        }
+    }
+
+    pub fn set_blocks(&mut self, body: Entity, on: bool) {
+        if on {
+            self.world.remove_one::<Clear>(body).map(drop).ok()
+        } else {
+            self.world.insert_one(body, Clear).ok()
         };
+    }
+
+    pub fn set_casts(&mut self, body: Entity, on: bool) {
+        if let Ok(casting) = self.world.query_one_mut::<&mut Casting>(body) {
+            casting.on = on;
+        }
     }
 }

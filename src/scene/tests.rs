@@ -3,9 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use glam::{DVec3, Vec3};
+use hecs::Entity;
 
-use super::{Scene, model::Model, source::Asset, tiles::Grid};
-use crate::sky::{AU_KM, time::Moment};
+use super::{blueprint::Blueprint, components::id_of, shot::Shot, view::View, world::Scene};
+use crate::{
+    frame::{
+        model::{Model, Vertex},
+        render_frame::RenderFrame,
+    },
+    io::{asset::Asset, grid::Grid, mesh::read_mesh, scene_file::tables::Random},
+    sky::{AU_KM, time::Moment},
+};
 
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scenes").join(name)
@@ -20,14 +28,21 @@ pub fn fixtures(folder: &str) -> Vec<PathBuf> {
     paths
 }
 
+impl Scene {
+    /// The body of the scene file's table with this number.
+    pub fn nth(&self, number: usize) -> Entity {
+        self.bodies().nth(number).unwrap()
+    }
+}
+
 pub fn parse(text: &str) -> Scene {
     Scene::parse(&fixture("basic/inline.toml"), text).unwrap()
 }
 
-fn read_mesh(name: &str, files: &[(&str, &[u8])]) -> Result<Vec<super::model::Vertex>, String> {
+fn mesh_from(name: &str, files: &[(&str, &[u8])]) -> Result<Vec<Vertex>, String> {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
-    super::model::read(&Asset(folder.path().join(name)), None).map(|(vertices, _)| vertices)
+    read_mesh(&Asset(folder.path().join(name)), None).map(|(vertices, _)| vertices)
 }
 
 #[test]
@@ -41,7 +56,7 @@ fn every_stored_scene_of_format_1_loads() {
     assert_eq!(scene.get::<Model>(deck).unwrap().sheet.as_ref().unwrap().loops().count(), 2);
     assert!((0.9..2.2).contains(&(scene.position(rock).distance(scene.position(star)) / AU_KM)));
     // The first output of SplitMix64 for the seed 0, on which every stored belt depends.
-    assert_eq!(super::file::Random(0).share(), (0xe220_a839_7b1d_cdaf_u64 >> 11) as f64 / 2_f64.powi(53));
+    assert_eq!(Random(0).share(), (0xe220_a839_7b1d_cdaf_u64 >> 11) as f64 / 2_f64.powi(53));
 }
 
 #[test]
@@ -54,16 +69,45 @@ fn periods_come_from_masses_and_a_locked_moon_faces_its_planet() {
     );
     scene.advance(365.2569 * 86_400.0 / 4.0);
     // About the pole +Y, a quarter turn takes +X to -Z.
-    assert!((scene.position(1) / AU_KM).abs_diff_eq(-DVec3::Z, 1e-5), "{}", scene.position(1));
-    assert!((scene.orientation(1) * DVec3::X).abs_diff_eq(DVec3::Z, 1e-5));
-    assert_eq!(scene.radii(1), DVec3::splat(6378.0));
+    assert!((scene.position(scene.nth(1)) / AU_KM).abs_diff_eq(-DVec3::Z, 1e-5), "{}", scene.position(scene.nth(1)));
+    assert!((scene.orientation(scene.nth(1)) * DVec3::X).abs_diff_eq(DVec3::Z, 1e-5));
+    assert_eq!(scene.radii(scene.nth(1)), DVec3::splat(6378.0));
+}
+
+#[test]
+fn a_body_that_is_spawned_moves_with_its_parent_and_goes_with_it() {
+    let mut scene = Scene::load(Some(&fixture("bench/jupiter-moving.toml"))).unwrap();
+    scene.advance(5000.0);
+    let (io, count) = (scene.find("Io").unwrap(), scene.bodies().len());
+    let mut blueprint = Blueprint { parent: Some(io), ..Blueprint::new("Probe") };
+    blueprint.trajectory.offset = DVec3::Z * 3000.0;
+    let probe = scene.spawn(blueprint).unwrap();
+    for time in [5000.0, 9000.0] {
+        assert_eq!(scene.position(probe) - scene.position(io), DVec3::Z * 3000.0);
+        assert_eq!(scene.body(probe).velocity, scene.body(io).velocity);
+        scene.advance(time + 4000.0);
+    }
+    scene.views.push(View::of(probe));
+    scene.despawn(io);
+    assert!(
+        scene.find("Probe").is_err()
+            && scene.bodies().len() == count - 1
+            && scene.views.iter().all(|view| view.target != probe)
+    );
+    assert!(scene.spawn(Blueprint { parent: Some(io), ..Blueprint::new("Orphan") }).is_err());
+
+    // A new body takes a freed slot, but not its id, and a frame still finds everyone.
+    let (new, mut frame) = (scene.spawn(Blueprint::new("New")).unwrap(), RenderFrame::default());
+    scene.shoot(&Shot { time: 0.0, rig: View::of(new).rig(&scene), size: [4, 3], light_only: false }, &mut frame);
+    assert!(scene.bodies().all(|body| frame.position(frame.find(id_of(body)).unwrap()) == scene.position(body)));
+    assert_eq!((frame.find(id_of(io)), frame.find(id_of(probe)), frame.anchor), (None, None, count - 1));
 }
 
 #[test]
 fn a_thousand_sails_share_one_outline() {
     let sail = |n| format!("[[body]]\nname = \"{n}\"\ncutout = \"builtin:sail.png\"\nwidth_km = {n}\n");
     let scene = parse(&(1..=1000).map(sail).collect::<String>());
-    let sheet = |body| scene.get::<Model>(body).unwrap().sheet.clone().unwrap();
+    let sheet = |n| scene.get::<Model>(scene.nth(n)).unwrap().sheet.clone().unwrap();
     assert!((1..1000).all(|body| sheet(body) == sheet(0)));
 }
 
@@ -71,9 +115,8 @@ fn a_thousand_sails_share_one_outline() {
 fn obj_faces_may_be_concave_and_count_backwards() {
     let notched =
         b"mtllib gone.mtl\r\nv 2 1 0\r\nv 1 1 0\r\nv 1 2 0\r\nv 0 2 0\r\nv 0 0 0\r\nv 2 0 0\r\nf -6 -5 -4 -3 -2 -1\r\n";
-    let vertices = read_mesh("l.obj", &[("l.obj", notched)]).unwrap();
-    let area =
-        |[a, b, c]: &[super::model::Vertex; 3]| (b.position - a.position).cross(c.position - a.position).length() / 2.0;
+    let vertices = mesh_from("l.obj", &[("l.obj", notched)]).unwrap();
+    let area = |[a, b, c]: &[Vertex; 3]| (b.position - a.position).cross(c.position - a.position).length() / 2.0;
     assert_eq!(vertices.as_chunks().0.iter().map(area).sum::<f32>(), 3.0);
 }
 
@@ -95,7 +138,7 @@ fn gltf_has_its_node_transforms_and_colours_and_stands_upright() {
     let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
     let glb = gltf::Glb { header, json, bin: Some(buffer.into()) }.to_vec().unwrap();
     for (name, bytes) in [("a.gltf", GLTF.as_bytes()), ("b.gltf", embedded.as_bytes()), ("C.GLB", &glb)] {
-        let vertices = read_mesh(name, &[(name, bytes), ("a b.bin", buffer)]).unwrap();
+        let vertices = mesh_from(name, &[(name, bytes), ("a b.bin", buffer)]).unwrap();
         let positions: Vec<[f32; 3]> = vertices.iter().map(|vertex| vertex.position.into()).collect();
         assert_eq!(positions, [[2.0, 0.0, 5.0], [0.0, 0.0, 7.0], [0.0, -2.0, 5.0]]);
         assert_eq!(vertices[0].colour, Vec3::new(1.0, 0.5, 0.0));
@@ -116,7 +159,7 @@ fn a_gltf_that_breaks_its_own_rules_is_refused() {
         ("a%20b.bin", "%ff.bin"),
     ] {
         let files = [("a.gltf", &*GLTF.replace(from, to).into_bytes()), ("a b.bin", bytemuck::cast_slice(&CORNERS))];
-        assert!(read_mesh("a.gltf", &files).err().is_some_and(|message| message.contains("a.gltf: ")), "{to}");
+        assert!(mesh_from("a.gltf", &files).err().is_some_and(|message| message.contains("a.gltf: ")), "{to}");
     }
 }
 
@@ -164,11 +207,11 @@ fn damaged_scenes_grids_meshes_and_dates_load_or_are_refused() {
             .inspect_err(|error| assert!(error.to_string().contains("every-key.toml:")));
         std::fs::write(folder.path().join("a.tmx"), damaged(&mut rng, map)).unwrap();
         let outcomes = [
-            scene.is_ok_and(|scene| antumbra::pairs(&scene.bodies, None).is_ok()),
+            scene.is_ok_and(|scene| antumbra::pairs(&scene.shadow_bodies(), None).is_ok()),
             Grid::from_rows(&damaged(&mut rng, "  ##.\r\n  #.#\r\n")).and_then(|grid| grid.trace(0.1)).is_ok(),
             Grid::from_map(&Asset(folder.path().join("a.tmx")), None).and_then(|grid| grid.trace(0.0)).is_ok(),
-            read_mesh("a.obj", &[("a.obj", damaged(&mut rng, hull).as_bytes())]).is_ok(),
-            read_mesh(
+            mesh_from("a.obj", &[("a.obj", damaged(&mut rng, hull).as_bytes())]).is_ok(),
+            mesh_from(
                 "a.gltf",
                 &[("a.gltf", damaged(&mut rng, GLTF).as_bytes()), ("a b.bin", bytemuck::cast_slice(&CORNERS))],
             )

@@ -5,6 +5,7 @@ mod commands;
 mod controller;
 mod eclipses;
 mod host;
+mod layers;
 mod output;
 mod program;
 mod reference;

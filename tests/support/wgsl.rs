@@ -31,7 +31,9 @@ pub fn translate(source: &str) -> naga::Module {
 
 /// The offsets of a struct's members by name, and then its size.
 pub fn layout(module: &naga::Module, name: &str) -> (Vec<(String, usize)>, usize) {
-    let found = module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name)).expect(name).1;
+    // The linker puts the path of an imported struct before its name.
+    let named = |own: &str| own == name || own.ends_with(&format!("_{name}"));
+    let found = module.types.iter().find(|(_, found)| found.name.as_deref().is_some_and(named)).expect(name).1;
     let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is no struct") };
     (members.iter().map(|member| (member.name.clone().unwrap(), member.offset as usize)).collect(), *span as usize)
 }

@@ -4,19 +4,19 @@ use antumbra::{Atlas, Plan, Redraw, Slice};
 use egui::{Align2, Color32, Rect, Sense, Stroke, StrokeKind, TextureId, Ui, pos2, vec2};
 use glam::DVec3;
 
-use super::{Inspector, Key};
+use super::{Inspector, slice_id::SliceId};
 use crate::{
     app::{
         canvas::{Canvas, outlined},
         colours,
         file::save_png,
         graphics::Graphics,
-        panels::{length, name},
         state::State,
+        widgets::{length, name},
     },
     failure::{Failure, Result},
     render::preview::Preview,
-    scene::Scene,
+    scene::{components::entity_of, world::Scene},
 };
 
 const FLASH_SECONDS: f32 = 0.4;
@@ -31,7 +31,7 @@ fn read(graphics: &Graphics, slice: &Slice, corner: [u32; 2], size: [u32; 2]) ->
     let (gpu, atlas) = (&graphics.renderer.gpu, graphics.lighting.atlas.as_ref());
     let atlas = atlas.ok_or(Failure::Other("there is no atlas".into()))?;
     let origin = [slice.origin[0] + corner[0], slice.origin[1] + corner[1], slice.layer];
-    let mut texels = gpu.read_part(gpu.encoder(), atlas.texture(), origin, size)?.into_rgba32f();
+    let mut texels = gpu.read_part(gpu.encoder("tools"), atlas.texture(), origin, size)?.into_rgba32f();
     texels.iter_mut().for_each(|value| *value /= Atlas::SCALE);
     Ok(texels)
 }
@@ -46,7 +46,7 @@ pub fn picture(graphics: &Graphics, slice: &Slice) -> Result<image::DynamicImage
 fn facts(scene: &Scene, slice: &Slice) -> String {
     let caster = |&id: &u64| -> String {
         let own = if slice.part == antumbra::Part::Rings { "its globe" } else { "its rings" };
-        if id == slice.receiver { own.into() } else { name(scene, id as usize) }
+        if id == slice.receiver { own.into() } else { name(scene, entity_of(id)) }
     };
     let mut casters = slice.casters.iter().take(4).map(caster).collect::<Vec<String>>().join(", ");
     if slice.casters.len() > 4 {
@@ -71,7 +71,7 @@ impl Inspector {
         graphics.show(&preview.sheet)
     }
 
-    fn outline(&self, key: Key, current: Option<Key>) -> Stroke {
+    fn outline(&self, key: SliceId, current: Option<SliceId>) -> Stroke {
         let colour = if Some(key) == current { colours::STAR } else { colours::SLICE };
         let flash = self.flashes.get(&key).copied().unwrap_or(0.0);
         Stroke::new(1.2 + 2.0 * flash, colour.lerp_to_gamma(Color32::WHITE, flash))
@@ -79,18 +79,16 @@ impl Inspector {
 
     pub(super) fn squares(&mut self, canvas: &Canvas, state: &State, graphics: &mut Graphics, seconds: f64) {
         let (sheet, plan) = (self.sheet(graphics), graphics.lighting.last_plan());
-        if let Some((preview, atlas)) = self.preview.as_ref().zip(graphics.lighting.atlas.as_ref()) {
-            preview.record(&graphics.renderer.gpu, &mut graphics.encoder, atlas, &plan.slices);
-        }
+
         self.flashes.values_mut().for_each(|flash| *flash -= seconds as f32 / FLASH_SECONDS);
         self.flashes.retain(|_, flash| *flash > 0.0);
         let current = self.current(state, plan);
         for (number, slice) in plan.slices.iter().enumerate() {
-            let key = Key::of(slice);
+            let key = SliceId::of(slice);
             if slice.redrawn && !graphics.lighting.frozen && state.interactive {
                 self.flashes.insert(key, 1.0);
             }
-            let centre = canvas.eye.to(&state.scene, key.receiver);
+            let centre = state.scene.offset(&canvas.eye, key.receiver);
             let planes: Vec<[DVec3; 4]> =
                 slice.planes.iter().map(|plane| plane.map(|corner| centre + DVec3::from(corner))).collect();
             for &[a, b, c, d] in planes.iter().rev() {
@@ -119,7 +117,7 @@ impl Inspector {
         ui: &mut Ui,
         state: &mut State,
         graphics: &mut Graphics,
-        current: Option<Key>,
+        current: Option<SliceId>,
     ) {
         if state.interactive {
             settings(ui, state, graphics);
@@ -134,7 +132,7 @@ impl Inspector {
             );
         }
         for (number, slice) in plan.slices.iter().enumerate() {
-            let key = Key::of(slice);
+            let key = SliceId::of(slice);
             ui.separator();
             ui.horizontal_top(|ui| {
                 let (rect, response) = ui.allocate_exact_size(egui::Vec2::splat(0.3 * ui.available_width()), Sense::hover());
@@ -165,7 +163,7 @@ impl Inspector {
     }
 
     /// The layers of the texture array, with the place of each slice.
-    fn layers(&self, ui: &mut Ui, graphics: &Graphics, current: Option<Key>) {
+    fn layers(&self, ui: &mut Ui, graphics: &Graphics, current: Option<SliceId>) {
         let (plan, Some(atlas)) = (graphics.lighting.last_plan(), &graphics.lighting.atlas) else { return };
         let wgpu::Extent3d { width, height, depth_or_array_layers: layers } = atlas.texture().size();
         ui.label(format!(
@@ -187,7 +185,7 @@ impl Inspector {
                 for slice in plan.slices.iter().filter(|slice| slice.layer == layer) {
                     let [origin, size] =
                         [slice.origin, slice.size].map(|texels| vec2(texels[0] as f32, texels[1] as f32) * scale);
-                    let colour = self.outline(Key::of(slice), current).color;
+                    let colour = self.outline(SliceId::of(slice), current).color;
                     let place = Rect::from_min_size(rect.min + origin, size);
                     ui.painter().rect(
                         place,
@@ -204,7 +202,7 @@ impl Inspector {
 
 /// Flies to where the whole slice shows, from the star's side.
 fn visit(state: &mut State, slice: &Slice) {
-    let (scene, Key { receiver, star, .. }) = (&state.scene, Key::of(slice));
+    let (scene, SliceId { receiver, star, .. }) = (&state.scene, SliceId::of(slice));
     let [a, b, c, d] = slice.planes[0].map(DVec3::from);
     let (middle, light) =
         ((a + b + c + d) / 4.0, (scene.position(star) - scene.position(receiver)).normalize_or(DVec3::X));

@@ -4,56 +4,36 @@ pub mod atlas;
 mod pair;
 mod pins;
 mod probe;
+mod slice_id;
 mod tint;
 
 use std::collections::HashMap;
 
-use antumbra::{Part, Plan, Slice};
+use antumbra::{Plan, Slice};
 use egui::Ui;
 use glam::DVec2;
 
-use self::{pair::PairView, pins::PinTable, probe::Probe, tint::Tint};
-use super::{canvas::Canvas, graphics::Graphics, panels::name, state::State};
-use crate::{
-    render::{Mode, preview::Preview},
-    scene::{Scene, pick::Hit},
+use self::{pair::PairView, pins::PinTable, probe::Probe, slice_id::SliceId, tint::Tint};
+use super::{
+    canvas::Canvas,
+    graphics::Graphics,
+    state::{State, Tab},
 };
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Tab {
-    Atlas,
-    Pair,
-    Point,
-    Pins,
-}
-
-/// What a slice is for, which outlasts the slice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Key {
-    receiver: usize,
-    part: Part,
-    star: usize,
-}
-
-impl Key {
-    fn of(slice: &Slice) -> Self {
-        Self { receiver: slice.receiver as usize, part: slice.part, star: slice.star as usize }
-    }
-
-    fn title(self, scene: &Scene) -> String {
-        let part = if self.part == Part::Rings { ", rings" } else { "" };
-        let star = if scene.stars.len() > 1 { format!(" ({})", name(scene, self.star)) } else { String::new() };
-        name(scene, self.receiver) + part + &star
-    }
-}
+use crate::{
+    bench::mode::Mode,
+    render::preview::Preview,
+    scene::{components::id_of, pick::Hit},
+};
 
 #[derive(Default)]
 pub struct Inspector {
-    pub chosen: Option<Key>,
+    pub chosen: Option<SliceId>,
     preview: Option<Preview>,
     /// How brightly each slice still flashes from being redrawn.
-    flashes: HashMap<Key, f32>,
+    flashes: HashMap<SliceId, f32>,
     pub pair: PairView,
+    /// The pixel and the surface that the next update makes a probe of.
+    pub clicked: Option<(DVec2, Hit)>,
     pub probe: Option<Probe>,
     pub tint: Tint,
     pub pins: PinTable,
@@ -61,15 +41,15 @@ pub struct Inspector {
 
 impl Inspector {
     /// The chosen slice while it lives, or else one of the selection's, or else the largest.
-    fn current(&self, state: &State, plan: &Plan) -> Option<Key> {
+    fn current(&self, state: &State, plan: &Plan) -> Option<SliceId> {
         let rank = |slice: &&Slice| -> (bool, bool, u32) {
             (
-                Some(Key::of(slice)) == self.chosen,
-                slice.receiver == state.selected as u64,
+                Some(SliceId::of(slice)) == self.chosen,
+                slice.receiver == id_of(state.selected),
                 slice.size[0] * slice.size[1],
             )
         };
-        plan.slices.iter().max_by_key(rank).map(Key::of)
+        plan.slices.iter().max_by_key(rank).map(SliceId::of)
     }
 
     pub fn ui(&mut self, ui: &mut Ui, state: &mut State, graphics: &mut Graphics) {
@@ -82,8 +62,8 @@ impl Inspector {
             }
         });
         ui.separator();
-        if graphics.lighting.mode != Mode::Atlas {
-            ui.label(format!("Shadows are drawn by {}, which has no slices.", graphics.lighting.mode.name()));
+        if graphics.mode != Mode::Atlas {
+            ui.label(format!("Shadows are drawn by {}, which has no slices.", graphics.mode.name()));
         }
         let current = self.current(state, graphics.lighting.last_plan());
         if state.inspector == Some(Tab::Pins) {
@@ -92,7 +72,7 @@ impl Inspector {
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match state.inspector {
             Some(Tab::Pair) => self.pair.ui(ui, state, graphics.lighting.last_plan()),
             Some(Tab::Point) => {
-                self.tint.ui(ui, state, graphics);
+                self.tint.ui(ui, graphics);
                 ui.separator();
                 match &self.probe {
                     Some(probe) => probe.ui(ui),
@@ -103,19 +83,37 @@ impl Inspector {
         });
     }
 
-    pub fn click(&mut self, ui: &Ui, state: &mut State, graphics: &mut Graphics, pixel: DVec2, hit: Hit) {
-        let probe = Probe::new(ui.ctx(), &mut state.scene, graphics, pixel, hit);
-        (self.probe, state.inspector) = (state.report(probe), Some(Tab::Point));
+    /// The work that needs the last picture once more.
+    pub fn update(&mut self, state: &mut State, graphics: &mut Graphics) {
+        if let Some((pixel, hit)) = self.clicked.take() {
+            let probe = Probe::new(&state.scene, graphics, pixel, hit);
+            (self.probe, state.inspector) = (state.report(probe), Some(Tab::Point));
+        }
+        if state.inspector == Some(Tab::Point) {
+            self.tint.update(state, graphics);
+        }
     }
 
-    /// What the open tab draws in the world. It comes after the frame's slices.
+    /// Records the open tab's own passes, after the frame's slices.
+    pub fn record(&mut self, state: &State, graphics: &mut Graphics) {
+        let gpu = &graphics.renderer.gpu;
+        match (state.inspector, &graphics.lighting.atlas) {
+            (Some(Tab::Atlas), Some(atlas)) => {
+                let preview = self.preview.get_or_insert_with(|| Preview::new(gpu));
+                preview.record(gpu, &mut graphics.encoder, atlas, &graphics.lighting.last_plan().slices);
+            }
+            (Some(Tab::Pins), _) => self.pins.record(graphics),
+            _ => {}
+        }
+    }
+
+    /// What the open tab draws in the world.
     pub fn overlay(&mut self, canvas: &Canvas, state: &State, graphics: &mut Graphics, seconds: f64) {
         match state.inspector {
             Some(Tab::Atlas) => self.squares(canvas, state, graphics, seconds),
             Some(Tab::Pair) => self.pair.overlay(canvas, &state.scene),
             Some(Tab::Point) => self.tint.overlay(canvas),
-            Some(Tab::Pins) => self.pins.record(canvas, state, graphics),
-            None => {}
+            Some(Tab::Pins) | None => {}
         }
     }
 }

@@ -3,27 +3,31 @@
 use antumbra::Plan;
 use egui::{Align2, Color32, Pos2, Sense, Shape, Stroke, Ui, vec2};
 use glam::{DVec2, DVec3};
+use hecs::Entity;
 
 use crate::{
     app::{
         canvas::{Canvas, outlined},
         colours,
-        panels::{body_choice, length, name},
         state::State,
+        widgets::{body_choice, length, name},
     },
-    scene::Scene,
+    scene::{
+        components::{entity_of, id_of},
+        world::Scene,
+    },
 };
 
 #[derive(Default)]
 pub struct PairView {
-    pub star: Option<usize>,
-    pub caster: Option<usize>,
-    pub receiver: Option<usize>,
+    pub star: Option<Entity>,
+    pub caster: Option<Entity>,
+    pub receiver: Option<Entity>,
 }
 
 /// The test's geometry. Positions count from the receiver's centre, and angles are those at the antumbra vertex.
 pub struct Test {
-    receiver: usize,
+    receiver: Entity,
     star_radius: f64,
     caster: DVec3,
     caster_radius: f64,
@@ -40,7 +44,7 @@ pub struct Test {
 impl PairView {
     pub fn test(&self, scene: &Scene) -> Option<Test> {
         let (star, caster, receiver) = (self.star?, self.caster?, self.receiver?);
-        let trio = [star, caster, receiver].map(|body| scene.bodies[body].clone());
+        let trio = [star, caster, receiver].map(|body| scene.body(body));
         if star == caster || star == receiver || caster == receiver || trio[0].star.is_none() {
             return None;
         }
@@ -73,9 +77,8 @@ impl PairView {
     pub fn ui(&mut self, ui: &mut Ui, state: &mut State, plan: &Plan) {
         let scene = &state.scene;
         let receiver = *self.receiver.get_or_insert(state.selected);
-        let found = plan.pairs.iter().find(|pair| pair.receiver == receiver as u64).map(|pair| pair.caster as usize);
-        let related =
-            (0..scene.bodies.len()).filter(|&body| self.caster.is_none() && scene.parent(body) == Some(receiver));
+        let found = plan.pairs.iter().find(|pair| pair.receiver == id_of(receiver)).map(|pair| entity_of(pair.caster));
+        let related = scene.bodies().filter(|&body| self.caster.is_none() && scene.parent(body) == Some(receiver));
         self.caster = self.caster.or(found).or(related.chain(scene.parent(receiver)).next());
         self.star = self.star.filter(|star| scene.stars.contains(star)).or(scene.brightest_star(receiver));
         if scene.stars.len() > 1 {
@@ -95,12 +98,12 @@ impl PairView {
         let sliced = plan
             .slices
             .iter()
-            .any(|slice| slice.receiver == test.receiver as u64 && slice.casters.contains(&(caster as u64)));
+            .any(|slice| slice.receiver == id_of(test.receiver) && slice.casters.contains(&(id_of(caster))));
         let verdict = match (test.shades, sliced) {
             (true, true) => "Passes: the discs overlap, and the caster is drawn into the receiver's slice.",
             (true, false) => "Passes, but has no slice: none of the shadow falls on a surface in view.",
-            _ if !scene.bodies[caster].casts_shadow => "Fails: the caster is switched off.",
-            _ if scene.bodies[test.receiver].star.is_some() => "Fails: a star receives no shadow.",
+            _ if !scene.casts(caster) => "Fails: the caster is switched off.",
+            _ if scene.is_star(test.receiver) => "Fails: a star receives no shadow.",
             _ if apart >= cone + disc => "Fails: the discs are apart.",
             _ => "Fails: the receiver is on the star's side of the caster.",
         };
@@ -119,17 +122,15 @@ impl PairView {
         ui.label(format!("The vertex is {} from the caster.", length(test.vertex.distance(test.caster))));
         if ui.button("See the cones from the side").clicked() {
             let across = test.axis.cross(DVec3::Z).normalize_or(DVec3::X);
-            let (aim, reach) = (
-                test.vertex / 2.0,
-                test.vertex.length().max(test.caster.length()) + scene.bodies[test.receiver].bound(),
-            );
+            let (aim, reach) =
+                (test.vertex / 2.0, test.vertex.length().max(test.caster.length()) + scene.bound(test.receiver));
             state.flight.go_to(scene, test.receiver, aim + across * 1.3 * reach, aim, across.cross(test.axis));
         }
     }
 
     pub fn overlay(&self, canvas: &Canvas, scene: &Scene) {
         let Some(test) = self.test(scene) else { return };
-        let (centre, (u, v)) = (canvas.eye.to(scene, test.receiver), test.axis.any_orthonormal_pair());
+        let (centre, (u, v)) = (scene.offset(&canvas.eye, test.receiver), test.axis.any_orthonormal_pair());
         let point = |depth: f64, radius: f64, turns: f64| -> DVec3 {
             let bearing = DVec2::from_angle(turns * std::f64::consts::TAU) * radius;
             centre + test.caster + test.axis * depth + u * bearing.x + v * bearing.y

@@ -4,20 +4,21 @@ use antumbra::Part;
 use egui::{Align2, Color32, Rect, Sense, Ui, pos2, vec2};
 use glam::{DMat3, DVec3, Vec2};
 
-use super::Key;
+use super::slice_id::SliceId;
 use crate::{
     app::{
-        canvas::{Canvas, outlined},
+        canvas::outlined,
         colours,
         graphics::{Graphics, pixels},
-        panels::name,
         state::State,
+        widgets::name,
     },
-    render::pins::{GRADIENT, Pins, Source, Style, Table},
+    render::pins::{GRADIENT, PinSource, Pins, Style, Table},
+    scene::components::id_of,
 };
 
 pub struct PinTable {
-    pub source: Source,
+    pub source: PinSource,
     pub style: Style,
     pub count: u32,
     /// The seconds of scene time in which a held shadow fades by half, or infinity.
@@ -26,18 +27,19 @@ pub struct PinTable {
     angles: Vec2,
     distance: f32,
     /// What it shows, and the table's axes in the body's.
-    subject: Option<(Key, Option<DMat3>)>,
+    subject: Option<(SliceId, Option<DMat3>)>,
     /// The time of the last frame that it holds.
     held_at: Option<f64>,
-    /// Where its picture goes in this frame.
-    place: Option<(egui::Painter, [u32; 2])>,
+    /// The size that its panel has for it, and its last picture.
+    size: Option<[u32; 2]>,
+    picture: Option<wgpu::TextureView>,
     pub pins: Option<Pins>,
 }
 
 impl Default for PinTable {
     fn default() -> Self {
         Self {
-            source: Source::Slice,
+            source: PinSource::Slice,
             style: Style::Hexagons,
             count: 96,
             half_life: f64::INFINITY,
@@ -45,7 +47,8 @@ impl Default for PinTable {
             distance: 3.9,
             subject: None,
             held_at: None,
-            place: None,
+            size: None,
+            picture: None,
             pins: None,
         }
     }
@@ -56,15 +59,17 @@ impl PinTable {
         &mut self,
         ui: &mut Ui,
         state: &State,
-        graphics: &Graphics,
-        current: Option<Key>,
-        chosen: &mut Option<Key>,
+        graphics: &mut Graphics,
+        current: Option<SliceId>,
+        chosen: &mut Option<SliceId>,
     ) {
         let (scene, before) = (&state.scene, self.source);
         let mut cleared = false;
         if state.interactive {
             ui.horizontal_wrapped(|ui| {
-                for (source, text) in [(Source::Slice, "Slice"), (Source::Peak, "Peak hold"), (Source::Body, "Body")] {
+                for (source, text) in
+                    [(PinSource::Slice, "Slice"), (PinSource::Peak, "Peak hold"), (PinSource::Body, "Body")]
+                {
                     ui.radio_value(&mut self.source, source, text);
                 }
                 ui.separator();
@@ -75,14 +80,14 @@ impl PinTable {
                 ui.add(egui::Slider::new(&mut self.count, 16..=256).text("Pins a side"));
             });
             ui.horizontal_wrapped(|ui| {
-                if let Some(current) = current.filter(|_| self.source != Source::Body) {
+                if let Some(current) = current.filter(|_| self.source != PinSource::Body) {
                     egui::ComboBox::from_id_salt("slice").selected_text(current.title(scene)).show_ui(ui, |ui| {
-                        for key in graphics.lighting.last_plan().slices.iter().map(Key::of) {
+                        for key in graphics.lighting.last_plan().slices.iter().map(SliceId::of) {
                             cleared |= ui.selectable_value(chosen, Some(key), key.title(scene)).clicked();
                         }
                     });
                 }
-                if self.source == Source::Peak {
+                if self.source == PinSource::Peak {
                     let slider = egui::Slider::new(&mut self.half_life, 10.0..=f64::INFINITY)
                         .logarithmic(true)
                         .largest_finite(1e6);
@@ -92,22 +97,22 @@ impl PinTable {
             });
         }
         let star = scene.brightest_star(state.selected).unwrap_or(state.selected);
-        let selection = Key { receiver: state.selected, part: Part::Solid, star };
+        let selection = SliceId { receiver: state.selected, part: Part::Solid, star };
         let held =
             self.subject.map(|(key, _)| key).filter(|_| self.held_at.is_some() && !cleared && before == self.source);
         let key = match self.source {
-            Source::Slice => current.unwrap_or(selection),
-            Source::Peak => held.or(chosen.filter(|_| cleared)).or(current).unwrap_or(selection),
-            Source::Body => selection,
+            PinSource::Slice => current.unwrap_or(selection),
+            PinSource::Peak => held.or(chosen.filter(|_| cleared)).or(current).unwrap_or(selection),
+            PinSource::Body => selection,
         };
-        if self.source != Source::Peak || held != Some(key) {
+        if self.source != PinSource::Peak || held != Some(key) {
             (self.subject, self.held_at) = (Some((key, None)), None);
         }
         ui.strong(match self.source {
-            Source::Slice if current.is_none() => "No shadow is in view, so there is no slice to show".into(),
-            Source::Slice => format!("The slice of {}: the deeper the shadow, the taller the pin", key.title(scene)),
-            Source::Peak => format!("The deepest shadow that each place in view on {} has had", key.title(scene)),
-            Source::Body => format!("{} by height and colour, as the camera faces it", name(scene, key.receiver)),
+            PinSource::Slice if current.is_none() => "No shadow is in view, so there is no slice to show".into(),
+            PinSource::Slice => format!("The slice of {}: the deeper the shadow, the taller the pin", key.title(scene)),
+            PinSource::Peak => format!("The deepest shadow that each place in view on {} has had", key.title(scene)),
+            PinSource::Body => format!("{} by height and colour, as the camera faces it", name(scene, key.receiver)),
         });
 
         let (response, painter) =
@@ -119,40 +124,38 @@ impl PinTable {
             self.distance =
                 (self.distance * (-0.003 * ui.input(|input| input.smooth_scroll_delta.y)).exp()).clamp(1.0, 8.0);
         }
-        self.place = pixels(ui, response.rect).map(|(_, size)| (painter, size));
+        self.size = pixels(ui, response.rect).map(|(_, size)| size);
+        if let Some(picture) = &self.picture {
+            let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+            painter.image(graphics.show(picture), response.rect, whole, Color32::WHITE);
+        }
+        if self.source != PinSource::Body {
+            legend(&painter);
+        }
     }
 
-    pub fn record(&mut self, canvas: &Canvas, state: &State, graphics: &mut Graphics) {
-        let (Some((painter, size)), Some((key, axes)), scene) = (self.place.take(), &mut self.subject, &state.scene)
-        else {
-            return;
-        };
+    pub fn record(&mut self, graphics: &mut Graphics) {
+        let (Some(size), Some((key, axes)), frame) = (self.size, &mut self.subject, &graphics.frame) else { return };
+        let Some((body, star)) = frame.find(id_of(key.receiver)).zip(frame.find(id_of(key.star))) else { return };
         let body_from_table = *axes.get_or_insert_with(|| {
-            let turn = scene.orientation(key.receiver).inverse();
-            let backward = if key.part == Part::Rings {
-                DVec3::Z
-            } else {
-                (turn * -canvas.eye.to(scene, key.receiver)).normalize_or(DVec3::Z)
-            };
+            let turn = frame.orientation(body).inverse();
+            let backward =
+                if key.part == Part::Rings { DVec3::Z } else { (turn * -frame.offset(body)).normalize_or(DVec3::Z) };
             let right =
-                (turn * canvas.eye.axes.x_axis).reject_from(backward).normalize_or(backward.any_orthonormal_vector());
+                (turn * frame.eye.axes.x_axis).reject_from(backward).normalize_or(backward.any_orthonormal_vector());
             DMat3::from_cols(right, backward.cross(right), backward)
         });
         let kept = self
             .held_at
-            .replace(scene.time)
-            .map_or(0.0, |then| (-(scene.time - then).abs() / self.half_life).exp2() as f32);
+            .replace(frame.time)
+            .map_or(0.0, |then| (-(frame.time - then).abs() / self.half_life).exp2() as f32);
         let eye = (Vec2::from_angle(self.angles.x) * self.angles.y.cos()).extend(self.angles.y.sin()) * self.distance;
-        let Key { receiver: body, part, star } = *key;
+        let part = key.part;
         let Self { source, style, count, .. } = *self;
         let table = Table { source, style, count, body, part, star, body_from_table, kept, eye, size };
         let pins = self.pins.get_or_insert_with(|| Pins::new(&graphics.renderer.gpu));
-        let picture = pins.record(&mut graphics.renderer, &mut graphics.encoder, scene, &graphics.lighting, &table);
-        let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
-        painter.image(graphics.show(&picture), painter.clip_rect(), whole, Color32::WHITE);
-        if source != Source::Body {
-            legend(&painter);
-        }
+        self.picture =
+            Some(pins.record(&mut graphics.renderer, &mut graphics.encoder, frame, &graphics.lighting, &table));
     }
 }
 

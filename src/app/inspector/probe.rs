@@ -3,11 +3,12 @@
 use antumbra::{Body, Reference, Shape};
 use egui::{Color32, ColorImage, Ui};
 use glam::{DVec2, DVec3};
+use hecs::Entity;
 
 use crate::{
-    app::{colours, graphics::Graphics, panels::name},
+    app::{colours, graphics::Graphics, widgets::name},
     failure::Result,
-    scene::{Scene, pick::Hit},
+    scene::{components::id_of, pick::Hit, world::Scene},
     sky::time,
 };
 
@@ -23,8 +24,8 @@ pub struct Probe {
 }
 
 /// Each pixel asks the reference about a tiny star in its own direction.
-fn trace(scene: &Scene, star: usize, hit: &Hit) -> Result<ColorImage> {
-    let (point, source) = (scene.position(hit.body) + hit.point, &scene.bodies[star]);
+fn trace(scene: &Scene, star: Entity, hit: &Hit) -> Result<ColorImage> {
+    let (point, source) = (scene.position(hit.body) + hit.point, &scene.body(star));
     let (toward, radius) = (scene.position(star) - point, source.shape.bound());
     let in_the_way = |body: &&Body| -> bool {
         let offset = DVec3::from(body.position) - point;
@@ -32,7 +33,8 @@ fn trace(scene: &Scene, star: usize, hit: &Hit) -> Result<ColorImage> {
             offset.reject_from(toward).length() < body.bound() + 3.0 * radius * offset.length() / toward.length();
         body.id != source.id && near
     };
-    let mut bodies: Vec<Body> = [source].into_iter().chain(scene.bodies.iter().filter(in_the_way)).cloned().collect();
+    let mut bodies: Vec<Body> =
+        [source].into_iter().chain(scene.shadow_bodies().iter().filter(in_the_way)).cloned().collect();
     bodies[0].shape = Shape::sphere(1e-6 * radius);
     let right =
         toward.cross(scene.orientation(hit.body) * DVec3::Z).normalize_or(toward.normalize().any_orthonormal_vector());
@@ -44,7 +46,7 @@ fn trace(scene: &Scene, star: usize, hit: &Hit) -> Result<ColorImage> {
             - REACH;
         bodies[0].position = (scene.position(star) + (right * at.x + down * at.y) * radius).into();
         let reference = Reference::new(&bodies, scene.settings.light_speed)?.with_rays(1);
-        let open = reference.light(source.id, point.into(), Some((hit.body as u64, hit.part)))[1];
+        let open = reference.light(source.id, point.into(), Some((id_of(hit.body), hit.part)))[1];
         let disc = DVec3::from(law.intensity((1.0 - at.length_squared()).max(0.0).sqrt())) * DVec3::new(1.0, 0.9, 0.6);
         let (sky, cover) = if at.length() < 1.0 { (disc, 0.035) } else { (DVec3::new(0.0, 0.002, 0.008), 0.02) };
         let [r, g, b] =
@@ -55,23 +57,19 @@ fn trace(scene: &Scene, star: usize, hit: &Hit) -> Result<ColorImage> {
 }
 
 impl Probe {
-    pub fn new(
-        context: &egui::Context,
-        scene: &mut Scene,
-        graphics: &mut Graphics,
-        pixel: DVec2,
-        hit: Hit,
-    ) -> Result<Self> {
-        let light = graphics.again(scene, true, None)?.into_rgb32f();
+    pub fn new(scene: &Scene, graphics: &mut Graphics, pixel: DVec2, hit: Hit) -> Result<Self> {
+        let light = graphics.again(true, None)?.into_rgb32f();
         let atlas =
             light.get_pixel_checked(pixel.x as u32, pixel.y as u32).map_or([0.0; 3], |light| light.0).map(f64::from);
         let mut stars = Vec::new();
         for &star in scene.stars.iter().filter(|&&star| star != hit.body) {
             let night = if scene.star_altitude(star, &hit) < 0.0 { " is below the horizon" } else { "" };
-            let picture = context.load_texture("star", trace(scene, star, &hit)?, egui::TextureOptions::LINEAR);
+            let picture =
+                graphics.context.load_texture("star", trace(scene, star, &hit)?, egui::TextureOptions::LINEAR);
             stars.push((name(scene, star) + night, picture));
         }
-        let reference = scene.reference_light(&Reference::new(&scene.bodies, scene.settings.light_speed)?, &hit);
+        let reference =
+            scene.reference_light(&Reference::new(&scene.shadow_bodies(), scene.settings.light_speed)?, &hit);
         let title = format!("On {} at {}", name(scene, hit.body), time::readable(scene.time));
         Ok(Self { title, stars, atlas: atlas.into(), reference })
     }

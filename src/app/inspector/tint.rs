@@ -1,23 +1,28 @@
 //! Tints the picture by zone of shadow or by error. Both are found on the CPU, on a coarse grid, a few times a second.
 
-use std::time::Instant;
+use std::{collections::HashSet, time::Instant};
 
 use antumbra::{Body, Reference};
 use egui::{Color32, ColorImage, Ui};
 use glam::{DVec2, DVec3, UVec2};
+use hecs::Entity;
 
 use crate::{
     app::{canvas::Canvas, colours, graphics::Graphics, state::State},
     failure::Result,
-    render::Shot,
-    scene::{Scene, pick::Hit},
+    scene::{
+        components::{entity_of, id_of},
+        pick::Hit,
+        shot::Shot,
+        world::Scene,
+    },
 };
 
 /// The error that gets the full tint.
 const LARGE_ERROR: f64 = 0.02;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Kind {
+pub enum TintKind {
     #[default]
     Nothing,
     Zones,
@@ -26,7 +31,7 @@ pub enum Kind {
 
 #[derive(Default)]
 pub struct Tint {
-    kind: Kind,
+    kind: TintKind,
     texture: Option<egui::TextureHandle>,
     /// The picture that it was made for, and when the next one is due.
     made: Option<(Shot, Instant)>,
@@ -39,12 +44,12 @@ const ZONES: [(&str, Color32); 3] =
     [("umbra", colours::UMBRA), ("antumbra", colours::ANTUMBRA), ("penumbra", colours::PENUMBRA)];
 
 /// The place in `ZONES` of a point. Globes count as spheres, and all else by a few rays.
-fn zone(scene: &Scene, casters: &[Body], rays: &Reference, star: usize, hit: &Hit) -> Option<usize> {
-    let receiver = &scene.bodies[hit.body];
+fn zone(scene: &Scene, casters: &[Body], rays: &Reference, star: Entity, hit: &Hit) -> Option<usize> {
+    let receiver = &scene.body(hit.body);
     let seen = |body: &Body| -> DVec3 {
         DVec3::from(body.apparent_position(receiver, scene.settings.light_speed)) - hit.point
     };
-    let toward = seen(&scene.bodies[star]);
+    let toward = seen(&scene.body(star));
     let disc = (scene.radii(star).x / toward.length()).asin();
     let by_globe = |caster: &Body| -> Option<usize> {
         let offset = seen(caster);
@@ -55,10 +60,12 @@ fn zone(scene: &Scene, casters: &[Body], rays: &Reference, star: usize, hit: &Hi
             .position(|&limit| apart < limit && offset.length() < toward.length())
     };
     let is_round = |caster: &&Body| -> bool {
-        caster.casts_shadow && ![hit.body, star].contains(&(caster.id as usize)) && scene.is_globe(caster.id as usize)
+        caster.casts_shadow
+            && ![hit.body, star].contains(&(entity_of(caster.id)))
+            && scene.is_globe(entity_of(caster.id))
     };
     let light = || -> f64 {
-        rays.light(star as u64, (scene.position(hit.body) + hit.point).into(), Some((hit.body as u64, hit.part)))[1]
+        rays.light(id_of(star), (scene.position(hit.body) + hit.point).into(), Some((id_of(hit.body), hit.part)))[1]
     };
     let by_rays =
         || -> Option<usize> { Some(light()).filter(|&light| light < 1.0).map(|light| if light > 0.0 { 2 } else { 0 }) };
@@ -66,52 +73,64 @@ fn zone(scene: &Scene, casters: &[Body], rays: &Reference, star: usize, hit: &Hi
 }
 
 impl Tint {
-    pub fn ui(&mut self, ui: &mut Ui, state: &mut State, graphics: &mut Graphics) {
+    pub fn ui(&mut self, ui: &mut Ui, graphics: &Graphics) {
         ui.horizontal_wrapped(|ui| {
-            for (kind, text) in [(Kind::Nothing, "No tint"), (Kind::Zones, "Zones"), (Kind::Error, "Error")] {
+            for (kind, text) in [(TintKind::Nothing, "No tint"), (TintKind::Zones, "Zones"), (TintKind::Error, "Error")]
+            {
                 if ui.radio_value(&mut self.kind, kind, text).changed() {
                     (self.texture, self.made) = (None, None);
                 }
             }
         });
         match self.kind {
-            Kind::Nothing => return,
-            Kind::Zones => drop(ui.horizontal_wrapped(|ui| ZONES.map(|(text, colour)| ui.colored_label(colour, text)))),
-            Kind::Error => {
+            TintKind::Nothing => return,
+            TintKind::Zones => {
+                drop(ui.horizontal_wrapped(|ui| ZONES.map(|(text, colour)| ui.colored_label(colour, text))))
+            }
+            TintKind::Error => {
                 ui.label(format!("Red where the atlas is too light, blue where it is too dark, in full at {LARGE_ERROR}. The largest is {:.4}.", self.worst));
             }
         }
-        let Some((shot, _)) = graphics.last.filter(|(shot, _)| self.made.is_none_or(|(made, _)| made != *shot)) else {
-            return;
-        };
-        let start = Instant::now();
-        if self.made.is_none_or(|(_, due)| start >= due) {
-            let picture = self.picture(&mut state.scene, graphics);
-            self.texture = state
-                .report(picture)
-                .map(|picture| ui.ctx().load_texture("tint", picture, egui::TextureOptions::LINEAR));
-            self.made = Some((shot, start + 3 * start.elapsed()));
+        if self.made.map(|(shot, _)| shot) != graphics.last {
+            ui.ctx().request_repaint();
         }
-        ui.ctx().request_repaint();
     }
 
-    fn picture(&mut self, scene: &mut Scene, graphics: &mut Graphics) -> Result<ColorImage> {
-        let light = (self.kind == Kind::Error)
-            .then(|| graphics.again(scene, true, None))
+    pub fn update(&mut self, state: &mut State, graphics: &mut Graphics) {
+        let start = Instant::now();
+        let due = |shot: &Shot| -> bool {
+            shot.time == state.scene.time && self.made.is_none_or(|(made, due)| made != *shot && start >= due)
+        };
+        if let Some(shot) = graphics.last.filter(due).filter(|_| self.kind != TintKind::Nothing) {
+            let picture = self.picture(&state.scene, graphics);
+            self.texture = state
+                .report(picture)
+                .map(|picture| graphics.context.load_texture("tint", picture, egui::TextureOptions::LINEAR));
+            self.made = Some((shot, start + 3 * start.elapsed()));
+        }
+    }
+
+    fn picture(&mut self, scene: &Scene, graphics: &mut Graphics) -> Result<ColorImage> {
+        let light = (self.kind == TintKind::Error)
+            .then(|| graphics.again(true, None))
             .transpose()?
             .map(|light| light.into_rgb32f());
-        let Some((_, eye)) = graphics.last else { return Ok(ColorImage::filled([1; 2], Color32::TRANSPARENT)) };
-        let large = |&body: &usize| -> bool { scene.bodies[body].bound() * eye.focal() > eye.to(scene, body).length() };
-        let visible: Vec<usize> = (0..scene.bodies.len()).filter(large).collect();
+        let eye = graphics.frame.eye;
+        let large = |&body: &Entity| -> bool { scene.bound(body) * eye.focal() > scene.offset(&eye, body).length() };
+        let visible: Vec<Entity> = scene.bodies().filter(large).collect();
         // The casters come from a test of their own, so that one that the controller missed shows as an error.
-        let pairs = antumbra::pairs(&scene.bodies, scene.settings.light_speed)?;
-        let shading = pairs.iter().filter(|pair| visible.binary_search(&(pair.receiver as usize)).is_ok());
-        let mut involved: Vec<usize> =
-            shading.map(|pair| pair.caster as usize).chain(visible.iter().chain(&scene.stars).copied()).collect();
-        involved.sort_unstable();
-        involved.dedup();
-        let bodies: Vec<Body> = involved.into_iter().map(|body| scene.bodies[body].clone()).collect();
-        let meshes = bodies.iter().any(|body| body.shape.bound() > 0.0 && !scene.is_globe(body.id as usize));
+        let pairs = antumbra::pairs(&graphics.frame.bodies, scene.settings.light_speed)?;
+        let seen: HashSet<u64> = visible.iter().chain(&scene.stars).copied().map(id_of).collect();
+        let shading: HashSet<u64> =
+            pairs.iter().filter(|pair| seen.contains(&pair.receiver)).map(|pair| pair.caster).collect();
+        let bodies: Vec<Body> = graphics
+            .frame
+            .bodies
+            .iter()
+            .filter(|body| seen.contains(&body.id) || shading.contains(&body.id))
+            .cloned()
+            .collect();
+        let meshes = bodies.iter().any(|body| body.shape.bound() > 0.0 && !scene.is_globe(entity_of(body.id)));
         let rays = if light.is_none() {
             16
         } else if meshes {
@@ -126,9 +145,7 @@ impl Tint {
         (self.worst, self.cells) = (0.0, [0; 3]);
         let mut tint = |cell: DVec2| -> Option<Color32> {
             let pixel = ((cell + 0.5) / grid * size).floor();
-            let hit = scene
-                .pick(&eye, pixel + 0.5, visible.iter().copied())
-                .filter(|hit| scene.bodies[hit.body].star.is_none())?;
+            let hit = scene.pick(&eye, pixel + 0.5, visible.iter().copied()).filter(|hit| !scene.is_star(hit.body))?;
             let Some(light) = &light else {
                 let star = scene.brightest_star(hit.body).filter(|&star| scene.star_altitude(star, &hit) > 0.0)?;
                 let zone = zone(scene, &bodies, &reference, star, &hit)?;

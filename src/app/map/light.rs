@@ -1,17 +1,19 @@
 //! Paints each emitter's visibility polygon. Lengths are points from the map's middle, with +Y up.
 
+use std::sync::Arc;
+
 use egui::Color32;
 use glam::{DVec2, Vec3};
+use hecs::Entity;
 use image::GenericImageView;
 
 use super::{
-    Figure, Sheet,
-    visibility::{self, Wall},
+    chart::{Chart, Figure},
+    visibility::{Wall, chord, clip, fan},
 };
-use crate::scene::{
-    Scene,
-    look::{Glow, Lamp},
-    switches::Clear,
+use crate::{
+    frame::look::{Glow, Lamp},
+    scene::{switches::Clear, world::Scene},
 };
 
 /// The fan costs the square of this.
@@ -19,11 +21,11 @@ const MOST_WALLS: usize = 1500;
 const BEAM_STEPS: u32 = 48;
 
 /// What stands in the way of an emitter at `origin`, counted from it.
-fn walls(scene: &Scene, figures: &[Figure], emitter: usize, origin: DVec2) -> Vec<Wall> {
+fn walls(scene: &Scene, figures: &[Figure], emitter: Entity, origin: DVec2) -> Vec<Wall> {
     let mut walls: Vec<Wall> = Vec::new();
     for figure in figures.iter().filter(|figure| figure.body != emitter && scene.get::<Clear>(figure.body).is_none()) {
         if figure.outline.is_empty() || walls.len() + figure.outline.len() > MOST_WALLS {
-            walls.extend(visibility::chord(figure.centre - origin, figure.radius));
+            walls.extend(chord(figure.centre - origin, figure.radius));
         } else {
             walls.extend(figure.outline.iter().map(|wall| wall.map(|end| end - origin)));
         }
@@ -37,35 +39,33 @@ fn added(light: Vec3) -> Color32 {
     Color32::from_rgb_additive(r, g, b)
 }
 
-fn fill(sheet: &Sheet, mesh: &mut egui::Mesh, triangle: [DVec2; 3], light: impl Fn(DVec2) -> Vec3) {
-    let (corners, first) = (visibility::clip(triangle.into(), sheet.half), mesh.vertices.len() as u32);
-    corners.iter().for_each(|&corner| mesh.colored_vertex(sheet.at(corner), added(light(corner))));
+fn fill(chart: &Chart, mesh: &mut egui::Mesh, triangle: [DVec2; 3], light: impl Fn(DVec2) -> Vec3) {
+    let (corners, first) = (clip(triangle.into(), chart.half), mesh.vertices.len() as u32);
+    corners.iter().for_each(|&corner| mesh.colored_vertex(chart.at(corner), added(light(corner))));
     (2..corners.len() as u32).for_each(|last| mesh.add_triangle(first, first + last - 1, first + last));
 }
 
-pub fn paint(sheet: &Sheet, scene: &Scene, figures: &[Figure]) {
+pub fn paint_light(chart: &Chart, scene: &Scene, figures: &[Figure]) {
     let mut mesh = egui::Mesh::default();
     for &star in &scene.stars {
-        let origin = sheet.place(scene.position(star));
+        let origin = chart.place(scene.position(star));
         let colour = scene.get::<Glow>(star).map_or(Vec3::ONE, |glow| glow.colour / glow.colour.max_element());
         let light = colour * Vec3::new(0.22, 0.19, 0.11) / (scene.stars.len() as f32).sqrt();
-        for [from, to] in
-            visibility::fan(&walls(scene, figures, star, origin), origin.length() + sheet.half.length(), [])
-        {
-            fill(sheet, &mut mesh, [origin, origin + from, origin + to], |_| light);
+        for [from, to] in fan(&walls(scene, figures, star, origin), origin.length() + chart.half.length(), []) {
+            fill(chart, &mut mesh, [origin, origin + from, origin + to], |_| light);
         }
     }
     for figure in figures {
-        let Some(lamp) = scene.get::<Lamp>(figure.body) else { continue };
+        let Some(lamp) = scene.get::<Arc<Lamp>>(figure.body) else { continue };
         let turn = scene.orientation(figure.body);
         let (origin, range) =
-            (sheet.place(scene.position(figure.body) + turn * lamp.position), lamp.range * sheet.scale);
+            (chart.place(scene.position(figure.body) + turn * lamp.position), lamp.range * chart.scale);
         let (ahead, half) = ((turn * lamp.direction).truncate().normalize_or(DVec2::X), (lamp.angle / 2.0).tan());
         let ray = |step: u32| -> DVec2 {
             ahead + ahead.perp() * half * (2.0 * f64::from(step) / f64::from(BEAM_STEPS) - 1.0)
         };
         let bearings = (0..=BEAM_STEPS).map(|step| ray(step).to_angle());
-        for ends in visibility::fan(&walls(scene, figures, figure.body, origin), range, bearings) {
+        for ends in fan(&walls(scene, figures, figure.body, origin), range, bearings) {
             // The beam's strength is that of the shape's middle row.
             let middle = ends[0].normalize() + ends[1].normalize();
             let across = 0.5 - 0.5 * ahead.perp_dot(middle) / (ahead.dot(middle) * half);
@@ -75,11 +75,11 @@ pub fn paint(sheet: &Sheet, scene: &Scene, figures: &[Figure]) {
                 let strength = f32::from(r.max(g).max(b)) * f32::from(a) / (255.0 * 255.0);
                 let light = lamp.light / lamp.light.max_element().max(1e-9) * 0.7 * strength;
                 let [from, to] = ends.map(|end| origin + end.clamp_length_max(range));
-                fill(sheet, &mut mesh, [origin, from, to], |corner| {
+                fill(chart, &mut mesh, [origin, from, to], |corner| {
                     light * (1.0 - corner.distance(origin) / range) as f32
                 });
             }
         }
     }
-    sheet.painter.add(mesh);
+    chart.painter.add(mesh);
 }

@@ -1,21 +1,33 @@
 //! The system map: the scene from above, flattened onto its XY plane.
 
+mod chart;
 mod light;
 mod visibility;
 
 use antumbra::Plan;
-use egui::{Align2, Color32, Pos2, Rect, Sense, Stroke, Ui, vec2};
+use egui::{Align2, Color32, Rect, Sense, Stroke, Ui, vec2};
 use glam::{DVec2, DVec3};
+use hecs::Entity;
 
-use self::visibility::Wall;
+use self::{
+    chart::{Chart, Figure},
+    light::paint_light,
+    visibility::Wall,
+};
 use super::{
     canvas::outlined,
     colours,
     overlay::{ORBIT, notable},
-    panels::{length, name, switches},
     state::State,
+    widgets::{length, name, switches},
 };
-use crate::scene::{Scene, look::Reflectance, model::Model};
+use crate::{
+    frame::model::Model,
+    scene::{
+        components::{Reflectance, entity_of, id_of},
+        world::Scene,
+    },
+};
 
 /// No body is drawn with a smaller radius, in points.
 const SMALLEST: f64 = 4.0;
@@ -25,54 +37,18 @@ const MOST_FIGURES: usize = 150;
 #[derive(Default)]
 pub struct Map {
     /// The body that it moves with, the middle from there, and half its height, in km.
-    pub framing: Option<(usize, DVec2, f64)>,
+    pub framing: Option<(Entity, DVec2, f64)>,
 }
 
-/// The map in one frame. Its lengths are points from the middle, with +Y up.
-struct Sheet {
-    painter: egui::Painter,
-    middle: DVec2,
-    /// Points per km.
-    scale: f64,
-    half: DVec2,
-}
-
-/// A body as the map shows it.
-struct Figure {
-    body: usize,
-    centre: DVec2,
-    radius: f64,
-    /// Of a tile grid or a cut-out, laid flat.
-    outline: Vec<Wall>,
-}
-
-impl Sheet {
-    fn place(&self, position: DVec3) -> DVec2 {
-        (position.truncate() - self.middle) * self.scale
-    }
-
-    fn at(&self, point: DVec2) -> Pos2 {
-        self.painter.clip_rect().center() + vec2(point.x as f32, -point.y as f32)
-    }
-
-    fn shows(&self, point: DVec2, radius: f64) -> bool {
-        point.abs().cmplt(self.half + radius).all()
-    }
-
-    fn segment(&self, ends: Wall, stroke: Stroke) {
-        let inside = visibility::clip(ends.into(), self.half);
-        let far = inside.iter().max_by(|a, b| a.distance(inside[0]).total_cmp(&b.distance(inside[0])));
-        far.map(|&far| self.painter.line_segment([self.at(inside[0]), self.at(far)], stroke));
-    }
-
+impl Chart {
     /// Largest first. A small body that would lie on a larger one's disc is left out.
     fn figures(&self, state: &State) -> (Vec<Figure>, bool) {
         let scene = &state.scene;
-        let size = |body: usize| -> f64 { scene.bodies[body].shape.bound() * self.scale };
-        let counts = |&body: &usize| -> bool {
+        let size = |body: Entity| -> f64 { scene.size(body) * self.scale };
+        let counts = |&body: &Entity| -> bool {
             size(body) > 0.5 || (size(body) > 0.0 && self.shows(self.place(scene.position(body)), SMALLEST))
         };
-        let mut bodies: Vec<usize> = (0..scene.bodies.len()).filter(counts).collect();
+        let mut bodies: Vec<Entity> = scene.bodies().filter(counts).collect();
         bodies.sort_unstable_by(|&a, &b| size(b).total_cmp(&size(a)));
         let (mut figures, mut dots, mut exaggerated) = (Vec::<Figure>::new(), egui::Mesh::default(), false);
         for body in bodies {
@@ -91,7 +67,7 @@ impl Sheet {
     }
 
     fn draw(&self, scene: &Scene, figure: &Figure, selected: bool) {
-        let (at, body) = (self.at(figure.centre), &scene.bodies[figure.body]);
+        let (at, body) = (self.at(figure.centre), &scene.body(figure.body));
         let paint = scene
             .get::<Reflectance>(figure.body)
             .map_or(glam::Vec3::ONE, |paint| paint.0 / paint.0.max_element().max(1e-6));
@@ -125,7 +101,7 @@ impl Sheet {
     }
 }
 
-fn outline(scene: &Scene, body: usize, centre: DVec2, radius: f64) -> Vec<Wall> {
+fn outline(scene: &Scene, body: Entity, centre: DVec2, radius: f64) -> Vec<Wall> {
     let Some((sheet, scale)) = scene.get::<Model>(body).and_then(|model| Some((model.sheet.clone()?, model.scale)))
     else {
         return Vec::new();
@@ -140,17 +116,15 @@ fn outline(scene: &Scene, body: usize, centre: DVec2, radius: f64) -> Vec<Wall> 
 }
 
 /// Half the height of a map that shows a body with those that shade it, or else with its moons or its parent.
-fn surroundings(scene: &Scene, plan: &Plan, body: usize) -> f64 {
-    let farthest = |others: &mut dyn Iterator<Item = usize>| -> Option<f64> {
-        others
-            .map(|other| scene.position(other).distance(scene.position(body)) + scene.bodies[other].bound())
-            .reduce(f64::max)
+fn surroundings(scene: &Scene, plan: &Plan, body: Entity) -> f64 {
+    let farthest = |others: &mut dyn Iterator<Item = Entity>| -> Option<f64> {
+        others.map(|other| scene.position(other).distance(scene.position(body)) + scene.bound(other)).reduce(f64::max)
     };
     let casters =
-        farthest(&mut plan.pairs.iter().filter(|pair| pair.receiver == body as u64).map(|pair| pair.caster as usize));
-    let moons = || farthest(&mut (0..scene.bodies.len()).filter(|&other| scene.parent(other) == Some(body)));
+        farthest(&mut plan.pairs.iter().filter(|pair| pair.receiver == id_of(body)).map(|pair| entity_of(pair.caster)));
+    let moons = || farthest(&mut scene.bodies().filter(|&other| scene.parent(other) == Some(body)));
     let reach = casters.or_else(moons).or_else(|| farthest(&mut scene.parent(body).into_iter()));
-    (1.25 * reach.unwrap_or(0.0)).max(3.0 * scene.bodies[body].bound()).max(1e-3)
+    (1.25 * reach.unwrap_or(0.0)).max(3.0 * scene.bound(body)).max(1e-3)
 }
 
 impl Map {
@@ -172,38 +146,38 @@ impl Map {
                 (*reach * (-0.005 * f64::from(ui.input(|input| input.smooth_scroll_delta.y))).exp()).clamp(1e-3, 1e13);
             *pan += pointer * (std::mem::replace(reach, zoomed) - zoomed) / half.y;
         }
-        let sheet =
-            Sheet { painter, middle: state.scene.position(*body).truncate() + *pan, scale: half.y / *reach, half };
+        let chart =
+            Chart { painter, middle: state.scene.position(*body).truncate() + *pan, scale: half.y / *reach, half };
 
         let scene = &state.scene;
-        let (figures, exaggerated) = sheet.figures(state);
-        light::paint(&sheet, scene, &figures);
+        let (figures, exaggerated) = chart.figures(state);
+        paint_light(&chart, scene, &figures);
         for body in notable(state) {
             let points: Vec<DVec2> =
-                scene.orbit(body).into_iter().map(|point| sheet.place(scene.position(body) + point)).collect();
+                scene.orbit(body).into_iter().map(|point| chart.place(scene.position(body) + point)).collect();
             if points.first().is_some_and(|far| far.distance(points[points.len() / 2]) > 4.0 * SMALLEST) {
-                points.windows(2).for_each(|ends| sheet.segment([ends[0], ends[1]], Stroke::new(1.2, ORBIT)));
+                points.windows(2).for_each(|ends| chart.segment([ends[0], ends[1]], Stroke::new(1.2, ORBIT)));
             }
         }
         for slice in &plan.slices {
             let ends = |&caster: &u64| -> Wall {
-                [caster, slice.receiver].map(|body| sheet.place(scene.position(body as usize)))
+                [caster, slice.receiver].map(|body| chart.place(scene.position(entity_of(body))))
             };
-            slice.casters.iter().for_each(|caster| sheet.segment(ends(caster), Stroke::new(1.5, colours::SLICE)));
+            slice.casters.iter().for_each(|caster| chart.segment(ends(caster), Stroke::new(1.5, colours::SLICE)));
         }
         for figure in figures
             .iter()
-            .filter(|figure| sheet.shows(figure.centre, scene.bodies[figure.body].bound() * sheet.scale + SMALLEST))
+            .filter(|figure| chart.shows(figure.centre, scene.bound(figure.body) * chart.scale + SMALLEST))
         {
-            sheet.draw(scene, figure, figure.body == state.selected);
+            chart.draw(scene, figure, figure.body == state.selected);
         }
         let sizes = if exaggerated { " Small bodies are enlarged, and their shadows with them." } else { "" };
         let note = format!(
             "A flattened view from above, {} wide: a shadow here may pass over or under a body.{sizes}\nGreen lines join the pairs that have slices.",
-            length(2.0 * half.x / sheet.scale)
+            length(2.0 * half.x / chart.scale)
         );
         outlined(
-            &sheet.painter,
+            &chart.painter,
             response.rect.left_bottom() + vec2(10.0, -8.0),
             Align2::LEFT_BOTTOM,
             &note,
@@ -225,9 +199,9 @@ impl Map {
             self.framing = None;
         }
         if ui.button("Whole system").clicked() {
-            let (scene, body) = (&state.scene, state.scene.stars.first().copied().unwrap_or(0));
-            let reach = (0..scene.bodies.len())
-                .map(|other| scene.position(other).distance(scene.position(body)) + scene.bodies[other].bound());
+            let (scene, body) = (&state.scene, state.scene.stars.first().copied().unwrap_or(state.selected));
+            let reach =
+                scene.bodies().map(|other| scene.position(other).distance(scene.position(body)) + scene.bound(other));
             self.framing = Some((body, DVec2::ZERO, 1.1 * reach.fold(1e-3, f64::max)));
         }
     }

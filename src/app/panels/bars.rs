@@ -2,13 +2,12 @@
 
 use egui::{Panel, RichText, Ui};
 
-use super::{field, name};
 use crate::{
     app::{
         colours,
         controls::HELP,
-        inspector::Tab,
-        state::{Side, State, toggle},
+        state::{Side, State, Tab, toggle},
+        widgets::{field, name},
     },
     failure::printable,
     sky::time::{self, Moment, PROMISED},

@@ -3,14 +3,17 @@
 use std::time::{Duration, Instant};
 
 use egui::Ui;
+use hecs::Entity;
 
-use super::{body_choice, field, name};
 use crate::{
-    app::state::State,
-    cli::options::place,
+    app::{
+        state::State,
+        widgets::{body_choice, field, name},
+    },
+    io::place::parse_place,
     scene::{
-        Scene,
         eclipses::{Found, Query},
+        world::Scene,
     },
     sky::time::{self, DAY, Moment, YEAR},
 };
@@ -19,9 +22,9 @@ const MOST_ROWS: usize = 10_000;
 const TIME_PER_FRAME: Duration = Duration::from_millis(30);
 
 #[derive(Default)]
-pub struct Finder {
-    caster: Option<usize>,
-    receiver: Option<usize>,
+pub struct FinderPanel {
+    caster: Option<Entity>,
+    receiver: Option<Entity>,
     from: String,
     to: String,
     place: String,
@@ -64,13 +67,13 @@ impl Search {
     }
 }
 
-impl Finder {
+impl FinderPanel {
     fn query(&self, state: &State) -> Result<Query, String> {
         let scene = &state.scene;
         let moment = |text: &str| -> Result<Option<Moment>, String> {
             (!text.trim().is_empty()).then(|| text.parse()).transpose()
         };
-        let at = (!self.place.trim().is_empty()).then(|| place(&self.place)).transpose()?;
+        let at = (!self.place.trim().is_empty()).then(|| parse_place(&self.place)).transpose()?;
         let from = moment(&self.from)?.map_or(state.clock.time - DAY, |from| from.resolve(scene.epoch));
         let to = time::clamp(moment(&self.to)?.map_or(from + 10.0 * YEAR, |to| to.resolve_end(scene.epoch)));
         let receiver = self.receiver.or(at.map(|_| scene.find("Earth").unwrap_or(state.selected)));

@@ -6,14 +6,20 @@ use egui::Ui;
 use serde_json::{Value, json};
 
 use crate::{
-    app::{colours, file::unused_name, graphics::Graphics, state::State},
-    cli::output::NewFile,
-    failure::Result,
-    render::{
-        Mode,
-        compare::{Comparison, Figures, Sequence, mean, shadow_cost},
-        timing::{STAGES, Stage, Times},
+    app::{
+        colours,
+        file::unused_name,
+        graphics::Graphics,
+        state::{Side, State},
     },
+    bench::{
+        compare::{Comparison, Figures, mean, shadow_cost},
+        mode::Mode,
+    },
+    failure::Result,
+    io::new_file::NewFile,
+    render::timing::{STAGES, Stage, Times},
+    scene::shot::Sequence,
 };
 
 const KEPT_FRAMES: usize = 300;
@@ -21,7 +27,7 @@ const KEPT_FRAMES: usize = 300;
 const RECENT: usize = 30;
 const MODES: [Mode; 5] = [Mode::Atlas, Mode::Off, Mode::LoopLinear, Mode::LoopCulled, Mode::LoopAll];
 
-struct Frame {
+struct Measured {
     start: Instant,
     cpu: Times,
     /// Of a frame or two before, when they have arrived.
@@ -31,7 +37,7 @@ struct Frame {
 
 #[derive(Default)]
 pub struct Profiler {
-    frames: VecDeque<Frame>,
+    frames: VecDeque<Measured>,
     running: Option<Comparison>,
     pub figures: Vec<(Mode, Figures)>,
 }
@@ -52,9 +58,9 @@ fn milliseconds(time: Option<f64>) -> String {
 impl Profiler {
     pub fn record(&mut self, start: Instant, graphics: &mut Graphics) {
         let (renderer, stats) = (&mut graphics.renderer, graphics.lighting.last_plan().stats);
-        let gpu = renderer.timer.take();
+        let gpu = renderer.timer.take(&renderer.gpu);
         if self.running.is_none() {
-            self.frames.push_back(Frame { start, cpu: renderer.cpu, gpu, stats });
+            self.frames.push_back(Measured { start, cpu: renderer.cpu, gpu, stats });
             self.frames.drain(..self.frames.len().saturating_sub(KEPT_FRAMES));
         }
     }
@@ -68,16 +74,16 @@ impl Profiler {
             ui.separator();
             self.counts(ui, graphics.lighting.last_plan());
             ui.separator();
-            let mut mode = graphics.lighting.mode;
+            let mut mode = graphics.mode;
             egui::ComboBox::from_label("Shadows").selected_text(mode.name()).show_ui(ui, |ui| {
                 MODES.into_iter().for_each(|choice| drop(ui.selectable_value(&mut mode, choice, choice.name())));
             });
-            if mode != graphics.lighting.mode {
+            if mode != graphics.mode {
                 let changed = graphics.set_mode(mode, state.scene.settings);
                 state.report(changed);
             }
             ui.horizontal_wrapped(|ui| {
-                if let Some((first, _)) = graphics.last.filter(|_| ui.button("Compare on this view").clicked()) {
+                if let Some(first) = graphics.last.filter(|_| ui.button("Compare on this view").clicked()) {
                     let step = if state.clock.paused { 0.0 } else { state.clock.rate / 60.0 };
                     let frames = if graphics.renderer.gpu.is_software() { 10 } else { 120 };
                     let sequence = Sequence { first, frames, step, fly: 0.0 };
@@ -87,12 +93,12 @@ impl Profiler {
                     state.saved(self.save_trace());
                 }
             });
-            self.compare(ui, state, graphics);
+            self.compare(ui);
         });
     }
 
     fn plot(&self, ui: &mut Ui) {
-        let line = |name: &str, total: fn(&Frame) -> Option<f64>| -> egui_plot::Line {
+        let line = |name: &str, total: fn(&Measured) -> Option<f64>| -> egui_plot::Line {
             let points =
                 self.frames.iter().enumerate().filter_map(|(number, frame)| Some([number as f64, total(frame)?]));
             egui_plot::Line::new(name, points.collect::<Vec<[f64; 2]>>())
@@ -108,7 +114,7 @@ impl Profiler {
             });
     }
 
-    fn recent(&self, value: impl Fn(&Frame) -> Option<f64>) -> Option<f64> {
+    fn recent(&self, value: impl Fn(&Measured) -> Option<f64>) -> Option<f64> {
         mean(self.frames.iter().rev().take(RECENT).filter_map(value))
     }
 
@@ -145,14 +151,20 @@ impl Profiler {
         }
     }
 
-    fn compare(&mut self, ui: &mut Ui, state: &mut State, graphics: &mut Graphics) {
-        if let Some(mut comparison) = self.running.take() {
+    /// Takes a comparison one frame on.
+    pub fn update(&mut self, state: &mut State, graphics: &mut Graphics) {
+        if let Some(mut comparison) = self.running.take().filter(|_| state.side == Some(Side::Profiler)) {
             let stepped = comparison.step(&mut graphics.renderer, &mut state.scene);
             state.scene.advance(state.clock.time);
-            ui.add(egui::ProgressBar::new(comparison.progress() as f32).show_percentage());
-            ui.ctx().request_repaint();
             self.figures = if comparison.progress() < 1.0 { Vec::new() } else { comparison.figures() };
             self.running = state.report(stepped).map(|()| comparison).filter(|_| self.figures.is_empty());
+        }
+    }
+
+    fn compare(&self, ui: &mut Ui) {
+        if let Some(comparison) = &self.running {
+            ui.add(egui::ProgressBar::new(comparison.progress() as f32).show_percentage());
+            ui.ctx().request_repaint();
         }
         if !self.figures.is_empty() {
             let row = |(mode, figures): &(Mode, Figures)| -> [String; 3] {

@@ -4,8 +4,7 @@ use wgpu::CurrentSurfaceTexture;
 
 use super::*;
 use crate::app::{
-    inspector::Tab,
-    state::Side,
+    state::{Side, Tab},
     window::{Remedy, drawable, sort_out},
 };
 
@@ -22,7 +21,7 @@ fn a_lost_device_is_rebuilt_with_the_scene_camera_and_time_kept() {
     let before = settled(&mut app);
     app.state.inspector = Some(Tab::Pins);
     let gpu = app.graphics.renderer.gpu.clone();
-    let target = gpu::view(&gpu.target([480, 300], FORMAT, 1));
+    let target = gpu::view(&gpu.target("picture", [480, 300], FORMAT, 1));
     gpu.device.destroy();
     gpu.device.poll(wgpu::PollType::Poll).ok();
     assert!(gpu.is_lost());

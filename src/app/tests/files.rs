@@ -18,10 +18,10 @@ fn a_broken_edit_shows_its_error_and_the_last_good_scene_stays() {
     assert!(!state.reload());
     std::fs::write(&path, text.replace("1737.4", "oops")).unwrap();
     assert!(state.reload() && state.error.as_ref().unwrap().contains("scène 1.toml:17"), "{:?}", state.error);
-    assert_eq!(state.scene.radii(2).x, 1737.4);
+    assert_eq!(state.scene.radii(state.scene.nth(2)).x, 1737.4);
     std::fs::write(&path, text.replace("1737.4", "900")).unwrap();
     assert!(state.reload() && state.error.is_none());
-    assert_eq!((state.scene.radii(2).x, state.flight.rig), (900.0, rig));
+    assert_eq!((state.scene.radii(state.scene.nth(2)).x, state.flight.rig), (900.0, rig));
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn a_saved_view_keeps_the_file_and_opens_on_the_same_picture() {
                 && saved.offset.abs_diff_eq(live.offset, 1e-6)
                 && saved.axes.abs_diff_eq(live.axes, 1e-9)
         );
-        state.stand(1, (30.0, 10.0));
+        state.stand(state.scene.nth(1), (30.0, 10.0));
     }
     let saved = std::fs::read_to_string(&path).unwrap();
     assert!(saved.starts_with(&text));
@@ -58,7 +58,8 @@ fn every_view_of_the_tour_has_a_caption_and_a_shadow() {
     for number in 0..state.scene.views.len() {
         state.tour(number as isize);
         let cameras = [state.flight.rig.eye(&state.scene, [1280, 720]).camera()];
-        let plan = controller.update(&antumbra::Frame::new(state.scene.time, &state.scene.bodies, &cameras)).unwrap();
+        let plan =
+            controller.update(&antumbra::Frame::new(state.scene.time, &state.scene.shadow_bodies(), &cameras)).unwrap();
         assert!(state.caption.is_some() && !plan.slices.is_empty(), "{}", state.scene.views[number].name);
     }
 }

@@ -7,10 +7,11 @@ mod soak;
 
 use std::path::PathBuf;
 
-use super::{App, state::State};
+use super::{application::App, state::State};
 use crate::{
-    render::{Gpu, Mode, gpu},
-    scene::{Scene, tests::fixture},
+    bench::mode::Mode,
+    render::gpu::{self, Gpu},
+    scene::{tests::fixture, world::Scene},
 };
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -37,10 +38,15 @@ impl App {
     /// Draws a tenth of a second. Returns the window's picture, and whether it wants another frame.
     fn shoot(&mut self, size: [u32; 2], scale: f32, events: Vec<egui::Event>) -> (image::RgbImage, bool) {
         let gpu = self.graphics.renderer.gpu.clone();
-        let (target, mut input) =
-            (gpu.target(size, FORMAT, 1), egui::RawInput { events, predicted_dt: 0.1, ..Default::default() });
+        let (target, mut input) = (
+            gpu.target("picture", size, FORMAT, 1),
+            egui::RawInput { events, predicted_dt: 0.1, ..Default::default() },
+        );
         input.viewports.entry(egui::ViewportId::ROOT).or_default().native_pixels_per_point = Some(scale);
         let (_, delay) = self.frame(input, size, &gpu::view(&target));
-        (gpu.read_back(gpu.encoder(), &target).unwrap().into_rgb8(), delay < std::time::Duration::from_secs(3600))
+        (
+            gpu.read_back(gpu.encoder("tools"), &target).unwrap().into_rgb8(),
+            delay < std::time::Duration::from_secs(3600),
+        )
     }
 }

@@ -5,8 +5,12 @@ use egui_kittest::{Harness, kittest::Queryable};
 
 use super::*;
 use crate::{
-    app::{Show, Still, inspector::Tab, state::Side},
-    render::{Exposure, Shot, pins::Source},
+    app::{
+        state::{Side, Tab},
+        still::{Show, Still},
+    },
+    render::{pins::PinSource, post::Exposure},
+    scene::{shot::Shot, switches::Clear, view::View},
     sky::time,
 };
 
@@ -15,6 +19,8 @@ struct User(Harness<'static, App>);
 impl User {
     fn new(app: App) -> Self {
         let ui = |ui: &mut egui::Ui, app: &mut App| {
+            app.update();
+            app.render([320, 180]);
             app.ui(ui);
             if app.state.side == Some(Side::Profiler) {
                 app.tools.profiler.record(std::time::Instant::now(), &mut app.graphics);
@@ -105,10 +111,27 @@ fn the_body_list_searches_swallows_keys_and_goes_there() {
 }
 
 #[test]
+fn removing_the_body_under_the_camera_takes_its_shadow_and_leaves_the_camera() {
+    let mut user = User::new(app("basic/total.toml"));
+    [Key::B, Key::V].into_iter().for_each(|key| user.press(key));
+    let eye = user.0.state().graphics.frame.eye.position;
+    user.click("Remove");
+    let App { state, graphics, .. } = user.0.state();
+    assert!(
+        state.scene.find("Earth").is_err() && state.error.is_none() && graphics.lighting.last_plan().slices.is_empty()
+    );
+    assert!(graphics.frame.eye.position.distance(eye) < 1e-6);
+    while user.state().error.is_none() {
+        user.click("Remove");
+    }
+    assert!(user.sees("at least one body") && user.state().scene.bodies().len() == 1);
+}
+
+#[test]
 fn the_finder_lists_what_a_town_sees_and_a_row_takes_you_there() {
     let mut state = state(None);
     // Facing the Sun, no globe needs its maps.
-    state.show(&crate::scene::View::of(0));
+    state.show(&View::of(state.scene.nth(0)));
     let mut user = User::new(App::new(Gpu::headless().unwrap(), FORMAT, state, Mode::Atlas).unwrap());
     user.press(Key::F);
     [("From", "2024-01-01"), ("To", "2024-12-31"), ("Seen from", "32.78 N, 96.80 W")]
@@ -139,7 +162,7 @@ fn the_profiler_counts_switches_modes_compares_and_traces() {
     user.0.run_steps(2);
     user.0.get_by_role_and_label(Role::Button, "loop-culled").click();
     user.0.run_steps(2);
-    assert_eq!(user.0.state().graphics.lighting.mode, Mode::LoopCulled);
+    assert_eq!(user.0.state().graphics.mode, Mode::LoopCulled);
     let trace = user.0.state().tools.profiler.trace();
     assert!(
         trace["traceEvents"]
@@ -204,15 +227,16 @@ fn the_pin_table_and_the_map_have_their_switches() {
     user.press(Key::T);
     assert!(user.state().inspector == Some(Tab::Pins) && user.sees("The slice of Earth"));
     ["Spikes", "Body", "Cubes", "Peak hold"].into_iter().for_each(|label| user.click(label));
-    assert!(user.0.state().tools.inspector.pins.source == Source::Peak && user.sees("The deepest shadow"));
+    assert!(user.0.state().tools.inspector.pins.source == PinSource::Peak && user.sees("The deepest shadow"));
     user.press(Key::T);
 
     user.click("Map");
-    user.0.state_mut().state.select(2);
+    let moon = user.state().scene.nth(2);
+    user.0.state_mut().state.select(moon);
     user.0.step();
     ["Casts shadow", "Blocks light", "Emits light"].into_iter().for_each(|label| user.click(label));
     let scene = &user.state().scene;
-    assert!(scene.emits(2) && scene.get::<crate::scene::switches::Clear>(2).is_some());
+    assert!(scene.emits(scene.nth(2)) && scene.get::<Clear>(scene.nth(2)).is_some());
     assert!(user.0.state().graphics.lighting.last_plan().slices.is_empty());
 }
 
@@ -220,7 +244,7 @@ fn the_pin_table_and_the_map_have_their_switches() {
 fn peak_hold_is_the_deepest_shadow_of_the_frames_that_it_saw() {
     let held = |times: &[f64], half_life: f64| {
         let scene = Scene::load(Some(&fixture("bench/jupiter-moving.toml"))).unwrap();
-        let view = crate::scene::View::of(1);
+        let view = View::of(scene.nth(1));
         let (rig, gpu) = (view.rig(&scene), Gpu::headless().unwrap());
         let mut still = Still::new(gpu.clone(), scene, &view, Mode::Atlas, Show::Peak).unwrap();
         still.app.tools.inspector.pins.half_life = half_life;
@@ -228,7 +252,7 @@ fn peak_hold_is_the_deepest_shadow_of_the_frames_that_it_saw() {
             still.picture(&Shot { time, rig, size: [640, 360], light_only: false }, Exposure::at_once(None)).unwrap();
         }
         let held = &still.app.tools.inspector.pins.pins.as_ref().unwrap().held[0];
-        gpu.read_back(gpu.encoder(), held.texture()).unwrap().into_rgba32f().into_raw()
+        gpu.read_back(gpu.encoder("tools"), held.texture()).unwrap().into_rgba32f().into_raw()
     };
     // With next to no half-life, it holds the last frame alone.
     let (first, second) = (held(&[0.0], 1e-3), held(&[0.0, 900.0], 1e-3));

@@ -4,6 +4,7 @@
 use egui::Key;
 
 use super::*;
+use crate::app::state::Request;
 
 const SCENE: &str = "[[body]]\nname = 'Sun'\nradius_km = 7e5\nposition_km = [1.5e8, 0, 0]\nstar = {}\n\
     [[body]]\nname = 'World'\nradius_km = 6000\nmass_kg = 6e24\npole = [0.3, 0, 1]\nrotation_period_s = '1 d'\n\
@@ -29,7 +30,7 @@ fn play(app: &mut App, path: &std::path::Path, frames: u32) {
     app.state = state(Some(path.into()));
     app.state.replaced = true;
     for frame in 0..frames {
-        let mut events = Vec::new();
+        let (mut events, world) = (Vec::new(), app.state.scene.nth(1));
         match rng.u8(..24) {
             0 => app.state.jump((rng.f64() - 0.5) * 1e9),
             1 => {
@@ -49,10 +50,11 @@ fn play(app: &mut App, path: &std::path::Path, frames: u32) {
                 app.state.reload();
             }
             2 => {
-                app.state.select(rng.usize(1..app.state.scene.bodies.len()));
+                let body = app.state.scene.nth(rng.usize(1..app.state.scene.bodies().len()));
+                app.state.select(body);
                 app.state.go();
             }
-            3 => app.state.stand(1, (rng.f64() * 180.0 - 90.0, rng.f64() * 360.0)),
+            3 => app.state.stand(world, (rng.f64() * 180.0 - 90.0, rng.f64() * 360.0)),
             4..8 => {
                 let next = [Key::W, Key::A, Key::S, Key::D, Key::Q, Key::E][rng.usize(..6)];
                 events = vec![key(std::mem::replace(&mut held, next), false), key(next, rng.bool())];
@@ -62,13 +64,16 @@ fn play(app: &mut App, path: &std::path::Path, frames: u32) {
                     [Key::L, Key::K, Key::J, Key::Space, Key::V, Key::P, Key::M, Key::O, Key::T][rng.usize(..9)];
                 events = vec![key(tapped, true), key(tapped, false)];
             }
-            12..16 => app.state.flight.orbit(&app.state.scene, 1, glam::DVec2::new(rng.f64(), rng.f64()) - 0.5),
+            12..16 => app.state.flight.orbit(&app.state.scene, world, glam::DVec2::new(rng.f64(), rng.f64()) - 0.5),
+            16 if app.state.scene.bodies().len() > 2 => {
+                app.state.requests.push(Request::Remove(app.state.scene.nth(2)))
+            }
             _ => {}
         }
         app.shoot([320, 200], 0.5, events);
         assert_eq!(app.state.error, None, "frame {frame}");
         if frame % 4 == 0 && app.graphics.last.is_some() {
-            let light = app.graphics.again(&mut app.state.scene, true, None).unwrap().into_rgb32f();
+            let light = app.graphics.again(true, None).unwrap().into_rgb32f();
             assert!(light.iter().all(|share| (0.0..=1.0001).contains(share)), "frame {frame}");
         }
     }

@@ -3,7 +3,7 @@
 use antumbra::Reference;
 
 use super::*;
-use crate::{render::compare::Sequence, scene::tests::fixtures};
+use crate::scene::{shot::Sequence, tests::fixtures, view::Aim};
 
 impl Studio {
     /// Renders, and holds the light to 0.01 in 99% of shadowed pixels and to 0.03 in all. A pixel's error is how far
@@ -11,7 +11,7 @@ impl Studio {
     #[track_caller]
     pub(super) fn check(&mut self, name: &str) -> usize {
         let (picture, mut rng) = (self.light(), fastrand::Rng::with_seed(1));
-        let reference = Reference::new(&self.scene.bodies, self.scene.settings.light_speed).unwrap();
+        let reference = Reference::new(&self.frame.bodies, self.scene.settings.light_speed).unwrap();
         let truth = |hit: &Hit, rays| self.scene.reference_light(&reference.with_rays(rays), hit).y;
         let (mut errors, mut lit) = (Vec::new(), 0);
         for _ in 0..6000 {
@@ -102,8 +102,8 @@ fn no_frame_is_stale_at_a_million_to_one_backwards_or_after_a_jump() {
 fn zooming_from_afar_to_the_ground_never_loses_the_shadow() {
     let mut studio = Studio::of("basic/total.toml");
     let ground = DVec3::new(5845.0, 1500.0, 2066.0);
-    let ground = ground / (ground / studio.scene.radii(1)).length();
-    studio.shot.rig.aim = crate::scene::camera::Aim::Point(ground);
+    let ground = ground / (ground / studio.scene.radii(studio.scene.nth(1))).length();
+    studio.shot.rig.aim = Aim::Point(ground);
     for step in 0..36 {
         studio.shot.rig.eye = ground + DVec3::new(1.0, -0.3, 0.1) * 1e5 * 0.6_f64.powi(step);
         assert!(studio.check(&format!("step {step}")) > 20);

@@ -1,6 +1,13 @@
 //! Each per-pixel method draws the shadows that its formula should.
 
+use hecs::Entity;
+
 use super::*;
+use crate::{
+    bench::compare::Comparison,
+    render::gpu::{TIMESTAMPS, instance},
+    scene::shot::Sequence,
+};
 
 /// The largest difference from the product of `formula(star, caster, apart)` over the casters.
 fn worst(name: &str, mode: Mode, formula: fn(f64, f64, f64) -> f64) -> f64 {
@@ -9,21 +16,22 @@ fn worst(name: &str, mode: Mode, formula: fn(f64, f64, f64) -> f64) -> f64 {
     let (light, scene) = (studio.light(), &studio.scene);
     let (mut worst, mut darkest) = (0.0_f64, 1.0_f64);
     for (hit, found) in studio.surfaces(&light).into_iter().step_by(7) {
-        let seen = |body: usize| scene.position(body) - scene.position(hit.body) - hit.point;
-        let radius = |body: usize| (scene.radii(body).x / seen(body).length()).asin();
-        let one = |caster: usize| {
+        let sun = scene.nth(0);
+        let seen = |body: Entity| scene.position(body) - scene.position(hit.body) - hit.point;
+        let radius = |body: Entity| (scene.radii(body).x / seen(body).length()).asin();
+        let one = |caster: Entity| {
             if mode != Mode::LoopLinear {
-                return formula(radius(0), radius(caster), seen(0).angle_between(seen(caster)));
+                return formula(radius(sun), radius(caster), seen(sun).angle_between(seen(caster)));
             }
             // A ramp is a cylinder, as wide as the penumbra is at the receiver's centre.
-            let (axis, behind) = (seen(caster) - seen(0), (seen(caster) + hit.point).length());
+            let (axis, behind) = (seen(caster) - seen(sun), (seen(caster) + hit.point).length());
             formula(
-                scene.radii(0).x * behind / axis.length(),
+                scene.radii(scene.nth(0)).x * behind / axis.length(),
                 scene.radii(caster).x,
                 seen(caster).reject_from(axis).length(),
             )
         };
-        let expected: f64 = (1..scene.bodies.len()).filter(|&caster| caster != hit.body).map(one).product();
+        let expected: f64 = scene.bodies().skip(1).filter(|&caster| caster != hit.body).map(one).product();
         (worst, darkest) = (worst.max((found.y - expected).abs()), darkest.min(expected));
     }
     assert_eq!(darkest < 0.7, mode != Mode::Off);
@@ -73,7 +81,7 @@ fn at_real_time_few_frames_of_the_benchmark_redraw_with_or_without_timestamps() 
         studio.scene.advance(f64::from(*frame) / 30.0);
         let cameras = [studio.eye().camera()];
         controller
-            .update(&antumbra::Frame::new(studio.scene.time, &studio.scene.bodies, &cameras))
+            .update(&antumbra::Frame::new(studio.scene.time, &studio.scene.shadow_bodies(), &cameras))
             .unwrap()
             .stats
             .slices_drawn
@@ -81,18 +89,19 @@ fn at_real_time_few_frames_of_the_benchmark_redraw_with_or_without_timestamps() 
     };
     assert!((2..30).contains(&(0..600).filter(redraws).count()));
 
-    let mut renderer = Renderer::new(Gpu::new(&crate::render::gpu::instance(), None, wgpu::Features::empty()).unwrap());
-    let sequence = crate::render::compare::Sequence {
-        first: Shot { size: SIZE, light_only: false, ..studio.shot },
-        frames: 2,
-        step: 0.0,
-        fly: 0.0,
-    };
-    let mut comparison =
-        crate::render::compare::Comparison::new(&renderer, &studio.scene, &[Mode::Atlas], sequence).unwrap();
-    while comparison.progress() < 1.0 {
-        comparison.step(&mut renderer, &mut studio.scene).unwrap();
+    for features in [wgpu::Features::empty(), TIMESTAMPS] {
+        let mut renderer = Renderer::new(Gpu::new(&instance(), None, features).unwrap());
+        let sequence =
+            Sequence { first: Shot { size: SIZE, light_only: false, ..studio.shot }, frames: 2, step: 500.0, fly: 0.0 };
+        let mut comparison = Comparison::new(&renderer, &studio.scene, &[Mode::Atlas], sequence).unwrap();
+        while comparison.progress() < 1.0 {
+            comparison.step(&mut renderer, &mut studio.scene).unwrap();
+        }
+        let (_, figures) = &comparison.figures()[0];
+        let stamped = renderer.gpu.device.features().contains(TIMESTAMPS);
+        assert!(
+            figures.scene_ms > 0.0
+                && [figures.gpu_scene_ms, figures.gpu_post_ms].map(|ms| ms.is_some()) == [stamped; 2]
+        );
     }
-    let (_, figures) = &comparison.figures()[0];
-    assert!(figures.scene_ms > 0.0 && figures.gpu_scene_ms.is_none());
 }

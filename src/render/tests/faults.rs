@@ -1,6 +1,7 @@
 //! Faults that people have met in other eclipse renderers, each with its right value.
 
 use super::*;
+use crate::scene::{components::id_of, view::Aim};
 
 /// A planet at the origin, seen from the Sun's side, and a moon at `position`.
 fn moon(radius: f64, position: [f64; 3], more: &str) -> Studio {
@@ -50,19 +51,20 @@ fn a_moons_shadow_does_not_appear_on_the_far_side() {
 #[test]
 fn light_is_continuous_through_first_and_last_contact() {
     let mut studio = moon(1737.4, [0.0; 3], "orbit = { semi_major_axis_km = 384400, period_s = 2360591 }");
-    let found = studio.scene.finder(0, 2, 1).search(-20_000.0, 20_000.0, |_| ()).remove(0);
+    let [sun, earth, moon] = [0, 1, 2].map(|number| studio.scene.nth(number));
+    let found = studio.scene.finder(sun, moon, earth).search(-20_000.0, 20_000.0, |_| ()).remove(0);
     for (contact, side) in [(found.start, -1.0), (found.end, 1.0)] {
         // On the limb that the penumbra touches, just on the day side.
         let place = DVec3::new(0.02, side, 0.0).normalize() * 6378.0;
-        (studio.shot.rig.eye, studio.shot.rig.aim) = (place * 1.1, crate::scene::camera::Aim::Point(place));
+        (studio.shot.rig.eye, studio.shot.rig.aim) = (place * 1.1, Aim::Point(place));
         let mut last = 1.0;
         for step in -5..100 {
             studio.shot.time = contact - side * f64::from(step) * 6.0;
             let (light, point) = (middle(&studio.light()).y, place.into());
-            let truth = antumbra::Reference::new(&studio.scene.bodies, None).unwrap().light(
-                0,
+            let truth = antumbra::Reference::new(&studio.scene.shadow_bodies(), None).unwrap().light(
+                id_of(sun),
                 point,
-                Some((1, antumbra::Part::Solid)),
+                Some((id_of(earth), antumbra::Part::Solid)),
             )[1];
             assert!(
                 (light - last).abs() < 0.006 && (light - truth).abs() < 0.006,
@@ -97,7 +99,7 @@ fn a_shadow_never_jumps_backwards() {
         let light = studio.light();
         let sum: DVec2 =
             light.enumerate_pixels().map(|(x, _, light)| DVec2::new(x.into(), 1.0) * f64::from(1.0 - light[1])).sum();
-        (sum.x / sum.y - 127.0) * 1500.0 / 191.0 - studio.scene.position(2).y
+        (sum.x / sum.y - 127.0) * 1500.0 / 191.0 - studio.scene.position(studio.scene.nth(2)).y
     };
     // Its lag, in km. The moon moves 0.91 km in a frame, so a lag that grew by more would be a step back.
     let lags: Vec<f64> = (0..100).map(centre).collect();
@@ -107,7 +109,7 @@ fn a_shadow_never_jumps_backwards() {
 #[test]
 fn the_shadow_on_the_rings_is_whole_in_a_very_wide_view() {
     let mut studio = Studio::of("basic/saturn.toml");
-    let on_rings = studio.scene.orientation(1) * DVec3::new(-95_000.0, 0.0, 9000.0);
+    let on_rings = studio.scene.orientation(studio.scene.nth(1)) * DVec3::new(-95_000.0, 0.0, 9000.0);
     (studio.shot.rig.eye, studio.shot.rig.fov) = (on_rings, 150_f64.to_radians());
     assert_eq!(studio.check("150°"), 200);
 }
@@ -135,7 +137,7 @@ fn on_the_globe(studio: &mut Studio) -> Vec<f64> {
 fn ring_shadows_hold_through_equinox_and_deepen_under_a_low_sun() {
     for elevation in [-0.1, 0.0, 0.1] {
         let mut studio = ringed(elevation, 70_000.0);
-        (studio.shot.rig.aim, studio.shot.rig.fov) = (crate::scene::camera::Aim::Point(DVec3::X * 60_000.0), 0.02);
+        (studio.shot.rig.aim, studio.shot.rig.fov) = (Aim::Point(DVec3::X * 60_000.0), 0.02);
         assert_eq!(studio.check("equinox"), 200);
     }
     let darkest = on_the_globe(&mut ringed(4.0, 70_000.0)).into_iter().fold(1.0, f64::min);
@@ -153,7 +155,7 @@ fn the_part_of_a_ring_that_is_inside_its_globe_shades_nothing() {
 fn a_body_that_is_switched_off_casts_nothing_from_the_next_frame() {
     let mut studio = centred(1.05);
     for (on, light) in [(true, 0.0), (false, 1.0), (true, 0.0)] {
-        studio.scene.bodies[2].casts_shadow = on;
+        studio.scene.set_casts(studio.scene.nth(2), on);
         assert_eq!(middle(&studio.light()).y, light);
     }
 }

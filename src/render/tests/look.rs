@@ -12,10 +12,10 @@ fn a_lamp_lights_a_wall_at_night_unless_something_stands_in_its_way() {
          [[view]]\nname = 'v'\ntarget = 'Wall'\neye_km = [0, -1, 1]",
     );
     assert!(middle(&studio.colour()).y < 1e-6);
-    studio.scene.bodies[3].casts_shadow = false;
+    studio.scene.set_casts(studio.scene.nth(3), false);
     // At half of its range, the middle of the beam has the lamp's intensity.
     assert!((middle(&studio.colour()).y - 0.2).abs() < 0.01);
-    studio.scene.set_emits(4, false);
+    studio.scene.set_emits(studio.scene.nth(4), false);
     assert!(middle(&studio.colour()).y < 1e-6);
 }
 
@@ -40,9 +40,9 @@ fn bodies_under_a_pixel_are_points_without_draws_or_slices() {
     let mut studio = Studio::of("../../examples/belt.toml");
     studio.colour();
     assert!(
-        studio.renderer.list.points.len() > 9000 && studio.renderer.list.items.len() <= 1,
+        studio.renderer.list.sparks.len() > 9000 && studio.renderer.list.draws.len() <= 1,
         "{}",
-        studio.renderer.list.points.len()
+        studio.renderer.list.sparks.len()
     );
     assert!(studio.lighting.last_plan().slices.is_empty());
 }
@@ -67,7 +67,7 @@ fn a_hull_that_faces_its_star_has_no_acne_where_samples_straddle_its_edges() {
          [[view]]\nname = 'v'\ntarget = 'Ship'\neye_km = [14, 12, 0]\nfov_deg = 60",
     );
     let shaded = studio.colour();
-    studio.scene.bodies[1].casts_shadow = false;
+    studio.scene.set_casts(studio.scene.nth(1), false);
     let bright = studio
         .colour()
         .pixels()

@@ -1,6 +1,7 @@
 //! The renderer against the reference and against closed forms. Without an adapter these fail.
 
 mod accuracy;
+mod ahead;
 mod air;
 mod baselines;
 mod faults;
@@ -9,14 +10,20 @@ mod real;
 mod shaders;
 
 use glam::{DVec2, DVec3};
+use hecs::Entity;
 use image::Rgb32FImage;
 
-use super::{Gpu, Lighting, Mode, Renderer, Shot};
-use crate::scene::{
-    Scene, View,
-    camera::Eye,
-    pick::Hit,
-    tests::{fixture, parse},
+use super::{gpu::Gpu, lighting::Lighting, renderer::Renderer};
+use crate::{
+    bench::mode::Mode,
+    frame::{eye::Eye, render_frame::RenderFrame},
+    scene::{
+        pick::Hit,
+        shot::Shot,
+        tests::{fixture, parse},
+        view::View,
+        world::Scene,
+    },
 };
 
 const SIZE: [u32; 2] = [256, 192];
@@ -27,6 +34,7 @@ struct Studio {
     renderer: Renderer,
     lighting: Lighting,
     shot: Shot,
+    frame: RenderFrame,
 }
 
 impl Studio {
@@ -34,8 +42,8 @@ impl Studio {
         let gpu = Gpu::headless().unwrap();
         let view = scene.opening_view();
         let shot = Shot { time: scene.time, rig: view.rig(&scene), size: SIZE, light_only: true };
-        let lighting = Lighting::new(&gpu, mode, scene.settings).unwrap();
-        let mut studio = Self { scene, renderer: Renderer::new(gpu), lighting, shot };
+        let lighting = mode.lighting(&gpu, scene.settings).unwrap();
+        let mut studio = Self { scene, renderer: Renderer::new(gpu), lighting, shot, frame: RenderFrame::default() };
         studio.show(&view);
         studio
     }
@@ -56,13 +64,12 @@ impl Studio {
     }
 
     fn set_mode(&mut self, mode: Mode) {
-        self.lighting = Lighting::new(&self.renderer.gpu, mode, self.scene.settings).unwrap();
+        self.lighting = mode.lighting(&self.renderer.gpu, self.scene.settings).unwrap();
     }
 
     fn picture(&mut self, light_only: bool) -> Rgb32FImage {
-        let shot = Shot { light_only, ..self.shot };
-        let picture =
-            self.renderer.linear_picture(&mut self.scene, &mut self.lighting, &shot, None).unwrap().into_rgb32f();
+        self.scene.shoot(&Shot { light_only, ..self.shot }, &mut self.frame);
+        let picture = self.renderer.linear_picture(&self.frame, &mut self.lighting, None).unwrap().into_rgb32f();
         assert!(picture.iter().all(|value| value.is_finite()));
         picture
     }
@@ -82,9 +89,9 @@ impl Studio {
 
     /// The surface behind a pixel, unless it is a star's, or has a star less than 6° above its horizon.
     fn hit(&self, [x, y]: [u32; 2]) -> Option<Hit> {
-        let hit = self.scene.pick(&self.eye(), DVec2::new(x.into(), y.into()) + 0.5, 0..self.scene.bodies.len())?;
-        let clear = |&star: &usize| self.scene.star_altitude(star, &hit) > 0.11;
-        (self.scene.bodies[hit.body].star.is_none() && self.scene.stars.iter().all(clear)).then_some(hit)
+        let hit = self.scene.pick(&self.eye(), DVec2::new(x.into(), y.into()) + 0.5, self.scene.bodies())?;
+        let clear = |&star: &Entity| self.scene.star_altitude(star, &hit) > 0.11;
+        (!self.scene.is_star(hit.body) && self.scene.stars.iter().all(clear)).then_some(hit)
     }
 
     /// Every pixel's surface and value.

@@ -1,12 +1,15 @@
 //! Real eclipses, as they are drawn. Figures: Eclipse Predictions by Fred Espenak and Jean Meeus (NASA's GSFC).
 
 use super::*;
-use crate::{scene::camera::Stance, sky::shadow::place};
+use crate::{
+    scene::view::{Aim, Stance},
+    sky::shadow::place,
+};
 
 pub(super) fn solar_system(target: &str, time: &str, stance: Stance) -> Studio {
     let mut studio = Studio::new(Scene::load(None).unwrap(), Mode::Atlas);
     let target = studio.scene.find(target).unwrap();
-    let aim = Some(crate::scene::camera::Aim::Body(target));
+    let aim = Some(Aim::Body(target));
     studio.show(&View { time: Some(time.parse().unwrap()), stance, aim, ..View::of(target) });
     studio
 }
@@ -41,7 +44,11 @@ fn the_moon_of_2019_is_red_and_as_dim_as_it_was_measured() {
     let light = studio.light();
     let surfaces = studio.surfaces(&light);
     let mean = surfaces.iter().map(|(_, light)| light).sum::<DVec3>() / surfaces.len() as f64;
-    assert!((1e-5..3e-4).contains(&mean.y) && mean.x > mean.y && mean.y > mean.z, "{mean}");
+    let traced = super::air::refracted(&studio.scene, studio.scene.find("Earth").unwrap(), studio.shot.rig.target);
+
+    assert!((middle(&light) / traced - 1.0).abs().max_element() < 0.06, "{} is not {traced}", middle(&light));
+    // The air has no clouds, which hid a part of the real limb.
+    assert!((1.0..2.0).contains(&(mean.y / 5.2e-5)) && mean.x > mean.y && mean.y > mean.z, "{mean}");
 
     // Refracted light comes from the star's side, like any other.
     let day = middle(&studio.colour());

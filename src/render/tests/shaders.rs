@@ -1,29 +1,62 @@
-//! Every shader validates and translates, and shares its structs with the Rust that fills them.
+//! Every shader links, validates and translates, and shares its structs with the Rust that fills them.
 
 use crate::{
+    bench::loops::CastersBlock,
+    frame::look::Surface,
     render::{
-        air::AirUniform,
-        bake,
-        depth_maps::LampUniform,
-        draw::Draw,
-        pins,
-        pipelines::{Pass, Shadows, Variant},
-        post, preview,
+        bake::bake_constants,
+        blocks::{AirUniform, InstanceBlock, LampUniform, LightingBlock, MaterialBlock, ViewBlock},
+        pins::PinUniform,
+        post::PostUniform,
+        shaders::{FILES, Linkage},
+        variant::{Pass, ShadowModule, Variant},
     },
-    scene::look::Surface,
     wgsl::{self, assert_mirrors},
 };
 
+/// The file and the line of the declaration that holds a byte of the linked text.
+fn locate(linkage: &Linkage, linked: &wesl::CompileResult, text: &str, byte: usize) -> String {
+    let declared = |line: &str| {
+        let rest = ["fn ", "struct ", "const "].iter().find_map(|start| line.strip_prefix(start))?;
+        rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().map(String::from)
+    };
+    let name = text[..byte].lines().rev().find_map(declared).unwrap();
+    let root: wesl::ModulePath = format!("package::{}", linkage.root.replace('/', "::")).parse().unwrap();
+    let (path, name) = wesl::SourceMap::get_decl(linked.sourcemap.as_ref().unwrap(), &name).unwrap_or((&root, &name));
+    let (file, source) = linkage.file(path).unwrap();
+    format!("shaders/{file}:{}", source.lines().position(|line| declared(line).as_deref() == Some(name)).unwrap() + 1)
+}
+
+/// The linker finds faults of syntax and names. Those of types come from naga, which sees only the linked text.
+fn check(linkage: Linkage) -> std::result::Result<String, String> {
+    let linked = linkage.link()?;
+    let text = linked.to_string();
+    let fail = |at: Option<naga::SourceLocation>, message: String| {
+        format!(
+            "{}: {message}",
+            locate(&linkage, &linked, &text, at.map_or(text.len(), |at| (at.offset + at.length) as usize))
+        )
+    };
+    let module = naga::front::wgsl::parse_str(&text)
+        .map_err(|error| fail(error.location(&text), error.emit_to_string(&text)))?;
+    let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
+    validator.validate(&module).map_err(|error| fail(error.location(&text), error.emit_to_string(&text)))?;
+    Ok(text)
+}
+
+fn translate(linkage: Linkage) -> naga::Module {
+    wgsl::translate(&check(linkage).unwrap_or_else(|message| panic!("{message}")))
+}
+
 #[test]
 fn the_scene_shaders_translate() {
-    for pass in [Pass::Globe, Pass::Star, Pass::Rings, Pass::Ship, Pass::AirGlow, Pass::Floor] {
-        for (shadows, on) in
-            [(Shadows::Atlas, true), (Shadows::FlatAtlas, false), (Shadows::Overlap, true), (Shadows::Linear, false)]
-        {
+    let shadows =
+        FILES.iter().filter(|file| file.1.contains("fn shadow_light")).map(|file| file.0.trim_end_matches(".wesl"));
+    for (shadow, on) in shadows.flat_map(|file| [false, true].map(|on| (ShadowModule(file, on.into()), on))) {
+        for pass in [Pass::Star, Pass::Rings, Pass::Ship, Pass::AirGlow, Pass::FromLamp, Pass::Globe] {
             let variant = Variant {
                 pass,
-                shadows,
-                unrolled: usize::from(on),
+                shadow,
                 stars: 4,
                 light_only: !on,
                 textured: on,
@@ -33,47 +66,41 @@ fn the_scene_shaders_translate() {
                 rough: on,
                 self_shaded: on,
             };
-            let module = wgsl::translate(&variant.source());
+            let module = translate(variant.linkage(&variant.constants()));
+            if pass != Pass::Globe {
+                continue;
+            }
+            assert_mirrors!(module, "Camera", ViewBlock { screen });
             assert_mirrors!(module, "Lamp", LampUniform { beam_from_position, position, light });
-            assert_mirrors!(module, "Air", AirUniform { rayleigh, mie, mie_extinction, absorption, shape });
             assert_mirrors!(
                 module,
-                "Draw",
-                Draw {
-                    receiver,
-                    projection,
-                    world_from_local,
-                    normal_from_local,
-                    map_from_local,
-                    quad,
-                    screen,
-                    eye,
-                    origin,
-                    colour,
-                    surface,
-                    fill_direction,
-                    fill,
-                    stars,
-                    starlight,
-                    runs,
-                    casters,
-                    lamps,
-                    air
-                }
+                "Lighting",
+                LightingBlock { origin, fill_direction, fill, stars, starlight, depth_layers, lamps }
             );
+            assert_mirrors!(module, "Air", AirUniform { rayleigh, mie, mie_extinction, absorption, shape });
+            assert_mirrors!(module, "Material", MaterialBlock { colour, accent, surface, air });
+            assert_mirrors!(
+                module,
+                "Instance",
+                InstanceBlock { projection, world_from_local, normal_from_local, map_from_local, quad, eye }
+            );
+            if shadow.0.starts_with("bench") {
+                assert_mirrors!(module, "Casters", CastersBlock { runs, unrolled });
+            }
         }
     }
 }
 
 #[test]
 fn the_other_shaders_translate() {
-    wgsl::translate(&bake::source(Surface::Earth, true));
-    wgsl::translate(preview::SHADER);
-    assert_mirrors!(wgsl::translate(post::SHADER), "Post", post::Uniform { view_from_world, screen, exposure, discs });
+    translate(Linkage { constants: &bake_constants(Surface::Earth, true), ..Linkage::of("bake") });
+    translate(Linkage::of("preview"));
+    translate(Linkage::of("bench/floor"));
+    assert_mirrors!(translate(Linkage::of("post")), "Post", PostUniform { view_from_world, screen, exposure, discs });
     assert_mirrors!(
-        wgsl::translate(&pins::source()),
+        translate(Linkage::of("pins")),
         "Table",
-        pins::Uniform {
+        PinUniform {
             slice,
             clip_from_table,
             body_from_table,
@@ -87,4 +114,19 @@ fn the_other_shaders_translate() {
             gradient
         }
     );
+}
+
+#[test]
+fn a_fault_in_an_imported_shader_names_its_file_and_line() {
+    let (name, text) = *FILES.iter().find(|file| file.0 == "common/sphere.wesl").unwrap();
+    let line_of = |words: &str| text.lines().position(|line| line.contains(words)).unwrap() + 1;
+    let own = line_of("max(square, 0.0)");
+    for (fault, line) in
+        [("max(square 0.0)", own), ("max(sqare, 0.0)", own), ("max(ray, 0.0)", line_of("fn hit_shell"))]
+    {
+        let (broken, variant) = (text.replace("max(square, 0.0)", fault), Variant::default());
+        let files = [&[(name, &*broken)], FILES].concat();
+        let message = check(Linkage { files: &files, ..variant.linkage(&variant.constants()) }).unwrap_err();
+        assert!(message.contains(&format!("shaders/{name}:{line}")), "{message}");
+    }
 }

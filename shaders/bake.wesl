@@ -1,0 +1,225 @@
+// Procedural surfaces, baked once into equirectangular maps. `KIND` is a `Surface`.
+//
+// The colour map holds half of what multiplies the body's colour, and the sea. The relief map holds the slopes to
+// the east and the north, and the clouds.
+
+import package::variant::{CLOUDY, KIND};
+
+const PI = 3.14159265;
+
+struct Recipe {
+    accent: vec4<f32>,
+    // The seed, the relief in radii, and 1 for each of a colour map and a height map.
+    numbers: vec4<f32>,
+}
+
+@group(0) @binding(0) var<uniform> recipe: Recipe;
+@group(0) @binding(1) var first: texture_2d<f32>;
+@group(0) @binding(2) var second: texture_2d<f32>;
+@group(0) @binding(3) var wrapped: sampler;
+
+struct Place {
+    @builtin(position) pixel: vec4<f32>,
+    @location(0) at: vec2<f32>,
+}
+
+@vertex
+fn whole(@builtin(vertex_index) index: u32) -> Place {
+    let at = vec2(f32(index & 1u), f32(index >> 1u));
+    return Place(vec4((at - 0.5) * vec2(2.0, -2.0), 0.0, 1.0), at);
+}
+
+// Three numbers from 0 to 1 for a cell of the lattice.
+fn scatter(cell: vec3<f32>) -> vec3<f32> {
+    let whole = bitcast<vec3<u32>>(vec3<i32>(cell));
+    var mixed = whole.x * 0x9e3779b1u + whole.y * 0x85ebca77u + whole.z * 0xc2b2ae3du + u32(recipe.numbers.x) * 0x27d4eb2fu;
+    mixed = (mixed ^ (mixed >> 15u)) * 0x2c1b3c6du;
+    mixed = (mixed ^ (mixed >> 13u)) * 0x297a2d39u;
+    return vec3<f32>((vec3(mixed ^ (mixed >> 16u)) >> vec3(0u, 10u, 20u)) & vec3(1023u)) / 1023.0;
+}
+
+fn corner(index: u32) -> vec3<f32> {
+    return vec3<f32>((vec3(index) >> vec3(0u, 1u, 2u)) & vec3(1u));
+}
+
+// Gradient noise from about -1 to 1, which repeats after `period` cells.
+fn tiling_noise(point: vec3<f32>, period: f32) -> f32 {
+    let cell = floor(point);
+    let inside = point - cell;
+    let ease = inside * inside * inside * (10.0 + inside * (6.0 * inside - 15.0));
+    var sum = 0.0;
+    for (var index = 0u; index < 8u; index++) {
+        let weight = mix(1.0 - ease, ease, corner(index));
+        sum += weight.x * weight.y * weight.z * dot(scatter((cell + corner(index)) % period) - 0.5, inside - corner(index));
+    }
+    return 3.2 * sum;
+}
+
+fn noise(point: vec3<f32>) -> f32 {
+    return tiling_noise(point, 1e6);
+}
+
+fn fractal(point: vec3<f32>, octaves: u32) -> f32 {
+    var sum = 0.0;
+    var at = vec4(point, 0.6);
+    for (var octave = 0u; octave < octaves; octave++) {
+        sum += at.w * noise(at.xyz);
+        at = vec4(at.yzx * 2.07 + 11.3, at.w * 0.58);
+    }
+    return sum;
+}
+
+fn swirl(point: vec3<f32>) -> vec3<f32> {
+    return vec3(noise(point), noise(point + 31.7), noise(point - 17.3));
+}
+
+// Bowls with raised rims at several sizes: their height, and the brightness of fresh ones.
+fn craters(direction: vec3<f32>, density: f32) -> vec2<f32> {
+    var sum = vec2(0.0);
+    for (var scale = 3.0; scale < 90.0; scale *= 2.2) {
+        let point = direction * scale + scale;
+        for (var index = 0u; index < 8u; index++) {
+            let cell = floor(point - 0.5) + corner(index);
+            let traits = scatter(cell + 500.0);
+            let radius = 0.12 + 0.24 * traits.x * traits.x;
+            let away = distance(point, cell + 0.1 + 0.8 * scatter(cell)) / radius;
+            let rim = smoothstep(1.65, 1.0, away);
+            let height = select(0.3 * rim * rim * rim, max(1.3 * away * away - 1.0, -0.7), away < 1.0);
+            let fresh = traits.z * traits.z * traits.z;
+            sum += vec2(height * (0.4 + fresh) * radius * pow(scale, -0.75), rim * fresh * fresh) * f32(traits.y < density);
+        }
+    }
+    return sum;
+}
+
+// 1 in the middle of an ellipse of longitude and latitude, falling to 0 around it.
+fn region(place: vec2<f32>, centre: vec2<f32>, size: vec2<f32>) -> f32 {
+    return smoothstep(1.35, 0.55, length((place - centre) / size));
+}
+
+struct Paint {
+    colour: vec3<f32>,
+    sea: f32,
+    height: f32,
+}
+
+// Real coasts. Deserts, mountains and ice are noise, steered to where they belong.
+fn earth(direction: vec3<f32>, at: vec2<f32>) -> Paint {
+    let coarse = fractal(direction * 7.0, 7u);
+    let fine = fractal(direction * 45.0, 5u);
+    let place = vec2(at.x * 360.0 - 180.0, 90.0 - at.y * 180.0) + vec2(4.0, 3.0) * (coarse + 0.4 * fine);
+    let dry = region(place, vec2(10.0, 23.0), vec2(32.0, 11.0)) + region(place, vec2(50.0, 25.0), vec2(22.0, 13.0))
+        + 0.8 * region(place, vec2(84.0, 41.0), vec2(38.0, 9.0)) + 0.9 * region(place, vec2(131.0, -25.0), vec2(18.0, 9.0))
+        + 0.75 * region(place, vec2(-109.0, 34.0), vec2(11.0, 14.0)) + 0.8 * region(place, vec2(20.0, -25.0), vec2(9.0, 9.0))
+        + 0.7 * region(place, vec2(-69.0, -32.0), vec2(5.0, 20.0)) + 0.6 * region(place, vec2(44.0, 6.0), vec2(9.0, 9.0));
+    let peaks = region(place, vec2(87.0, 33.0), vec2(17.0, 6.0)) + region(place, vec2(-69.0, -25.0), vec2(4.0, 22.0))
+        + 0.7 * region(place, vec2(-114.0, 44.0), vec2(11.0, 17.0)) + 0.6 * region(place, vec2(10.0, 46.0), vec2(7.0, 2.0))
+        + 0.5 * region(place, vec2(-103.0, 23.0), vec2(5.0, 8.0)) + 0.5 * region(place, vec2(48.0, 37.0), vec2(15.0, 5.0));
+    let cold = abs(place.y) + 22.0 * region(place, vec2(-41.0, 72.0), vec2(21.0, 15.0)) + select(0.0, 14.0, place.y < -56.0);
+    var land = mix(vec3(0.028, 0.07, 0.018), vec3(0.13, 0.135, 0.05), saturate(0.35 + 0.7 * coarse + dry - region(place, vec2(0.0), vec2(400.0, 10.0)) * 0.4));
+    land = mix(land, vec3(0.46, 0.31, 0.15), smoothstep(0.35, 1.05, dry + 0.25 * fine));
+    land = mix(land, vec3(0.14, 0.125, 0.085), max(smoothstep(58.0, 68.0, cold), 0.6 * saturate(peaks))) * (1.0 + 0.3 * fine);
+    let ice = smoothstep(70.0, 76.0, cold);
+    let pack = smoothstep(77.0, 79.0, abs(place.y));
+    let solid = textureSampleLevel(first, wrapped, at, 0.0).r;
+    let sea = mix(vec3(0.006, 0.02, 0.055) * (1.0 + 0.2 * coarse), vec3(0.7), pack);
+    let height = solid * solid * (0.12 + saturate(peaks)) * (1.0 - abs(fine)) * 0.8;
+    return Paint(mix(sea, mix(land, vec3(0.78), ice), solid), (1.0 - solid) * (1.0 - pack), height);
+}
+
+fn bands(direction: vec3<f32>) -> Paint {
+    // One great storm turns the flow around itself.
+    let offset = (direction - normalize(vec3(0.6, -0.7, -0.37))) * vec3(1.0, 1.0, 1.9);
+    let storm = smoothstep(0.17, 0.11, length(offset));
+    let flow = direction + 0.012 * swirl(direction * vec3(14.0, 14.0, 22.0)) + 0.005 * swirl(direction * 55.0);
+    let latitude = mix(flow.z, -0.37 + 0.4 * length(offset), storm);
+    let belts = sin(latitude * 17.0 + 1.6 * noise(vec3(latitude * 4.0)) - 1.9) * 0.55 + fractal(vec3(flow.xy * 1.2, latitude * 26.0), 5u) * 0.7;
+    let polar = smoothstep(0.6, 0.95, abs(direction.z));
+    let share = saturate(mix(0.42 + 0.75 * belts, 0.65 + 0.2 * belts, polar) + 0.6 * smoothstep(0.125, 0.09, length(offset)));
+    let shade = mix(vec3(1.0), vec3(0.68, 0.75, 0.85), polar) * (1.0 + 0.05 * fractal(flow * vec3(30.0, 30.0, 90.0), 3u));
+    return Paint(1.15 * mix(vec3(1.0), recipe.accent.rgb, share) * shade, 0.0, 0.0);
+}
+
+fn rocky(direction: vec3<f32>) -> Paint {
+    let fine = fractal(direction * 18.0, 6u);
+    let lowland = smoothstep(0.02, 0.3, fractal(direction * 1.5 + 4.0, 6u) + 0.2 * direction.x);
+    let pits = craters(direction, select(0.12, 0.8, KIND == 1u));
+    var paint = Paint(mix(vec3(1.15), recipe.accent.rgb, lowland) * (1.0 + 0.14 * fine + 0.4 * pits.y), 0.0, 0.0);
+    paint.height = (5.0 * pits.x + 0.14 * fine) * (1.0 - 0.7 * lowland);
+    if KIND == 3u {
+        // Cracks run where smooth noise crosses zero.
+        var cracks = 0.0;
+        for (var scale = 1.7; scale < 20.0; scale *= 1.6) {
+            cracks += smoothstep(0.035, 0.0, abs(noise(direction * scale + scale))) * inverseSqrt(scale);
+        }
+        paint = Paint(mix(vec3(1.1), recipe.accent.rgb, saturate(cracks + 0.4 * lowland * (1.0 + fine))), 0.0, 0.1 * cracks + 0.04 * fine);
+    } else if KIND == 4u {
+        paint.colour = mix(paint.colour, vec3(1.5, 1.9, 2.0), smoothstep(0.965, 0.98, abs(direction.z) + 0.02 * fine));
+    }
+    return paint;
+}
+
+fn clouds(direction: vec3<f32>) -> f32 {
+    let flow = direction + 0.16 * swirl(direction * 3.0 + 8.0) + 0.025 * swirl(direction * 11.0);
+    // Most at the equator and in the storm tracks, least over the subtropics.
+    let climate = 0.13 * cos(asin(direction.z) * 6.5);
+    let weather = fractal(flow * vec3(3.0, 3.0, 8.0) + 3.0, 5u) + climate;
+    return smoothstep(0.02, 0.85, weather + 0.42 * fractal(mix(flow, direction, 0.5) * 48.0, 3u));
+}
+
+struct Maps {
+    @location(0) colour: vec4<f32>,
+    @location(1) height: vec4<f32>,
+}
+
+@fragment
+fn paint(place: Place) -> Maps {
+    let angles = vec2((place.at.x - 0.5) * 2.0 * PI, place.at.y * PI);
+    let direction = vec3(vec2(cos(angles.x), sin(angles.x)) * sin(angles.y), cos(angles.y));
+    var paint = Paint(vec3(1.0), 0.0, 0.0);
+    if KIND == 5u {
+        paint = earth(direction, place.at);
+    } else if KIND == 2u {
+        paint = bands(direction);
+    } else if KIND != 0u {
+        paint = rocky(direction);
+    } else if recipe.numbers.z > 0.0 {
+        paint.colour = textureSampleLevel(first, wrapped, place.at, 0.0).rgb;
+    }
+    paint.height = select(paint.height, textureSampleLevel(second, wrapped, place.at, 0.0).r, recipe.numbers.w > 0.0);
+    var cover = 0.0;
+    if CLOUDY {
+        cover = clouds(direction);
+    }
+    return Maps(vec4(0.5 * paint.colour, paint.sea), vec4(paint.height, cover, 0.0, 0.0));
+}
+
+@fragment
+fn slopes(place: Place) -> @location(0) vec4<f32> {
+    let step = 1.0 / vec2<f32>(textureDimensions(first));
+    let east = textureSampleLevel(first, wrapped, place.at + vec2(step.x, 0.0), 0.0).r - textureSampleLevel(first, wrapped, place.at - vec2(step.x, 0.0), 0.0).r;
+    let north = textureSampleLevel(first, wrapped, place.at - vec2(0.0, step.y), 0.0).r - textureSampleLevel(first, wrapped, place.at + vec2(0.0, step.y), 0.0).r;
+    let slope = vec2(east / max(sin(place.at.y * PI), 0.05), north) * recipe.numbers.y / (2.0 * PI * step.y);
+    return vec4(0.5 + 0.5 * slope, textureSampleLevel(first, wrapped, place.at, 0.0).g, 1.0);
+}
+
+fn hills(at: vec2<f32>) -> f32 {
+    var sum = 0.0;
+    for (var scale = 4.0; scale < 200.0; scale *= 2.0) {
+        sum += tiling_noise(vec3((at + 1.0) * scale, 0.37), scale) * pow(scale, -0.85);
+    }
+    return sum;
+}
+
+// A tile of slopes and shade for close views.
+@fragment
+fn detail(place: Place) -> @location(0) vec4<f32> {
+    let here = hills(place.at);
+    let slope = vec2(hills(place.at + vec2(0.002, 0.0)) - here, here - hills(place.at + vec2(0.0, 0.002))) * 25.0;
+    return vec4(0.5 + slope, 0.5 + 1.3 * here, 1.0);
+}
+
+@fragment
+fn shrink(place: Place) -> @location(0) vec4<f32> {
+    return textureSampleLevel(first, wrapped, place.at, 0.0);
+}

@@ -1,0 +1,35 @@
+// Group 1 of the scene pass: the light on one part of a body. Binding 1 belongs to the `shadow` module.
+//
+// A `position` is in km and scene axes, from the draw's origin: the body's centre, or the eye when it is close.
+
+struct Lamp {
+    // x and y over z span the beam from -1 to 1, and z is 1 at its range.
+    beam_from_position: mat4x4<f32>,
+    position: vec4<f32>,
+    // w is its layer among the depth maps and shapes.
+    light: vec4<f32>,
+}
+
+struct Lighting {
+    // The origin, from the eye.
+    origin: vec4<f32>,
+    // Light from the nearest globe.
+    fill_direction: vec4<f32>,
+    fill: vec4<f32>,
+    // The direction from the origin, and 1 over the distance.
+    stars: array<vec4<f32>, 4>,
+    // The light at the origin, and the sine of the star's radius.
+    starlight: array<vec4<f32>, 4>,
+    // For each star, the layer of a ship's depth map, plus 1.
+    depth_layers: vec4<u32>,
+    lamps: array<Lamp, 2>,
+}
+
+@group(1) @binding(0) var<uniform> lighting: Lighting;
+
+// Axes around the direction of a star.
+fn star_axes(star: u32) -> mat3x3<f32> {
+    let z = lighting.stars[star].xyz;
+    let x = normalize(cross(z, select(vec3(0.0, 0.0, 1.0), vec3(1.0, 0.0, 0.0), abs(z.z) > 0.9)));
+    return mat3x3(x, cross(z, x), z);
+}

@@ -1,0 +1,28 @@
+// Rays against a globe, in a space where it is the unit sphere and the eye is on the -Z axis.
+// With the eye's distance² - 1 from f64, one formula keeps its digits from 1 m up and from 40 au away.
+
+import package::common::instance::instance;
+
+// A quarter of the discriminant for the shell whose distance² - radius² is `clearance`.
+fn discriminant(ray: vec3<f32>, clearance: f32, radius2: f32) -> f32 {
+    return radius2 * ray.z * ray.z - clearance * dot(ray.xy, ray.xy);
+}
+
+struct Hit {
+    along: f32,
+    point: vec3<f32>,
+    position: vec3<f32>,
+}
+
+fn hit_shell(ray: vec3<f32>, clearance: f32, square: f32) -> Hit {
+    let root = sqrt(max(square, 0.0));
+    let along = clearance / (instance.eye.x * ray.z + root);
+    let point = vec3(along * ray.xy, -(instance.eye.x * dot(ray.xy, ray.xy) + ray.z * root) / dot(ray, ray));
+    return Hit(along, point, instance.world_from_local * vec3(point.xy, select(point.z, along * ray.z, instance.eye.w > 0.0)));
+}
+
+// The share of the pixel that lies inside the limb.
+fn limb_coverage(ray: vec3<f32>, square: f32) -> f32 {
+    let slope = vec3(-instance.eye.y * ray.xy, ray.z) * instance.projection;
+    return select(0.0, saturate(0.5 + 0.5 * square * inverseSqrt(dot(slope.xy, slope.xy) + 1e-36)), ray.z > 0.0);
+}

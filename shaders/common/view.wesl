@@ -1,0 +1,36 @@
+// Group 0 of the scene pass: what stays the same through a frame.
+
+const PI = 3.14159265;
+// Depth is NEAR over the distance ahead, so that it never runs out.
+const NEAR = 1e-6;
+
+struct Camera {
+    // The picture's size, and its focal length, in pixels.
+    screen: vec4<f32>,
+}
+
+@group(0) @binding(0) var<uniform> camera: Camera;
+@group(0) @binding(1) var<storage> data: array<vec4<f32>>;
+// The atlas, or a baseline's own texture.
+@group(0) @binding(2) var shadow_texture: texture_2d_array<f32>;
+@group(0) @binding(3) var clamped: sampler;
+@group(0) @binding(4) var wrapped: sampler;
+@group(0) @binding(5) var depth_maps: texture_2d_array<f32>;
+@group(0) @binding(6) var lamp_shapes: texture_2d_array<f32>;
+@group(0) @binding(7) var detail_map: texture_2d<f32>;
+
+struct Pixel {
+    @location(0) colour: vec4<f32>,
+    @builtin(frag_depth) depth: f32,
+}
+
+// A draw is cut into rectangles, each an instance that `data` holds.
+fn quad_corner(index: u32, rectangle: u32) -> vec4<f32> {
+    let pixel = select(data[rectangle].xy, data[rectangle].zw, vec2((index & 1u) == 1u, index > 1u));
+    return vec4((pixel / camera.screen.xy - 0.5) * vec2(2.0, -2.0), 0.0, 1.0);
+}
+
+// The largest value that a 16-bit float target holds, less a little for blending.
+fn storable(colour: vec3<f32>) -> vec3<f32> {
+    return min(colour, vec3(60000.0));
+}

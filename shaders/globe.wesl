@@ -1,0 +1,154 @@
+// Planets and moons, ray-traced.
+
+import package::common::air_tables::{air_diffuse, air_skylight, air_transmittance};
+import package::common::beam::{light_only, star_beam, weighed};
+import package::common::instance::{instance, pixel_ray};
+import package::common::lamps::lamp_light;
+import package::common::lighting::lighting;
+import package::common::material::{colour_map, material, relief_map};
+import package::common::sphere::{Hit, discriminant, hit_shell, limb_coverage};
+import package::common::view::{NEAR, PI, Pixel, detail_map, quad_corner, storable, wrapped};
+import package::variant::{AIRY, CLOUDY, LIGHT_ONLY, ROUGH, STARS, TEXTURED};
+
+struct Ground {
+    albedo: vec3<f32>,
+    // With the relief, and without.
+    normal: vec3<f32>,
+    zenith: vec3<f32>,
+    sea: f32,
+    view: vec3<f32>,
+}
+
+struct MapPlace {
+    at: vec2<f32>,
+    dx: vec2<f32>,
+    dy: vec2<f32>,
+}
+
+fn map_place(direction: vec3<f32>) -> MapPlace {
+    let at = vec2(0.5 + atan2(direction.y, direction.x) / (2.0 * PI), atan2(length(direction.xy), direction.z) / PI);
+    // Across the date line the step is the short way round.
+    let dx = dpdx(at);
+    let dy = dpdy(at);
+    return MapPlace(at, dx - round(dx), dy - round(dy));
+}
+
+fn read_map(map: texture_2d<f32>, place: MapPlace, repeats: vec2<f32>) -> vec4<f32> {
+    return textureSampleGrad(map, wrapped, place.at * repeats, place.dx * repeats, place.dy * repeats);
+}
+
+// Slopes and shade about 0. The tile fades out where it is so small on screen that its repeats would show.
+fn read_detail(place: MapPlace, repeats: f32) -> vec3<f32> {
+    let tiles = vec2(2.0, 1.0) * repeats;
+    let shown = smoothstep(0.03, 0.008, min(length(place.dx * tiles), length(place.dy * tiles)));
+    return (read_map(detail_map, place, tiles).xyz - 0.5) * shown;
+}
+
+fn read_globe(map: texture_2d<f32>, place: MapPlace) -> vec4<f32> {
+    // The sampler wraps in both directions, so keep clear of the poles.
+    return read_map(map, MapPlace(vec2(place.at.x, clamp(place.at.y, 0.004, 0.996)), place.dx, place.dy), vec2(1.0));
+}
+
+fn textured(plain: Ground, point: vec3<f32>) -> Ground {
+    var ground = plain;
+    let direction = instance.map_from_local * point;
+    let place = map_place(direction);
+    let colour = read_globe(colour_map, place);
+    var slope = read_globe(relief_map, place).xy * 2.0 - 1.0;
+    var shade = 2.0;
+    ground.sea = smoothstep(0.3, 0.7, colour.a) * material.surface.y;
+    if ROUGH {
+        // Close up, three tilings of one small map add the hills that the globe's own map is too coarse for.
+        let hills = read_detail(place, 13.0) + read_detail(place, 97.0) + read_detail(place, 709.0);
+        let rough = material.surface.z * (1.0 - ground.sea);
+        slope += hills.xy * rough * (0.55 + 2.0 * length(slope));
+        shade += hills.z * rough;
+    }
+    ground.albedo *= colour.rgb * shade;
+    let east = normalize(vec3(-direction.y, direction.x, 1e-9));
+    let lean = (east * slope.x + cross(normalize(direction), east) * slope.y) * instance.map_from_local;
+    ground.normal = normalize(ground.zenith - instance.normal_from_local * lean);
+    return ground;
+}
+
+// What one star adds to the ground. The light-only picture shows the very beam that the colour is lit with.
+fn lit(star: u32, position: vec3<f32>, ground: Ground) -> vec4<f32> {
+    let beam = star_beam(star, position);
+    if LIGHT_ONLY {
+        return weighed(beam);
+    }
+    let mu = dot(ground.zenith, beam.toward);
+    var direct = vec3(max(mu, 0.0));
+    var glint = 0.0;
+    if TEXTURED {
+        // A slope cannot catch a star that is below the horizon.
+        let cosine = max(dot(ground.normal, beam.toward), 0.0) * saturate(mu * 30.0);
+        // Dust is as bright at the limb as in the middle (Lommel-Seeliger), and a sea mirrors the star.
+        direct = vec3(cosine * mix(1.0, 2.0 / (cosine + abs(dot(ground.zenith, ground.view)) + 0.1), material.surface.w));
+        let mirror = dot(ground.zenith, normalize(beam.toward + ground.view));
+        glint = ground.sea * 0.22 * exp((mirror - 1.0) * 70.0) * saturate(mu * 10.0);
+    }
+    var colour = (ground.albedo * direct + glint) * beam.light;
+    if AIRY {
+        let sky = air_skylight(0.0, mu) * air_diffuse(beam.light);
+        colour = colour * air_transmittance(0.0, mu, lighting.starlight[star].w) + ground.albedo * sky;
+    }
+    return vec4(colour * beam.full, 0.0);
+}
+
+// Clouds take the eclipse at their own height.
+fn cloud_light(star: u32, hit: Hit) -> vec3<f32> {
+    let beam = star_beam(star, hit.position);
+    let mu = dot(normalize(instance.normal_from_local * hit.point), beam.toward);
+    var light = vec3(max(mu, 0.0));
+    if AIRY {
+        let height = material.surface.x;
+        light = air_transmittance(height, mu, lighting.starlight[star].w) * max(0.92 * mu + 0.08, 0.0) + air_skylight(height, mu);
+    }
+    return 0.85 * light * beam.full * beam.light;
+}
+
+fn under_clouds(below: vec3<f32>, ray: vec3<f32>) -> vec3<f32> {
+    let grown = material.surface.x * (2.0 + material.surface.x);
+    let hit = hit_shell(ray, instance.eye.y - grown, discriminant(ray, instance.eye.y - grown, 1.0 + grown));
+    let place = map_place(instance.map_from_local * hit.point);
+    let wisps = read_detail(place, 17.0).z + 0.6 * read_detail(place, 59.0).x;
+    let broad = read_globe(relief_map, place).z;
+    let cover = saturate(broad + 2.2 * wisps * sqrt(broad) * (1.0 - broad));
+    var light = cloud_light(0u, hit);
+    for (var star = 1u; star < STARS; star++) {
+        light += cloud_light(star, hit);
+    }
+    // They thin out as the eye comes down to them, and from below the sky is clear.
+    return mix(below, light, cover * saturate((instance.eye.y / grown - 1.0) / 4.0));
+}
+
+@vertex
+fn quad(@builtin(vertex_index) index: u32, @builtin(instance_index) rectangle: u32) -> @builtin(position) vec4<f32> {
+    return quad_corner(index, rectangle);
+}
+
+@fragment
+fn globe(@builtin(position) pixel: vec4<f32>) -> Pixel {
+    let ray = pixel_ray(pixel);
+    let square = discriminant(ray, instance.eye.y, 1.0);
+    let coverage = select(limb_coverage(ray, square), f32(square > 0.0 && ray.z > 0.0), LIGHT_ONLY);
+    let hit = hit_shell(ray, instance.eye.y, square);
+    let zenith = normalize(instance.normal_from_local * hit.point);
+    var ground = Ground(material.colour.rgb, zenith, zenith, 0.0, -normalize(instance.world_from_local * ray));
+    if TEXTURED {
+        ground = textured(ground, hit.point);
+    }
+    var sum = lit(0u, hit.position, ground);
+    for (var star = 1u; star < STARS; star++) {
+        sum += lit(star, hit.position, ground);
+    }
+    var colour = sum.rgb + ground.albedo * (lighting.fill.rgb + lamp_light(hit.position, ground.normal));
+    if TEXTURED && CLOUDY {
+        colour = under_clouds(colour, ray);
+    }
+    if coverage <= 0.0 {
+        discard;
+    }
+    return Pixel(select(vec4(storable(colour), 1.0) * coverage, light_only(sum), LIGHT_ONLY), NEAR / (hit.along * instance.eye.z));
+}

@@ -1,0 +1,6 @@
+//! The baselines that the atlas is measured against, and their timing.
+
+pub mod compare;
+mod floor;
+pub mod loops;
+pub mod mode;

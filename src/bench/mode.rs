@@ -1,0 +1,60 @@
+//! The ways to find shadows, by the names that users know.
+
+use antumbra::{Controller, Plan, Settings};
+
+use super::loops::{Formula, PixelLoop};
+use crate::{
+    failure::Result,
+    render::{
+        blocks::Blocks,
+        gpu::Gpu,
+        lighting::{Baseline, Lighting, Receiving, Shading},
+    },
+};
+
+/// How shadows are found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Mode {
+    /// One matrix and one sample per pixel
+    #[default]
+    Atlas,
+    /// No shadows
+    Off,
+    /// Exact disc overlap with every body, per pixel
+    LoopAll,
+    /// The same with only the casters that passed the test
+    LoopCulled,
+    /// A linear ramp for each of those casters
+    LoopLinear,
+    /// For bench only: no scene, one texture sample and Lambert's law
+    Floor,
+}
+
+impl Mode {
+    pub fn name(self) -> String {
+        clap::ValueEnum::to_possible_value(&self).map(|value| value.get_name().into()).unwrap_or_default()
+    }
+
+    pub fn lighting(self, gpu: &Gpu, settings: Settings) -> Result<Lighting> {
+        let baseline: Option<Box<dyn Baseline>> = match self {
+            Self::Atlas => None,
+            Self::Off | Self::Floor => Some(Box::new(NoShadows)),
+            Self::LoopAll => Some(Box::new(PixelLoop::new(Formula::Overlap, false))),
+            Self::LoopCulled => Some(Box::new(PixelLoop::new(Formula::Overlap, true))),
+            Self::LoopLinear => Some(Box::new(PixelLoop::new(Formula::Linear, true))),
+        };
+        Lighting::new(gpu, settings, baseline)
+    }
+}
+
+struct NoShadows;
+
+impl Baseline for NoShadows {
+    fn plan(&mut self, _: &mut Controller, _: &antumbra::Frame) -> Result<()> {
+        Ok(())
+    }
+
+    fn shade(&mut self, _: &Receiving, _: &Plan, _: &mut Blocks, _: &mut Vec<[f32; 4]>) -> Option<Shading> {
+        None
+    }
+}

@@ -1,0 +1,101 @@
+//! How a body looks. The scene holds the parts as components.
+
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+
+use super::{air::Air, model::Model};
+use crate::sky::AU_KM;
+
+pub const LUMA: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
+
+/// A procedural surface.
+// In the order of `shaders/bake.wesl`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Surface {
+    #[default]
+    Plain,
+    Craters,
+    Bands,
+    Ice,
+    Dunes,
+    Earth,
+}
+
+/// A globe's textures, before they are baked. Equal ones are baked once.
+#[derive(Clone)]
+pub struct Maps {
+    pub surface: Surface,
+    pub seed: u32,
+    /// The second colour of a procedural surface, as a multiple of the first.
+    pub accent: Vec3,
+    pub colour: Option<Arc<image::DynamicImage>>,
+    pub height: Option<Arc<image::DynamicImage>>,
+    /// From the lowest ground to the highest, in km.
+    pub relief: f64,
+    pub cloud_height: Option<f64>,
+}
+
+/// A star's light.
+#[derive(Clone, Copy)]
+pub struct Glow {
+    pub luminosity: f64,
+    /// With a luma of 1. The Sun's is white.
+    pub colour: Vec3,
+}
+
+impl Glow {
+    pub fn new(luminosity: f64, temperature: f64) -> Self {
+        // Planck's law at the three bands, in µm, as a multiple of the Sun's.
+        let planck = |kelvin: f64| -> DVec3 {
+            DVec3::new(0.611, 0.542, 0.457).map(|micron| 1.0 / (14_388.0 / (micron * kelvin)).exp_m1())
+        };
+        let colour = planck(temperature) / planck(5772.0);
+        Self { luminosity, colour: (colour / colour.dot(LUMA.as_dvec3())).as_vec3() }
+    }
+
+    /// Its light at a distance, where the Sun's is 1 at 1 au.
+    pub fn irradiance(self, distance: f64) -> f64 {
+        self.luminosity * (AU_KM / distance).powi(2)
+    }
+}
+
+pub struct Lamp {
+    /// The light at half its range, as a multiple of the starlight that its body has outside any shadow.
+    pub light: Vec3,
+    pub range: f64,
+    /// In the body's own axes.
+    pub position: DVec3,
+    pub direction: DVec3,
+    /// The beam's whole width, in radians.
+    pub angle: f64,
+    pub shape: Arc<image::DynamicImage>,
+}
+
+/// Rings as `shaders/rings.wesl` reads them. Each step has its radius as a share of the outermost, its optical
+/// depth, the integral of exp(-depth) up to it, and the bits of its sRGB colour.
+#[derive(Clone)]
+pub struct RingSteps(pub Arc<[[f32; 4]]>);
+
+/// All that is drawn of one body, beside what the shadow library is told.
+pub struct Look {
+    /// Of its ellipsoid, or of the sphere that holds it.
+    pub radii: DVec3,
+    pub reflectance: Vec3,
+    /// The id of the body that it moves with.
+    pub parent: Option<u64>,
+    pub model: Option<Model>,
+    pub maps: Option<Arc<Maps>>,
+    pub air: Option<Arc<Air>>,
+    pub rings: Option<RingSteps>,
+    pub glow: Option<Glow>,
+    pub lamp: Option<Arc<Lamp>>,
+}
+
+impl Look {
+    /// Whether it is drawn as an ellipsoid.
+    pub fn is_globe(&self) -> bool {
+        self.radii.x > 0.0 && self.model.is_none()
+    }
+}

@@ -1,0 +1,5 @@
+//! The scene file, from its text to checked tables.
+
+pub mod source;
+pub mod tables;
+pub mod values;

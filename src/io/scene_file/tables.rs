@@ -1,0 +1,301 @@
+//! Scene format 1, as it is written. `docs/scene-format.md` says what each key means.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::values::{
+    Amount, Colour, Direction, Duration, Eccentricity, Latitude, Length, Limb, Mass, Number, Opening, Period, Point,
+    Rotation, Share, Size, Spectrum, Stops, Temperature, Time,
+};
+use crate::frame::look::Surface;
+
+/// Takes the keys that `over` gives, and keeps the rest.
+pub trait Merge {
+    fn merge(&mut self, over: Self);
+}
+
+/// A table whose keys are all optional. Those after `nested` are tables that merge key by key themselves.
+macro_rules! table {
+    ($name:ident { $($(#[$meta:meta])* $key:ident: $kind:ty,)* } $(nested { $($inner:ident: $table:ty,)* })?) => {
+        #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            $($(#[$meta])* pub $key: Option<$kind>,)*
+            $($(pub $inner: Option<Box<$table>>,)*)?
+        }
+
+        impl Merge for $name {
+            fn merge(&mut self, over: Self) {
+                $(self.$key = over.$key.or(self.$key.take());)*
+                $($(if let Some(inner) = over.$inner {
+                    self.$inner.get_or_insert_default().merge(*inner);
+                })*)?
+            }
+        }
+    };
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "antumbra scene, format 1")]
+pub struct File {
+    #[serde(rename = "format")]
+    _format: Option<u32>,
+    pub extends: Option<Base>,
+    pub epoch: Option<Time>,
+    pub light_time: Option<bool>,
+    #[schemars(with = "Option<ShadowsEntry>")]
+    pub shadows: Option<Spanned<ShadowsEntry>>,
+    #[serde(default)]
+    #[schemars(with = "Vec<BodyEntry>")]
+    pub body: Vec<Spanned<BodyEntry>>,
+    #[serde(default)]
+    #[schemars(with = "Vec<BeltEntry>")]
+    pub belt: Vec<Spanned<BeltEntry>>,
+    #[serde(default)]
+    #[schemars(with = "Vec<ViewEntry>")]
+    pub view: Vec<Spanned<ViewEntry>>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Base {
+    SolarSystem,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Plane {
+    Equator,
+    Scene,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Axis {
+    X,
+    Y,
+    Z,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    Earth,
+    Mars,
+    Venus,
+    Titan,
+    Jupiter,
+    Saturn,
+    Uranus,
+    Neptune,
+}
+
+table! {
+    ShadowsEntry {
+        atlas_mib: Amount,
+        period_s: Duration,
+        error_budget: Share,
+    }
+}
+
+table! {
+    BodyEntry {
+        name: String,
+        parent: String,
+        note: String,
+        position_km: Point,
+        ephemeris: String,
+        mass_kg: Mass,
+        pole: Direction,
+        prime: Direction,
+        rotation_period_s: Rotation,
+        rings: Vec<BandEntry>,
+        ring_profile: ProfileEntry,
+        ringlets: Share,
+        casts_shadow: bool,
+        shadow_height_km: Length,
+        radius_km: Size,
+        polar_radius_km: Size,
+        mesh: String,
+        scale_km: Size,
+        mesh_up: Axis,
+        tiles: String,
+        tile_map: String,
+        tile_layer: String,
+        tile_km: Size,
+        inset_km: Length,
+        cutout: String,
+        width_km: Size,
+        #[serde(alias = "color")]
+        colour: Colour,
+        albedo: Share,
+        surface: Surface,
+        #[serde(alias = "accent_color")]
+        accent_colour: Colour,
+        seed: u32,
+        #[serde(alias = "color_map")]
+        colour_map: String,
+        height_map: String,
+        relief_km: Length,
+        cloud_height_km: Size,
+    } nested {
+        orbit: OrbitEntry,
+        star: StarEntry,
+        atmosphere: AirEntry,
+        lamp: LampEntry,
+    }
+}
+
+table! {
+    OrbitEntry {
+        semi_major_axis_km: Size,
+        period_s: Period,
+        eccentricity: Eccentricity,
+        inclination_deg: Number,
+        ascending_node_deg: Number,
+        periapsis_deg: Number,
+        mean_anomaly_deg: Number,
+        plane: Plane,
+    }
+}
+
+table! {
+    StarEntry {
+        luminosity: Amount,
+        temperature_k: Temperature,
+        limb_darkening: Limb,
+    }
+}
+
+table! {
+    AirEntry {
+        preset: Preset,
+        rayleigh_per_km: Spectrum,
+        rayleigh_height_km: Size,
+        mie_per_km: Spectrum,
+        mie_absorption_per_km: Spectrum,
+        mie_height_km: Size,
+        mie_asymmetry: Eccentricity,
+        absorption_per_km: Spectrum,
+        absorption_height_km: Length,
+        absorption_width_km: Size,
+        refractivity: Share,
+    }
+}
+
+table! {
+    LampEntry {
+        #[serde(alias = "color")]
+        colour: Colour,
+        range_km: Size,
+        intensity: Amount,
+        position_km: Point,
+        direction: Direction,
+        angle_deg: Opening,
+        shape: String,
+    }
+}
+
+table! {
+    ViewEntry {
+        name: String,
+        target: String,
+        eye_km: Point,
+        latitude_deg: Latitude,
+        longitude_deg: Number,
+        height_km: Length,
+        look_at_km: Point,
+        look_at: String,
+        up: Direction,
+        fov_deg: Opening,
+        time: Time,
+        caption: String,
+        exposure: Stops,
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BandEntry {
+    pub inner_km: Length,
+    pub outer_km: Size,
+    pub optical_depth: Amount,
+    #[serde(alias = "color")]
+    pub colour: Option<Colour>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ProfileEntry {
+    pub image: String,
+    pub inner_km: Length,
+    pub outer_km: Size,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BeltEntry {
+    pub name: String,
+    pub parent: String,
+    pub count: u32,
+    #[serde(default)]
+    pub seed: u64,
+    pub inner_km: Size,
+    pub outer_km: Size,
+    pub smallest_km: Size,
+    pub largest_km: Size,
+    pub eccentricity: Option<Eccentricity>,
+    pub inclination_deg: Option<Number>,
+    #[serde(alias = "color")]
+    pub colour: Option<Colour>,
+}
+
+impl BeltEntry {
+    /// Its bodies, the same for the same seed in every release.
+    pub fn bodies(&self) -> impl Iterator<Item = BodyEntry> {
+        let mut random = Random(self.seed);
+        (1..=self.count).map(move |number| {
+            let mut between = |low: f64, high: f64| -> f64 { low + (high - low) * random.share() };
+            let orbit = OrbitEntry {
+                semi_major_axis_km: Some(Size(between(self.inner_km.0, self.outer_km.0))),
+                eccentricity: Some(Eccentricity(between(0.0, self.eccentricity.map_or(0.0, |most| most.0)))),
+                inclination_deg: Some(Number(between(0.0, self.inclination_deg.map_or(0.0, |most| most.0)))),
+                ascending_node_deg: Some(Number(between(0.0, 360.0))),
+                periapsis_deg: Some(Number(between(0.0, 360.0))),
+                mean_anomaly_deg: Some(Number(between(0.0, 360.0))),
+                ..Default::default()
+            };
+            BodyEntry {
+                name: Some(format!("{} {number}", self.name)),
+                parent: Some(self.parent.clone()),
+                orbit: Some(Box::new(orbit)),
+                // The number of bodies above a size falls in proportion to it.
+                radius_km: Some(Size(1.0 / between(1.0 / self.largest_km.0, 1.0 / self.smallest_km.0))),
+                colour: self.colour,
+                surface: Some(Surface::Craters),
+                seed: Some(number % 4),
+                ..Default::default()
+            }
+        })
+    }
+}
+
+/// SplitMix64. Stored scenes depend on its numbers, so it is ours and never changes.
+pub struct Random(pub u64);
+
+impl Random {
+    /// From 0 to 1.
+    pub fn share(&mut self) -> f64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        ((mixed ^ mixed >> 31) >> 11) as f64 / (1_u64 << 53) as f64
+    }
+}
+
+/// The JSON Schema of the scene format, from the types that read it.
+pub fn schema() -> schemars::Schema {
+    schemars::schema_for!(File)
+}

@@ -1,0 +1,162 @@
+//! Globes' baked maps: which are kept, and which is being baked.
+
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        mpsc::{Receiver, TryRecvError, channel},
+    },
+};
+
+use super::{
+    bake::{Bake, Oven},
+    draw::Painting,
+    gpu::Gpu,
+    workers::Workers,
+};
+use crate::frame::look::Surface;
+
+/// Maps this wide cost 350 KB a globe. They are kept, so that there is always one to draw with.
+const SMALL: u32 = 256;
+/// The bytes that wider ones may take, unless one frame needs more: three globes at the finest.
+const BUDGET: u64 = 270 << 20;
+
+/// What makes two globes' maps the same. Images are known by address, which `Baked` keeps taken.
+type MapsKey = (Surface, u32, [u32; 3], [usize; 2], u32, bool);
+
+fn key_of(Painting { maps, radius, .. }: &Painting) -> MapsKey {
+    let images = [&maps.colour, &maps.height].map(|image| image.as_ref().map_or(0, |image| Arc::as_ptr(image).addr()));
+    let (accent, relief) = (maps.accent.to_array().map(f32::to_bits), ((maps.relief / radius) as f32).to_bits());
+    (maps.surface, maps.seed, accent, images, relief, maps.cloud_height.is_some())
+}
+
+struct Baked {
+    painting: Painting,
+    maps: [wgpu::TextureView; 2],
+    /// The last frame that drew with it.
+    used: u64,
+}
+
+impl Baked {
+    /// Two maps of four bytes a texel, and a third more for their smaller levels.
+    fn bytes(&self) -> u64 {
+        u64::from(self.painting.width).pow(2) * 16 / 3
+    }
+}
+
+enum Baking {
+    Recording(Receiver<Bake<2>>),
+    Submitting(Bake<2>),
+}
+
+pub struct MapStore {
+    pub oven: Arc<Oven>,
+    /// Whether a frame waits for the maps that it wants, as a picture for a file does, or draws with what there is.
+    pub patient: bool,
+    pub budget: u64,
+    /// By whether they are wider than `SMALL`.
+    baked: HashMap<(MapsKey, bool), Baked>,
+    /// What the last frame lacked, and the small maps of globes that no frame has drawn yet.
+    wanted: Option<Painting>,
+    foreseen: Vec<Painting>,
+    baking: Option<(Painting, Baking)>,
+    frame: u64,
+    workers: Workers,
+}
+
+impl MapStore {
+    pub fn new(gpu: &Gpu) -> Self {
+        let (baked, wanted, foreseen, baking, workers) = Default::default();
+        Self {
+            oven: Arc::new(Oven::new(gpu)),
+            patient: true,
+            budget: BUDGET,
+            baked,
+            wanted,
+            foreseen,
+            baking,
+            frame: 0,
+            workers,
+        }
+    }
+
+    /// Lets go of all maps, and plans the small ones of a new scene.
+    pub fn foresee(&mut self, paintings: impl Iterator<Item = Painting>) {
+        (self.baked, self.wanted, self.baking) = Default::default();
+        let small = paintings.map(|painting| (key_of(&painting), Painting { width: SMALL, ..painting }));
+        self.foreseen = small.collect::<HashMap<MapsKey, Painting>>().into_values().collect();
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.baking.is_some() || self.wanted.is_some() || !self.foreseen.is_empty()
+    }
+
+    /// The memory of the maps that may be evicted.
+    pub fn bytes(&self) -> u64 {
+        self.baked.iter().filter(|((_, wide), _)| *wide).map(|(_, baked)| baked.bytes()).sum()
+    }
+
+    /// The key of a globe's widest maps, and their width or 0.
+    fn widest(&self, painting: &Painting) -> ((MapsKey, bool), u32) {
+        let key = key_of(painting);
+        let key = (key, self.baked.contains_key(&(key, true)));
+        (key, self.baked.get(&key).map_or(0, |baked| baked.painting.width))
+    }
+
+    fn keep(&mut self, painting: Painting, maps: [wgpu::TextureView; 2]) {
+        if painting.width == SMALL || painting.width > self.widest(&painting).1 {
+            self.baked.insert((key_of(&painting), painting.width > SMALL), Baked { painting, maps, used: self.frame });
+        }
+    }
+
+    /// The colour map and the relief map.
+    pub fn get(&mut self, gpu: &Gpu, painting: &Painting) -> Option<[wgpu::TextureView; 2]> {
+        // Baking is slow on a software adapter.
+        let most = if gpu.is_software() && painting.maps.surface != Surface::Plain { 2048 } else { 4096 };
+        let (wanted, width) =
+            (Painting { width: painting.width.min(most), ..painting.clone() }, self.widest(painting).1);
+        if width < wanted.width && (self.patient || width == 0) {
+            let now = Painting { width: if self.patient { wanted.width } else { SMALL }, ..painting.clone() };
+            let maps = self.oven.globe(&now).at_once(gpu);
+            self.keep(now, maps);
+        }
+        let (key, width) = self.widest(painting);
+        if width < wanted.width && self.wanted.as_ref().is_none_or(|other| other.width < wanted.width) {
+            self.wanted = Some(wanted);
+        }
+        let baked = self.baked.get_mut(&key)?;
+        baked.used = self.frame;
+        Some(baked.maps.clone())
+    }
+
+    /// Starts a frame: evicts what has been out of sight longest, and takes the baking one strip on.
+    pub fn advance(&mut self, gpu: &Gpu) {
+        while self.bytes() > self.budget {
+            let idle = self.baked.iter().filter(|((_, wide), baked)| *wide && baked.used < self.frame);
+            let Some((&oldest, _)) = idle.min_by_key(|(_, baked)| baked.used) else { break };
+            self.baked.remove(&oldest);
+        }
+        self.frame += 1;
+        let wanted = self.wanted.take();
+        self.baking = match self.baking.take() {
+            None => wanted.or_else(|| self.foreseen.pop()).map(|painting| {
+                let (oven, copy) = (self.oven.clone(), painting.clone());
+                let (sender, receiver) = channel();
+                self.workers.spawn(move || sender.send(oven.globe(&copy)).ok());
+                (painting, Baking::Recording(receiver))
+            }),
+            Some((painting, Baking::Recording(receiver))) => match receiver.try_recv() {
+                Ok(bake) => Some((painting, Baking::Submitting(bake))),
+                Err(TryRecvError::Empty) => Some((painting, Baking::Recording(receiver))),
+                Err(TryRecvError::Disconnected) => None,
+            },
+            Some((painting, Baking::Submitting(mut bake))) => {
+                gpu.queue.submit(bake.strips.pop_front());
+                if bake.strips.is_empty() {
+                    return self.keep(painting, bake.maps);
+                }
+                Some((painting, Baking::Submitting(bake)))
+            }
+        };
+    }
+}

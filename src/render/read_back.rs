@@ -1,0 +1,51 @@
+//! Textures back from the GPU.
+
+use wgpu::TextureFormat;
+
+use super::gpu::Gpu;
+use crate::failure::{Failure, Result};
+
+impl Gpu {
+    /// Submits the encoder, and returns a texture.
+    pub fn read_back(&self, encoder: wgpu::CommandEncoder, texture: &wgpu::Texture) -> Result<image::DynamicImage> {
+        self.read_part(encoder, texture, [0; 3], [texture.width(), texture.height()])
+    }
+
+    /// The same for a rectangle of one layer.
+    pub fn read_part(
+        &self,
+        mut encoder: wgpu::CommandEncoder,
+        texture: &wgpu::Texture,
+        [x, y, z]: [u32; 3],
+        [width, height]: [u32; 2],
+    ) -> Result<image::DynamicImage> {
+        let row = width * texture.format().block_copy_size(None).unwrap_or(4);
+        let padded = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let buffer =
+            self.empty_buffer("read-back", u64::from(padded) * u64::from(height), wgpu::BufferUsages::MAP_READ);
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(padded), rows_per_image: None };
+        let source = wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z }, ..texture.as_image_copy() };
+        encoder.copy_texture_to_buffer(
+            source,
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        );
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., |_| ());
+        self.finish(encoder)?;
+        let mapped =
+            buffer.get_mapped_range(..).map_err(|cause| Failure::other("the picture could not be read back", cause))?;
+        let bytes: Vec<u8> = mapped.chunks(padded as usize).flat_map(|line| &line[..row as usize]).copied().collect();
+        let floats =
+            |values: Vec<f32>| image::Rgba32FImage::from_raw(width, height, values).map(image::DynamicImage::from);
+        let picture = match texture.format() {
+            TextureFormat::Rgba32Float => {
+                floats(bytes.as_chunks().0.iter().map(|&value| f32::from_le_bytes(value)).collect())
+            }
+            TextureFormat::Rgba16Float => {
+                floats(bytes.as_chunks().0.iter().map(|&value| half::f16::from_le_bytes(value).to_f32()).collect())
+            }
+            _ => image::RgbaImage::from_raw(width, height, bytes).map(image::DynamicImage::from),
+        };
+        picture.ok_or_else(|| Failure::Other("the picture came back with the wrong size".into()))
+    }
+}

@@ -1,0 +1,97 @@
+//! Links a shader from the WESL files that it imports.
+
+use std::borrow::Cow;
+
+use wesl::{ModulePath, ResolveError};
+
+use super::gpu::Gpu;
+
+macro_rules! files {
+    ($($name:literal),*) => { &[$((concat!($name, ".wesl"), include_str!(concat!("../../shaders/", $name, ".wesl")))),*] };
+}
+
+/// The files under `shaders/`, by their paths there.
+pub const FILES: &[(&str, &str)] = files![
+    "air",
+    "bake",
+    "bench/floor",
+    "bench/linear",
+    "bench/overlap",
+    "common/air_tables",
+    "common/beam",
+    "common/casters",
+    "common/instance",
+    "common/lamps",
+    "common/lighting",
+    "common/material",
+    "common/sphere",
+    "common/view",
+    "depth_maps",
+    "globe",
+    "pins",
+    "post",
+    "preview",
+    "rings",
+    "shadow/atlas",
+    "shadow/none",
+    "ship",
+    "star"
+];
+
+/// A shader to link. Beside the files it may import `lookup`, which is the library's WGSL, and these two modules.
+#[derive(Clone, Copy)]
+pub struct Linkage<'a> {
+    /// The file with the entry points, without its ending.
+    pub root: &'a str,
+    /// The text of the module `variant`.
+    pub constants: &'a str,
+    /// The file that stands for the module `shadow`.
+    pub shadow: &'a str,
+    pub files: &'a [(&'a str, &'a str)],
+}
+
+impl<'a> Linkage<'a> {
+    pub fn of(root: &'a str) -> Self {
+        Self { root, constants: "", shadow: "shadow/none", files: FILES }
+    }
+
+    /// A module's file name and text.
+    pub fn file(&self, path: &ModulePath) -> Option<(&str, &str)> {
+        let name = match &*path.components.join("/") {
+            "variant" => return Some(("(the variant's constants)", self.constants)),
+            "lookup" => return Some(("lookup.wgsl", antumbra::WGSL)),
+            "shadow" => format!("{}.wesl", self.shadow),
+            name => format!("{name}.wesl"),
+        };
+        self.files.iter().copied().find(|file| file.0 == name)
+    }
+
+    /// Plain WGSL, or a message with the file and the line.
+    pub fn link(&self) -> std::result::Result<wesl::CompileResult, String> {
+        let root =
+            ModulePath::new(wesl::syntax::PathOrigin::Absolute, self.root.split('/').map(String::from).collect());
+        wesl::Wesl::new("").set_custom_resolver(self).compile(&root).map_err(|error| error.to_string())
+    }
+}
+
+impl wesl::Resolver for Linkage<'_> {
+    fn resolve_source(&self, path: &ModulePath) -> std::result::Result<Cow<'_, str>, ResolveError> {
+        let missing = || -> ResolveError { ResolveError::ModuleNotFound(path.clone(), "it is not in `FILES`".into()) };
+        self.file(path).map(|(_, text)| text.into()).ok_or_else(missing)
+    }
+
+    fn display_name(&self, path: &ModulePath) -> Option<String> {
+        self.file(path).map(|(name, _)| format!("shaders/{name}"))
+    }
+}
+
+impl Gpu {
+    pub fn shader(&self, linkage: Linkage) -> wgpu::ShaderModule {
+        let text =
+            linkage.link().map(|linked| linked.to_string()).map_err(|message| self.report(message)).unwrap_or_default();
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some(linkage.root),
+            source: wgpu::ShaderSource::Wgsl(text.into()),
+        })
+    }
+}

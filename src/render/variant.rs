@@ -1,0 +1,83 @@
+//! What a pipeline of the scene pass is compiled for. What a draw does not use is left out of its shader.
+//!
+//! Prefer a constant here to a uniform that switches off most of a shader: lavapipe 22.3 compiles such a shader again
+//! for each draw, and leaks it.
+
+use super::shaders::Linkage;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Pass {
+    #[default]
+    Globe,
+    Star,
+    Rings,
+    Ship,
+    AirDim,
+    AirGlow,
+    FromStar,
+    FromLamp,
+}
+
+/// The file that stands for the module `shadow`, and its `SHADOW_OPTION`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ShadowModule(pub &'static str, pub u32);
+
+impl ShadowModule {
+    pub const NONE: Self = Self("shadow/none", 0);
+
+    pub fn atlas(flat: bool) -> Self {
+        Self("shadow/atlas", flat.into())
+    }
+}
+
+impl Default for ShadowModule {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub pass: Pass,
+    pub shadow: ShadowModule,
+    pub stars: usize,
+    pub light_only: bool,
+    pub textured: bool,
+    pub rough: bool,
+    pub cloudy: bool,
+    pub airy: bool,
+    pub lamps: bool,
+    pub self_shaded: bool,
+}
+
+impl Variant {
+    /// The two passes of a globe's air.
+    pub fn of_air(self) -> [Self; 2] {
+        let glow = Self { pass: Pass::AirGlow, textured: false, rough: false, cloudy: false, lamps: false, ..self };
+        [Self { pass: Pass::AirDim, ..Self::default() }, glow]
+    }
+
+    /// The text of the module `variant`.
+    pub fn constants(&self) -> String {
+        let Self { shadow, stars, light_only, textured, rough, cloudy, airy, lamps, self_shaded, .. } = *self;
+        format!(
+            "const SHADOW_OPTION = {}u; const STARS = {}u; const LIGHT_ONLY = {light_only}; const TEXTURED = {textured};
+             const CLOUDY = {cloudy}; const AIRY = {airy}; const LAMPS = {lamps}; const SELF_SHADED = {self_shaded};
+             const ROUGH = {rough};",
+            shadow.1,
+            stars.max(1)
+        )
+    }
+
+    pub fn linkage<'a>(&self, constants: &'a str) -> Linkage<'a> {
+        let root = match self.pass {
+            Pass::Globe => "globe",
+            Pass::Star => "star",
+            Pass::Rings => "rings",
+            Pass::Ship => "ship",
+            Pass::AirDim | Pass::AirGlow => "air",
+            Pass::FromStar | Pass::FromLamp => "depth_maps",
+        };
+        Linkage { constants, shadow: self.shadow.0, ..Linkage::of(root) }
+    }
+}

@@ -1,0 +1,76 @@
+//! Makes on another thread what flying through a scene will need, so that no frame has to.
+
+use std::{collections::HashSet, sync::Arc};
+
+use super::{
+    draw::Painting,
+    lighting::Lighting,
+    renderer::Renderer,
+    variant::{Pass, ShadowModule, Variant},
+};
+use crate::frame::{air::Air, look::Look, model::Model, render_frame::RenderFrame};
+
+/// Every variant that a colour picture of these bodies can draw with the atlas, from anywhere.
+pub fn foreseen_variants(frame: &RenderFrame) -> HashSet<Variant> {
+    let lamps = frame.looks.iter().any(|look| look.lamp.is_some());
+    let [star, from_star, from_lamp] =
+        [Pass::Star, Pass::FromStar, Pass::FromLamp].map(|pass| Variant { pass, ..Variant::default() });
+    let mut found = HashSet::from([star, from_star, from_lamp]);
+    for look in &frame.looks {
+        let cloudy = look.maps.as_ref().is_some_and(|maps| maps.cloud_height.is_some());
+        let (textured, airy) = (look.maps.is_some(), look.air.is_some());
+        let flat = look.model.as_ref().map_or(!airy && !cloudy, |model| model.sheet.is_some());
+        for [shaded, lit, close] in (0..8).map(|bits| [1, 2, 4].map(|bit| bits & bit > 0)) {
+            let shadow =
+                |flat: bool| -> ShadowModule { if shaded { ShadowModule::atlas(flat) } else { ShadowModule::NONE } };
+            let plain =
+                Variant { shadow: shadow(flat), stars: frame.stars.len(), lamps: lamps && lit, ..Variant::default() };
+            found.extend(look.rings.as_ref().map(|_| Variant {
+                pass: Pass::Rings,
+                shadow: shadow(true),
+                lamps: false,
+                ..plain
+            }));
+            if look.is_globe() {
+                let detailed = Variant { textured, rough: textured && close, cloudy, airy, ..plain };
+                found.extend([plain, detailed].into_iter().chain(detailed.of_air().into_iter().filter(|_| airy)));
+            } else if look.model.is_some() {
+                found.insert(Variant { pass: Pass::Ship, self_shaded: close && !flat, ..plain });
+            }
+        }
+    }
+    found
+}
+
+impl Renderer {
+    /// Starts on a scene's pipelines, air tables, meshes and small maps. From here on no frame waits for a wide map.
+    pub fn warm_up(&mut self, frame: &RenderFrame, lighting: &Lighting) {
+        let (gpu, materials) = (self.gpu.clone(), &mut self.scene_pass.materials);
+        let painting =
+            |look: &Look| -> Option<Painting> { Some(Painting::new(look.maps.as_ref()?, look.radii.x, 0.0)) };
+        materials.maps.foresee(frame.looks.iter().filter_map(painting));
+        materials.maps.patient = false;
+        materials.detail(&gpu);
+        let airs: Vec<(Arc<Air>, f64)> =
+            frame.looks.iter().filter_map(|look| Some((look.air.clone()?, look.radii.x))).collect();
+        let models: Vec<Model> = frame.looks.iter().filter_map(|look| look.model.clone()).collect();
+        let (variants, painters) = (foreseen_variants(frame), lighting.atlas.as_ref().map(antumbra::Atlas::warm_up));
+        // It stops when the scene or the renderer goes, which takes the uploads along.
+        let (uploads, pipelines) = (Arc::downgrade(&materials.uploads), self.scene_pass.pipelines.clone());
+        self.workers.spawn(move || {
+            painters.into_iter().for_each(|painters| painters());
+            for (air, radius) in &airs {
+                uploads.upgrade()?.air(&gpu, air, *radius);
+            }
+            for model in &models {
+                uploads.upgrade()?.mesh(&gpu, &model.vertices);
+            }
+            for (variant, samples) in variants.into_iter().flat_map(|variant| [(variant, 1), (variant, 4)]) {
+                let depth_only = matches!(variant.pass, Pass::FromStar | Pass::FromLamp);
+                uploads.upgrade()?;
+                pipelines.get(&gpu, variant, if depth_only || models.is_empty() { 1 } else { samples });
+            }
+            Some(())
+        });
+    }
+}

@@ -1,0 +1,298 @@
+//! Makes an entity of each body's table.
+
+use std::{collections::HashMap, f64::consts::TAU, sync::Arc};
+
+use antumbra::{Mesh, Shape, Sheet, Star};
+use glam::{DQuat, DVec3, Vec3};
+use hecs::Entity;
+
+use super::{
+    air::atmosphere,
+    named::{Named, find_parents},
+    rings::ring_system,
+};
+use crate::{
+    failure::{Result, suggest},
+    frame::{
+        look::{Glow, LUMA, Lamp, Maps, Surface},
+        model::{Model, Vertex},
+    },
+    io::{
+        asset::Asset,
+        grid::Grid,
+        mesh::{read_mesh, triangles::from_cells},
+        scene_file::tables::{Axis, BodyEntry, OrbitEntry, Plane},
+    },
+    scene::{
+        blueprint::Blueprint,
+        components::{Casting, Note, Radii, Reflectance},
+        motion::{Course, Kepler, Spin, Trajectory, Turning, pole_axes},
+        world::Scene,
+    },
+    sky::ephemeris::Ephemeris,
+};
+
+/// In km³ / (kg s²).
+const GRAVITY: f64 = 6.6743e-20;
+
+/// The key that is at fault, and why.
+type Checked<T> = std::result::Result<T, (&'static str, String)>;
+
+type Vertices = Arc<Vec<Vertex>>;
+
+fn refuse<T>(key: &'static str, message: &str) -> Checked<T> {
+    Err((key, message.into()))
+}
+
+/// Files that were read, so that each is read and traced once.
+#[derive(Default)]
+struct Files {
+    meshes: HashMap<(String, Option<Axis>), (Vertices, Mesh)>,
+    cutouts: HashMap<String, (Vertices, Sheet, usize)>,
+    images: HashMap<String, Arc<image::DynamicImage>>,
+}
+
+fn cached<K: std::hash::Hash + Eq, V: Clone>(
+    cache: &mut HashMap<K, V>,
+    key: K,
+    read: impl FnOnce() -> std::result::Result<V, String>,
+) -> std::result::Result<V, String> {
+    if let Some(found) = cache.get(&key) {
+        return Ok(found.clone());
+    }
+    Ok(cache.entry(key).or_insert(read()?).clone())
+}
+
+impl Files {
+    fn image(&mut self, key: &'static str, name: &str) -> Checked<Arc<image::DynamicImage>> {
+        cached(&mut self.images, name.into(), || Asset(name.into()).image().map(Arc::new))
+            .map_err(|problem| (key, problem))
+    }
+}
+
+/// Returns each table's entity.
+pub fn spawn_all(scene: &mut Scene, bodies: &Named<BodyEntry>) -> Result<Vec<Entity>> {
+    let (parents, mut files) = (find_parents(bodies)?, Files::default());
+    let mut entities: Vec<Option<Entity>> = vec![None; parents.len()];
+    for first in 0..parents.len() {
+        let lineage = std::iter::successors(Some(first), |&below| parents[below]);
+        let missing: Vec<usize> = lineage.take_while(|&index| entities[index].is_none()).collect();
+        for index in missing.into_iter().rev() {
+            let (entry, name, parent) = (&bodies.entries[index], &bodies.names[index], parents[index]);
+            let masses =
+                [Some(index), parent].into_iter().flatten().filter_map(|index| bodies.entries[index].table.mass_kg);
+            let mut blueprint =
+                Blueprint { parent: parent.and_then(|parent| entities[parent]), ..Blueprint::new(name) };
+            let equator = blueprint.parent.map_or(DQuat::IDENTITY, |parent| scene.orientation(parent));
+            let spawn = || -> Checked<Entity> {
+                (blueprint.trajectory, blueprint.spin) =
+                    motion(&entry.table, equator, masses.map(|mass| mass.0).sum())?;
+                furnish(&entry.table, &mut blueprint, &mut files)?;
+                scene
+                    .spawn(blueprint)
+                    .map_err(|problem| (if entry.table.star.is_some() { "star" } else { "name" }, problem))
+            };
+            entities[index] = Some(spawn().map_err(|(key, message)| entry.fail(key, format!("{name:?}: {message}")))?);
+        }
+    }
+    Ok(entities.into_iter().flatten().collect())
+}
+
+fn motion(table: &BodyEntry, equator: DQuat, mass: f64) -> Checked<(Trajectory, Spin)> {
+    let pole = table.pole.map_or(DVec3::Z, |pole| pole.0);
+    let usual_prime = if pole.x.abs() < 1.0_f64.to_radians().cos() { DVec3::X } else { DVec3::Y };
+    let Some(at_epoch) = pole_axes(pole, table.prime.map_or(usual_prime, |prime| prime.0)) else {
+        return refuse("prime", "prime is parallel to the pole");
+    };
+    let ephemeris = table.ephemeris.as_deref().filter(|&name| name != "none");
+    let course = match (&table.orbit, ephemeris) {
+        (Some(_), Some(_)) => {
+            return refuse("orbit", "it has both an orbit and an ephemeris; add ephemeris = \"none\" to use the orbit");
+        }
+        (Some(orbit), None) => Course::Kepler(kepler(orbit, equator, mass)?),
+        (None, Some(name)) => {
+            let unknown =
+                || ("ephemeris", format!("there is no ephemeris {name:?}; {}", suggest(name, Ephemeris::names())));
+            Course::Ephemeris(Box::new(Ephemeris::new(name).ok_or_else(unknown)?))
+        }
+        (None, None) => Course::Fixed,
+    };
+    let turning = match table.rotation_period_s.map(|rotation| rotation.0) {
+        Some(Some(period)) => Turning::Period(period),
+        Some(None) => Turning::Locked { own_pole: table.pole.is_some() },
+        None if ephemeris.is_some() && table.pole.is_none() => Turning::Ephemeris,
+        None => Turning::Fixed,
+    };
+    Ok((
+        Trajectory { offset: table.position_km.map_or(DVec3::ZERO, |offset| offset.0), course },
+        Spin { turning, at_epoch },
+    ))
+}
+
+fn kepler(orbit: &OrbitEntry, equator: DQuat, mass: f64) -> Checked<Kepler> {
+    let Some(size) = orbit.semi_major_axis_km.map(|size| size.0) else {
+        return refuse("orbit", "its orbit needs semi_major_axis_km");
+    };
+    let period = orbit.period_s.map_or(TAU * (size.powi(3) / (GRAVITY * mass)).sqrt(), |period| period.0);
+    if !period.is_normal() {
+        return refuse("orbit", "its orbit needs period_s, or a parent with mass_kg");
+    }
+    let [node, tilt, periapsis, anomaly] =
+        [orbit.ascending_node_deg, orbit.inclination_deg, orbit.periapsis_deg, orbit.mean_anomaly_deg]
+            .map(|angle| angle.map_or(0.0, |degrees| degrees.0.to_radians()));
+    let plane = if orbit.plane == Some(Plane::Scene) { DQuat::IDENTITY } else { equator };
+    let turn = plane * DQuat::from_rotation_z(node) * DQuat::from_rotation_x(tilt) * DQuat::from_rotation_z(periapsis);
+    let eccentricity = orbit.eccentricity.map_or(0.0, |eccentricity| eccentricity.0);
+    let axes = [turn * DVec3::X * size, turn * DVec3::Y * size * (1.0 - eccentricity * eccentricity).sqrt()];
+    Ok(Kepler { axes, eccentricity, period, phase: anomaly / TAU })
+}
+
+/// Gives a body its shape, light and look.
+fn furnish(table: &BodyEntry, entity: &mut Blueprint, files: &mut Files) -> Checked<()> {
+    check_keys(table)?;
+    let tint = table.colour.map_or(Vec3::ONE, |colour| colour.0);
+    let painted = table.colour.is_some() || table.colour_map.is_some() || table.surface == Some(Surface::Earth);
+    let albedo = table.albedo.map(|albedo| albedo.0 as f32).or((!painted).then_some(0.5));
+    entity.add(Reflectance(albedo.map_or(tint, |albedo| tint * (albedo / tint.dot(LUMA).max(1e-6)))));
+
+    if let Some(radius) = table.radius_km.map(|radius| radius.0) {
+        let polar = table.polar_radius_km.map_or(radius, |polar| polar.0);
+        let air = table
+            .atmosphere
+            .as_ref()
+            .map(|air| atmosphere(air, radius.min(polar)))
+            .transpose()
+            .map_err(|problem| ("atmosphere", problem))?;
+        let cloud_height = table.cloud_height_km.map(|height| height.0);
+        let top = air.map_or(0.0, |air| air.top()).max(cloud_height.unwrap_or(0.0));
+        entity.add(Shape::globe(radius, polar, [0.0, top]));
+        entity.add(Radii(DVec3::new(radius, radius, polar)));
+        if let Some(air) = air {
+            entity.add(Arc::new(air));
+            let bends = table.shadow_height_km.is_some_and(|height| height.0 > 0.0);
+            bends.then(|| air.refraction(radius)).flatten().into_iter().for_each(|refraction| entity.add(refraction));
+        }
+
+        let surface = table.surface.unwrap_or_default();
+        let land = (surface == Surface::Earth).then_some("builtin:land.png");
+        let colour = table.colour_map.as_deref().or(land).map(|name| files.image("colour_map", name)).transpose()?;
+        let height = table.height_map.as_deref().map(|name| files.image("height_map", name)).transpose()?;
+        if surface != Surface::Plain || colour.is_some() || height.is_some() || cloud_height.is_some() {
+            let surface = if table.colour_map.is_some() { Surface::Plain } else { surface };
+            let accent = table.accent_colour.map_or(Vec3::splat(0.5), |accent| accent.0 / tint.max(Vec3::splat(1e-3)));
+            let relief = table.relief_km.map_or(0.008 * radius, |relief| relief.0);
+            entity.add(Arc::new(Maps {
+                surface,
+                seed: table.seed.unwrap_or(0),
+                accent,
+                colour,
+                height,
+                relief,
+                cloud_height,
+            }));
+        }
+    } else if let Some((shape, model)) = model(table, files)? {
+        entity.components.add_bundle((Radii(DVec3::splat(shape.bound())), model, shape));
+    }
+
+    if let Some((rings, steps)) = ring_system(table)? {
+        entity.add(rings);
+        entity.add(steps);
+    }
+    if let Some(star) = &table.star {
+        entity.add(Star::new(star.limb_darkening.map(|law| law.0).unwrap_or_default()));
+        entity.add(Glow::new(
+            star.luminosity.map_or(1.0, |suns| suns.0),
+            star.temperature_k.map_or(5772.0, |kelvin| kelvin.0),
+        ));
+    }
+    if let Some(lamp) = &table.lamp {
+        entity.add(Arc::new(Lamp {
+            light: lamp.colour.map_or(Vec3::ONE, |colour| colour.0)
+                * lamp.intensity.map_or(0.05, |intensity| intensity.0 as f32),
+            range: lamp.range_km.ok_or(("lamp", "its lamp needs range_km".into()))?.0,
+            position: lamp.position_km.map_or(DVec3::ZERO, |position| position.0),
+            direction: lamp.direction.map_or(DVec3::X, |direction| direction.0),
+            angle: lamp.angle_deg.map_or(40.0, |angle| angle.0).to_radians(),
+            shape: files.image("lamp", lamp.shape.as_deref().unwrap_or("builtin:flood.png"))?,
+        }));
+    }
+    table.note.iter().for_each(|note| entity.add(Note(note.clone())));
+    entity.add(Casting {
+        on: table.casts_shadow.unwrap_or(true),
+        height: table.shadow_height_km.map_or(0.0, |height| height.0),
+    });
+    Ok(())
+}
+
+/// Refuses two shapes, and keys that would do nothing.
+fn check_keys(table: &BodyEntry) -> Checked<()> {
+    macro_rules! given {
+        ($($key:ident),*) => { [$((stringify!($key), table.$key.is_some())),*].into_iter().filter_map(|(key, given)| given.then_some(key)) };
+    }
+    let shapes: Vec<&str> = given!(radius_km, mesh, tiles, tile_map, cutout).collect();
+    if let [first, second, ..] = shapes[..] {
+        return Err((second, format!("a body has one shape, but this has both {first} and {second}")));
+    }
+    let needs: [(Option<&'static str>, &[&str]); 5] = [
+        (
+            given!(
+                polar_radius_km,
+                star,
+                atmosphere,
+                shadow_height_km,
+                surface,
+                colour_map,
+                height_map,
+                cloud_height_km
+            )
+            .next(),
+            &["radius_km"],
+        ),
+        (given!(scale_km, mesh_up).next(), &["mesh"]),
+        (given!(tile_km, inset_km).next(), &["tiles", "tile_map"]),
+        (given!(tile_layer).next(), &["tile_map"]),
+        (given!(width_km).next(), &["cutout"]),
+    ];
+    match needs
+        .into_iter()
+        .find_map(|(key, any)| Some((key?, any)).filter(|_| !shapes.iter().any(|shape| any.contains(shape))))
+    {
+        Some((key, any)) => Err((key, format!("{key} needs {}", any.join(" or ")))),
+        None => Ok(()),
+    }
+}
+
+fn model(table: &BodyEntry, files: &mut Files) -> Checked<Option<(Shape, Model)>> {
+    let flatten = |grid: Grid, inset: f64| -> std::result::Result<(Vertices, Sheet, usize), String> {
+        let sheet = grid.trace(inset)?;
+        Ok((Arc::new(from_cells(grid.columns, &grid.cells)?), sheet, grid.columns))
+    };
+    if let Some(name) = &table.mesh {
+        let read = || read_mesh(&Asset(name.into()), table.mesh_up).map(|(vertices, mesh)| (Arc::new(vertices), mesh));
+        let (vertices, mesh) =
+            cached(&mut files.meshes, (name.clone(), table.mesh_up), read).map_err(|problem| ("mesh", problem))?;
+        let scale = table.scale_km.map_or(0.001, |scale| scale.0);
+        return Ok(Some((Shape::mesh(&mesh, scale), Model { vertices, scale, sheet: None })));
+    }
+    let (vertices, sheet, scale) = if let Some(name) = &table.cutout {
+        let Some(width) = table.width_km else { return refuse("cutout", "a cut-out needs width_km") };
+        let asset = Asset(name.into());
+        let read = || flatten(Grid::from_image(&asset)?, 0.0).map_err(|cause| asset.problem(cause));
+        let (vertices, sheet, columns) =
+            cached(&mut files.cutouts, name.clone(), read).map_err(|problem| ("cutout", problem))?;
+        (vertices, sheet, width.0 / columns as f64)
+    } else {
+        let (key, grid) = match (&table.tiles, &table.tile_map) {
+            (Some(rows), _) => ("tiles", Grid::from_rows(rows)),
+            (_, Some(name)) => ("tile_map", Grid::from_map(&Asset(name.into()), table.tile_layer.as_deref())),
+            _ => return Ok(None),
+        };
+        let Some(cell) = table.tile_km.map(|cell| cell.0) else { return refuse(key, "a tile grid needs tile_km") };
+        let inset = table.inset_km.map_or(0.0, |inset| inset.0 / cell);
+        let (vertices, sheet, _) =
+            grid.and_then(|grid| flatten(grid, inset)).map_err(|problem| (key, format!("{key}: {problem}")))?;
+        (vertices, sheet, cell)
+    };
+    Ok(Some((Shape::sheet(&sheet, scale), Model { vertices, scale, sheet: Some(sheet) })))
+}

@@ -1,0 +1,148 @@
+//! From a scene file's tables to entities. Every check that needs more than one value is in this folder.
+
+mod air;
+mod bodies;
+mod named;
+mod rings;
+
+use std::path::Path;
+
+use antumbra::Settings;
+use hecs::Entity;
+
+use self::{
+    bodies::spawn_all,
+    named::{Entry, Named},
+};
+use super::{
+    view::{Aim, EYE_HEIGHT, Stance, View},
+    world::Scene,
+};
+use crate::{
+    failure::Result,
+    io::scene_file::{
+        source::Source,
+        tables::{BodyEntry, ViewEntry},
+    },
+    sky::LIGHT_KM_S,
+};
+
+const MOST_BODIES: usize = 1_000_000;
+
+impl Scene {
+    /// A scene file, or the built-in solar system.
+    pub fn load(path: Option<&Path>) -> Result<Self> {
+        Self::build(&path.map_or_else(|| Ok(Source::built_in()), Source::open)?)
+    }
+
+    /// The scene that a file at `path` would hold with this text.
+    pub fn parse(path: &Path, text: &str) -> Result<Self> {
+        Self::build(&Source::new(path.into(), text))
+    }
+
+    fn build(source: &Source) -> Result<Self> {
+        let (file, base) = (source.parse()?, Source::built_in());
+        let inherited = file.extends.map(|_| base.parse()).transpose()?;
+        let mut scene = Self::new(0.0, Settings::default());
+        let (mut bodies, mut views) = (Named::<BodyEntry>::new(), Named::<ViewEntry>::new());
+        let mut own_view = None;
+        for (source, file) in inherited.map(|file| (&base, file)).into_iter().chain([(source, file)]) {
+            scene.epoch = file.epoch.map_or(scene.epoch, |epoch| epoch.0.resolve(scene.epoch));
+            scene.settings.light_speed =
+                file.light_time.map_or(scene.settings.light_speed, |on| on.then_some(LIGHT_KM_S));
+            if let Some(shadows) = &file.shadows {
+                let (settings, table) = (&mut scene.settings, shadows.get_ref());
+                settings.atlas_bytes = table.atlas_mib.map_or(settings.atlas_bytes, |mib| (mib.0 * 1_048_576.0) as u64);
+                settings.period = table.period_s.map_or(settings.period, |period| period.0);
+                settings.error_budget = table.error_budget.map_or(settings.error_budget, |budget| budget.0);
+                antumbra::Controller::new(*settings).map_err(|error| source.fail(shadows.span().start, error))?;
+            }
+            let count = file.body.len() + file.belt.iter().map(|belt| belt.get_ref().count as usize).sum::<usize>();
+            if count > MOST_BODIES {
+                let at = file.belt.last().map_or(0, |belt| belt.span().start);
+                return Err(source.fail_at_key(
+                    at,
+                    "count",
+                    format!("a scene may have at most {MOST_BODIES} bodies, and this has {count}"),
+                ));
+            }
+            let written = file.body.into_iter().map(|body| (body.span().start, body.into_inner()));
+            let generated =
+                file.belt.iter().flat_map(|belt| belt.get_ref().bodies().map(|body| (belt.span().start, body)));
+            for (start, mut table) in written.chain(generated) {
+                let names = [
+                    &mut table.mesh,
+                    &mut table.tile_map,
+                    &mut table.cutout,
+                    &mut table.colour_map,
+                    &mut table.height_map,
+                ];
+                let more = table
+                    .lamp
+                    .iter_mut()
+                    .flat_map(|lamp| &mut lamp.shape)
+                    .chain(table.ring_profile.iter_mut().map(|profile| &mut profile.image));
+                names.into_iter().flatten().chain(more).for_each(|name| *name = source.resolve(name));
+                bodies.add(table.name.take(), Entry { table, source, start })?;
+            }
+            own_view = file.view.first().and_then(|view| view.get_ref().name.clone());
+            for (start, mut table) in file.view.into_iter().map(|view| (view.span().start, view.into_inner())) {
+                views.add(table.name.take(), Entry { table, source, start })?;
+            }
+        }
+        if bodies.entries.is_empty() {
+            return Err(source.fail(0, "the scene has no [[body]]"));
+        }
+
+        scene.time = scene.epoch;
+        let entities = spawn_all(&mut scene, &bodies)?;
+        for (entry, name) in views.entries.iter().zip(&views.names) {
+            scene.views.push(view(entry, name, &bodies, &entities)?);
+        }
+        // The first view opens, and that is the user's own.
+        if let Some(&first) = own_view.and_then(|name| views.places.get(&name.trim().to_lowercase())) {
+            scene.views[..=first].rotate_right(1);
+        }
+
+        Ok(scene)
+    }
+}
+
+fn view(entry: &Entry<ViewEntry>, name: &str, bodies: &Named<BodyEntry>, entities: &[Entity]) -> Result<View> {
+    let table = &entry.table;
+    let target = bodies.find(
+        entry,
+        "target",
+        table.target.as_ref().ok_or_else(|| entry.fail("name", "a view needs a target"))?,
+    )?;
+    let stance = match (table.eye_km, table.latitude_deg, table.longitude_deg, table.height_km) {
+        (None, None, None, None) => Stance::Framed,
+        (Some(eye), None, None, None) => Stance::At(eye.0),
+        (None, Some(latitude), Some(longitude), height) => Stance::Ground {
+            latitude: latitude.0,
+            longitude: longitude.0,
+            height: height.map_or(EYE_HEIGHT, |height| height.0),
+        },
+        _ => return Err(entry.fail("eye_km", "a view takes either eye_km, or both latitude_deg and longitude_deg")),
+    };
+    let aim = match (table.look_at_km, &table.look_at) {
+        (Some(_), Some(_)) => return Err(entry.fail("look_at", "a view takes either look_at or look_at_km")),
+        (_, Some(name)) => Some(Aim::Body(entities[bodies.find(entry, "look_at", name)?])),
+        (point, None) => point.map(|point| Aim::Point(point.0)),
+    };
+    if matches!((stance, aim.unwrap_or(Aim::Point(glam::DVec3::ZERO))), (Stance::At(eye), Aim::Point(point)) if eye == point)
+    {
+        return Err(entry.fail("eye_km", "the eye is at the point that it looks at"));
+    }
+    Ok(View {
+        name: name.into(),
+        caption: table.caption.clone(),
+        target: entities[target],
+        stance,
+        aim,
+        up: table.up.map(|up| up.0),
+        fov_deg: table.fov_deg.map(|fov| fov.0),
+        time: table.time.map(|time| time.0),
+        exposure: table.exposure.map(|stops| stops.0),
+    })
+}

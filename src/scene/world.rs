@@ -1,0 +1,268 @@
+//! The scene: its entities, their coming and going, and what is asked of them most.
+
+use antumbra::{Body, MAX_STARS, Refraction, Rings, Settings, Shape, Star};
+use glam::{DQuat, DVec3};
+use hecs::{Entity, World};
+
+use super::{
+    blueprint::Blueprint,
+    components::{
+        Casting, Local, MaxAcceleration, Name, Orientation, Parent, Position, Radii, Velocity, entity_of, id_of,
+    },
+    motion::{Course, Spin, Trajectory},
+    systems::{follow_orbits, propagate_transforms, spin_bodies},
+    view::{Aim, View},
+};
+use crate::{
+    failure::{Failure, Result, suggest},
+    frame::{eye::Eye, look::Glow, model::Model},
+};
+
+pub struct Scene {
+    pub(super) world: World,
+    /// In the order of their ids, which for a scene file is that of its tables, parents first.
+    roster: Vec<Entity>,
+    /// The bodies that shine, in the same order.
+    pub stars: Vec<Entity>,
+    pub views: Vec<View>,
+    pub epoch: f64,
+    pub time: f64,
+    pub settings: Settings,
+    /// Whether any position comes from an ephemeris, so that dates matter.
+    pub real: bool,
+}
+
+/// What the shadow library is told of a body.
+#[derive(hecs::Query)]
+pub struct Shadowing<'a> {
+    position: &'a Position,
+    velocity: &'a Velocity,
+    acceleration: &'a MaxAcceleration,
+    orientation: &'a Orientation,
+    shape: &'a Shape,
+    casting: &'a Casting,
+    star: Option<&'a Star>,
+    rings: Option<&'a Rings>,
+    refraction: Option<&'a Refraction>,
+}
+
+impl Shadowing<'_> {
+    pub fn body(&self, entity: Entity) -> Body {
+        let mut body = Body::new(id_of(entity), self.position.0.into(), self.shape.clone());
+        (body.velocity, body.max_acceleration) = (self.velocity.0.into(), self.acceleration.0);
+        (body.casts_shadow, body.shadow_height) = (self.casting.on, self.casting.height);
+        (body.star, body.rings, body.refraction) = (self.star.copied(), self.rings.cloned(), self.refraction.cloned());
+        body.orientation = self.orientation.0.to_array();
+        body
+    }
+}
+
+impl Scene {
+    /// An empty scene at its epoch.
+    pub fn new(epoch: f64, settings: Settings) -> Self {
+        let (roster, stars, views) = Default::default();
+        Self { world: World::new(), roster, stars, views, epoch, time: epoch, settings, real: false }
+    }
+
+    /// Adds a body, at its place for the scene's time. An error says why the scene cannot hold it.
+    pub fn spawn(&mut self, blueprint: Blueprint) -> std::result::Result<Entity, String> {
+        let Blueprint { parent, trajectory, spin, mut components } = blueprint;
+        if components.has::<Star>() && self.stars.len() == MAX_STARS {
+            return Err("a scene may have at most four stars".into());
+        }
+        if parent.is_some_and(|parent| !self.world.contains(parent)) {
+            return Err("its parent is not in the scene".into());
+        }
+        let above = self.body(parent.unwrap_or(Entity::DANGLING));
+        let (local, real) =
+            (trajectory.state(self.time, self.epoch), matches!(trajectory.course, Course::Ephemeris(_)));
+        components.add_bundle((
+            Position(local.position + DVec3::from(above.position)),
+            Velocity(local.velocity + DVec3::from(above.velocity)),
+            MaxAcceleration(trajectory.max_acceleration() + above.max_acceleration),
+            Orientation(spin.orientation(&trajectory, &local, self.time, self.epoch)),
+            local,
+            trajectory,
+            spin,
+        ));
+        parent.map(|parent| components.add(Parent(parent)));
+        let entity = self.world.spawn(components.build());
+        // What is left for the library to refuse are sizes and speeds beyond all reason.
+        if let Err(antumbra::Error::Body { problem, .. }) = antumbra::Reference::new(&[self.body(entity)], None) {
+            self.world.despawn(entity).ok();
+            return Err(problem.into());
+        }
+        self.roster.insert(self.roster.partition_point(|&other| id_of(other) < id_of(entity)), entity);
+        if self.is_star(entity) {
+            self.list_stars();
+        }
+        self.real |= real;
+        Ok(entity)
+    }
+
+    /// Removes a body, with all that move with it and the views that name any of them.
+    pub fn despawn(&mut self, body: Entity) {
+        let doomed: Vec<Entity> =
+            self.bodies().filter(|&other| self.lineage(other).any(|above| above == body)).collect();
+        for entity in doomed {
+            self.world.despawn(entity).ok();
+        }
+        let stays = |body: Entity| -> bool { self.world.contains(body) };
+        self.roster.retain(|&body| stays(body));
+        self.views.retain(|view| stays(view.target) && !matches!(view.aim, Some(Aim::Body(body)) if !stays(body)));
+        self.list_stars();
+    }
+
+    pub(super) fn list_stars(&mut self) {
+        self.stars = self.bodies().filter(|&body| self.is_star(body)).collect();
+    }
+
+    /// Runs the systems that move every body to `time`.
+    pub fn advance(&mut self, time: f64) {
+        self.time = time;
+        follow_orbits(&mut self.world, time, self.epoch);
+        spin_bodies(&mut self.world, time, self.epoch);
+        propagate_transforms(&mut self.world);
+    }
+
+    pub fn bodies(&self) -> impl ExactSizeIterator<Item = Entity> + Clone {
+        self.roster.iter().copied()
+    }
+
+    pub fn get<T: hecs::Component>(&self, body: Entity) -> Option<hecs::Ref<'_, T>> {
+        self.world.get::<&T>(body).ok()
+    }
+
+    /// What the shadow library is told of a body. One that is gone is a point at the origin.
+    pub fn body(&self, body: Entity) -> Body {
+        let found = self.world.query_one::<Shadowing>(body).get().map(|parts| parts.body(body));
+        found.unwrap_or_else(|_| Body::new(id_of(body), [0.0; 3], Shape::point()))
+    }
+
+    /// The same for every body.
+    pub fn shadow_bodies(&self) -> Vec<Body> {
+        self.bodies().map(|body| self.body(body)).collect()
+    }
+
+    /// One body at another time, which moves only its ancestors.
+    pub fn body_at(&self, entity: Entity, time: f64) -> Body {
+        let (mut body, mut sum) = (self.body(entity), Local::default());
+        for above in self.lineage(entity) {
+            let Some(trajectory) = self.get::<Trajectory>(above) else { break };
+            let local = trajectory.state(time, self.epoch);
+            if let Some(spin) = self.get::<Spin>(above).filter(|_| above == entity) {
+                body.orientation = spin.orientation(&trajectory, &local, time, self.epoch).to_array();
+            }
+            sum = Local { position: sum.position + local.position, velocity: sum.velocity + local.velocity };
+        }
+        (body.position, body.velocity) = (sum.position.into(), sum.velocity.into());
+        body
+    }
+
+    /// The ellipse that a body is on now, from its centre.
+    pub fn orbit(&self, body: Entity) -> Vec<DVec3> {
+        self.get::<Trajectory>(body).map(|trajectory| trajectory.ellipse(self.time, self.epoch)).unwrap_or_default()
+    }
+
+    pub fn name(&self, body: Entity) -> String {
+        self.get::<Name>(body).map(|name| name.0.clone()).unwrap_or_default()
+    }
+
+    pub fn radii(&self, body: Entity) -> DVec3 {
+        self.get::<Radii>(body).map_or(DVec3::ZERO, |radii| radii.0)
+    }
+
+    /// The radius of the sphere that holds its solid part.
+    pub fn size(&self, body: Entity) -> f64 {
+        self.radii(body).max_element()
+    }
+
+    /// The same with its air and rings.
+    pub fn bound(&self, body: Entity) -> f64 {
+        self.body(body).bound()
+    }
+
+    pub fn position(&self, body: Entity) -> DVec3 {
+        self.get::<Position>(body).map_or(DVec3::ZERO, |position| position.0)
+    }
+
+    pub fn orientation(&self, body: Entity) -> DQuat {
+        self.get::<Orientation>(body).map_or(DQuat::IDENTITY, |orientation| orientation.0)
+    }
+
+    /// Whether a body is drawn as an ellipsoid.
+    pub fn is_globe(&self, body: Entity) -> bool {
+        self.radii(body).x > 0.0 && self.get::<Model>(body).is_none()
+    }
+
+    pub fn is_star(&self, body: Entity) -> bool {
+        self.get::<Star>(body).is_some()
+    }
+
+    pub fn casts(&self, body: Entity) -> bool {
+        self.get::<Casting>(body).is_some_and(|casting| casting.on)
+    }
+
+    pub fn parent(&self, body: Entity) -> Option<Entity> {
+        self.get::<Parent>(body).map(|parent| parent.0)
+    }
+
+    /// A body, its parent, and so on.
+    pub fn lineage(&self, body: Entity) -> impl Iterator<Item = Entity> {
+        std::iter::successors(Some(body), |&below| self.parent(below))
+    }
+
+    pub fn find(&self, name: &str) -> Result<Entity> {
+        let wanted = name.trim().to_lowercase();
+        let mut names = self.world.query::<(&Name, Entity)>();
+        let names: Vec<(&Name, Entity)> = names.iter().collect();
+        names.iter().find(|(name, _)| name.0.to_lowercase() == wanted).map(|&(_, body)| body).ok_or_else(|| {
+            Failure::Input(format!(
+                "no body is named {name:?}; {}",
+                suggest(name, names.iter().map(|(name, _)| &*name.0))
+            ))
+        })
+    }
+
+    pub fn view(&self, name: &str) -> Result<&View> {
+        self.views.iter().find(|view| view.name.to_lowercase() == name.trim().to_lowercase()).ok_or_else(|| {
+            Failure::Input(format!(
+                "no view is named {name:?}; {}",
+                suggest(name, self.views.iter().map(|view| &*view.name))
+            ))
+        })
+    }
+
+    /// The first view. Without any, the largest body that is not a star.
+    pub fn opening_view(&self) -> View {
+        let rank = |&body: &Entity| -> f64 { if self.is_star(body) { 0.0 } else { self.bound(body) } };
+        let largest = || -> Option<Entity> { self.bodies().max_by(|a, b| rank(a).total_cmp(&rank(b))) };
+        self.views.first().cloned().unwrap_or_else(|| View::of(largest().unwrap_or(Entity::DANGLING)))
+    }
+
+    /// A star's light at a point, where the Sun's is 1 at 1 au.
+    pub fn irradiance(&self, star: Entity, point: DVec3) -> f64 {
+        self.get::<Glow>(star)
+            .map_or(0.0, |glow| glow.irradiance(self.position(star).distance(point).max(self.radii(star).x)))
+    }
+
+    /// The star that gives a body the most light, other than itself.
+    pub fn brightest_star(&self, body: Entity) -> Option<Entity> {
+        let light = |star: &Entity| -> f64 { self.irradiance(*star, self.position(body)) };
+        self.stars.iter().copied().filter(|&star| star != body).max_by(|a, b| light(a).total_cmp(&light(b)))
+    }
+
+    /// Where a body is drawn, from another's centre. Stars are moved by light time, as they are for shadows.
+    pub fn seen_from(&self, observer: Entity, body: Entity) -> DVec3 {
+        if self.is_star(body) {
+            self.body(body).apparent_position(&self.body(observer), self.settings.light_speed).into()
+        } else {
+            self.position(body) - self.position(observer)
+        }
+    }
+
+    /// From an eye to where a body is drawn.
+    pub fn offset(&self, eye: &Eye, body: Entity) -> DVec3 {
+        self.seen_from(entity_of(eye.anchor), body) - eye.offset
+    }
+}
