@@ -57,8 +57,8 @@ fn medium(height: f32) -> Medium {
 }
 
 @vertex
-fn quad(@builtin(vertex_index) index: u32, @builtin(instance_index) rectangle: u32) -> @builtin(position) vec4<f32> {
-    return quad_corner(index, rectangle);
+fn quad(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
+    return quad_corner(index);
 }
 
 @fragment

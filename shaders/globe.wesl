@@ -2,12 +2,14 @@
 
 import package::common::air_tables::{air_diffuse, air_skylight, air_transmittance};
 import package::common::beam::{light_only, star_beam, weighed};
+import package::common::handed::handed;
 import package::common::instance::{instance, pixel_ray};
 import package::common::lamps::lamp_light;
 import package::common::lighting::lighting;
 import package::common::material::{colour_map, material, relief_map};
 import package::common::sphere::{Hit, discriminant, hit_shell, limb_coverage};
 import package::common::view::{NEAR, PI, Pixel, detail_map, quad_corner, storable, wrapped};
+import package::shadow::hand_over;
 import package::variant::{AIRY, CLOUDY, LIGHT_ONLY, ROUGH, STARS, TEXTURED};
 
 struct Ground {
@@ -123,14 +125,24 @@ fn under_clouds(below: vec3<f32>, ray: vec3<f32>) -> vec3<f32> {
     return mix(below, light, cover * saturate((instance.eye.y / grown - 1.0) / 4.0));
 }
 
+struct Corner {
+    @builtin(position) pixel: vec4<f32>,
+    @location(0) @interpolate(flat, either) a: vec4<f32>,
+    @location(1) @interpolate(flat, either) b: vec4<f32>,
+    @location(2) @interpolate(flat, either) c: vec4<f32>,
+    @location(3) @interpolate(flat, either) d: vec4<f32>,
+}
+
 @vertex
-fn quad(@builtin(vertex_index) index: u32, @builtin(instance_index) rectangle: u32) -> @builtin(position) vec4<f32> {
-    return quad_corner(index, rectangle);
+fn quad(@builtin(vertex_index) index: u32) -> Corner {
+    let vectors = hand_over();
+    return Corner(quad_corner(index), vectors[0], vectors[1], vectors[2], vectors[3]);
 }
 
 @fragment
-fn globe(@builtin(position) pixel: vec4<f32>) -> Pixel {
-    let ray = pixel_ray(pixel);
+fn globe(corner: Corner) -> Pixel {
+    handed = mat4x4(corner.a, corner.b, corner.c, corner.d);
+    let ray = pixel_ray(corner.pixel);
     let square = discriminant(ray, instance.eye.y, 1.0);
     let coverage = select(limb_coverage(ray, square), f32(square > 0.0 && ray.z > 0.0), LIGHT_ONLY);
     let hit = hit_shell(ray, instance.eye.y, square);

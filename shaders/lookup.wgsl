@@ -1,4 +1,4 @@
-// The shadow lookup: one matrix and one sample, whatever the number of casters.
+// The shadow lookup: one matrix and at most one sample, whatever the number of casters.
 
 struct AntumbraSlice {
     // x and y over w are texture coordinates; z is the length along a globe's pole.
@@ -9,7 +9,8 @@ struct AntumbraSlice {
     blend_linear: vec4<f32>,
     blend_square: vec2<f32>,
     layer: u32,
-    padding: u32,
+    // 1 for a receiver without texels. Then x, y and z are its red, green and blue light, and w is 0.
+    direct: u32,
 }
 
 struct AntumbraReceiver {
@@ -22,11 +23,17 @@ fn antumbra_texel(
 ) -> vec4<f32> {
     // A slice holds every shadow in view, so outside it there is full light. Where w <= 0 this fails too.
     let limits = slice.bounds * at.w;
-    var texel = vec4(1.0);
+    var texel = select(vec4(1.0), saturate(at.yyxz), slice.direct == 1u);
     if all(at.xy > limits.xy) && all(at.xy < limits.zw) {
         texel = textureSampleLevel(atlas, atlas_sampler, at.xy / at.w, slice.layer, 0.0) * (1.0 / 16384.0);
     }
     return texel;
+}
+
+// A texel's light at a blend from its first depth to its second.
+fn antumbra_blend(texel: vec4<f32>, blend: f32) -> vec3<f32> {
+    let change = (texel.g - texel.r) * clamp(blend - 0.5, -0.8, 0.8);
+    return saturate(vec3(texel.b, 0.5 * (texel.r + texel.g), texel.a) + change);
 }
 
 // The share of one star's red, green and blue light that reaches `position`.
@@ -37,8 +44,7 @@ fn antumbra_light(
     let texel = antumbra_texel(atlas, atlas_sampler, slice, at);
     let blend = dot(slice.blend_linear, vec4(position, 1.0))
         + dot(slice.blend_square, vec2(dot(position, position), at.z * at.z));
-    let change = (texel.g - texel.r) * clamp(blend - 0.5, -0.8, 0.8);
-    return saturate(vec3(texel.b, 0.5 * (texel.r + texel.g), texel.a) + change);
+    return antumbra_blend(texel, blend);
 }
 
 // The same for a receiver without depth: rings, a sheet, or a globe without heights.

@@ -52,8 +52,8 @@ fn ring_lit(star: u32, position: vec3<f32>, view: vec3<f32>, depth: f32) -> vec4
 }
 
 @vertex
-fn quad(@builtin(vertex_index) index: u32, @builtin(instance_index) rectangle: u32) -> @builtin(position) vec4<f32> {
-    return quad_corner(index, rectangle);
+fn quad(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
+    return quad_corner(index);
 }
 
 @fragment

@@ -1,11 +1,11 @@
-// Meshes and sheets.
+// Meshes and sheets, many instances to a draw.
 
-import package::common::beam::{light_only, star_beam, weighed};
-import package::common::instance::instance;
+import package::common::beam::{light_only, open_beam, weighed};
+import package::common::hull::{Carried, HullPoint, Placing, turned};
 import package::common::lamps::{depth_size, depth_texel, lamp_light, spiral};
 import package::common::lighting::{lighting, star_axes};
-import package::common::material::material;
 import package::common::view::{NEAR, Pixel, camera, storable};
+import package::shadow::{carry, hull_light};
 import package::variant::{LIGHT_ONLY, SELF_SHADED, STARS};
 
 struct Vertex {
@@ -17,20 +17,46 @@ struct Vertex {
 
 struct Hull {
     @builtin(position) pixel: vec4<f32>,
-    @location(0) @interpolate(perspective, centroid) position: vec3<f32>,
-    @location(1) @interpolate(flat, either) face: vec3<f32>,
-    @location(2) @interpolate(perspective, centroid) normal: vec3<f32>,
-    @location(3) @interpolate(perspective, centroid) colour: vec3<f32>,
-    @location(4) @interpolate(perspective, centroid) one: f32,
+    // From its centre, and 1.
+    @location(0) @interpolate(perspective, centroid) position: vec4<f32>,
+    // w is `Carried::more_linear`.
+    @location(1) @interpolate(perspective, centroid) normal: vec4<f32>,
+    @location(2) @interpolate(perspective, centroid) albedo: vec3<f32>,
+    @location(3) @interpolate(perspective, centroid) linear: vec4<f32>,
+    // w is 1 for a sheet.
+    @location(4) @interpolate(flat, either) face: vec4<f32>,
+    // From the draw's origin, and its radius.
+    @location(5) @interpolate(flat, either) centre: vec4<f32>,
+    // w is its shine.
+    @location(6) @interpolate(perspective, centroid) fill: vec4<f32>,
+    @location(7) @interpolate(flat, either) same: vec4<f32>,
+    // The first is `Carried::more_same`.
+    @location(8) @interpolate(flat, either) entries: vec4<u32>,
 }
 
 @vertex
-fn hull(vertex: Vertex) -> Hull {
-    let seen = instance.projection * vertex.position + instance.eye.xyz;
-    let pixel = vec4(seen.xy * (2.0 * camera.screen.z) / camera.screen.xy, NEAR, seen.z);
-    let turn = instance.normal_from_local;
-    let position = instance.world_from_local * vertex.position;
-    return Hull(pixel, position, turn * vertex.face, turn * vertex.normal, vertex.colour, 1.0);
+fn hull(vertex: Vertex, placing: Placing) -> Hull {
+    let position = turned(placing, vertex.position) * placing.centre.w;
+    let seen = camera.view_from_world * position + placing.centre.xyz;
+    // Files wind their faces either way, so every face is turned to the eye.
+    var face = turned(placing, vertex.face);
+    face *= select(-1.0, 1.0, dot(camera.view_from_world * face, seen) <= 0.0);
+    var normal = turned(placing, vertex.normal);
+    normal *= select(-1.0, 1.0, dot(normal, face) >= 0.0);
+    let fill = placing.fill.rgb * mix(0.06, 1.0, saturate(0.4 + 0.6 * dot(normal, unpack4x8snorm(placing.entries.x).xyz)));
+    let carried = carry(placing, position);
+    return Hull(
+        vec4(seen.xy * (2.0 * camera.screen.z) / camera.screen.xy, NEAR, seen.z),
+        vec4(position, 1.0),
+        vec4(normal, carried.more_linear),
+        vertex.colour * placing.colour.rgb,
+        carried.linear,
+        vec4(face, placing.colour.w),
+        vec4(placing.centre.xyz * camera.view_from_world - lighting.origin.xyz, placing.fill.w),
+        vec4(fill, 0.4 * placing.colour.g),
+        carried.same,
+        vec4(carried.more_same, placing.entries.yzw),
+    );
 }
 
 // How far the depth map's surface stands above the face's own plane, less what rounding and a gentle hollow may
@@ -42,12 +68,12 @@ fn blocker_height(at: vec3<f32>, slope: vec2<f32>, offset: vec2<f32>, layer: u32
 }
 
 // Finds how high the blockers stand, and filters over the penumbra that a star casts from there.
-fn self_shadow(star: u32, position: vec3<f32>, face: vec3<f32>) -> f32 {
+fn self_shadow(star: u32, position: vec3<f32>, face: vec3<f32>, bound: f32) -> f32 {
     if !SELF_SHADED || (star > 0u && lighting.depth_layers[star] == 0u) {
         return 1.0;
     }
     let layer = lighting.depth_layers[star] - 1u;
-    let at = position * star_axes(star) / instance.eye.w;
+    let at = position * star_axes(star) / bound;
     let tilt = face * star_axes(star);
     let slope = -tilt.xy / max(tilt.z, 0.02);
     let spread = min(lighting.starlight[star].w, 0.1);
@@ -70,26 +96,32 @@ fn self_shadow(star: u32, position: vec3<f32>, face: vec3<f32>) -> f32 {
     return open / 48.0;
 }
 
+// What one star adds.
+fn hull_lit(star: u32, hull: Hull, point: HullPoint, normal: vec3<f32>, view: vec3<f32>) -> vec4<f32> {
+    var beam = open_beam(star, point.position + point.centre);
+    beam.light = hull_light(star, hull.entries[star], point, beam.toward, beam.star_sin)
+        * self_shadow(star, point.position, hull.face.xyz, hull.centre.w);
+    let cosine = dot(normal, beam.toward);
+    // A sheet lets some light through. A hull has a dull shine.
+    let sheet = hull.face.w;
+    let diffuse = max(cosine, -0.3 * cosine * sheet) * max(saturate(dot(hull.face.xyz, beam.toward) * 30.0), sheet);
+    let shine = hull.fill.w * pow(max(dot(normal, normalize(beam.toward + view)), 0.0), 40.0);
+    return select(vec4(beam.full * beam.light * (hull.albedo + shine) * diffuse, 0.0), weighed(beam), LIGHT_ONLY);
+}
+
 fn shade_hull(hull: Hull) -> vec4<f32> {
     // At a centroid, lavapipe divides by the w of the pixel's centre. Left so, the point would sink under its face.
-    let position = hull.position / hull.one;
-    // Files wind their faces either way, so every face is turned to the eye.
+    let unit = 1.0 / hull.position.w;
+    let carried = Carried(hull.linear * unit, hull.normal.w * unit, hull.same, hull.entries.x);
+    let point = HullPoint(hull.position.xyz * unit, hull.centre.xyz, carried);
+    let position = point.position + point.centre;
     let view = -normalize(position + lighting.origin.xyz);
-    let face = hull.face * select(-1.0, 1.0, dot(hull.face, view) >= 0.0);
-    let normal = normalize(hull.normal) * select(-1.0, 1.0, dot(hull.normal, face) >= 0.0);
-    let albedo = hull.colour * material.colour.rgb;
-    var sum = vec4(0.0);
-    for (var star = 0u; star < STARS; star++) {
-        var beam = star_beam(star, position);
-        beam.light *= self_shadow(star, position, face);
-        let cosine = dot(normal, beam.toward);
-        // A sheet lets some light through. A hull has a dull shine.
-        let diffuse = max(cosine, -0.3 * cosine * material.surface.x) * max(saturate(dot(face, beam.toward) * 30.0), material.surface.x);
-        let shine = material.surface.y * pow(max(dot(normal, normalize(beam.toward + view)), 0.0), 40.0);
-        sum += select(vec4(beam.full * beam.light * (albedo + shine) * diffuse, 0.0), weighed(beam), LIGHT_ONLY);
+    let normal = normalize(hull.normal.xyz);
+    var sum = hull_lit(0u, hull, point, normal, view);
+    for (var star = 1u; star < STARS; star++) {
+        sum += hull_lit(star, hull, point, normal, view);
     }
-    let fill = lighting.fill.rgb * mix(0.06, 1.0, saturate(0.4 + 0.6 * dot(normal, lighting.fill_direction.xyz)));
-    let colour = sum.rgb + albedo * (fill + lamp_light(position, normal));
+    let colour = sum.rgb + hull.albedo * (hull.fill.rgb + lamp_light(position, normal));
     return select(vec4(storable(colour), 1.0), light_only(sum), LIGHT_ONLY);
 }
 

@@ -7,8 +7,8 @@ import package::common::view::{NEAR, Pixel, quad_corner, storable};
 import package::variant::LIGHT_ONLY;
 
 @vertex
-fn quad(@builtin(vertex_index) index: u32, @builtin(instance_index) rectangle: u32) -> @builtin(position) vec4<f32> {
-    return quad_corner(index, rectangle);
+fn quad(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
+    return quad_corner(index);
 }
 
 @fragment

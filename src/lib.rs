@@ -1,7 +1,8 @@
 //! Eclipse shadows for space simulations, at one matrix and one texture sample per pixel and star.
 //!
 //! Each frame the host describes its [`Body`]s and [`Camera`]s. A [`Controller`] finds who shades whom and gives each
-//! shaded receiver a slice of one texture array, the [`Atlas`]. The host's own shaders read it through [`WGSL`].
+//! shaded receiver the cheapest [`Tier`] that is exact enough: a value, a gradient, or a slice of one texture array,
+//! the [`Atlas`]. The host's own shaders read any of them through [`WGSL`].
 //! [`Shadows`] wraps the three with a ready bind group, and is where most hosts start.
 //!
 //! The host owns the device, the encoder and the pass. The library needs only wgpu's default limits.
@@ -39,6 +40,7 @@ mod wgsl;
 
 pub use outline::{Mesh, OutlineError, Sheet};
 pub use shadow::{
-    Atlas, Band, Body, Camera, Controller, Error, Frame, LimbDarkening, MAX_STARS, Pair, Part, Plan, ReceiverUniform,
-    Redraw, Reference, Refraction, Rings, Settings, Shadows, Shape, Slice, Star, Stats, WGSL, pairs, pairs_brute_force,
+    Atlas, Band, Body, Camera, Cause, Controller, Error, Frame, LimbDarkening, MAX_STARS, Pair, Part, Plan,
+    ReceiverUniform, Redraw, Reference, Refraction, Rings, Settings, Shade, Shadows, Shape, Slice, Star, Stats,
+    TableEntry, Tier, WGSL, pairs, pairs_brute_force,
 };

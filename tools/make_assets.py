@@ -79,6 +79,14 @@ def ship() -> None:
     obj.save("ship.obj")
 
 
+def skiff() -> None:
+    """A craft of 20 m in few triangles, for fleets."""
+    obj = Obj()
+    obj.lathe((0, 0, 0), (1, 0, 0), [(-9, 1.6), (2, 2.2), (11, 0.3)], WHITE, 4)
+    obj.box((-4, 0, 0), (5, 19, 0.3), GOLD)
+    obj.save("skiff.obj")
+
+
 def station() -> None:
     """A wheel of radius 1 about +Z, with six spokes, a hub and two wings."""
     obj = Obj()
@@ -155,6 +163,7 @@ def stars(catalogue: Path) -> None:
 
 if __name__ == "__main__":
     ship()
+    skiff()
     station()
     lumpy("phobos.obj", (13.0, 11.4, 9.1), 1, [((0.65, -0.75, 0), 0.42)])
     lumpy("deimos.obj", (7.8, 6.0, 5.1), 2, [])

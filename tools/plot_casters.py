@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 COUNTS = [2**power for power in range(9)]
-COLOURS = {"loop-all": "#b0b0b0", "loop-culled": "#d1495b", "loop-linear": "#e09f3e", "atlas": "#00798c"}
+COLOURS = {"loop-all": "#b0b0b0", "loop-culled": "#d1495b", "loop-table": "#6a4c93", "loop-linear": "#e09f3e", "atlas": "#00798c"}
 LEFT, RIGHT, TOP, BOTTOM = 70, 620, 50, 370
 WORLD = """
 body = [

@@ -9,15 +9,22 @@ struct Beam {
     // Its light there if nothing is in the way, and the share of that which arrives.
     full: vec3<f32>,
     light: vec3<f32>,
+    // Of its angular radius.
+    star_sin: f32,
 }
 
-// Planet, ring, ship and air all get their shadow here.
-fn star_beam(star: u32, position: vec3<f32>) -> Beam {
+fn open_beam(star: u32, position: vec3<f32>) -> Beam {
     let offset = lighting.stars[star].xyz - position * lighting.stars[star].w;
     let nearness = inverseSqrt(dot(offset, offset));
-    let toward = offset * nearness;
-    let light = shadow_light(star, position, toward, lighting.starlight[star].w * nearness);
-    return Beam(toward, lighting.starlight[star].rgb * (nearness * nearness), light);
+    let starlight = lighting.starlight[star];
+    return Beam(offset * nearness, starlight.rgb * (nearness * nearness), vec3(1.0), starlight.w * nearness);
+}
+
+// Planet, ring and air get their shadow here.
+fn star_beam(star: u32, position: vec3<f32>) -> Beam {
+    var beam = open_beam(star, position);
+    beam.light = shadow_light(star, position, beam.toward, beam.star_sin);
+    return beam;
 }
 
 // For `--aov light`: a beam's light times its weight, and the weight. The stars are white there.

@@ -1,4 +1,4 @@
-// Group 1 of the scene pass: the light on one part of a body. Binding 1 belongs to the `shadow` module.
+// Group 1 of the scene pass: the light on one part of a body, or on many meshes. Binding 1 belongs to the `shadow` module.
 //
 // A `position` is in km and scene axes, from the draw's origin: the body's centre, or the eye when it is close.
 
@@ -13,8 +13,7 @@ struct Lamp {
 struct Lighting {
     // The origin, from the eye.
     origin: vec4<f32>,
-    // Light from the nearest globe.
-    fill_direction: vec4<f32>,
+    // The night sky's light.
     fill: vec4<f32>,
     // The direction from the origin, and 1 over the distance.
     stars: array<vec4<f32>, 4>,

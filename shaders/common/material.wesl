@@ -16,7 +16,7 @@ struct Material {
     // Stars: the colour at the rim.
     accent: vec4<f32>,
     // Globes: the height of clouds in radii, 1 if there is sea, the strength of small hills, and of dust.
-    // Rings: their run of `data`. Ships: 1 if flat, and their shine. Stars: the colour of the corona.
+    // Rings: their run of `data`. Stars: the colour of the corona.
     surface: vec4<f32>,
     air: Air,
 }

@@ -7,6 +7,7 @@ const NEAR = 1e-6;
 struct Camera {
     // The picture's size, and its focal length, in pixels.
     screen: vec4<f32>,
+    view_from_world: mat3x3<f32>,
 }
 
 @group(0) @binding(0) var<uniform> camera: Camera;
@@ -24,10 +25,10 @@ struct Pixel {
     @builtin(frag_depth) depth: f32,
 }
 
-// A draw is cut into rectangles, each an instance that `data` holds.
-fn quad_corner(index: u32, rectangle: u32) -> vec4<f32> {
-    let pixel = select(data[rectangle].xy, data[rectangle].zw, vec2((index & 1u) == 1u, index > 1u));
-    return vec4((pixel / camera.screen.xy - 0.5) * vec2(2.0, -2.0), 0.0, 1.0);
+// One triangle over the whole picture, which scissors cut to a draw's rectangles. Two triangles would shade the pixels
+// along their diagonal twice.
+fn quad_corner(index: u32) -> vec4<f32> {
+    return vec4(vec2(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
 }
 
 // The largest value that a 16-bit float target holds, less a little for blending.

@@ -8,9 +8,10 @@
 const BANDS = 64u;
 const ALL = vec4(0xffffffffu);
 
-// Keep private arrays small: lavapipe's time to compile grows with the square of their words, to minutes at 2,000.
-// So once the solid casters are in, rings use this one too, for the bits of each quarter's light as an f32.
-var<private> hidden: array<vec4<u32>, BANDS>;
+// The bands are worked through in blocks, which keeps this array to 32 words: a GPU spills larger ones to memory.
+// Once a block's solid casters are in, rings use it too, for the bits of each quarter's light as an f32.
+const BLOCK = BANDS / 8u;
+var<private> hidden: array<vec4<u32>, BLOCK>;
 
 struct Band {
     y: vec4<f32>,
@@ -63,7 +64,7 @@ fn band_range(caster: Caster, sky: Sky) -> vec2<u32> {
 }
 
 // A chord's rays span a plane, which cuts the unit sphere in a circle. They are hidden between its two tangents.
-fn hide_ellipsoid(caster: Caster, ball: Ball, sky: Sky, darkening: f32) {
+fn hide_ellipsoid(caster: Caster, ball: Ball, sky: Sky, rows: vec2<u32>, darkening: f32) {
     // Axes with x along the chords, and z as near to the star's centre as that allows.
     let u = vec4(sky.u, 0.0) * caster.rows;
     let v = vec4(sky.v, 0.0) * caster.rows;
@@ -75,8 +76,7 @@ fn hide_ellipsoid(caster: Caster, ball: Ball, sky: Sky, darkening: f32) {
     let middle = w * axes * unit;
     let upward = v * axes * unit;
     let centre = ball.centre * axes;
-    let range = band_range(caster, sky);
-    for (var index = range.x; index < range.y; index++) {
+    for (var index = rows.x; index < rows.y; index++) {
         let band = band_at(index, darkening);
         let y = upward.y * band.y;
         let z = middle.z + upward.z * band.y;
@@ -94,7 +94,7 @@ fn hide_ellipsoid(caster: Caster, ball: Ball, sky: Sky, darkening: f32) {
         let right = (centre.x * ball.tangent + ahead * radius) * reach / max(right_z, vec4(1e-20)) - shift;
         // A tangent that points backwards lands far outside the chord, on its own side.
         let cells = cells_past(band, left) & ~cells_past(band, right);
-        hidden[index] |= select(vec4(0u), cells, min(radius2, max(left_z, right_z)) > vec4(0.0));
+        hidden[index % BLOCK] |= select(vec4(0u), cells, min(radius2, max(left_z, right_z)) > vec4(0.0));
     }
 }
 
@@ -102,8 +102,9 @@ fn open_share(cells: vec4<u32>) -> vec4<f32> {
     return vec4<f32>(countOneBits(~cells)) / 32.0;
 }
 
-// The light from the cells that are not hidden, each dimmed by the rings before it.
-fn sum_bands(job: Job, darkening: vec3<f32>, ringed: bool) -> vec3<f32> {
+// The flux from a block's cells that are not hidden, each dimmed by the rings before it, and that from all of them.
+// It leaves the array clear.
+fn sum_bands(job: Job, first: u32, darkening: vec3<f32>, ringed: bool) -> mat2x3<f32> {
     var arrived = vec3(0.0);
     var total = vec3(0.0);
     // A chord's flux is the sum of law[k] · half_width^(k + 1) · ∫(1 - t²)^(k/2) dt.
@@ -113,9 +114,10 @@ fn sum_bands(job: Job, darkening: vec3<f32>, ringed: bool) -> vec3<f32> {
     let a3 = job.law[3].rgb * (3.0 * PI / 8.0);
     let a4 = job.law[4].rgb * (16.0 / 15.0);
     let a5 = job.law[5].rgb * (5.0 * PI / 16.0);
-    for (var index = 0u; index < BANDS; index++) {
-        let band = band_at(index, darkening.g);
+    for (var index = 0u; index < BLOCK; index++) {
+        let band = band_at(first + index, darkening.g);
         let word = hidden[index];
+        hidden[index] = vec4(0u);
         let open = select(open_share(word), bitcast<vec4<f32>>(word), ringed);
         let c = band.half_width;
         // The quarters have equal flux in green. A colour that darkens more has more of its flux in the inner two.
@@ -129,7 +131,7 @@ fn sum_bands(job: Job, darkening: vec3<f32>, ringed: bool) -> vec3<f32> {
         arrived += open * flux;
         total += vec4(1.0) * flux;
     }
-    return arrived / total;
+    return mat2x3(arrived, total);
 }
 
 // What a caster's air bends toward the point.
@@ -184,35 +186,45 @@ fn gather(job: Job, texel: Texel, depth: u32, last_kind: u32) -> vec3<f32> {
     }
 
     let darkening = linear_darkening(job);
-    // The array starts as zeros, so only the second depth has to clear it.
-    for (var index = 0u; index < BANDS * depth; index++) {
-        hidden[index] = vec4(0u);
-    }
-    for (var slot = texel.tile.first; slot < end; slot++) {
+    var crossings = Crossings();
+    for (var slot = texel.tile.first; slot < end && last_kind == OUTLINE; slot++) {
         let caster = casters[lists[slot]];
-        if !general || caster.kind == ELLIPSOID {
-            let ball = see_ball(caster, sky);
-            if ball.gap < caster.stretch * sky.tangent {
-                hide_ellipsoid(caster, ball, sky, darkening.g);
-            }
-        } else if last_kind == OUTLINE && caster.kind == OUTLINE && outline_in_reach(caster, sky) {
-            hide_outline(caster, sky, darkening.g);
+        if caster.kind == OUTLINE && outline_in_reach(caster, sky) {
+            crossings = add_crossings(crossings, caster, sky, slot);
         }
     }
-    if general && ringed {
-        for (var index = 0u; index < BANDS; index++) {
-            hidden[index] = bitcast<vec4<u32>>(open_share(hidden[index]));
-        }
-        let at = vec2<f32>(texel.at);
-        let steps = mat2x3(texel_point(job, at + vec2(1.0, 0.0), depth), texel_point(job, at + vec2(0.0, 1.0), depth));
+    let at = vec2<f32>(texel.at);
+    let steps = mat2x3(texel_point(job, at + vec2(1.0, 0.0), depth), texel_point(job, at + vec2(0.0, 1.0), depth));
+    var flux = mat2x3<f32>();
+    for (var first = 0u; first < BANDS; first += BLOCK) {
+        let runs = crossings.lower.x;
+        crossings = Crossings(vec4(crossings.lower.yzw, crossings.upper.x), crossings.upper.yzwx, crossings.ahead);
         for (var slot = texel.tile.first; slot < end; slot++) {
             let caster = casters[lists[slot]];
-            if caster.kind == RINGS {
-                dim_by_rings(caster, sky, steps - mat2x3(sky.point, sky.point));
+            if !general || caster.kind == ELLIPSOID {
+                let rows = clamp(band_range(caster, sky), vec2(first), vec2(first + BLOCK));
+                let ball = see_ball(caster, sky);
+                if rows.x < rows.y && ball.gap < caster.stretch * sky.tangent {
+                    hide_ellipsoid(caster, ball, sky, rows, darkening.g);
+                }
+            } else if last_kind == OUTLINE && caster.kind == OUTLINE && (crossings.ahead & slot_bit(slot)) != 0u {
+                hide_outline(caster, sky, first, runs, darkening.g);
             }
         }
+        if general && ringed {
+            for (var index = 0u; index < BLOCK; index++) {
+                hidden[index] = bitcast<vec4<u32>>(open_share(hidden[index]));
+            }
+            for (var slot = texel.tile.first; slot < end; slot++) {
+                let caster = casters[lists[slot]];
+                if caster.kind == RINGS {
+                    dim_by_rings(caster, sky, first, steps - mat2x3(sky.point, sky.point));
+                }
+            }
+        }
+        flux += sum_bands(job, first, darkening, general && ringed);
     }
-    return (sum_bands(job, darkening, general && ringed) + glow) * even;
+    return (flux[0] / flux[1] + glow) * even;
 }
 
 fn paint(texel: Texel, last_kind: u32) {

@@ -12,8 +12,7 @@ struct Winding {
     sixteens: vec4<u32>,
 }
 
-// Bands are filled in eight blocks, which keeps the array small. It is all zero between blocks.
-const BLOCK = BANDS / 8u;
+// It is all zero between casters.
 var<private> windings: array<Winding, BLOCK>;
 
 // Adds 1 to the counters of `cells`, or takes 1 away in the lanes where `down` is all ones.
@@ -55,37 +54,49 @@ fn see_edge(caster: Caster, sky: Sky, index: u32) -> Edge {
     return Edge(a, b, bands_between(vec2(min(a.y, b.y), max(a.y, b.y))) * u32(min(a.x, b.x) < 1.0), start.z);
 }
 
-fn hide_outline(caster: Caster, sky: Sky, darkening: f32) {
-    // The edges fall into 32 runs. Each block of bands gets a word that says which runs cross it.
+// Each outline's edges fall into 32 runs. Each block of bands has a word that says which runs cross it, of any outline.
+struct Crossings {
+    lower: vec4<u32>,
+    upper: vec4<u32>,
+    // A bit for each caster that has some of its outline before the point.
+    ahead: u32,
+}
+
+fn slot_bit(slot: u32) -> u32 {
+    return 1u << (slot % 32u);
+}
+
+fn add_crossings(before: Crossings, caster: Caster, sky: Sky, slot: u32) -> Crossings {
     let edges = caster.count / 2u;
     let run = (edges + 31u) / 32u;
-    var lower = vec4(0u);
-    var upper = vec4(0u);
-    var ahead = 0.0;
+    var found = before;
     for (var index = 0u; index < edges; index++) {
         let edge = see_edge(caster, sky, index);
-        let bit = vec4(u32(edge.rows.x < edge.rows.y) << (index / run));
+        let crosses = edge.rows.x < edge.rows.y;
+        let bit = vec4(u32(crosses) << (index / run));
         let first = vec4(edge.rows.x / BLOCK);
         let past = vec4((edge.rows.y + BLOCK - 1u) / BLOCK);
-        lower |= bit * vec4<u32>(first <= vec4(0u, 1u, 2u, 3u)) * vec4<u32>(past > vec4(0u, 1u, 2u, 3u));
-        upper |= bit * vec4<u32>(first <= vec4(4u, 5u, 6u, 7u)) * vec4<u32>(past > vec4(4u, 5u, 6u, 7u));
-        ahead = max(ahead, edge.ahead);
+        found.lower |= bit * vec4<u32>(first <= vec4(0u, 1u, 2u, 3u)) * vec4<u32>(past > vec4(0u, 1u, 2u, 3u));
+        found.upper |= bit * vec4<u32>(first <= vec4(4u, 5u, 6u, 7u)) * vec4<u32>(past > vec4(4u, 5u, 6u, 7u));
+        found.ahead |= select(0u, slot_bit(slot), edge.ahead > 0.0);
     }
-    for (var first = 0u; first < BANDS && ahead > 0.0; first += BLOCK) {
-        let crossing = lower.x;
-        lower = vec4(lower.yzw, upper.x);
-        upper = upper.yzwx;
-        for (var runs = crossing; runs != 0u; runs &= runs - 1u) {
-            let start = firstTrailingBit(runs) * run;
-            for (var index = start; index < min(start + run, edges); index++) {
-                wind(see_edge(caster, sky, index), first, darkening);
-            }
+    return found;
+}
+
+// Fills the block that starts at the band `first`, which the runs in `crossing` cross.
+fn hide_outline(caster: Caster, sky: Sky, first: u32, crossing: u32, darkening: f32) {
+    let edges = caster.count / 2u;
+    let run = (edges + 31u) / 32u;
+    for (var runs = crossing; runs != 0u; runs &= runs - 1u) {
+        let start = firstTrailingBit(runs) * run;
+        for (var index = start; index < min(start + run, edges); index++) {
+            wind(see_edge(caster, sky, index), first, darkening);
         }
-        for (var row = 0u; row < BLOCK && crossing != 0u; row++) {
-            let winding = windings[row];
-            hidden[first + row] |= winding.ones | winding.twos | winding.fours | winding.eights | winding.sixteens;
-            windings[row] = Winding();
-        }
+    }
+    for (var row = 0u; row < BLOCK && crossing != 0u; row++) {
+        let winding = windings[row];
+        hidden[row] |= winding.ones | winding.twos | winding.fours | winding.eights | winding.sixteens;
+        windings[row] = Winding();
     }
 }
 

@@ -39,7 +39,9 @@ fn cross_rings(caster: Caster, sky: Sky, blur: f32) -> Crossing {
     let climb = -ray.z * sign(origin.z);
     let lean = sky.tangent * length(ray.xy);
     var crossing = Crossing(-1.0, axes[2], vec2(0u, caster.count));
-    if climb + lean <= 0.0 || abs(origin.z) > (climb + lean) * (length(origin.xy) + 1.0) * 2.0 {
+    // No ray reaches the plane, or all run past the rings on their way there.
+    let run = abs(origin.z) * (length(ray.xy) - sky.tangent);
+    if climb + lean <= 0.0 || run > (climb + lean) * (length(origin.xy) + 1.0) * 2.0 {
         crossing.even = 1.0;
     } else if climb > 2.0 * lean {
         let distance = abs(origin.z) / climb;
@@ -65,8 +67,8 @@ fn cross_rings(caster: Caster, sky: Sky, blur: f32) -> Crossing {
     return crossing;
 }
 
-// `texel` holds the steps to the next texels in x and y.
-fn dim_by_rings(caster: Caster, sky: Sky, texel: mat2x3<f32>) {
+// Dims the block that starts at the band `first`. `texel` holds the steps to the next texels in x and y.
+fn dim_by_rings(caster: Caster, sky: Sky, first: u32, texel: mat2x3<f32>) {
     let crossing = cross_rings(caster, sky, 0.0);
     if crossing.even >= 0.0 {
         return;
@@ -85,7 +87,7 @@ fn dim_by_rings(caster: Caster, sky: Sky, texel: mat2x3<f32>) {
     let blur = select(0.0, width, fine);
     let steps = select(crossing.steps, wide, fine);
 
-    for (var index = 0u; index < BANDS; index++) {
+    for (var index = first; index < first + BLOCK; index++) {
         let band = band_at(index, 0.0);
         // Each ray takes another place along its quarter.
         let scatter = fract(f32(index) * 0.618034 + vec4(0.0, 0.25, 0.5, 0.75));
@@ -103,6 +105,6 @@ fn dim_by_rings(caster: Caster, sky: Sky, texel: mat2x3<f32>) {
         );
         let slant = sqrt(1.0 + sky.tangent * sky.tangent * (x * x + band.y * band.y)) / max(abs(rise), vec4(1e-12));
         let kept = exp(-select(vec4(0.0), depth * slant, distance > vec4(0.0)));
-        hidden[index] = bitcast<vec4<u32>>(bitcast<vec4<f32>>(hidden[index]) * kept);
+        hidden[index - first] = bitcast<vec4<u32>>(bitcast<vec4<f32>>(hidden[index - first]) * kept);
     }
 }

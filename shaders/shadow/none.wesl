@@ -1,5 +1,7 @@
 // Full light. It shows what a module that stands for `shadow` must declare.
 
+import package::common::hull::{Carried, HullPoint, Placing};
+
 // Whether steps through air may share their samples.
 const THINNED = false;
 
@@ -8,7 +10,22 @@ fn shadow_light(star: u32, position: vec3<f32>, toward: vec3<f32>, star_sin: f32
     return vec3(1.0);
 }
 
+// What `shadow_light` finds in `handed`, if the variant is HANDED.
+fn hand_over() -> mat4x4<f32> {
+    return mat4x4<f32>();
+}
+
 // How many samples a straight path is worth.
 fn samples_between(star: u32, start: vec3<f32>, end: vec3<f32>) -> f32 {
     return 0.0;
+}
+
+// What a vertex of an instanced mesh can do for its pixels.
+fn carry(placing: Placing, position: vec3<f32>) -> Carried {
+    return Carried();
+}
+
+// `shadow_light` for such a mesh. The first star has `point.carried` in place of its entry.
+fn hull_light(star: u32, entry: u32, point: HullPoint, toward: vec3<f32>, star_sin: f32) -> vec3<f32> {
+    return vec3(1.0);
 }

@@ -16,5 +16,6 @@ mod state;
 pub mod still;
 #[cfg(test)]
 mod tests;
+mod tiers;
 mod widgets;
 pub mod window;

@@ -1,8 +1,10 @@
 //! Times shadow modes against each other. They take turns frame by frame, each with its own state.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::{floor::Floor, mode::Mode};
+use antumbra::Reference;
+
+use super::{floor::Floor, judge::Judge, mode::Mode};
 use crate::{
     failure::Result,
     frame::render_frame::RenderFrame,
@@ -13,11 +15,18 @@ use crate::{
         renderer::Renderer,
         timing::{Stage, Times},
     },
-    scene::{shot::Sequence, world::Scene},
+    scene::{
+        shot::{Sequence, Shot},
+        world::Scene,
+    },
 };
 
 /// Frames before the timed ones, in which pipelines are made and maps are baked.
 const WARM_UP: u32 = 4;
+/// The share of the progress that judging the light stands for, and how long a step of it takes.
+const JUDGING: (f64, Duration) = (0.2, Duration::from_millis(30));
+/// A mode whose light errs by no more than this in 99% of shadowed pixels counts as exact.
+pub const EXACT: f64 = 0.01;
 
 /// Means per frame, but for the percentile.
 #[derive(Clone, Debug, Default, serde::Serialize)]
@@ -35,6 +44,11 @@ pub struct Figures {
     pub gpu_slices_ms: Option<f64>,
     pub gpu_scene_ms: Option<f64>,
     pub gpu_post_ms: Option<f64>,
+    /// The last frame's light against the reference, in 99% of shadowed pixels and at worst, if it shows any.
+    pub error_p99: Option<f64>,
+    pub error_max: Option<f64>,
+    /// What the last frame's slices take.
+    pub atlas_bytes: u64,
 }
 
 struct Sample {
@@ -52,6 +66,7 @@ pub struct Comparison {
     floor: Floor,
     target: wgpu::TextureView,
     done: u32,
+    judge: Option<Judge>,
 }
 
 pub fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
@@ -68,16 +83,48 @@ impl Comparison {
             .collect::<Result<_>>()?;
         let target =
             gpu::view(&renderer.gpu.target("picture", sequence.first.size, wgpu::TextureFormat::Rgba8Unorm, 1));
-        Ok(Self { sequence, modes, frame: RenderFrame::default(), floor: Floor::new(&renderer.gpu), target, done: 0 })
+        Ok(Self {
+            sequence,
+            modes,
+            frame: RenderFrame::default(),
+            floor: Floor::new(&renderer.gpu),
+            target,
+            done: 0,
+            judge: None,
+        })
     }
 
     /// From 0 to 1.
     pub fn progress(&self) -> f64 {
-        f64::from(self.done) / f64::from(WARM_UP + self.sequence.frames)
+        let timed = f64::from(self.done) / f64::from(WARM_UP + self.sequence.frames);
+        1.0 - (1.0 - JUDGING.0) * (1.0 - timed) - JUDGING.0 * (1.0 - self.judge.as_ref().map_or(0.0, Judge::progress))
     }
 
-    /// One frame of each mode.
+    /// One frame of each mode. After the last, a share of the work of judging their light.
     pub fn step(&mut self, renderer: &mut Renderer, scene: &mut Scene) -> Result<()> {
+        if self.done < WARM_UP + self.sequence.frames {
+            return self.time_frame(renderer, scene);
+        }
+        let last = self.sequence.shot(f64::from(self.sequence.frames - 1));
+        scene.shoot(&Shot { light_only: true, ..last }, &mut self.frame);
+        // The reference leaves out what air refracts.
+        self.frame.bodies.iter_mut().for_each(|body| body.refraction = None);
+        let Some(judge) = &mut self.judge else {
+            let pictures = self
+                .modes
+                .iter_mut()
+                .map(|(_, lighting, _)| Ok(renderer.linear_picture(&self.frame, lighting, None)?.into_rgb32f()));
+            self.judge = Some(Judge::new(pictures.collect::<Result<_>>()?));
+            return Ok(());
+        };
+        let (reference, start) = (Reference::new(&self.frame.bodies, self.frame.light_speed)?, Instant::now());
+        while judge.progress() < 1.0 && start.elapsed() < JUDGING.1 {
+            judge.step(scene, &self.frame, &reference);
+        }
+        Ok(())
+    }
+
+    fn time_frame(&mut self, renderer: &mut Renderer, scene: &mut Scene) -> Result<()> {
         let shot = self.sequence.shot(f64::from(self.done) - f64::from(WARM_UP));
         // The order turns, so that no mode always follows the same other.
         let count = self.modes.len();
@@ -116,7 +163,7 @@ impl Comparison {
     }
 
     pub fn figures(&self) -> Vec<(Mode, Figures)> {
-        let figures = |samples: &[Sample]| -> Figures {
+        let figures = |samples: &[Sample], errors: Option<[f64; 2]>| -> Figures {
             let average = |value: fn(&Sample) -> f64| -> f64 { mean(samples.iter().map(value)).unwrap_or(0.0) };
             let on_gpu = |stage: Stage| -> Option<f64> {
                 mean(samples.iter().filter_map(|sample| Some(sample.gpu?[stage as usize])))
@@ -139,9 +186,19 @@ impl Comparison {
                 gpu_slices_ms: on_gpu(Stage::Slices),
                 gpu_scene_ms: on_gpu(Stage::Scene),
                 gpu_post_ms: on_gpu(Stage::Post),
+                error_p99: errors.map(|errors| errors[0]),
+                error_max: errors.map(|errors| errors[1]),
+                atlas_bytes: samples.last().map_or(0, |sample| sample.stats.bytes_used),
             }
         };
-        self.modes.iter().map(|(mode, _, samples)| (*mode, figures(samples))).collect()
+        let errors = |place: usize| -> Option<[f64; 2]> {
+            self.judge.as_ref()?.verdict(place).filter(|_| self.modes[place].0 != Mode::Floor)
+        };
+        self.modes
+            .iter()
+            .enumerate()
+            .map(|(place, (mode, _, samples))| (*mode, figures(samples, errors(place))))
+            .collect()
     }
 }
 
@@ -151,4 +208,61 @@ pub fn shadow_cost(figures: &[(Mode, Figures)], mode: Mode) -> Option<f64> {
         figures.iter().find(|(mode, _)| *mode == wanted).map(|(_, figures)| figures.scene_ms)
     };
     Some(scene_ms(mode)? - scene_ms(Mode::Off)?).filter(|_| !matches!(mode, Mode::Off | Mode::Floor))
+}
+
+/// Who wins, in a sentence or two. Costs within 2% of `off` of each other are level.
+pub fn winner(figures: &[(Mode, Figures)]) -> Option<String> {
+    let noise = 0.02 * figures.iter().find(|(mode, _)| *mode == Mode::Off)?.1.scene_ms;
+    let entry = |(mode, own): &(Mode, Figures)| -> Option<(Mode, f64, Option<f64>)> {
+        Some((*mode, shadow_cost(figures, *mode)?.max(0.0), own.error_p99))
+    };
+    let mut entries: Vec<(Mode, f64, Option<f64>)> = figures.iter().filter_map(entry).collect();
+    entries.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let &(cheapest, least, error) = entries.first()?;
+    let Some(error) = error else { return Some("No shadow is in view, so there is nothing to win.".into()) };
+    let exact: Vec<&(Mode, f64, Option<f64>)> = entries.iter().filter(|entry| entry.2 <= Some(EXACT)).collect();
+    let mut text = match exact[..] {
+        [] => format!("No mode is within {EXACT} of the true light here."),
+        [(best, ..)] => format!("{} wins, as the only mode within {EXACT} of the true light.", best.name()),
+        [(best, cost, _), (next, more, _), ..] if more - cost < noise => {
+            format!("{} and {} are level, and both exact.", best.name(), next.name())
+        }
+        [(best, cost, _), (next, more, _), ..] => {
+            format!(
+                "{} wins: of the exact modes it is {:.2} ms cheaper than {}.",
+                best.name(),
+                more - cost,
+                next.name()
+            )
+        }
+    };
+    if exact.first().is_none_or(|best| best.1 - least > noise) {
+        text += &format!(" {} is cheapest, but errs by {error:.3}.", cheapest.name());
+    }
+    Some(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_winner_is_the_cheapest_exact_mode() {
+        let say = |rows: [(f64, f64); 3]| {
+            let modes =
+                [Mode::Atlas, Mode::LoopTable, Mode::LoopLinear].into_iter().zip(rows).chain([(Mode::Off, (0.0, 1.0))]);
+            let figures = |(cost, error): (f64, f64)| Figures {
+                scene_ms: 10.0 + cost,
+                error_p99: Some(error),
+                ..Default::default()
+            };
+            winner(&modes.map(|(mode, row)| (mode, figures(row))).collect::<Vec<_>>()).unwrap()
+        };
+        assert_eq!(
+            say([(3.0, 0.0), (2.0, 0.0), (1.0, 0.1)]),
+            "loop-table wins: of the exact modes it is 1.00 ms cheaper than atlas. loop-linear is cheapest, but errs by 0.100."
+        );
+        assert_eq!(say([(1.0, 0.0), (1.1, 0.0), (1.0, 0.1)]), "atlas and loop-table are level, and both exact.");
+        assert!(say([(1.0, 0.0), (2.0, 0.5), (2.0, 0.5)]).starts_with("atlas wins, as the only"));
+    }
 }

@@ -1,51 +1,124 @@
-//! The per-pixel baselines. See `shaders/bench/`.
+//! The per-pixel baselines. See `shaders/bench/loops.wesl`.
 
 use antumbra::{Controller, MAX_STARS, Part, Plan};
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 
+use super::table::DiscTables;
 use crate::{
     failure::Result,
     render::{
         blocks::Blocks,
-        lighting::{Baseline, Receiving, Shading},
+        gpu::Gpu,
+        lighting::{Baseline, HullShading, Receiving, Shading},
         variant::ShadowModule,
     },
 };
 
+/// In the shader's order. All but the first run over only the casters that passed the test.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Formula {
+    EveryBody,
     Overlap,
     Linear,
+    Table,
 }
 
-/// Mirrors `Casters` in `shaders/common/casters.wesl`.
+/// Mirrors `Casters` in the shader.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct CastersBlock {
     pub runs: [[u32; 4]; MAX_STARS],
+    pub texels: [f32; MAX_STARS],
     pub unrolled: [[f32; 4]; 12],
+}
+
+/// One star's casters in `data`. The element before them holds their end.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    start: u32,
+    end: u32,
+    /// Half the width of their sharpest penumbra.
+    blur: f64,
 }
 
 pub struct PixelLoop {
     formula: Formula,
-    /// Whether it runs over only the casters that passed the test.
-    culled: bool,
-    /// Each star's run of `data` that holds every body, once this frame has needed it.
-    everyone: [Option<[u32; 2]>; MAX_STARS],
+    tables: Option<DiscTables>,
+    error_budget: f64,
+    /// Each star's run that holds every body, once this frame has needed it.
+    everyone: [Option<Run>; MAX_STARS],
 }
 
 impl PixelLoop {
-    pub fn new(formula: Formula, culled: bool) -> Self {
-        Self { formula, culled, everyone: [None; MAX_STARS] }
+    pub fn new(gpu: &Gpu, formula: Formula) -> Self {
+        let tables = (formula == Formula::Table).then(|| DiscTables::new(gpu));
+        Self { formula, tables, error_budget: 0.0, everyone: [None; MAX_STARS] }
+    }
+
+    /// Each star's casters, or `None` if there are none at all.
+    fn runs(&mut self, receiver: &Receiving, plan: &Plan, data: &mut Vec<[f32; 4]>) -> Option<[Run; MAX_STARS]> {
+        let &Receiving { frame, index, part, origin } = receiver;
+        let body = &frame.bodies[index];
+        let radius = |caster: usize| -> f64 { frame.radii(caster).x + frame.bodies[caster].shadow_height };
+        let solid = |&caster: &usize| -> bool { frame.bodies[caster].casts_shadow && frame.radii(caster).x > 0.0 };
+        let seen =
+            |other: usize| -> DVec3 { DVec3::from(frame.bodies[other].apparent_position(body, frame.light_speed)) };
+        let mut runs = [Run::default(); MAX_STARS];
+        for ((run, everyone), &star) in runs.iter_mut().zip(&mut self.everyone).zip(&frame.stars) {
+            if let Some(known) = everyone {
+                *run = *known;
+                continue;
+            }
+            data.push([0.0; 4]);
+            *run = Run { start: data.len() as u32, end: 0, blur: f64::INFINITY };
+            if self.formula == Formula::EveryBody {
+                // A lit point has its own globe behind it, so the loop leaves that as it leaves any other.
+                let sphere =
+                    |caster: usize| -> [f32; 4] { frame.offset(caster).extend(radius(caster)).as_vec4().into() };
+                data.extend((0..frame.bodies.len()).filter(|&caster| caster != star).filter(solid).map(sphere));
+                *everyone = Some(Run { end: data.len() as u32, ..*run });
+            } else {
+                let key = (frame.bodies[star].id, body.id);
+                let pairs = &plan.pairs[plan.pairs.partition_point(|pair| (pair.star, pair.receiver) < key)..];
+                let own = pairs.iter().take_while(|pair| (pair.star, pair.receiver) == key);
+                let culled =
+                    own.filter_map(|pair| frame.find(pair.caster)).chain((part == Part::Rings).then_some(index));
+                for caster in culled.filter(solid) {
+                    let (centre, star_radius) = (seen(caster), frame.radii(star).x);
+                    let gap = (centre.length() - radius(caster) - body.bound()).max(0.0);
+                    run.blur = run.blur.min(gap * star_radius / seen(star).distance(centre));
+                    match self.formula {
+                        Formula::Linear => data.extend(ramp(
+                            seen(star) - origin,
+                            star_radius,
+                            centre - origin,
+                            radius(caster),
+                            centre.length(),
+                        )),
+                        _ => data.push((centre - origin).extend(radius(caster)).as_vec4().into()),
+                    }
+                }
+            }
+            run.end = data.len() as u32;
+            data[run.start as usize - 1][0] = run.end as f32;
+        }
+        runs.iter().any(|run| run.end > run.start).then_some(runs)
+    }
+
+    fn module(&self, unrolled: usize) -> ShadowModule {
+        ShadowModule("bench/loops", 8 * self.formula as u32 + unrolled as u32)
     }
 }
 
 impl Baseline for PixelLoop {
     fn plan(&mut self, controller: &mut Controller, frame: &antumbra::Frame) -> Result<()> {
-        self.everyone = [None; MAX_STARS];
-        if self.culled {
-            controller.cull(frame)?;
+        (self.everyone, self.error_budget) = ([None; MAX_STARS], controller.settings().error_budget);
+        if let Some(tables) = &mut self.tables {
+            tables.update(frame.bodies.iter().filter_map(|body| Some(body.star?.limb_darkening)).collect());
+        }
+        if self.formula != Formula::EveryBody {
+            controller.cull_and_bound(frame)?;
         }
         Ok(())
     }
@@ -57,52 +130,38 @@ impl Baseline for PixelLoop {
         blocks: &mut Blocks,
         data: &mut Vec<[f32; 4]>,
     ) -> Option<Shading> {
-        let &Receiving { frame, index, part, origin } = receiver;
-        let radius = |caster: usize| -> f64 { frame.radii(caster).x + frame.bodies[caster].shadow_height };
-        let solid = |&caster: &usize| -> bool { frame.bodies[caster].casts_shadow && frame.radii(caster).x > 0.0 };
-        let sphere = |caster: usize| -> [f32; 4] { frame.offset(caster).extend(radius(caster)).as_vec4().into() };
-        let mut block = CastersBlock::zeroed();
-        for (number, &star) in frame.stars.iter().enumerate() {
-            let key = (frame.bodies[star].id, frame.bodies[index].id);
-            let own = plan.pairs[plan.pairs.partition_point(|pair| (pair.star, pair.receiver) < key)..]
-                .iter()
-                .take_while(|pair| (pair.star, pair.receiver) == key);
-            let culled = own
-                .filter_map(|pair| frame.find(pair.caster))
-                .chain((part == Part::Rings).then_some(index))
-                .filter(solid);
-            let start = data.len() as u32;
-            match self.formula {
-                _ if self.everyone[number].is_some() => {}
-                // A lit point has its own globe behind it, so the loop leaves that as it leaves any other.
-                _ if !self.culled => {
-                    data.extend((0..frame.bodies.len()).filter(|&caster| caster != star).filter(solid).map(sphere));
-                    self.everyone[number] = Some([start, data.len() as u32]);
-                }
-                Formula::Overlap => data.extend(culled.map(sphere)),
-                Formula::Linear => {
-                    let from_origin = |other: usize| -> DVec3 { frame.seen_from(index, other) - origin };
-                    data.extend(culled.flat_map(|caster| {
-                        let behind = frame.position(caster).distance(frame.position(index));
-                        ramp(from_origin(star), frame.radii(star).x, from_origin(caster), radius(caster), behind)
-                    }));
-                }
-            }
-            block.runs[number][..2].copy_from_slice(&self.everyone[number].unwrap_or([start, data.len() as u32]));
-        }
-        block.runs.iter().find(|run| run[1] > run[0])?;
-        let (file, stride) = match self.formula {
-            Formula::Overlap => ("bench/overlap", 1),
-            Formula::Linear => ("bench/linear", 3),
+        let (&Receiving { frame, index, part, .. }, runs) = (receiver, self.runs(receiver, plan, data)?);
+        // A slice's texel: its share of the penumbra, and of a pixel.
+        let pixel = (frame.offset(index).length() - frame.bodies[index].bound()).max(0.0) / frame.eye.focal();
+        let texel = |run: Run| -> f32 {
+            (run.blur * (1.5 * self.error_budget).sqrt() + 0.65 * pixel).clamp(1e-20, 1e20) as f32
         };
-        let run = &data[block.runs[0][0] as usize..block.runs[0][1] as usize];
+        let mut block = CastersBlock {
+            runs: runs.map(|run| [run.start, run.end, 0, 0]),
+            texels: runs.map(texel),
+            ..Zeroable::zeroed()
+        };
+        let stride = if self.formula == Formula::Linear { 3 } else { 1 };
+        let run = &data[runs[0].start as usize..runs[0].end as usize];
         let unrolled = if frame.stars.len() == 1 && run.len() <= 4 * stride { run } else { &[] };
         block.unrolled[..unrolled.len()].copy_from_slice(unrolled);
         Some(Shading {
-            module: ShadowModule(file, (unrolled.len() / stride) as u32),
+            module: self.module(unrolled.len() / stride),
             block: blocks.push(&block),
-            rectangles: None,
+            rectangles: plan.rectangles(0, frame.bodies[index].id, part).filter(|_| self.formula != Formula::EveryBody),
         })
+    }
+
+    fn shade_hull(&mut self, receiver: &Receiving, plan: &Plan, data: &mut Vec<[f32; 4]>) -> Option<HullShading> {
+        let runs = self.runs(receiver, plan, data)?;
+        let lone = receiver.frame.stars.len() == 1 && runs[0].end - runs[0].start == 1;
+        let (entries, mut first) = (runs.map(|run| run.start.saturating_sub(1)), [[0; 4]; 7]);
+        (first[0], first[6][0]) = (bytemuck::cast(data[(entries[0] + u32::from(lone)) as usize]), entries[0]);
+        Some(HullShading { module: self.module(lone.into()), first, entries })
+    }
+
+    fn texture(&self) -> Option<&wgpu::TextureView> {
+        self.tables.as_ref().map(|tables| &tables.view)
     }
 }
 

@@ -2,5 +2,8 @@
 
 pub mod compare;
 mod floor;
+pub mod judge;
 pub mod loops;
 pub mod mode;
+pub mod suite;
+mod table;

@@ -8,7 +8,7 @@ use crate::{
     render::{
         blocks::Blocks,
         gpu::Gpu,
-        lighting::{Baseline, Lighting, Receiving, Shading},
+        lighting::{Baseline, HullShading, Lighting, Receiving, Shading},
     },
 };
 
@@ -24,6 +24,8 @@ pub enum Mode {
     LoopAll,
     /// The same with only the casters that passed the test
     LoopCulled,
+    /// One sample of a limb-darkened table for each of those casters
+    LoopTable,
     /// A linear ramp for each of those casters
     LoopLinear,
     /// For bench only: no scene, one texture sample and Lambert's law
@@ -39,9 +41,10 @@ impl Mode {
         let baseline: Option<Box<dyn Baseline>> = match self {
             Self::Atlas => None,
             Self::Off | Self::Floor => Some(Box::new(NoShadows)),
-            Self::LoopAll => Some(Box::new(PixelLoop::new(Formula::Overlap, false))),
-            Self::LoopCulled => Some(Box::new(PixelLoop::new(Formula::Overlap, true))),
-            Self::LoopLinear => Some(Box::new(PixelLoop::new(Formula::Linear, true))),
+            Self::LoopAll => Some(Box::new(PixelLoop::new(gpu, Formula::EveryBody))),
+            Self::LoopCulled => Some(Box::new(PixelLoop::new(gpu, Formula::Overlap))),
+            Self::LoopTable => Some(Box::new(PixelLoop::new(gpu, Formula::Table))),
+            Self::LoopLinear => Some(Box::new(PixelLoop::new(gpu, Formula::Linear))),
         };
         Lighting::new(gpu, settings, baseline)
     }
@@ -55,6 +58,10 @@ impl Baseline for NoShadows {
     }
 
     fn shade(&mut self, _: &Receiving, _: &Plan, _: &mut Blocks, _: &mut Vec<[f32; 4]>) -> Option<Shading> {
+        None
+    }
+
+    fn shade_hull(&mut self, _: &Receiving, _: &Plan, _: &mut Vec<[f32; 4]>) -> Option<HullShading> {
         None
     }
 }

@@ -6,11 +6,13 @@ use super::{
 };
 use crate::{
     bench::{
-        compare::{Comparison, Figures, shadow_cost},
+        compare::{Comparison, Figures, shadow_cost, winner},
         mode::Mode,
+        suite::{self, SIZES, SUITE_MODES, TRIALS},
     },
     failure::Result,
     render::{gpu::Gpu, renderer::Renderer},
+    scene::{shot::Sequence, world::Scene},
 };
 
 #[derive(clap::Args)]
@@ -26,28 +28,56 @@ pub struct BenchOptions {
         long,
         value_name = "MODE,MODE",
         value_delimiter = ',',
-        default_value = "floor,off,atlas,loop-linear,loop-culled,loop-all"
+        default_value = "floor,off,atlas,loop-linear,loop-culled,loop-table,loop-all"
     )]
     shadows: Vec<Mode>,
+    /// Run built-in scenes of every kind, at 1080p and 4K unless a size is given, and print one Markdown table
+    #[arg(long, conflicts_with_all = ["scene", "time", "view", "target", "at", "look_at", "fov", "step", "fly", "shadows", "json"])]
+    suite: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
+fn measure(
+    renderer: &mut Renderer,
+    scene: &mut Scene,
+    modes: &[Mode],
+    sequence: Sequence,
+) -> Result<Vec<(Mode, Figures)>> {
+    let (mut comparison, progress) = (Comparison::new(renderer, scene, modes, sequence)?, output::progress());
+    while comparison.progress() < 1.0 {
+        comparison.step(renderer, scene)?;
+        progress(comparison.progress());
+    }
+    Ok(comparison.figures())
+}
+
+fn run_suite(options: &SequenceOptions) -> Result<()> {
+    let mut renderer = Renderer::new(Gpu::headless()?);
+    let frames = options.frames.unwrap_or(if renderer.gpu.is_software() { 20 } else { 240 });
+    output::print(suite::heading(&renderer.gpu.name(), frames).as_bytes())?;
+    for size in options.size.map_or(SIZES.into(), |size| vec![size]) {
+        for trial in &TRIALS {
+            let (mut scene, sequence) = trial.load(size, frames)?;
+            renderer.forget_scene();
+            let figures = measure(&mut renderer, &mut scene, &SUITE_MODES, sequence)?;
+            output::print(suite::row(trial, size, &figures).as_bytes())?;
+        }
+    }
+    Ok(())
+}
+
 pub fn run(options: &BenchOptions) -> Result<()> {
+    if options.suite {
+        return run_suite(&options.sequence);
+    }
     let mut scene = options.scene.load()?;
     let view = options.camera.view(&mut scene, options.scene.time)?;
     let sequence = options.sequence.sequence(&scene, &view, false, 60)?;
     let mut renderer = Renderer::new(Gpu::headless()?);
-    let mut comparison = Comparison::new(&renderer, &scene, &options.shadows, sequence)?;
-    let progress = output::progress();
-    while comparison.progress() < 1.0 {
-        comparison.step(&mut renderer, &mut scene)?;
-        progress(comparison.progress());
-    }
-    drop(progress);
-
-    let (figures, adapter, [width, height]) = (comparison.figures(), renderer.gpu.name(), sequence.first.size);
+    let figures = measure(&mut renderer, &mut scene, &options.shadows, sequence)?;
+    let (adapter, [width, height]) = (renderer.gpu.name(), sequence.first.size);
     if options.json {
         let modes: std::collections::BTreeMap<String, &Figures> =
             figures.iter().map(|(mode, figures)| (mode.name(), figures)).collect();
@@ -61,7 +91,7 @@ pub fn run(options: &BenchOptions) -> Result<()> {
         let ratio =
             cost.zip(shadow_cost(&figures, Mode::Atlas).filter(|&atlas| atlas > 0.0)).map(|(cost, atlas)| cost / atlas);
         let times = [own.frame_ms, own.frame_p99_ms, own.controller_ms].map(Some);
-        let numbers = [Some(own.scene_ms), cost, ratio].into_iter().chain(times).chain([
+        let numbers = [Some(own.scene_ms), cost, ratio, own.error_p99].into_iter().chain(times).chain([
             own.gpu_slices_ms,
             own.gpu_scene_ms,
             Some(own.slices_drawn),
@@ -70,7 +100,7 @@ pub fn run(options: &BenchOptions) -> Result<()> {
     };
     output::print(
         format!(
-            "{adapter}, {width}x{height}, {} frames. Times are ms per frame; shadows = scene - off.\n\n",
+            "{adapter}, {width}x{height}, {} frames. Times are ms per frame; shadows = scene - off. The error holds in 99% of shadowed pixels.\n\n",
             sequence.frames
         )
         .as_bytes(),
@@ -80,6 +110,7 @@ pub fn run(options: &BenchOptions) -> Result<()> {
         "   scene",
         " shadows",
         " x atlas",
+        "   error",
         "   frame",
         "     p99",
         "controller",
@@ -87,5 +118,7 @@ pub fn run(options: &BenchOptions) -> Result<()> {
         "GPU scene",
         "slices drawn",
     ];
-    output::print_table(&heading, &figures.iter().map(row).collect::<Vec<Vec<String>>>())
+    output::print_table(&heading, &figures.iter().map(row).collect::<Vec<Vec<String>>>())?;
+    winner(&figures).inspect(|text| output::note(text));
+    Ok(())
 }

@@ -96,9 +96,9 @@ fn size(text: &str) -> std::result::Result<[u32; 2], String> {
 
 #[derive(clap::Args)]
 pub struct SequenceOptions {
-    /// The picture's size in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
-    size: [u32; 2],
+    /// The picture's size in pixels [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
     /// How many frames
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pub frames: Option<u32>,
@@ -117,7 +117,7 @@ impl SequenceOptions {
             return Err(Failure::Input("--step and --fly need --frames".into()));
         }
         let [step, fly] = [self.step, self.fly].map(|number| number.map_or(0.0, |number| number.0));
-        let first = Shot { time: scene.time, rig: view.rig(scene), size: self.size, light_only };
+        let first = Shot { time: scene.time, rig: view.rig(scene), size: self.size.unwrap_or([1280, 720]), light_only };
         Ok(Sequence { first, frames: self.frames.unwrap_or(usual_frames), step, fly })
     }
 }

@@ -21,6 +21,8 @@ pub struct Model {
     pub vertices: Arc<Vec<Vertex>>,
     /// Km per unit.
     pub scale: f64,
+    /// Whether its back faces are hidden from outside.
+    pub solid: bool,
     /// The outline of a flat sheet, which is lit from either side and cannot shade itself.
     pub sheet: Option<antumbra::Sheet>,
 }

@@ -10,6 +10,7 @@ pub const LARGEST_IMAGE: u32 = 16_384;
 const BUILT_IN: &[(&str, &[u8])] = &[
     ("land.png", include_bytes!("../../assets/land.png")),
     ("ship.obj", include_bytes!("../../assets/ship.obj")),
+    ("skiff.obj", include_bytes!("../../assets/skiff.obj")),
     ("station.obj", include_bytes!("../../assets/station.obj")),
     ("phobos.obj", include_bytes!("../../assets/phobos.obj")),
     ("deimos.obj", include_bytes!("../../assets/deimos.obj")),

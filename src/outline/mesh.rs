@@ -29,6 +29,7 @@ struct Welded {
     /// Each edge once, from its lower vertex number to its higher.
     edges: Vec<[u32; 2]>,
     bound: f64,
+    solid: bool,
 }
 
 #[derive(Debug)]
@@ -36,6 +37,30 @@ struct Face {
     corners: [u32; 3],
     edges: [u32; 3],
     normal: DVec3,
+}
+
+/// Whether every edge is run as often one way as the other, and every shell has a volume above 0.
+fn encloses(vertices: &[DVec3], faces: &[Face], edges: usize) -> bool {
+    fn root(shells: &mut [u32], mut edge: u32) -> usize {
+        while shells[edge as usize] != edge {
+            shells[edge as usize] = shells[shells[edge as usize] as usize];
+            edge = shells[edge as usize];
+        }
+        edge as usize
+    }
+    let (mut net, mut shells) = (vec![0_i32; edges], (0..edges as u32).collect::<Vec<u32>>());
+    for face in faces {
+        for side in 0..3 {
+            net[face.edges[side] as usize] += if face.corners[side] < face.corners[(side + 1) % 3] { 1 } else { -1 };
+            let [own, first] = [side, 0].map(|side| root(&mut shells, face.edges[side]));
+            shells[own] = first as u32;
+        }
+    }
+    let mut volumes = vec![0.0; edges];
+    for face in faces {
+        volumes[root(&mut shells, face.edges[0])] += face.normal.dot(vertices[face.corners[0] as usize]);
+    }
+    net.iter().all(|&count| count == 0) && volumes.iter().all(|&volume| volume >= 0.0)
 }
 
 /// Two meshes are equal when one is a clone of the other.
@@ -87,7 +112,13 @@ impl Mesh {
         if faces.iter().all(|face| face.normal == DVec3::ZERO) {
             return Err(OutlineError::Empty);
         }
-        Ok(Self(Arc::new(Welded { vertices, faces, edges, bound })))
+        let solid = encloses(&vertices, &faces, edges.len());
+        Ok(Self(Arc::new(Welded { vertices, faces, edges, bound, solid })))
+    }
+
+    /// Whether it is made of closed shells whose faces run anticlockwise from outside, so that no back face shows.
+    pub fn is_solid(&self) -> bool {
+        self.0.solid
     }
 
     pub(crate) fn bound(&self) -> f64 {
@@ -170,6 +201,16 @@ mod tests {
             }
         }
         assert!(hits > 1000 && misses > 1000);
+    }
+
+    #[test]
+    fn only_closed_shells_that_face_outward_are_solid() {
+        let corners = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+        let positions = [corners, corners.map(|[x, y, z]| [3.0 + x * 0.5, y * 0.5, z * 0.5])].concat();
+        let shell = [[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]];
+        let solid = |second: &[[u32; 3]]| Mesh::new(&positions, &[&shell, second].concat()).unwrap().is_solid();
+        let beside = shell.map(|face| face.map(|corner| corner + 4));
+        assert!(solid(&beside) && !solid(&beside[1..]) && !solid(&beside.map(|[a, b, c]| [a, c, b])));
     }
 
     #[test]

@@ -18,6 +18,7 @@ pub const SHADOW_BYTES: usize = 1024;
 #[repr(C)]
 pub struct ViewBlock {
     pub screen: Vec4,
+    pub view_from_world: [Vec4; 3],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -32,7 +33,6 @@ pub struct LampUniform {
 #[repr(C)]
 pub struct LightingBlock {
     pub origin: Vec4,
-    pub fill_direction: Vec4,
     pub fill: Vec4,
     pub stars: [Vec4; MAX_STARS],
     pub starlight: [Vec4; MAX_STARS],
@@ -89,6 +89,18 @@ impl InstanceBlock {
         self.quad = Vec4::new(low.x as f32, low.y as f32, high.x as f32, high.y as f32);
         self.projection = columns(from_pixel * DMat3::from_translation(low));
     }
+}
+
+/// One instance of a mesh, as vertex attributes. It mirrors `Placing` in `shaders/common/hull.wesl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Placing {
+    pub turn: Vec4,
+    pub centre: Vec4,
+    pub colour: Vec4,
+    pub fill: Vec4,
+    pub entries: [u32; MAX_STARS],
+    pub first: [[u32; 4]; 7],
 }
 
 /// A matrix as WGSL lays it out.

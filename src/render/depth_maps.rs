@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 use glam::{DMat3, DVec3};
 
 use super::{
-    blocks::{LightingBlock, columns},
+    blocks::Placing,
     draw::{Beam, Draw, MOST_LAMPS},
     gather::Gather,
     variant::{Pass, Variant},
@@ -16,7 +16,7 @@ use crate::frame::model::Vertex;
 /// Lamps take the first layers, and the largest meshes on screen the rest.
 const MOST_LAYERS: usize = 8;
 /// A smaller mesh or beam, in pixels of radius, gets no depth map.
-const SMALLEST: f64 = 6.0;
+pub const SMALLEST: f64 = 6.0;
 
 /// Stands for a globe in a lamp's depth map. Its faces lie inside the unit sphere.
 static BALL: LazyLock<Arc<Vec<Vertex>>> = LazyLock::new(|| {
@@ -61,51 +61,72 @@ impl Gather<'_> {
         beams.sort_by(|a, b| (a.position.length() / a.range).total_cmp(&(b.position.length() / b.range)));
         beams.truncate(MOST_LAMPS);
         for beam in &beams {
-            let blocker = |index: usize| -> Option<Draw> {
-                let (body, centre) = (&frame.bodies[index], self.frame.offset(index));
-                (body.casts_shadow && beam.reaches(centre, body.shape.bound())).then_some(())?;
-                let (mesh, scale) = match &frame.looks[index].model {
-                    Some(model) => (model.vertices.clone(), DVec3::splat(model.scale)),
-                    // A globe does not block a lamp inside it.
-                    None => (beam.position.distance(centre) > frame.radii(index).x)
-                        .then(|| (BALL.clone(), frame.radii(index)))?,
-                };
-                let mut draw = Draw { mesh: Some(mesh), ..self.blank(Pass::FromLamp, 0.0) };
-                draw.instance.world_from_local =
-                    columns(DMat3::from_quat(frame.orientation(index)) * DMat3::from_diagonal(scale));
-                draw.lighting.lamps[0] = beam.uniform(centre, 0);
-                Some(draw)
-            };
-            let blockers = (0..frame.bodies.len()).filter_map(blocker).collect();
+            let blockers = self.blockers(beam);
             self.list.depth_maps.push(blockers);
+            self.list.depth_map_size = f64::INFINITY;
         }
         self.list.beams = beams;
     }
 
-    /// Gives a draw the first two lamps that reach its body, and says whether there are any.
-    pub fn add_lamps(&self, lighting: &mut LightingBlock, index: usize, origin: DVec3) -> bool {
-        let (centre, radius) = (self.frame.offset(index), self.frame.radii(index).x);
-        let beams = self.list.beams.iter().enumerate().filter(|(_, beam)| beam.reaches(centre, radius));
-        lighting
-            .lamps
-            .iter_mut()
-            .zip(beams)
-            .map(|(lamp, (layer, beam))| *lamp = beam.uniform(centre + origin, layer))
-            .count()
-            > 0
+    /// One draw for each mesh that stands in a beam.
+    fn blockers(&mut self, beam: &Beam) -> Vec<Draw> {
+        let frame = self.frame;
+        let blocker = |index: usize| -> Option<(&Arc<Vec<Vertex>>, Placing)> {
+            let (body, centre) = (&frame.bodies[index], frame.offset(index));
+            (body.casts_shadow && beam.reaches(centre, body.shape.bound())).then_some(())?;
+            let (mesh, scale) = match &frame.looks[index].model {
+                Some(model) => (&model.vertices, DVec3::splat(model.scale)),
+                // A globe does not block a lamp inside it.
+                None => {
+                    (beam.position.distance(centre) > frame.radii(index).x).then(|| (&*BALL, frame.radii(index)))?
+                }
+            };
+            let placing = Placing {
+                turn: frame.orientation(index).as_quat().into(),
+                centre: (centre - beam.position).extend(0.0).as_vec4(),
+                colour: scale.extend(0.0).as_vec4(),
+                ..Zeroable::zeroed()
+            };
+            Some((mesh, placing))
+        };
+        let mut found: Vec<(&Arc<Vec<Vertex>>, Placing)> = (0..frame.bodies.len()).filter_map(blocker).collect();
+        found.sort_by_key(|(mesh, _)| Arc::as_ptr(mesh));
+        let draw = |alike: &[(&Arc<Vec<Vertex>>, Placing)]| -> Draw {
+            let start = self.list.placings.len() as u32;
+            self.list.placings.extend(alike.iter().map(|(_, placing)| placing));
+            let (mesh, instances) = (Some(alike[0].0.clone()), start..start + alike.len() as u32);
+            let mut draw = Draw { mesh, instances, ..self.blank(Pass::FromLamp, 0.0) };
+            draw.lighting.lamps[0] = beam.uniform(beam.position, 0);
+            draw
+        };
+        found.chunk_by(|a, b| Arc::ptr_eq(a.0, b.0)).map(draw).collect()
     }
 
-    pub fn self_shadows(&mut self) {
-        let (draws, maps) = (&mut self.list.draws, &mut self.list.depth_maps);
-        self.self_shading.retain(|&(pixels, _)| pixels > SMALLEST);
-        self.self_shading.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let wanted =
-            self.self_shading.iter().flat_map(|&(_, place)| (0..self.frame.stars.len()).map(move |star| (place, star)));
-        for (place, star) in wanted.take(MOST_LAYERS - maps.len()) {
-            let variant = Variant { pass: Pass::FromStar, ..Variant::default() };
-            maps.push(vec![Draw { variant, instances: star as u32..star as u32 + 1, ..draws[place].clone() }]);
-            draws[place].lighting.depth_layers[star] = maps.len() as u32;
-            draws[place].variant.self_shaded = true;
+    /// The first two beams that reach a sphere, whose centre counts from the eye.
+    pub fn lamps_on(&self, centre: DVec3, radius: f64) -> [Option<u8>; 2] {
+        let mut beams = self.list.beams.iter().zip(0..).filter(|(beam, _)| beam.reaches(centre, radius));
+        [(); 2].map(|()| beams.next().map(|(_, layer)| layer))
+    }
+
+    /// `origin` is the draw's, from the eye.
+    pub fn add_lamps(&self, draw: &mut Draw, layers: [Option<u8>; 2], origin: DVec3) {
+        for (lamp, layer) in draw.lighting.lamps.iter_mut().zip(layers.into_iter().flatten().map(usize::from)) {
+            (*lamp, draw.variant.lamps) = (self.list.beams[layer].uniform(origin, layer), true);
+        }
+    }
+
+    pub fn free_layers(&self) -> usize {
+        MOST_LAYERS - self.list.depth_maps.len()
+    }
+
+    /// Gives a draw of one mesh a depth map for each star, while there are layers.
+    pub fn add_self_shadows(&mut self, draw: &mut Draw) {
+        for star in 0..self.frame.stars.len().min(self.free_layers()) {
+            let mut from_star =
+                Draw { variant: Variant { pass: Pass::FromStar, ..Variant::default() }, ..draw.clone() };
+            from_star.lighting.stars[0] = draw.lighting.stars[star];
+            self.list.depth_maps.push(vec![from_star]);
+            (draw.lighting.depth_layers[star], draw.variant.self_shaded) = (self.list.depth_maps.len() as u32, true);
         }
     }
 }

@@ -2,11 +2,12 @@
 
 use std::{ops::Range, sync::Arc};
 
+use antumbra::TableEntry;
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DMat4, DVec3, Vec3, Vec4};
 
 use super::{
-    blocks::{Blocks, InstanceBlock, LampUniform, LightingBlock, MaterialBlock},
+    blocks::{Blocks, InstanceBlock, LampUniform, LightingBlock, MaterialBlock, Placing},
     variant::Variant,
 };
 use crate::frame::{air::Air, eye::Eye, look::Maps, model::Vertex};
@@ -42,7 +43,9 @@ pub struct Draw {
     pub distance: f64,
     /// The rectangles of the picture outside which it needs no lookup.
     pub shaded: Option<Vec<[u32; 4]>>,
-    /// For a quad, its rectangles in `data`. For a mesh in a depth map, its star.
+    /// The rectangles that a quad is drawn in.
+    pub scissors: Vec<[u32; 4]>,
+    /// A mesh's `placings`.
     pub instances: Range<u32>,
 }
 
@@ -94,23 +97,31 @@ pub struct DrawList {
     pub depth_maps: Vec<Vec<Draw>>,
     /// The blocks for the `shadow` modules. The scene pass adds the draws' own.
     pub blocks: Blocks,
-    /// Rectangles, ring steps, and whatever a baseline needs.
+    /// Ring steps, and whatever a baseline needs.
     pub data: Vec<[f32; 4]>,
+    pub placings: Vec<Placing>,
+    /// The plan's table, if any mesh reads it for a further star.
+    pub table: Vec<TableEntry>,
     pub sparks: Vec<Spark>,
     /// See `Post::discs` in the shader.
     pub discs: Vec<Vec4>,
     /// The radius in pixels of the largest mesh.
     pub largest_mesh: f64,
+    /// The texels along a side of a depth map that would be enough.
+    pub depth_map_size: f64,
 }
 
 impl DrawList {
     pub fn restart(&mut self, eye: Eye, light_only: bool) {
         (self.eye, self.light_only, self.largest_mesh) = (eye, light_only, 0.0);
+        self.depth_map_size = 0.0;
         self.draws.clear();
         self.beams.clear();
         self.depth_maps.clear();
         self.blocks.0.clear();
         self.data.clear();
+        self.placings.clear();
+        self.table.clear();
         self.sparks.clear();
         self.discs.clear();
     }

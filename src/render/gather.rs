@@ -14,10 +14,10 @@ use super::{
 use crate::frame::{eye::Eye, look::LUMA, render_frame::RenderFrame};
 
 /// The night sky's light, as a share of the Sun's.
-const STARLIGHT: f32 = 1.5e-8;
+pub const STARLIGHT: f32 = 1.5e-8;
 /// The Sun's flux at 1 au, where a star of magnitude 0 has 1.
 const SUN_FLUX: f64 = 5e10;
-/// Points are at least this bright, magnitude 5, so that a belt shows.
+/// Globes in full light are at least this bright, magnitude 5, so that a belt shows.
 const FAINTEST: f32 = 0.01;
 
 /// What the functions that make draws share.
@@ -28,8 +28,6 @@ pub struct Gather<'a> {
     pub list: &'a mut DrawList,
     /// Turns irradiance into stored values.
     pub scale: f64,
-    /// The radius in pixels and the place among the draws of each mesh that may shade itself.
-    pub self_shading: Vec<(f64, usize)>,
 }
 
 impl DrawList {
@@ -37,7 +35,7 @@ impl DrawList {
         self.restart(frame.eye, frame.light_only);
         let at_eye: f64 = frame.stars.iter().map(|&star| frame.irradiance(star, frame.eye.position)).sum();
         let scale = f64::from(WHITE) / if at_eye > 0.0 { at_eye } else { 1.0 };
-        Gather { frame, eye: &frame.eye, lighting, list: self, scale, self_shading: Vec::new() }.bodies();
+        Gather { frame, eye: &frame.eye, lighting, list: self, scale }.bodies();
         // Meshes go front to back, so that the depth test spares what they hide. A globe's limb is blended over what
         // lies behind it, and air and rings over both, so those go back to front.
         let order = |draw: &Draw| -> (u8, f64) {
@@ -48,7 +46,7 @@ impl DrawList {
             }
         };
         self.draws.sort_by(|a, b| order(a).0.cmp(&order(b).0).then(order(a).1.total_cmp(&order(b).1)));
-        self.draws = std::mem::take(&mut self.draws).into_iter().flat_map(|draw| split(draw, &mut self.data)).collect();
+        self.draws = std::mem::take(&mut self.draws).into_iter().flat_map(split).collect();
     }
 }
 
@@ -58,8 +56,8 @@ impl Gather<'_> {
         self.choose_lamps();
         let (focal, extent) = (eye.focal(), eye.half_size() / eye.focal());
         let slant = (extent * extent + 1.0).map(f64::sqrt);
-        let at_eye = |&star: &usize| -> (DVec3, f64) { (frame.position(star), frame.irradiance(star, eye.position)) };
-        let brightest = frame.stars.iter().map(at_eye).max_by(|a, b| a.1.total_cmp(&b.1));
+        let starlight: Vec<f64> = frame.stars.iter().map(|&star| frame.irradiance(star, eye.position)).collect();
+        let mut ships = Vec::new();
         for (index, (body, look)) in frame.bodies.iter().zip(&frame.looks).enumerate() {
             let (offset, radius) = (frame.offset(index), body.bound());
             let seen = eye.axes.transpose() * offset;
@@ -69,26 +67,46 @@ impl Gather<'_> {
             if radius == 0.0 || (seen.truncate().abs() - extent * seen.z).cmpgt(slant * radius).any() {
                 continue;
             }
-            if 2.0 * radius * focal < seen.z {
-                if let Some((star, at_eye)) = brightest.filter(|_| body.star.is_none()) {
-                    let (to_star, distance) = (star - frame.position(index), offset.length());
-                    let phase = 0.5 - 0.5 * to_star.dot(offset) / (to_star.length() * distance);
-                    let light = at_eye * star.distance_squared(eye.position) / to_star.length_squared();
-                    let luma = look.reflectance.dot(LUMA).max(1e-6);
-                    let flux = (SUN_FLUX * light * phase * phase * (radius / distance).powi(2)) as f32 * luma;
-                    let direction = (offset / distance).as_vec3().extend(flux.clamp(FAINTEST, 1e4));
-                    self.list.sparks.push(Spark { direction, colour: (look.reflectance / luma).extend(0.0) });
+            // Under a pixel, as the controller counts it.
+            if (2.0 * radius * focal).powi(2) * offset.length_squared() < seen.z.powi(4) {
+                if body.star.is_none() {
+                    self.spark(index, offset, &starlight);
                 }
                 continue;
             }
             match &look.model {
-                Some(model) => self.ship(index, model),
+                Some(model) => ships.push(self.ship(index, model, offset)),
                 None if body.star.is_none() && look.is_globe() => self.globe(index).unwrap_or_default(),
                 None => {}
             }
             self.rings(index);
         }
-        self.self_shadows();
+        self.draw_ships(&ships);
+    }
+
+    /// A body that is smaller than a pixel. `starlight` is each star's at the eye.
+    fn spark(&mut self, index: usize, offset: DVec3, starlight: &[f64]) {
+        let (frame, distance) = (self.frame, offset.length());
+        let (body, look) = (&frame.bodies[index], &frame.looks[index]);
+        let (mut full, mut shaded) = (0.0, DVec3::ZERO);
+        for (&star, at_eye) in frame.stars.iter().zip(starlight) {
+            let to_star = frame.position(star) - frame.position(index);
+            let phase = 0.5 - 0.5 * to_star.dot(offset) / (to_star.length() * distance);
+            let light = at_eye * frame.position(star).distance_squared(self.eye.position) / to_star.length_squared();
+            let seen = (light * phase * phase).max(f64::MIN_POSITIVE);
+            (full, shaded) = (full + seen, shaded + self.lighting.point_light(body.id, frame.bodies[star].id) * seen);
+        }
+        let luma = look.reflectance.dot(LUMA).max(1e-6);
+        let flux = (SUN_FLUX * full * (body.bound() / distance).powi(2)) as f32 * luma;
+        let colour = look.reflectance / luma * (shaded / full).as_vec3();
+        let share = colour.dot(LUMA);
+        if share > 0.0 {
+            let flux = (flux.max(if look.is_globe() { FAINTEST } else { 0.0 }) * share).min(1e4);
+            self.list.sparks.push(Spark {
+                direction: (offset / distance).as_vec3().extend(flux),
+                colour: (colour / share).extend(0.0),
+            });
+        }
     }
 
     pub fn blank(&self, pass: Pass, distance: f64) -> Draw {
@@ -103,12 +121,27 @@ impl Gather<'_> {
             mesh: None,
             distance,
             shaded: None,
+            scissors: Vec::new(),
             instances: 0..1,
         }
     }
 
     /// A draw of one part of a body with its stars, shadows and lamps. `origin` counts from the body's centre.
     pub fn lit(&mut self, pass: Pass, index: usize, part: Part, origin: DVec3) -> Draw {
+        let (mut draw, receiver) =
+            (self.starlit(pass, index, origin), Receiving { frame: self.frame, index, part, origin });
+        if let Some(shading) = self.lighting.shade(&receiver, &mut self.list.blocks, &mut self.list.data) {
+            (draw.variant.shadow, draw.shadow, draw.shaded) = (shading.module, shading.block, shading.rectangles);
+        }
+        if part == Part::Solid {
+            let centre = self.frame.offset(index);
+            self.add_lamps(&mut draw, self.lamps_on(centre, self.frame.radii(index).x), centre + origin);
+        }
+        draw
+    }
+
+    /// The same with only its stars.
+    pub fn starlit(&self, pass: Pass, index: usize, origin: DVec3) -> Draw {
         let (frame, centre) = (self.frame, self.frame.offset(index));
         let mut draw = self.blank(pass, centre.length());
         let block = &mut draw.lighting;
@@ -124,13 +157,6 @@ impl Gather<'_> {
             block.starlight[number] = (colour * light.min(1e30) as f32).extend((radius / distance) as f32);
         }
         draw.variant.stars = frame.stars.len();
-        let receiver = Receiving { frame, index, part, origin };
-        if let Some(shading) = self.lighting.shade(&receiver, &mut self.list.blocks, &mut self.list.data) {
-            (draw.variant.shadow, draw.shadow, draw.shaded) = (shading.module, shading.block, shading.rectangles);
-        }
-        if part == Part::Solid {
-            draw.variant.lamps = self.add_lamps(&mut draw.lighting, index, origin);
-        }
         draw
     }
 

@@ -1,6 +1,6 @@
 //! Runs the controller, paints its slices, and tells each draw how to find its shadow.
 
-use antumbra::{Atlas, Controller, Frame, Part, Plan, Settings};
+use antumbra::{Atlas, Controller, Frame, MAX_STARS, Part, Plan, Settings};
 use glam::DVec3;
 
 use super::{
@@ -29,6 +29,15 @@ pub struct Shading {
     pub rectangles: Option<Vec<[u32; 4]>>,
 }
 
+/// How an instance of a mesh finds its shadow.
+#[derive(Default)]
+pub struct HullShading {
+    pub module: ShadowModule,
+    /// What the module takes for the first star, and as each other star's entry.
+    pub first: [[u32; 4]; 7],
+    pub entries: [u32; MAX_STARS],
+}
+
 /// Another way to find shadows, which the atlas is measured against.
 pub trait Baseline {
     /// Starts a frame, with as much of the controller as it needs.
@@ -42,6 +51,14 @@ pub trait Baseline {
         blocks: &mut Blocks,
         data: &mut Vec<[f32; 4]>,
     ) -> Option<Shading>;
+
+    /// The same for an instance of a mesh.
+    fn shade_hull(&mut self, receiver: &Receiving, plan: &Plan, data: &mut Vec<[f32; 4]>) -> Option<HullShading>;
+
+    /// What its shaders have for `shadow_texture`.
+    fn texture(&self) -> Option<&wgpu::TextureView> {
+        None
+    }
 }
 
 /// The shadows' state from frame to frame.
@@ -62,6 +79,10 @@ impl Lighting {
 
     pub fn last_plan(&self) -> &Plan {
         self.controller.plan()
+    }
+
+    pub(super) fn texture(&self) -> Option<&wgpu::TextureView> {
+        self.baseline.as_ref().map_or(self.atlas.as_ref().map(Atlas::view), |baseline| baseline.texture())
     }
 
     pub(super) fn plan(&mut self, frame: &RenderFrame) -> Result<()> {
@@ -93,12 +114,31 @@ impl Lighting {
         if let Some(baseline) = &mut self.baseline {
             return baseline.shade(receiver, plan, blocks, data);
         }
-        let (uniform, slices) =
-            (plan.receiver_from(0, id, receiver.part, receiver.origin.into())?, plan.slices_of(0, id, receiver.part));
+        let uniform = plan.receiver_from(0, id, receiver.part, receiver.origin.into())?;
         Some(Shading {
-            module: ShadowModule::atlas(slices.iter().all(|slice| slice.flat)),
+            module: ShadowModule::atlas(
+                plan.shades_of(0, id, receiver.part).iter().all(|shade| shade.flat && shade.slice.is_some()),
+            ),
             block: blocks.push(&uniform),
-            rectangles: (!self.frozen).then(|| slices.iter().flat_map(|slice| slice.rectangles.clone()).collect()),
+            rectangles: plan.rectangles(0, id, receiver.part).filter(|_| !self.frozen),
         })
+    }
+
+    pub(super) fn shade_hull(&mut self, receiver: &Receiving, data: &mut Vec<[f32; 4]>) -> Option<HullShading> {
+        let plan = self.controller.plan();
+        if let Some(baseline) = &mut self.baseline {
+            return baseline.shade_hull(receiver, plan, data);
+        }
+        let entries = plan.entries(0, receiver.frame.bodies[receiver.index].id, Part::Solid);
+        let shades = entries.iter().filter_map(|entry| plan.shades.get(entry.checked_sub(1)? as usize));
+        let sliced = shades.map(|shade| shade.slice.is_some()).max()?;
+        let module = if sliced { ShadowModule::atlas(false) } else { ShadowModule::DIRECT };
+        Some(HullShading { module, first: bytemuck::cast(plan.entry(entries[0])), entries })
+    }
+
+    /// The share of a star's light that reaches a body which is drawn as a point.
+    pub(super) fn point_light(&self, body: u64, star: u64) -> DVec3 {
+        let shade = self.last_plan().shades_of(0, body, Part::Solid).iter().find(|shade| shade.star == star);
+        shade.and_then(|shade| shade.light).map_or(DVec3::ONE, DVec3::from)
     }
 }

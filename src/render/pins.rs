@@ -1,6 +1,6 @@
 //! The pin table's passes. See `shaders/pins.wesl`.
 
-use antumbra::{Part, ReceiverUniform};
+use antumbra::{Part, ReceiverUniform, TableEntry};
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, Mat4, UVec4, Vec3, Vec4};
 use wgpu::{BindingResource, TextureFormat};
@@ -70,13 +70,11 @@ impl Table {
     }
 }
 
-const SLICE_WORDS: usize = size_of::<ReceiverUniform>() / antumbra::MAX_STARS / 16;
-
 /// Mirrors `Table` in the shader.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct PinUniform {
-    pub slice: [[u32; 4]; SLICE_WORDS],
+    pub slice: TableEntry,
     pub clip_from_table: Mat4,
     pub body_from_table: [Vec4; 3],
     pub position_from_table: [Vec4; 3],
@@ -113,7 +111,7 @@ impl PinUniform {
         let toward = (frame.position(table.star) - frame.position(body)).normalize_or_zero().as_vec3();
 
         Self {
-            slice: bytemuck::cast::<_, [[[u32; 4]; SLICE_WORDS]; antumbra::MAX_STARS]>(receiver)[number],
+            slice: bytemuck::cast::<_, [TableEntry; antumbra::MAX_STARS]>(receiver)[number],
             clip_from_table: Mat4::from_cols(rows[0], rows[1], rows[2], rows[3]).transpose(),
             body_from_table: columns(table.body_from_table),
             position_from_table: columns(DMat3::from_quat(frame.orientation(body)) * table.body_from_table * radius),
@@ -164,7 +162,7 @@ impl Pins {
             }
         };
         let (half, solid) = (&[TextureFormat::Rgba16Float], Some(true));
-        let (vertices, finest) = (Some(VERTICES), [gpu::finest_format(&gpu.adapter)]);
+        let (vertices, finest) = (&[VERTICES], [gpu::finest_format(&gpu.adapter)]);
         let pipelines = [
             Recipe { writes_depth: solid, ..recipe("capture_globe", half) },
             Recipe { vertex: "hull", vertices, triangles: true, writes_depth: solid, ..recipe("capture_hull", half) },

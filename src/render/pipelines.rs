@@ -3,7 +3,7 @@
 use wgpu::{BlendComponent, BlendFactor, BlendState};
 
 use super::{
-    blocks::{InstanceBlock, LightingBlock, MaterialBlock, SHADOW_BYTES},
+    blocks::{InstanceBlock, LightingBlock, MaterialBlock, Placing, SHADOW_BYTES},
     gpu::{FILTERING, Gpu, finest_format, sampled, uniform},
     once_map::OnceMap,
     recipe::Recipe,
@@ -21,6 +21,15 @@ pub const VERTICES: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout
     attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x3],
 };
 
+const PLACINGS: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+    array_stride: size_of::<Placing>() as u64,
+    step_mode: wgpu::VertexStepMode::Instance,
+    attributes: &wgpu::vertex_attr_array![
+        4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Uint32x4, 9 => Float32x4, 10 => Float32x4,
+        11 => Float32x4, 12 => Float32x4, 13 => Float32x4, 14 => Float32x4, 15 => Uint32x4
+    ],
+};
+
 pub struct Pipelines {
     /// View, lighting, material and instance.
     pub groups: [wgpu::BindGroupLayout; 4],
@@ -35,7 +44,10 @@ impl Pipelines {
         let ty = wgpu::BufferBindingType::Storage { read_only: true };
         let data = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let groups = [
-            gpu.layout("view", &[uniform(None), data, array, FILTERING, FILTERING, sampled(true, false), array, flat]),
+            gpu.layout(
+                "view",
+                &[uniform(None), data, array, FILTERING, FILTERING, sampled(true, false), array, flat, data],
+            ),
             gpu.layout("lighting", &[uniform(Some(size_of::<LightingBlock>())), uniform(Some(SHADOW_BYTES))]),
             gpu.layout("material", &[uniform(Some(size_of::<MaterialBlock>())), flat, flat, array]),
             gpu.layout("instance", &[uniform(Some(size_of::<InstanceBlock>()))]),
@@ -65,15 +77,27 @@ impl Pipelines {
                 Pass::FromStar => ("from_star", None, None, Some(true)),
                 Pass::FromLamp => ("from_lamp", None, None, Some(true)),
             };
-            let triangles = vertex != "quad";
-            let vertices = triangles.then_some(VERTICES);
+            let (triangles, cull_mode) = (vertex != "quad", variant.culled.then_some(wgpu::Face::Back));
+            let vertices: &[wgpu::VertexBufferLayout] = if triangles { &[VERTICES, PLACINGS] } else { &[] };
             let (layout, targets, blend) =
                 (Some(&self.layout), &[picture_format(gpu, variant.light_only)], blend.filter(|_| !variant.light_only));
             let module = self.modules.get(variant, || gpu.shader(variant.linkage(&variant.constants())));
             let label = &format!("{}, {}", fragment.unwrap_or(vertex), variant.shadow.0);
             gpu.pipeline(
                 &module,
-                Recipe { label, layout, vertex, fragment, vertices, triangles, targets, blend, writes_depth, samples },
+                Recipe {
+                    label,
+                    layout,
+                    vertex,
+                    fragment,
+                    vertices,
+                    triangles,
+                    cull_mode,
+                    targets,
+                    blend,
+                    writes_depth,
+                    samples,
+                },
             )
         })
     }

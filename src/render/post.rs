@@ -142,11 +142,11 @@ impl Post {
                 operation: wgpu::BlendOperation::Max,
             };
             let attributes = &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4];
-            let vertices = Some(wgpu::VertexBufferLayout {
+            let vertices = &[wgpu::VertexBufferLayout {
                 array_stride: size_of::<Spark>() as u64,
                 step_mode: wgpu::VertexStepMode::Instance,
                 attributes,
-            });
+            }];
             let (targets, blend) = (&[format], Some(wgpu::BlendState { color: brightest, alpha: brightest }));
             [
                 gpu.pipeline(

@@ -28,7 +28,7 @@ impl Preview {
         let (format, attributes) =
             (wgpu::TextureFormat::Rgba8Unorm, &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4]);
         let vertices =
-            Some(wgpu::VertexBufferLayout { array_stride: 32, step_mode: wgpu::VertexStepMode::Instance, attributes });
+            &[wgpu::VertexBufferLayout { array_stride: 32, step_mode: wgpu::VertexStepMode::Instance, attributes }];
         let recipe = Recipe {
             label: "slice preview",
             vertex: "cell",

@@ -14,9 +14,10 @@ pub struct Recipe<'a> {
     pub layout: Option<&'a wgpu::PipelineLayout>,
     pub vertex: &'a str,
     pub fragment: Option<&'a str>,
-    pub vertices: Option<wgpu::VertexBufferLayout<'a>>,
+    pub vertices: &'a [wgpu::VertexBufferLayout<'a>],
     /// A list of triangles, and not a strip.
     pub triangles: bool,
+    pub cull_mode: Option<wgpu::Face>,
     pub targets: &'a [TextureFormat],
     pub blend: Option<wgpu::BlendState>,
     /// `None` without a depth test.
@@ -35,7 +36,7 @@ impl Gpu {
         } else {
             wgpu::PrimitiveTopology::TriangleStrip
         };
-        let buffers: Vec<Option<wgpu::VertexBufferLayout>> = recipe.vertices.into_iter().map(Some).collect();
+        let buffers: Vec<Option<wgpu::VertexBufferLayout>> = recipe.vertices.iter().cloned().map(Some).collect();
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(recipe.label),
             layout: recipe.layout,
@@ -51,7 +52,7 @@ impl Gpu {
                 compilation_options: Default::default(),
                 targets: &targets,
             }),
-            primitive: wgpu::PrimitiveState { topology, ..Default::default() },
+            primitive: wgpu::PrimitiveState { topology, cull_mode: recipe.cull_mode, ..Default::default() },
             depth_stencil: recipe.writes_depth.map(|writes| wgpu::DepthStencilState {
                 format: DEPTH,
                 depth_write_enabled: Some(writes),

@@ -59,13 +59,7 @@ impl Renderer {
         lighting.paint(&self.gpu, encoder, &self.timer)?;
         self.cpu[Stage::Slices as usize] = lap(&mut clock);
         self.list.gather(frame, lighting);
-        self.scene_pass.record(
-            &self.gpu,
-            encoder,
-            &self.timer,
-            &mut self.list,
-            lighting.atlas.as_ref().map(antumbra::Atlas::view),
-        );
+        self.scene_pass.record(&self.gpu, encoder, &self.timer, &mut self.list, lighting.texture());
         self.cpu[Stage::Scene as usize] = lap(&mut clock);
         Ok(())
     }

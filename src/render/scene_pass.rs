@@ -5,7 +5,7 @@ use std::{collections::HashMap, ops::Range, sync::Arc};
 use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
 
 use super::{
-    blocks::{InstanceBlock, LightingBlock, MaterialBlock, SHADOW_BYTES, ViewBlock},
+    blocks::{InstanceBlock, LightingBlock, MaterialBlock, SHADOW_BYTES, ViewBlock, columns},
     draw::{Draw, DrawList},
     gpu::{self, Gpu},
     materials::Materials,
@@ -14,7 +14,8 @@ use super::{
     timing::{GpuTimer, Stage},
 };
 
-const DEPTH_MAP_SIZE: u32 = 2048;
+/// The least and the most texels along a side of a depth map.
+const DEPTH_MAP_SIZES: [f64; 2] = [128.0, 2048.0];
 
 /// Globes and rings smooth their own edges, so only a mesh of some pixels in radius calls for more samples. Each
 /// switch makes new targets, so it switches back only at half the size.
@@ -55,6 +56,7 @@ struct Call {
     mesh: Option<wgpu::Buffer>,
     vertices: u32,
     instances: Range<u32>,
+    scissors: Vec<[u32; 4]>,
 }
 
 pub struct ScenePass {
@@ -65,6 +67,8 @@ pub struct ScenePass {
     view: wgpu::Buffer,
     blocks: wgpu::Buffer,
     data: wgpu::Buffer,
+    placings: wgpu::Buffer,
+    table: wgpu::Buffer,
     samplers: [wgpu::Sampler; 2],
     depth_maps: Option<wgpu::Texture>,
 }
@@ -83,6 +87,8 @@ impl ScenePass {
             view: gpu.empty_buffer("view", size_of::<ViewBlock>() as u64, BufferUsages::UNIFORM),
             blocks: gpu.empty_buffer("draw blocks", 1 << 14, BufferUsages::UNIFORM),
             data: gpu.empty_buffer("draw data", 1 << 12, BufferUsages::STORAGE),
+            placings: gpu.empty_buffer("mesh instances", 1 << 12, BufferUsages::VERTEX),
+            table: gpu.empty_buffer("receivers' table", 1 << 12, BufferUsages::STORAGE),
             samplers: [wgpu::AddressMode::ClampToEdge, wgpu::AddressMode::Repeat].map(|address| gpu.sampler(address)),
             depth_maps: None,
         }
@@ -103,7 +109,7 @@ impl ScenePass {
 
     /// Uploads a list. Returns the commands of its depth maps and then of its scene.
     fn prepare(&mut self, gpu: &Gpu, list: &mut DrawList) -> Vec<Call> {
-        let DrawList { eye, draws, depth_maps, blocks, data, .. } = list;
+        let DrawList { eye, draws, depth_maps, blocks, data, placings, table, .. } = list;
         let all = || {
             depth_maps.iter().flatten().map(|draw| (draw, 1)).chain(draws.iter().map(|draw| (draw, self.targets.key.2)))
         };
@@ -119,8 +125,11 @@ impl ScenePass {
         blocks.0.resize(blocks.0.len() + SHADOW_BYTES, 0);
         gpu.fill("draw blocks", &mut self.blocks, &blocks.0);
         gpu.fill("draw data", &mut self.data, bytemuck::cast_slice(data));
+        gpu.fill("mesh instances", &mut self.placings, bytemuck::cast_slice(placings));
+        gpu.fill("receivers' table", &mut self.table, bytemuck::cast_slice(table));
+        let view_from_world = columns(eye.axes.transpose());
         let screen = (eye.half_size() * 2.0).extend(eye.focal()).extend(0.0).as_vec4();
-        gpu.fill("view", &mut self.view, bytemuck::bytes_of(&ViewBlock { screen }));
+        gpu.fill("view", &mut self.view, bytemuck::bytes_of(&ViewBlock { screen, view_from_world }));
 
         let mut groups: Vec<([wgpu::TextureView; 3], wgpu::BindGroup)> = Vec::new();
         let command = |((draw, samples), offsets): ((&Draw, u32), [u32; 4])| -> Call {
@@ -138,8 +147,9 @@ impl ScenePass {
                 material: groups[material].1.clone(),
                 offsets,
                 mesh: draw.mesh.as_ref().map(|mesh| self.materials.uploads.mesh(gpu, mesh)),
-                vertices: draw.mesh.as_ref().map_or(4, |mesh| mesh.len() as u32),
+                vertices: draw.mesh.as_ref().map_or(3, |mesh| mesh.len() as u32),
                 instances: draw.instances.clone(),
+                scissors: draw.scissors.clone(),
             }
         };
         all().zip(offsets).map(command).collect()
@@ -171,6 +181,7 @@ impl ScenePass {
                 BindingResource::TextureView(depth_maps),
                 BindingResource::TextureView(&shapes),
                 BindingResource::TextureView(&detail),
+                self.table.as_entire_binding(),
             ];
             gpu.bind("view", &self.pipelines.groups[0], (0..).zip(resources))
         };
@@ -185,13 +196,21 @@ impl ScenePass {
         let instance = blocks(3, "instance", &[size_of::<InstanceBlock>()]);
         let mut run = |mut pass: wgpu::RenderPass, view: &wgpu::BindGroup, count: usize| {
             pass.set_bind_group(0, view, &[]);
+            pass.set_vertex_buffer(1, self.placings.slice(..));
             for command in commands.by_ref().take(count) {
                 pass.set_pipeline(&command.pipeline);
                 pass.set_bind_group(1, &lighting, &command.offsets[..2]);
                 pass.set_bind_group(2, &command.material, &command.offsets[2..3]);
                 pass.set_bind_group(3, &instance, &command.offsets[3..]);
-                command.mesh.inspect(|mesh| pass.set_vertex_buffer(0, mesh.slice(..)));
-                pass.draw(0..command.vertices, command.instances);
+                // Meshes come first, so no scissor is left over for them.
+                if let Some(mesh) = command.mesh {
+                    pass.set_vertex_buffer(0, mesh.slice(..));
+                    pass.draw(0..command.vertices, command.instances);
+                }
+                for [left, top, right, bottom] in command.scissors {
+                    pass.set_scissor_rect(left, top, right - left, bottom - top);
+                    pass.draw(0..command.vertices, 0..1);
+                }
             }
         };
 
@@ -199,11 +218,14 @@ impl ScenePass {
         if !list.depth_maps.is_empty() {
             // A power of two, at least 2: GL takes one layer for a plain texture, and six for a cube.
             let count = (list.depth_maps.len() as u32).next_power_of_two().max(2);
-            self.depth_maps.take_if(|texture| texture.depth_or_array_layers() < count);
-            let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
-            let texture = self.depth_maps.get_or_insert_with(|| {
-                gpu.texture("depth maps", [DEPTH_MAP_SIZE, DEPTH_MAP_SIZE, count], DEPTH, 1, 1, usage)
+            let size = (list.depth_map_size.clamp(DEPTH_MAP_SIZES[0], DEPTH_MAP_SIZES[1]) as u32).next_power_of_two();
+            self.depth_maps.take_if(|texture| {
+                texture.depth_or_array_layers() < count || !(size..4 * size).contains(&texture.width())
             });
+            let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
+            let texture = self
+                .depth_maps
+                .get_or_insert_with(|| gpu.texture("depth maps", [size, size, count], DEPTH, 1, 1, usage));
             for (draws, base_array_layer) in list.depth_maps.iter().zip(0..) {
                 let (dimension, array_layer_count) = (Some(wgpu::TextureViewDimension::D2), Some(1));
                 let layer = texture.create_view(&wgpu::TextureViewDescriptor {

@@ -1,45 +1,126 @@
-//! Draws of meshes and sheets.
+//! Draws of meshes and sheets. All that share a mesh, a shader and their lamps are instances of one draw.
+
+use std::sync::Arc;
 
 use antumbra::Part;
-use glam::{DMat3, DVec3, Vec3, Vec4};
+use glam::{DVec3, Vec3};
 
-use super::{blocks::columns, draw::Draw, gather::Gather, variant::Pass};
+use super::{
+    blocks::{Placing, WHITE},
+    draw::Draw,
+    gather::{Gather, STARLIGHT},
+    lighting::{HullShading, Receiving},
+    variant::{Pass, ShadowModule},
+};
 use crate::frame::model::Model;
 
-impl Gather<'_> {
-    pub fn ship(&mut self, index: usize, model: &Model) {
-        let (frame, reflectance, radius) = (self.frame, self.frame.looks[index].reflectance, self.frame.radii(index).x);
-        let (world_from_body, view_from_world) =
-            (DMat3::from_quat(frame.orientation(index)), self.eye.axes.transpose());
-        let mut draw = self.lit(Pass::Ship, index, Part::Solid, DVec3::ZERO);
-        let Draw { instance, material, lighting, .. } = &mut draw;
-        instance.projection = columns(view_from_world * world_from_body * model.scale);
-        (instance.world_from_local, instance.normal_from_local) =
-            (columns(world_from_body * model.scale), columns(world_from_body));
-        instance.eye = (view_from_world * frame.offset(index)).extend(radius).as_vec4();
-        material.colour = reflectance.extend(0.0);
-        material.surface = Vec4::new(f32::from(model.sheet.is_some()), 0.4 * reflectance.y, 0.0, 0.0);
+/// A depth map's side, per pixel of its mesh's radius. That makes a texel a sixth of a pixel, and one on a face that
+/// is lit at 10°.
+const DEPTH_TEXELS: f64 = 12.0;
 
-        // The nearest globe among its ancestors lights it a little, by how much of the day side it sees.
-        let parent = |&body: &usize| -> Option<usize> { frame.find(frame.looks[body].parent?) };
-        if let Some(globe) = std::iter::successors(parent(&index), parent).find(|&body| frame.looks[body].is_globe()) {
-            let toward = frame.position(globe) - frame.position(index);
-            let (direction, size) =
-                (toward.normalize_or_zero().as_vec3(), (frame.radii(globe).x / toward.length()).min(1.0) as f32);
-            let day = |star: usize| -> Vec3 {
-                lighting.starlight[star].truncate()
-                    * (0.12 - 0.88 * direction.dot(lighting.stars[star].truncate())).max(0.0)
-            };
-            let shine = frame.looks[globe].reflectance.min(Vec3::splat(0.3));
-            lighting.fill += ((0..frame.stars.len()).map(day).sum::<Vec3>() * shine * size * size).extend(0.0);
-            lighting.fill_direction = direction.extend(0.0);
-        }
-        draw.mesh = Some(model.vertices.clone());
-        let pixels = radius * self.eye.focal() / draw.distance;
+/// A mesh in view.
+pub struct Ship<'a> {
+    pub index: usize,
+    pub model: &'a Model,
+    /// From the eye.
+    pub offset: DVec3,
+    /// Its radius on screen.
+    pub pixels: f64,
+    module: ShadowModule,
+    placing: Placing,
+}
+
+impl Gather<'_> {
+    pub fn ship<'a>(&mut self, index: usize, model: &'a Model, offset: DVec3) -> Ship<'a> {
+        let (frame, radius) = (self.frame, self.frame.radii(index).x);
+        let receiver = Receiving { frame, index, part: Part::Solid, origin: DVec3::ZERO };
+        let HullShading { module, first, mut entries } =
+            self.lighting.shade_hull(&receiver, &mut self.list.data).unwrap_or_default();
+        let (fill, fill_direction) = self.globe_shine(index);
+        entries[0] =
+            u32::from_le_bytes(fill_direction.extend(0.0).to_array().map(|part| (part * 127.0).round() as i8 as u8));
+        let placing = Placing {
+            turn: frame.orientation(index).as_quat().into(),
+            centre: (self.eye.axes.transpose() * offset).extend(model.scale).as_vec4(),
+            colour: frame.looks[index].reflectance.extend(f32::from(model.sheet.is_some())),
+            fill: (fill + STARLIGHT * WHITE).extend(radius as f32),
+            entries,
+            first,
+        };
+        let pixels = radius * self.eye.focal() / offset.length();
         self.list.largest_mesh = self.list.largest_mesh.max(pixels);
-        if frame.bodies[index].casts_shadow && model.sheet.is_none() {
-            self.self_shading.push((pixels, self.list.draws.len()));
+        Ship { index, model, offset, pixels, module, placing }
+    }
+
+    /// The nearest globe among a body's ancestors lights it a little, by how much of the day side it sees.
+    /// Returns that light and its direction.
+    fn globe_shine(&self, index: usize) -> (Vec3, Vec3) {
+        let (frame, position) = (self.frame, self.frame.position(index));
+        let parent = |&body: &usize| -> Option<usize> { frame.find(frame.looks[body].parent?) };
+        let globe = std::iter::successors(parent(&index), parent).find(|&body| frame.looks[body].is_globe());
+        let Some(globe) = globe else { return (Vec3::ZERO, Vec3::ZERO) };
+        let (direction, distance) = (frame.position(globe) - position).normalize_and_length();
+        let day = |&star: &usize| -> Vec3 {
+            let phase = (0.12 - 0.88 * direction.dot((frame.position(star) - position).normalize_or_zero())).max(0.0);
+            let light = (frame.irradiance(star, position) * self.scale * phase).min(1e30) as f32;
+            frame.looks[star].glow.map_or(Vec3::ONE, |glow| glow.colour) * light
+        };
+        let (shine, size) =
+            (frame.looks[globe].reflectance.min(Vec3::splat(0.3)), (frame.radii(globe).x / distance).min(1.0));
+        (frame.stars.iter().map(day).sum::<Vec3>() * shine * (size * size) as f32, direction.as_vec3())
+    }
+
+    pub fn draw_ships(&mut self, ships: &[Ship]) {
+        if self.frame.stars.len() > 1 && ships.iter().any(|ship| ship.module.0 == ShadowModule::DIRECT.0) {
+            self.list.table = self.lighting.last_plan().table();
         }
-        self.list.draws.push(draw);
+        // One that shades itself has depth maps of its own, and so a draw of its own.
+        let alone = self.self_shading(ships);
+        let entry = |(place, ship): (usize, &Ship)| {
+            let lamps = self.lamps_on(ship.offset, self.frame.radii(ship.index).x);
+            // From inside, the back faces are what shows.
+            let culled = ship.model.solid && ship.offset.length() > self.frame.radii(ship.index).x;
+            let batch = (
+                alone.iter().position(|&own| own == place),
+                Arc::as_ptr(&ship.model.vertices),
+                ship.module,
+                lamps,
+                culled,
+            );
+            // Front to back. The bits of a positive float sort as it does.
+            (batch, ship.offset.length_squared().to_bits(), place)
+        };
+        let mut order: Vec<_> = ships.iter().enumerate().map(entry).collect();
+        order.sort_unstable();
+        for batch in order.chunk_by(|a, b| a.0 == b.0) {
+            let ((alone, _, shadow, lamps, culled), first) = (batch[0].0, &ships[batch[0].2]);
+
+            let start = self.list.placings.len() as u32;
+            self.list.placings.extend(batch.iter().map(|entry| ships[entry.2].placing));
+            let mut draw = Draw {
+                mesh: Some(first.model.vertices.clone()),
+                instances: start..self.list.placings.len() as u32,
+                ..self.starlit(Pass::Ship, first.index, DVec3::ZERO)
+            };
+            (draw.variant.shadow, draw.variant.culled) = (shadow, culled);
+            self.add_lamps(&mut draw, lamps, first.offset);
+            if alone.is_some() {
+                self.add_self_shadows(&mut draw);
+                self.list.depth_map_size = self.list.depth_map_size.max(DEPTH_TEXELS * first.pixels);
+            }
+            self.list.draws.push(draw);
+        }
+    }
+
+    /// The places of the largest ships on screen that may shade themselves, as many as there are depth maps for.
+    fn self_shading(&self, ships: &[Ship]) -> Vec<usize> {
+        let wants = |&place: &usize| -> bool {
+            let Ship { index, model, pixels, .. } = ships[place];
+            pixels > super::depth_maps::SMALLEST && model.sheet.is_none() && self.frame.bodies[index].casts_shadow
+        };
+        let mut places: Vec<usize> = (0..ships.len()).filter(wants).collect();
+        places.sort_by(|&a, &b| ships[b].pixels.total_cmp(&ships[a].pixels));
+        places.truncate(self.free_layers().div_ceil(self.frame.stars.len().max(1)));
+        places
     }
 }

@@ -11,24 +11,28 @@ use super::{
 /// More rectangles than this are joined into one.
 const MOST_RECTANGLES: usize = 8;
 
+/// Adapters shade pixels in blocks up to this wide, and a cut through one has it shaded twice.
+const BLOCK: u32 = 4;
+
 type Rectangle = [u32; 4];
 
-/// One draw, or two, whose rectangles have been added to `data`.
-pub fn split(draw: Draw, data: &mut Vec<[f32; 4]>) -> Vec<Draw> {
+/// One draw, or two, with their scissors.
+pub fn split(draw: Draw) -> Vec<Draw> {
     if draw.mesh.is_some() {
         return vec![draw];
     }
     let quad = draw.instance.quad.as_uvec4().to_array();
     let parts = match &draw.shaded {
-        Some(shaded) if draw.variant.shadow != ShadowModule::NONE => partition(quad, shaded),
+        Some(shaded) if draw.variant.shadow != ShadowModule::NONE => {
+            let widen = |&[left, top, right, bottom]: &Rectangle| -> Rectangle {
+                [left / BLOCK, top / BLOCK, right.div_ceil(BLOCK), bottom.div_ceil(BLOCK)].map(|side| side * BLOCK)
+            };
+            partition(quad, &shaded.iter().map(widen).collect::<Vec<Rectangle>>())
+        }
         _ => [vec![quad], Vec::new()],
     };
     let variants = [draw.variant, Variant { shadow: ShadowModule::NONE, ..draw.variant }];
-    let part = |(rectangles, variant): (Vec<Rectangle>, Variant)| -> Draw {
-        let first = data.len() as u32;
-        data.extend(rectangles.iter().map(|rectangle| rectangle.map(|side| side as f32)));
-        Draw { variant, instances: first..data.len() as u32, ..draw.clone() }
-    };
+    let part = |(scissors, variant): (Vec<Rectangle>, Variant)| -> Draw { Draw { variant, scissors, ..draw.clone() } };
     parts.into_iter().zip(variants).filter(|(rectangles, _)| !rectangles.is_empty()).map(part).collect()
 }
 

@@ -19,11 +19,14 @@ pub enum Pass {
 }
 
 /// The file that stands for the module `shadow`, and its `SHADOW_OPTION`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ShadowModule(pub &'static str, pub u32);
 
 impl ShadowModule {
     pub const NONE: Self = Self("shadow/none", 0);
+
+    /// For meshes whose tiers have no texels.
+    pub const DIRECT: Self = Self("shadow/atlas", 2);
 
     pub fn atlas(flat: bool) -> Self {
         Self("shadow/atlas", flat.into())
@@ -48,6 +51,8 @@ pub struct Variant {
     pub airy: bool,
     pub lamps: bool,
     pub self_shaded: bool,
+    /// Whether back faces are left out.
+    pub culled: bool,
 }
 
 impl Variant {
@@ -63,10 +68,9 @@ impl Variant {
         format!(
             "const SHADOW_OPTION = {}u; const STARS = {}u; const LIGHT_ONLY = {light_only}; const TEXTURED = {textured};
              const CLOUDY = {cloudy}; const AIRY = {airy}; const LAMPS = {lamps}; const SELF_SHADED = {self_shaded};
-             const ROUGH = {rough};",
+             const ROUGH = {rough}; const HANDED = {};",
             shadow.1,
-            stars.max(1)
-        )
+            stars.max(1), self.pass == Pass::Globe && stars <= 1)
     }
 
     pub fn linkage<'a>(&self, constants: &'a str) -> Linkage<'a> {

@@ -20,9 +20,10 @@ pub fn foreseen_variants(frame: &RenderFrame) -> HashSet<Variant> {
         let cloudy = look.maps.as_ref().is_some_and(|maps| maps.cloud_height.is_some());
         let (textured, airy) = (look.maps.is_some(), look.air.is_some());
         let flat = look.model.as_ref().map_or(!airy && !cloudy, |model| model.sheet.is_some());
-        for [shaded, lit, close] in (0..8).map(|bits| [1, 2, 4].map(|bit| bits & bit > 0)) {
-            let shadow =
-                |flat: bool| -> ShadowModule { if shaded { ShadowModule::atlas(flat) } else { ShadowModule::NONE } };
+        for [shaded, sliced, lit, close] in (0..16).map(|bits| [1, 2, 4, 8].map(|bit| bits & bit > 0)) {
+            let shadow = |flat: bool| -> ShadowModule {
+                if shaded { ShadowModule::atlas(flat && sliced) } else { ShadowModule::NONE }
+            };
             let plain =
                 Variant { shadow: shadow(flat), stars: frame.stars.len(), lamps: lamps && lit, ..Variant::default() };
             found.extend(look.rings.as_ref().map(|_| Variant {
@@ -35,7 +36,14 @@ pub fn foreseen_variants(frame: &RenderFrame) -> HashSet<Variant> {
                 let detailed = Variant { textured, rough: textured && close, cloudy, airy, ..plain };
                 found.extend([plain, detailed].into_iter().chain(detailed.of_air().into_iter().filter(|_| airy)));
             } else if look.model.is_some() {
-                found.insert(Variant { pass: Pass::Ship, self_shaded: close && !flat, ..plain });
+                let hull = Variant { pass: Pass::Ship, self_shaded: close && !flat, ..plain };
+                let solid = look.model.as_ref().is_some_and(|model| model.solid);
+                for (shadow, culled) in [shadow(false), ShadowModule::DIRECT]
+                    .into_iter()
+                    .flat_map(|shadow| [(shadow, false), (shadow, solid)])
+                {
+                    found.insert(Variant { shadow, culled, ..hull });
+                }
             }
         }
     }

@@ -2,31 +2,72 @@
 
 use std::collections::BTreeMap;
 
+use glam::DVec3;
+
 use super::{
-    body::Part,
-    cache::{
-        allocator::Layout,
-        entry::{CachedSlice, Drawn, SliceKey},
-        packing::Packing,
+    body::{Body, Part},
+    cache::{allocator::Layout, entry::SliceKey},
+    cull::{
+        pairs::{Pair, shades_within},
+        periodic::PeriodicTest,
     },
-    cull::{pairs::Pair, periodic::PeriodicTest},
     error::Error,
-    fit::{lineup::Lineup, viewpoint::Viewpoint},
+    fit::{
+        coverage::Coverage,
+        lineup::Lineup,
+        surface::Geometry,
+        viewpoint::{Sight, Viewpoint},
+    },
     frame::{Frame, Settings},
-    paint::slice::Painted,
-    plan::{Plan, Slice, Stats},
+    lookup::Lookup,
+    plan::{Plan, Stats},
+    shade::Shade,
+    store::Store,
+    tier::{
+        assessor::{Assessor, Verdict},
+        kinds::{Cause, Tier},
+        sharing::{Applicant, crowds},
+    },
 };
 
-/// Finds who shades whom, gives slices to the shaded receivers in view, and decides which to redraw.
+/// Finds who shades whom, gives each shaded receiver in view its tier, and decides which slices to redraw.
 ///
 /// It needs no GPU. Each plan builds on the one before, so hand every one to the same [`Atlas`](crate::Atlas).
 pub struct Controller {
     settings: Settings,
     test: PeriodicTest,
-    packing: Packing,
-    live: BTreeMap<SliceKey, CachedSlice>,
-    painted: BTreeMap<SliceKey, Painted>,
+    assessor: Assessor,
+    store: Store,
+    /// For `cull_and_bound`.
+    coverages: BTreeMap<SliceKey, Coverage>,
     plan: Plan,
+}
+
+/// How far a run goes.
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    Pairs,
+    Rectangles,
+    Light,
+}
+
+/// A part of a receiver that needs texels.
+struct Needy<'a> {
+    key: SliceKey,
+    star: &'a Body,
+    body: &'a Body,
+    /// Its place among the frame's receivers, and its star's number.
+    places: [usize; 2],
+    lineup: Lineup,
+    cause: Cause,
+}
+
+/// One of a crowd.
+struct Member {
+    /// The key of their slice, and the member's centre from that of the slice.
+    first: SliceKey,
+    offset: DVec3,
+    lineup: Box<Lineup>,
 }
 
 impl Controller {
@@ -34,14 +75,14 @@ impl Controller {
     pub fn new(settings: Settings) -> Result<Self, Error> {
         settings.validate()?;
         let layout = Layout::within(settings.atlas_bytes);
-        let plan = Plan { layout, ..Plan::default() };
+        let (test, assessor, coverages) = Default::default();
         Ok(Self {
             settings,
-            test: PeriodicTest::default(),
-            packing: Packing::new(layout),
-            live: BTreeMap::new(),
-            painted: BTreeMap::new(),
-            plan,
+            test,
+            assessor,
+            store: Store::new(layout),
+            coverages,
+            plan: Plan { layout, ..Plan::default() },
         })
     }
 
@@ -65,8 +106,8 @@ impl Controller {
     /// Forgets every test and slice. Call it when a plan was not drawn, or for a new atlas after a lost device.
     pub fn reset(&mut self) {
         self.test.clear();
-        self.live.clear();
-        self.packing = Packing::new(self.plan.layout);
+        self.coverages.clear();
+        self.store = Store::new(self.plan.layout);
     }
 
     /// The last plan.
@@ -76,107 +117,200 @@ impl Controller {
 
     /// Plans a frame.
     pub fn update(&mut self, frame: &Frame) -> Result<&Plan, Error> {
-        self.run(frame, true)
+        self.run(frame, Goal::Light)
     }
 
     /// Runs only the caster tests, for a host that draws shadows in its own way: the plan has pairs and no slices.
     pub fn cull(&mut self, frame: &Frame) -> Result<&Plan, Error> {
-        self.run(frame, false)
+        self.run(frame, Goal::Pairs)
     }
 
-    fn run(&mut self, frame: &Frame, slices: bool) -> Result<&Plan, Error> {
-        let stars = frame.validate()?;
-        let bodies = frame.bodies;
-        let views: Vec<Viewpoint> = frame.cameras.iter().map(Viewpoint::new).collect();
-        let shows =
-            |view: &Viewpoint, index: usize| -> bool { view.shows(bodies[index].centre(), bodies[index].bound()) };
-        let receivers: Vec<usize> = (0..bodies.len())
-            .filter(|&index| views.iter().any(|view| shows(view, index)) && bodies[index].receives())
-            .collect();
-        self.test.update(frame, &stars, &receivers, &self.settings)?;
+    /// The same as [`Controller::cull`], and finds the [`Plan::rectangles`] of globes, rings and sheets.
+    pub fn cull_and_bound(&mut self, frame: &Frame) -> Result<&Plan, Error> {
+        self.run(frame, Goal::Rectangles)
+    }
 
-        let layer = self.plan.layout.texels().as_dvec2();
-        let mut last = std::mem::take(&mut self.live);
-        self.plan.pairs.clear();
-        for &index in &receivers {
-            let receiver = &bodies[index];
-            for (number, star) in stars.iter().map(|&star| &bodies[star]).enumerate() {
-                let candidates = self.test.candidates(index, number);
-                if candidates.is_empty() && receiver.rings.is_none() {
-                    continue;
+    fn run(&mut self, frame: &Frame, goal: Goal) -> Result<&Plan, Error> {
+        let (stars, bodies, settings) = (frame.validate()?, frame.bodies, self.settings);
+        let views: Vec<Viewpoint> = frame.cameras.iter().map(Viewpoint::new).collect();
+        let sights: Vec<_> = views.iter().map(Viewpoint::sight).collect();
+        // Only the tiers have anything to say of a point.
+        let sight = |camera: usize, body: &Body| -> Option<Sight> {
+            sights[camera](body.centre(), body.bound()).filter(|&sight| sight == Sight::Wide || goal == Goal::Light)
+        };
+        let seen = |body: &Body| -> bool { (0..views.len()).any(|camera| sight(camera, body).is_some()) };
+        let receivers: Vec<usize> =
+            (0..bodies.len()).filter(|&index| seen(&bodies[index]) && bodies[index].receives()).collect();
+        self.test.update(frame, &stars, &receivers, &settings)?;
+        let running = frame.time != self.plan.time;
+        self.start_plan(frame, &stars, receivers.len());
+
+        let (mut needy, mut casters) = (Vec::new(), Vec::new());
+        let mut coverages = std::mem::take(&mut self.coverages);
+        for (number, star) in stars.iter().map(|&star| &bodies[star]).enumerate() {
+            for (nth, body) in receivers.iter().map(|&index| &bodies[index]).enumerate() {
+                casters.clear();
+                casters.extend(self.test.candidates(nth, number).map(|caster| &bodies[caster]));
+                // A lineup tests its casters again, so one alone is not worth testing first.
+                if casters.len() > 1 {
+                    casters.retain(|caster| shades_within(star, caster, body, settings.light_speed, [0.0; 2]));
                 }
-                for (camera, view) in views.iter().enumerate().filter(|(_, view)| shows(view, index)) {
-                    for part in [Part::Solid, Part::Rings] {
-                        let key = SliceKey { camera, receiver: receiver.id, part, star: star.id };
-                        let before = last.get(&key).map(|live| &live.lineup);
-                        let casters = candidates.iter().map(|&caster| &bodies[caster]);
-                        let Some(lineup) = Lineup::new(star, receiver, part, casters, before, &self.settings) else {
+                let parts: &[Part] = match (&body.rings, casters.is_empty()) {
+                    (Some(_), _) => &[Part::Solid, Part::Rings],
+                    (None, false) => &[Part::Solid],
+                    (None, true) => continue,
+                };
+                for (camera, sight) in (0..views.len()).filter_map(|camera| Some((camera, sight(camera, body)?))) {
+                    for &part in parts {
+                        let key = SliceKey { camera, receiver: body.id, part, star: star.id };
+                        let coverage = coverages.remove(&key);
+                        let last = self.store.get(&key).map(|stored| &stored.live.lineup);
+                        let last = last.or(coverage.as_ref().map(|coverage| &coverage.lineup));
+                        let Some(lineup) = Lineup::new(star, body, part, casters.iter().copied(), last, &settings)
+                        else {
                             continue;
                         };
-                        let others = lineup.casters.iter().filter(|caster| caster.id != receiver.id);
+                        let others = lineup.casters.iter().filter(|caster| caster.id != body.id);
                         self.plan.pairs.extend(others.map(|caster| Pair {
                             star: star.id,
-                            receiver: receiver.id,
+                            receiver: body.id,
                             caster: caster.id,
                         }));
-                        if !slices {
-                            continue;
-                        }
-                        let view = view.in_frame(receiver.centre(), lineup.light_from_world);
-                        let live = match last.remove(&key) {
-                            Some(mut live) => {
-                                live.update(lineup, &view, &self.settings, layer);
-                                live
+                        match goal {
+                            Goal::Pairs => {}
+                            Goal::Rectangles => self.bound(
+                                key,
+                                &lineup,
+                                &views[camera].in_frame(body.centre(), lineup.light_from_world),
+                                coverage,
+                            ),
+                            Goal::Light => {
+                                if let Some(cause) = self.shade_evenly(key, &lineup, sight) {
+                                    needy.push(Needy { key, star, body, places: [nth, number], lineup, cause });
+                                }
                             }
-                            None => CachedSlice::new(lineup, &view, &self.settings, layer),
-                        };
-                        self.live.insert(key, live);
+                        }
                     }
                 }
             }
         }
-        last.values_mut().for_each(|live| self.packing.release(live));
-        self.plan.pairs.sort_unstable();
-        self.plan.pairs.dedup();
-        self.plan.stars = stars.iter().map(|&star| bodies[star].id).collect();
-        self.draw(frame.time);
-        Ok(&self.plan)
+        self.shade_by_slices(needy, bodies, &views, running);
+
+        let plan = &mut self.plan;
+        plan.pairs.sort_unstable();
+        plan.pairs.dedup();
+        plan.bounds.sort_unstable_by_key(|bound| bound.0);
+        if !plan.shades.is_sorted_by_key(Shade::key) {
+            plan.shades.sort_by_cached_key(Shade::key);
+        }
+        plan.stats.worst_error = plan.shades.iter().map(|shade| shade.error).fold(0.0, f64::max);
+        Ok(plan)
     }
 
-    /// Places the live slices, and writes the work for those that must be drawn.
-    fn draw(&mut self, time: f64) {
-        let (plan, resolution) = (&mut self.plan, self.settings.resolution);
-        self.packing.place(&mut self.live.values_mut().collect::<Vec<&mut CachedSlice>>(), resolution);
-        plan.work.clear();
+    fn start_plan(&mut self, frame: &Frame, stars: &[usize], receivers: usize) {
+        let (plan, test) = (&mut self.plan, &self.test);
+        plan.shades.clear();
         plan.slices.clear();
-        self.painted.retain(|key, _| self.live.contains_key(key));
-        for (&key, live) in &mut self.live {
-            match (live.fit.zip(live.rect), live.redraw) {
-                (None, _) => live.drawn = None,
-                (Some((fit, rect)), Some(reason)) => {
-                    let tolerances: Vec<f64> = live.tolerances().collect();
-                    self.painted.entry(key).or_default().paint(
-                        &mut plan.work,
-                        &live.lineup,
-                        &tolerances,
-                        &fit,
-                        rect,
-                        reason,
-                    );
-                    live.drawn = Some(Drawn { lineup: live.lineup.clone(), time, reason });
-                }
-                _ => {}
-            }
-            plan.slices.extend(Slice::describe(key, live, plan.layout, resolution));
+        plan.pairs.clear();
+        plan.bounds.clear();
+        plan.work.clear();
+        plan.stand_ins.take();
+        plan.stars = stars.iter().map(|&star| frame.bodies[star].id).collect();
+        (plan.time, plan.sizes) = (frame.time, frame.cameras.iter().map(|camera| camera.size).collect());
+        let (receivers_tested, pairs_tested) = (test.receivers_tested, test.pairs_tested);
+        plan.stats = Stats { receivers: receivers as u32, receivers_tested, pairs_tested, ..Stats::default() };
+        self.assessor.next_frame();
+    }
+
+    /// Finds where a part's shadows lie in the picture, as a slice would. `last` is from the frame before.
+    fn bound(&mut self, key: SliceKey, lineup: &Lineup, view: &Viewpoint, last: Option<Coverage>) {
+        let [width, height] = self.plan.sizes[key.camera];
+        if lineup.surface.kind == Geometry::Volume {
+            return self.plan.bounds.push((key, vec![[0, 0, width, height]]));
         }
-        plan.stats = Stats {
-            receivers_tested: self.test.receivers_tested,
-            pairs_tested: self.test.pairs_tested,
-            slices_drawn: plan.work.jobs.len() as u32,
-            texels_drawn: plan.work.texels(),
-            bytes_used: Layout::bytes_of(self.packing.allocator.used),
-            bytes_total: Layout::bytes_of(plan.layout.tile_count()),
-            atlas_full: self.packing.is_full(),
+        let coverage = last
+            .filter(|coverage| coverage.holds_for(lineup, view))
+            .unwrap_or_else(|| Coverage::new(lineup, view, Coverage::SLACK, &[], self.settings.error_budget));
+        self.plan.bounds.push((key, coverage.rectangles(view)));
+        self.coverages.insert(key, coverage);
+    }
+
+    /// Gives a part a tier without texels, or says why it needs some.
+    fn shade_evenly(&mut self, key: SliceKey, lineup: &Lineup, sight: Sight) -> Option<Cause> {
+        let (even, cause) = match (self.assessor.assess(lineup, self.settings.error_budget / 2.0), sight) {
+            (Verdict::Lit, _) => return None,
+            (Verdict::Even(even, cause), _) => (even, cause),
+            (Verdict::Texels(cause), Sight::Wide) => return Some(cause),
+            (Verdict::Texels(_), Sight::Point) => {
+                (Some(self.assessor.mean(lineup, key.receiver)).filter(|mean| mean.light != DVec3::ONE)?, Cause::Point)
+            }
         };
+        self.plan.shades.push(Shade::even(key, lineup, &even, cause));
+        None
+    }
+
+    /// Gives the needy their slices, shared or their own, and falls back to a tier without texels where there is no room.
+    fn shade_by_slices(&mut self, needy: Vec<Needy>, bodies: &[Body], views: &[Viewpoint], running: bool) {
+        let settings = self.settings;
+        let applicants = needy.iter().map(|one| Applicant {
+            group: (one.key.camera, one.key.star),
+            body: one.body,
+            lineup: &one.lineup,
+        });
+        // For each, the first member of its crowd.
+        let mut firsts: Vec<Option<(SliceKey, DVec3)>> = vec![None; needy.len()];
+        for crowd in crowds(applicants, settings.light_speed) {
+            let Needy { key, star, body, places: [nth, number], .. } = needy[crowd.members[0]];
+            let (space, last) = (crowd.space(body), self.store.get(&key).map(|stored| &stored.live.lineup));
+            let own = &needy[crowd.members[0]].lineup;
+            let casters = self.test.candidates(nth, number).map(|caster| &bodies[caster]);
+            let casters = casters.filter(|caster| own.casters.iter().any(|known| known.id == caster.id));
+            if let Some(lineup) = Lineup::new(star, &space, Part::Solid, casters, last, &settings) {
+                let view = views[key.camera].in_frame(body.centre(), lineup.light_from_world);
+                self.store.ask(key, Lineup { shared: true, ..lineup }, &view, &settings, running);
+                crowd.members.iter().for_each(|&member| firsts[member] = Some((key, body.centre())));
+            }
+        }
+        // Only a member of a crowd still needs its own lineup, since the store has the others'.
+        let ask = |(one, first): (Needy, Option<(SliceKey, DVec3)>)| -> (SliceKey, Cause, Option<Member>) {
+            if let Some((first, centre)) = first {
+                return (
+                    one.key,
+                    Cause::Crowd,
+                    Some(Member { first, offset: one.body.centre() - centre, lineup: Box::new(one.lineup) }),
+                );
+            }
+            let view = views[one.key.camera].in_frame(one.body.centre(), one.lineup.light_from_world);
+            self.store.ask(one.key, one.lineup, &view, &settings, running);
+            (one.key, one.cause, None)
+        };
+        let asked: Vec<_> = needy.into_iter().zip(firsts).map(ask).collect();
+        self.store.draw(&mut self.plan, &settings);
+
+        for (key, cause, member) in &asked {
+            let Some(stored) = self.store.get(member.as_ref().map_or(key, |member| &member.first)) else { continue };
+            let (offset, lineup) =
+                member.as_ref().map_or((DVec3::ZERO, &stored.live.lineup), |member| (member.offset, &*member.lineup));
+            if let Some((slice, map)) = &stored.listed {
+                // Half the budget is for age. The other half grows with the square of the texels' size.
+                let coarseness = (self.plan.slices[*slice].resolution.min(1.0) * settings.resolution).powi(-2);
+                self.plan.shades.push(Shade {
+                    camera: key.camera,
+                    receiver: key.receiver,
+                    part: key.part,
+                    star: key.star,
+                    tier: if member.is_some() { Tier::Shared } else { Tier::Own },
+                    cause: *cause,
+                    light: None,
+                    slice: Some(*slice),
+                    flat: lineup.surface.is_flat(),
+                    error: (settings.error_budget / 2.0 * (1.0 + coarseness)).min(1.0),
+                    lookup: Lookup::Sliced(map.clone(), offset),
+                });
+            } else if stored.live.fit.is_some() {
+                let even = self.assessor.approximate(lineup, key.receiver);
+                self.plan.shades.push(Shade::even(*key, lineup, &even, Cause::NoRoom));
+            }
+        }
     }
 }

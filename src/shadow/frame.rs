@@ -29,11 +29,21 @@ pub struct Settings {
     pub resolution: f64,
     /// With a speed, in length per second, each caster is taken where it was when the light passed it. Default: none.
     pub light_speed: Option<f64>,
+    /// The texels that a frame redraws for shadows that have drifted, the most worn first. The rest wait, but never
+    /// for more than a quarter of the error budget. Default: 65,536.
+    pub texel_budget: u64,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { atlas_bytes: 64 << 20, period: 4.0, error_budget: 0.006, resolution: 1.0, light_speed: None }
+        Self {
+            atlas_bytes: 64 << 20,
+            period: 4.0,
+            error_budget: 0.006,
+            resolution: 1.0,
+            light_speed: None,
+            texel_budget: 1 << 16,
+        }
     }
 }
 

@@ -14,7 +14,7 @@ pub enum LimbDarkening {
 }
 
 /// Red, green and blue coefficients of μ⁰ to μ⁵.
-type Polynomial = [DVec3; 6];
+pub(crate) type Polynomial = [DVec3; 6];
 
 const SOLAR: Polynomial = [
     DVec3::new(0.30854, 0.26073, 0.16604),

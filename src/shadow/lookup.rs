@@ -1,5 +1,7 @@
 //! What a shader needs to read a slice. It mirrors `shaders/lookup.wgsl`.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DMat4, DVec2, DVec3, DVec4};
 
@@ -33,44 +35,69 @@ pub const WGSL: &str = include_str!("../../shaders/lookup.wgsl");
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct ReceiverUniform {
-    stars: [SliceUniform; MAX_STARS],
+    stars: [TableEntry; MAX_STARS],
 }
 
+/// The bytes of the WGSL struct `AntumbraSlice`: one star's light on one receiver. See [`Plan::table`](crate::Plan::table).
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct SliceUniform {
-    pub slice_from_position: [[f32; 4]; 4],
-    pub bounds: [f32; 4],
-    pub blend_linear: [f32; 4],
-    pub blend_square: [f32; 2],
-    pub layer: u32,
-    pub padding: u32,
+pub struct TableEntry {
+    pub(crate) slice_from_position: [[f32; 4]; 4],
+    pub(crate) bounds: [f32; 4],
+    pub(crate) blend_linear: [f32; 4],
+    pub(crate) blend_square: [f32; 2],
+    pub(crate) layer: u32,
+    pub(crate) direct: u32,
 }
 
-impl SliceUniform {
-    /// With w = 0 everywhere, no position is inside it.
-    const LIT: Self = Self {
-        slice_from_position: [[0.0; 4]; 4],
+impl TableEntry {
+    pub(crate) const LIT: Self = Self {
+        slice_from_position: [[0.0; 4], [0.0; 4], [0.0; 4], [1.0, 1.0, 1.0, 0.0]],
         bounds: [0.0; 4],
         blend_linear: [0.0; 4],
         blend_square: [0.0; 2],
         layer: 0,
-        padding: 0,
+        direct: 1,
     };
 }
 
 impl ReceiverUniform {
     /// Full light from every star.
-    pub const LIT: Self = Self { stars: [SliceUniform::LIT; MAX_STARS] };
+    pub const LIT: Self = Self { stars: [TableEntry::LIT; MAX_STARS] };
 
     pub(crate) fn new(lookups: [Option<&Lookup>; MAX_STARS], origin: DVec3) -> Self {
-        Self { stars: lookups.map(|lookup| lookup.map_or(SliceUniform::LIT, |lookup| lookup.uniform(origin))) }
+        Self { stars: lookups.map(|lookup| lookup.map_or(TableEntry::LIT, |lookup| lookup.uniform(origin))) }
     }
 }
 
-/// A slice's matrix in f64, for positions from the receiver's centre in the world's axes.
+/// One star's light on a receiver in f64, for positions from its centre in the world's axes.
 #[derive(Clone, Debug)]
-pub(crate) struct Lookup {
+pub(crate) enum Lookup {
+    /// The light at the centre, and the map from a position to its change.
+    Direct(DVec3, DMat3),
+    /// A slice, and the receiver's centre from that of the slice.
+    Sliced(Arc<SliceMap>, DVec3),
+}
+
+impl Lookup {
+    /// For positions from `origin`.
+    pub fn uniform(&self, origin: DVec3) -> TableEntry {
+        match self {
+            Self::Direct(light, gradient) => {
+                let columns = [gradient.x_axis, gradient.y_axis, gradient.z_axis, light + *gradient * origin];
+                TableEntry {
+                    slice_from_position: columns.map(|column| column.extend(0.0).as_vec4().into()),
+                    ..TableEntry::LIT
+                }
+            }
+            Self::Sliced(map, centre) => map.uniform(origin + centre),
+        }
+    }
+}
+
+/// A slice's matrix.
+#[derive(Debug)]
+pub(crate) struct SliceMap {
     /// x and y over w are texture coordinates. z is along a globe's pole.
     slice_from_position: DMat4,
     bounds: [DVec2; 2],
@@ -80,7 +107,7 @@ pub(crate) struct Lookup {
     square: DVec2,
 }
 
-impl Lookup {
+impl SliceMap {
     pub fn new(surface: &TexelSurface, light_from_world: DMat3, fit: &Fit, rect: Rect, layout: Layout) -> Self {
         // The square's corners are the centres of the corner texels, so filtering never reaches a neighbour.
         let bounds = [(rect.origin * TILE).as_dvec2() + 0.5, ((rect.origin + rect.size) * TILE).as_dvec2() - 0.5]
@@ -106,14 +133,10 @@ impl Lookup {
         Self { slice_from_position, bounds, layer: rect.layer, linear: in_world(linear), square }
     }
 
-    pub fn is_flat(&self) -> bool {
-        self.linear == DVec4::ZERO
-    }
-
-    fn uniform(&self, origin: DVec3) -> SliceUniform {
+    fn uniform(&self, origin: DVec3) -> TableEntry {
         let shifted = self.linear.truncate() + origin * (2.0 * self.square.x);
         let constant = self.linear.dot(origin.extend(1.0)) + self.square.x * origin.length_squared();
-        SliceUniform {
+        TableEntry {
             slice_from_position: (self.slice_from_position * DMat4::from_translation(origin))
                 .as_mat4()
                 .to_cols_array_2d(),
@@ -121,7 +144,7 @@ impl Lookup {
             blend_linear: shifted.extend(constant).as_vec4().into(),
             blend_square: self.square.as_vec2().into(),
             layer: self.layer,
-            padding: 0,
+            direct: 0,
         }
     }
 }

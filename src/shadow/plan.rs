@@ -1,26 +1,26 @@
 //! What the controller hands over for one frame, as plain data.
 
-use glam::{DVec2, DVec3};
+use std::sync::OnceLock;
 
 use super::{
     body::Part,
-    cache::{
-        allocator::{Layout, TILE},
-        entry::{CachedSlice, SliceKey},
-        redraw::Redraw,
-    },
+    cache::{allocator::Layout, entry::SliceKey, redraw::Redraw},
     cull::pairs::Pair,
-    fit::surface::{Geometry, VOLUME_PLANES},
     frame::MAX_STARS,
-    lookup::{Lookup, ReceiverUniform},
+    lookup::{ReceiverUniform, TableEntry},
     paint::list::PaintList,
+    shade::Shade,
+    slice::Slice,
+    tier::kinds::Tier,
 };
 
-/// The slices of one frame, and the work that brings the atlas up to date.
+/// The light on every receiver in one frame, and the work that brings the atlas up to date.
 #[derive(Default)]
 #[non_exhaustive]
 pub struct Plan {
-    /// Every live slice, sorted by camera, receiver, part and star.
+    /// Every shaded part of a receiver in view, sorted by camera, receiver, part and star. All others are lit.
+    pub shades: Vec<Shade>,
+    /// Every live slice, in the same order. Receivers in the cheaper tiers have none.
     pub slices: Vec<Slice>,
     /// The pairs that pass the caster test now, for the receivers in view, in sorted order.
     pub pairs: Vec<Pair>,
@@ -30,15 +30,80 @@ pub struct Plan {
     pub stats: Stats,
     pub(crate) layout: Layout,
     pub(crate) work: PaintList,
+    pub(crate) time: f64,
+    /// Of each camera's picture.
+    pub(crate) sizes: Vec<[u32; 2]>,
+    /// What [`Controller::cull_and_bound`](crate::Controller::cull_and_bound) found, in order.
+    pub(crate) bounds: Vec<(SliceKey, Vec<[u32; 4]>)>,
+    /// A slice for each shade, made when it is first asked for.
+    pub(crate) stand_ins: OnceLock<Vec<Slice>>,
+}
+
+/// The run of sorted items that belong to one part of a receiver.
+fn run_of<T>(items: &[T], key: impl Fn(&T) -> SliceKey, wanted: (usize, u64, Part)) -> std::ops::Range<usize> {
+    let owner = |item: &T| -> (usize, u64, Part) {
+        let SliceKey { camera, receiver, part, .. } = key(item);
+        (camera, receiver, part)
+    };
+    let start = items.partition_point(|item| owner(item) < wanted);
+    start..start + items[start..].iter().take_while(|item| owner(item) == wanted).count()
 }
 
 impl Plan {
+    /// The shades of one part of a receiver: one for each star that is hidden from some of it.
+    pub fn shades_of(&self, camera: usize, receiver: u64, part: Part) -> &[Shade] {
+        &self.shades[run_of(&self.shades, Shade::key, (camera, receiver, part))]
+    }
+
+    /// The dearest tier that any star gives one part of a receiver.
+    pub fn tier(&self, camera: usize, receiver: u64, part: Part) -> Tier {
+        self.shades_of(camera, receiver, part).iter().map(|shade| shade.tier).max().unwrap_or(Tier::Lit)
+    }
+
     /// The slices of one part of a receiver: one for each star that is hidden from some of it.
+    ///
+    /// Where it needs no texels, a slice of size 0 stands in, whose one rectangle is the whole picture.
     pub fn slices_of(&self, camera: usize, receiver: u64, part: Part) -> &[Slice] {
-        let key = |slice: &Slice| -> (usize, u64, Part) { (slice.camera, slice.receiver, slice.part) };
-        let start = self.slices.partition_point(|slice| key(slice) < (camera, receiver, part));
-        let count = self.slices[start..].iter().take_while(|slice| key(slice) == (camera, receiver, part)).count();
-        &self.slices[start..start + count]
+        let slices = self.stand_ins.get_or_init(|| self.shades.iter().map(|shade| self.stand_in(shade)).collect());
+        &slices[run_of(&self.shades, Shade::key, (camera, receiver, part))]
+    }
+
+    fn stand_in(&self, shade: &Shade) -> Slice {
+        let &Shade { camera, receiver, part, star, flat, .. } = shade;
+        if let Some(slice) = shade.slice {
+            return Slice { receiver, part, flat, ..self.slices[slice].clone() };
+        }
+        let first = self.pairs.partition_point(|pair| (pair.star, pair.receiver) < (star, receiver));
+        let own = self.pairs[first..].iter().take_while(|pair| (pair.star, pair.receiver) == (star, receiver));
+        let [width, height] = self.sizes[camera];
+        Slice {
+            camera,
+            receiver,
+            part,
+            star,
+            casters: own.map(|pair| pair.caster).collect(),
+            layer: 0,
+            origin: [0; 2],
+            size: [0; 2],
+            planes: vec![[[0.0; 3]; 4]],
+            rectangles: vec![[0, 0, width, height]],
+            flat,
+            resolution: 1.0,
+            redrawn: false,
+            reason: Redraw::New,
+            drawn_at: self.time,
+        }
+    }
+
+    /// Rectangles of a camera's picture, as left, top, right and bottom, outside which one part of a receiver is fully
+    /// lit. `None` means that it may be shaded anywhere.
+    pub fn rectangles(&self, camera: usize, receiver: u64, part: Part) -> Option<Vec<[u32; 4]>> {
+        let bounds = &self.bounds[run_of(&self.bounds, |bound| bound.0, (camera, receiver, part))];
+        let mut found: Vec<[u32; 4]> = bounds.iter().flat_map(|bound| &bound.1).copied().collect();
+        for shade in self.shades_of(camera, receiver, part) {
+            found.extend(&self.slices[shade.slice?].rectangles);
+        }
+        Some(found)
     }
 
     /// What a shader needs to light one part of a receiver, for positions from its centre in the world's axes.
@@ -52,84 +117,33 @@ impl Plan {
     ///
     /// In f32, a position from a planet's centre is good to half a metre. On the ground, count from the camera.
     pub fn receiver_from(&self, camera: usize, receiver: u64, part: Part, origin: [f64; 3]) -> Option<ReceiverUniform> {
-        let slices = self.slices_of(camera, receiver, part);
-        let lookups = std::array::from_fn::<_, MAX_STARS, _>(|number| {
-            slices.iter().find(|slice| self.stars.get(number) == Some(&slice.star)).map(|slice| &slice.lookup)
-        });
-        (!slices.is_empty()).then(|| ReceiverUniform::new(lookups, origin.into()))
+        let entries = self.entries(camera, receiver, part);
+        let lookups = entries.map(|entry| Some(&self.shades[entry.checked_sub(1)? as usize].lookup));
+        (entries != [0; MAX_STARS]).then(|| ReceiverUniform::new(lookups, origin.into()))
     }
-}
 
-/// A rectangle of the atlas that holds one star's light on one part of a receiver, for one camera.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Slice {
-    /// The camera's place in the frame.
-    pub camera: usize,
-    /// The receiver's id.
-    pub receiver: u64,
-    /// Which part of the receiver.
-    pub part: Part,
-    /// The star's id.
-    pub star: u64,
-    /// The ids of the casters drawn into it. A receiver's own id stands for its other part.
-    pub casters: Vec<u64>,
-    /// The layer of the texture array.
-    pub layer: u32,
-    /// Its first texel.
-    pub origin: [u32; 2],
-    /// Its width and height in texels.
-    pub size: [u32; 2],
-    /// Where to show it: one quadrilateral, or two for a volume. The corners go row by row like the texels, and
-    /// count from the receiver's centre in the world's axes.
-    pub planes: Vec<[[f64; 3]; 4]>,
-    /// Rectangles of the camera's picture, as left, top, right and bottom, outside which the receiver is fully lit.
-    /// They may overlap. A host can leave the lookup out of what it draws there.
-    pub rectangles: Vec<[u32; 4]>,
-    /// Whether its light is the same at both depths, so that `antumbra_light_flat` reads it as well.
-    pub flat: bool,
-    /// Its texels along a side as a share of those it needs: below 1 when the atlas or a layer is too small.
-    pub resolution: f64,
-    /// Whether it is drawn in this frame.
-    pub redrawn: bool,
-    /// Why it was last drawn.
-    pub reason: Redraw,
-    /// The time of the frame in which it was last drawn.
-    pub drawn_at: f64,
-    pub(crate) lookup: Lookup,
-}
+    /// Every receiver's light, for a WGSL `array<AntumbraSlice>` in a storage buffer that instanced draws index.
+    ///
+    /// Entry 0 is full light, and entry n + 1 is the n-th of [`Plan::shades`]. Positions count from each receiver's centre.
+    pub fn table(&self) -> Vec<TableEntry> {
+        (0..=self.shades.len() as u32).map(|entry| self.entry(entry)).collect()
+    }
 
-impl Slice {
-    pub(crate) fn describe(key: SliceKey, live: &CachedSlice, layout: Layout, resolution: f64) -> Option<Self> {
-        let (fit, rect, drawn) = (live.fit.as_ref()?, live.rect?, live.drawn.as_ref()?);
-        let (surface, light_from_world) = (&drawn.lineup.surface, live.lineup.light_from_world);
-        let bases = [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|corner| fit.base(corner));
-        let plane = |z: f64| -> [[f64; 3]; 4] {
-            bases.map(|base| DVec3::into(light_from_world.transpose() * surface.point(base, z)))
-        };
-        let planes = match surface.kind {
-            Geometry::Volume => vec![plane(VOLUME_PLANES * surface.bound), plane(-VOLUME_PLANES * surface.bound)],
-            _ => vec![plane(surface.bound)],
-        };
-        let lookup = Lookup::new(surface, light_from_world, fit, rect, layout);
-        Some(Self {
-            camera: key.camera,
-            receiver: key.receiver,
-            part: key.part,
-            star: key.star,
-            casters: drawn.lineup.caster_ids(),
-            layer: rect.layer,
-            origin: (rect.origin * TILE).into(),
-            size: (rect.size * TILE).into(),
-            planes,
-            rectangles: live.coverage.rectangles(&live.view),
-            flat: lookup.is_flat(),
-            resolution: (rect.size.as_dvec2() / live.wanted(resolution)?).min_element(),
-            redrawn: live.redraw.is_some(),
-            reason: drawn.reason,
-            drawn_at: drawn.time,
-            lookup,
-        })
+    /// One entry of [`Plan::table`], to put among an instance's attributes. Past the table's end it is full light.
+    pub fn entry(&self, entry: u32) -> TableEntry {
+        let shade = entry.checked_sub(1).and_then(|place| self.shades.get(place as usize));
+        shade.map_or(TableEntry::LIT, |shade| shade.lookup.uniform(glam::DVec3::ZERO))
+    }
+
+    /// For each star by its number, the entry of [`Plan::table`] that lights one part of a receiver.
+    pub fn entries(&self, camera: usize, receiver: u64, part: Part) -> [u32; MAX_STARS] {
+        let mut entries = [0; MAX_STARS];
+        for place in run_of(&self.shades, Shade::key, (camera, receiver, part)) {
+            if let Some(number) = self.stars.iter().position(|&star| star == self.shades[place].star) {
+                entries[number] = place as u32 + 1;
+            }
+        }
+        entries
     }
 }
 
@@ -137,12 +151,16 @@ impl Slice {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Stats {
+    /// Receivers that a camera sees.
+    pub receivers: u32,
     /// Receivers whose periodic caster test ran.
     pub receivers_tested: u32,
     /// Pairs that those tests, and the tests of bodies that strayed, went through.
     pub pairs_tested: u64,
     /// Slices that are drawn.
     pub slices_drawn: u32,
+    /// Slices that are due, and wait for a frame with texels to spare.
+    pub slices_waiting: u32,
     /// Texels that are written.
     pub texels_drawn: u64,
     /// The memory of the live slices.
@@ -151,4 +169,6 @@ pub struct Stats {
     pub bytes_total: u64,
     /// Whether slices have lost resolution for lack of room.
     pub atlas_full: bool,
+    /// The greatest [`Shade::error`].
+    pub worst_error: f64,
 }

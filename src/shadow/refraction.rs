@@ -34,6 +34,14 @@ pub(crate) struct GlowTable {
 
 const GLOW_STEPS: usize = 96;
 
+impl GlowTable {
+    pub fn at(&self, angle: f64) -> DVec3 {
+        let along = ((angle - self.from) / (self.to - self.from)).clamp(0.0, 1.0) * (GLOW_STEPS - 1) as f64;
+        let below = (along as usize).min(GLOW_STEPS - 2);
+        self.light[below].lerp(self.light[below + 1], along - below as f64)
+    }
+}
+
 impl Refraction {
     /// Takes two or more rays in order of height. Each has the height at which it would pass if it went straight,
     /// the angle by which it is bent, and the share of red, green and blue that gets through.
@@ -46,6 +54,11 @@ impl Refraction {
             return Err(Error::Value("refraction needs rays in order of height, with bends and shares from 0 to 1"));
         }
         Ok(Self { rays })
+    }
+
+    /// Equality, which is quick for clones.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.rays, &other.rays) || self == other
     }
 
     /// The light at `distance` from a caster whose ground lies `depth` below its casting `radius`.

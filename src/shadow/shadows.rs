@@ -104,11 +104,11 @@ impl Shadows {
         let stride =
             size_of::<ReceiverUniform>().next_multiple_of(device.limits().min_uniform_buffer_offset_alignment as usize);
         let mut bytes = bytemuck::bytes_of(&ReceiverUniform::LIT).to_vec();
-        for slice in &plan.slices {
-            self.offsets.entry((slice.camera, slice.receiver, slice.part)).or_insert_with(|| {
+        for shade in &plan.shades {
+            self.offsets.entry((shade.camera, shade.receiver, shade.part)).or_insert_with(|| {
                 let offset = bytes.len().next_multiple_of(stride);
                 bytes.resize(offset, 0);
-                let uniform = plan.receiver(slice.camera, slice.receiver, slice.part).unwrap_or(ReceiverUniform::LIT);
+                let uniform = plan.receiver(shade.camera, shade.receiver, shade.part).unwrap_or(ReceiverUniform::LIT);
                 bytes.extend(bytemuck::bytes_of(&uniform));
                 offset as u32
             });

@@ -3,11 +3,14 @@
 mod bad_input;
 mod commands;
 mod controller;
+mod crowds;
 mod eclipses;
 mod host;
 mod layers;
 mod output;
 mod program;
 mod reference;
+mod suite;
+mod tiers;
 mod window;
 mod world;

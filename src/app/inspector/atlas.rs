@@ -1,6 +1,6 @@
 //! The slices: as squares in the world, and as a list beside the atlas's layers.
 
-use antumbra::{Atlas, Plan, Redraw, Slice};
+use antumbra::{Atlas, Plan, Redraw, Shade, Slice, Tier};
 use egui::{Align2, Color32, Rect, Sense, Stroke, StrokeKind, TextureId, Ui, pos2, vec2};
 use glam::DVec3;
 
@@ -12,14 +12,20 @@ use crate::{
         file::save_png,
         graphics::Graphics,
         state::State,
+        tiers::{census, tier_and_cause, tier_look},
         widgets::{length, name},
     },
     failure::{Failure, Result},
     render::preview::Preview,
-    scene::{components::entity_of, world::Scene},
+    scene::{
+        components::{entity_of, id_of},
+        world::Scene,
+    },
 };
 
 const FLASH_SECONDS: f32 = 0.4;
+/// The panel lists this many slices, and as many receivers without one. The selection is always among them.
+const LISTED: usize = 24;
 
 fn on_sheet(number: usize, plan: &Plan) -> Rect {
     let [low, high] = Preview::corners(number, plan.slices.len());
@@ -83,6 +89,14 @@ impl Inspector {
         self.flashes.values_mut().for_each(|flash| *flash -= seconds as f32 / FLASH_SECONDS);
         self.flashes.retain(|_, flash| *flash > 0.0);
         let current = self.current(state, plan);
+        for shade in plan.shades.iter().filter(|shade| shade.tier != Tier::Own) {
+            let centre = state.scene.offset(&canvas.eye, entity_of(shade.receiver));
+            if let Some(at) = canvas.at(centre).filter(|_| {
+                !canvas.hides(centre * (1.0 - state.scene.size(entity_of(shade.receiver)) / centre.length()))
+            }) {
+                canvas.painter.circle_stroke(at, 4.0, Stroke::new(1.0, tier_look(shade.tier).1));
+            }
+        }
         for (number, slice) in plan.slices.iter().enumerate() {
             let key = SliceId::of(slice);
             if slice.redrawn && !graphics.lighting.frozen && state.interactive {
@@ -126,13 +140,18 @@ impl Inspector {
         let (sheet, graphics) = (self.sheet(graphics), &*graphics);
         let plan = graphics.lighting.last_plan();
         self.layers(ui, graphics, current);
-        if plan.slices.is_empty() {
+        census(ui, plan);
+        without_slices(ui, state, plan);
+        if plan.shades.is_empty() {
             ui.label(
                 "No shadow is in view, so there are no slices. The Pair tab says why one body does not shade another.",
             );
         }
         for (number, slice) in plan.slices.iter().enumerate() {
             let key = SliceId::of(slice);
+            if number >= LISTED && Some(key) != current {
+                continue;
+            }
             ui.separator();
             ui.horizontal_top(|ui| {
                 let (rect, response) = ui.allocate_exact_size(egui::Vec2::splat(0.3 * ui.available_width()), Sense::hover());
@@ -156,7 +175,9 @@ impl Inspector {
                             state.saved(picture(graphics, slice).and_then(|picture| save_png("antumbra-slice", &picture)));
                         }
                     });
-                    ui.label(egui::RichText::new(facts(&state.scene, slice)).size(11.5));
+                    let shade = plan.shades_of(0, slice.receiver, slice.part).iter().find(|shade| shade.star == slice.star);
+                    let text = format!("{}\n{}", shade.map(tier_and_cause).unwrap_or_default(), facts(&state.scene, slice));
+                    ui.label(egui::RichText::new(text).size(11.5));
                 });
             });
         }
@@ -196,6 +217,24 @@ impl Inspector {
                     );
                 }
             }
+        });
+    }
+}
+
+/// Lists the shaded receivers that have no slice of their own, the selection first. A click selects one.
+fn without_slices(ui: &mut Ui, state: &mut State, plan: &Plan) {
+    let selected = id_of(state.selected);
+    let all = plan.shades.iter().filter(|shade| shade.tier != Tier::Own);
+    let (chosen, others) =
+        (all.clone().filter(|shade| shade.receiver == selected), all.filter(|shade| shade.receiver != selected));
+    for shade @ &Shade { receiver, part, star, light, .. } in chosen.chain(others).take(LISTED) {
+        let key = SliceId { receiver: entity_of(receiver), part, star: entity_of(star) };
+        let light = light.map(|light| format!(", light {:.3}", light[1])).unwrap_or_default();
+        ui.horizontal_wrapped(|ui| {
+            if ui.selectable_label(receiver == selected, key.title(&state.scene)).clicked() {
+                state.select(key.receiver);
+            }
+            ui.label(egui::RichText::new(tier_and_cause(shade) + &light).size(11.5));
         });
     }
 }

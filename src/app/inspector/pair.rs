@@ -95,13 +95,16 @@ impl PairView {
             return drop(ui.label("Choose a caster and a receiver that differ from each other and from the star."));
         };
         let [cone, disc, apart] = test.angles;
-        let sliced = plan
-            .slices
-            .iter()
-            .any(|slice| slice.receiver == id_of(test.receiver) && slice.casters.contains(&(id_of(caster))));
-        let verdict = match (test.shades, sliced) {
-            (true, true) => "Passes: the discs overlap, and the caster is drawn into the receiver's slice.",
-            (true, false) => "Passes, but has no slice: none of the shadow falls on a surface in view.",
+        let own = |shade: &&antumbra::Shade| -> bool {
+            (shade.receiver, Some(entity_of(shade.star))) == (id_of(test.receiver), self.star)
+        };
+        let listed =
+            plan.pairs.iter().any(|pair| (pair.receiver, pair.caster) == (id_of(test.receiver), id_of(caster)));
+        let shade = plan.shades.iter().find(own).filter(|_| listed);
+        let verdict = match (test.shades, shade.map(|shade| shade.slice.is_some())) {
+            (true, Some(true)) => "Passes: the discs overlap, and the caster is drawn into the receiver's slice.",
+            (true, Some(false)) => "Passes: the discs overlap, and the receiver's light needs no slice.",
+            (true, None) => "Passes, but has no slice: none of the shadow falls on a surface in view.",
             _ if !scene.casts(caster) => "Fails: the caster is switched off.",
             _ if scene.is_star(test.receiver) => "Fails: a star receives no shadow.",
             _ if apart >= cone + disc => "Fails: the discs are apart.",

@@ -11,9 +11,10 @@ use crate::{
         file::unused_name,
         graphics::Graphics,
         state::{Side, State},
+        tiers::census,
     },
     bench::{
-        compare::{Comparison, Figures, mean, shadow_cost},
+        compare::{Comparison, Figures, mean, shadow_cost, winner},
         mode::Mode,
     },
     failure::Result,
@@ -25,7 +26,7 @@ use crate::{
 const KEPT_FRAMES: usize = 300;
 /// The table shows means over this many.
 const RECENT: usize = 30;
-const MODES: [Mode; 5] = [Mode::Atlas, Mode::Off, Mode::LoopLinear, Mode::LoopCulled, Mode::LoopAll];
+const MODES: [Mode; 6] = [Mode::Atlas, Mode::Off, Mode::LoopLinear, Mode::LoopCulled, Mode::LoopTable, Mode::LoopAll];
 
 struct Measured {
     start: Instant,
@@ -43,7 +44,7 @@ pub struct Profiler {
 }
 
 fn table<const N: usize>(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = [String; N]>) {
-    egui::Grid::new(id).striped(true).min_col_width(56.0).spacing([12.0, 1.0]).show(ui, |ui| {
+    egui::Grid::new(id).striped(true).min_col_width(40.0).spacing([12.0, 1.0]).show(ui, |ui| {
         for row in rows {
             row.into_iter().for_each(|cell| drop(ui.label(cell)));
             ui.end_row();
@@ -51,8 +52,8 @@ fn table<const N: usize>(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = [
     });
 }
 
-fn milliseconds(time: Option<f64>) -> String {
-    time.map_or("–".into(), |time| format!("{time:.3}"))
+fn three_places(number: Option<f64>) -> String {
+    number.map_or("–".into(), |number| format!("{number:.3}"))
 }
 
 impl Profiler {
@@ -71,8 +72,6 @@ impl Profiler {
             ui.weak(graphics.renderer.gpu.name());
             self.plot(ui);
             self.stages(ui);
-            ui.separator();
-            self.counts(ui, graphics.lighting.last_plan());
             ui.separator();
             let mut mode = graphics.mode;
             egui::ComboBox::from_label("Shadows").selected_text(mode.name()).show_ui(ui, |ui| {
@@ -94,6 +93,11 @@ impl Profiler {
                 }
             });
             self.compare(ui);
+            ui.separator();
+            self.counts(ui, graphics.lighting.last_plan());
+            if graphics.mode == Mode::Atlas {
+                census(ui, graphics.lighting.last_plan());
+            }
         });
     }
 
@@ -121,7 +125,7 @@ impl Profiler {
     fn stages(&self, ui: &mut Ui) {
         let row = |(stage, name): (usize, &str)| -> [String; 3] {
             let gpu = self.recent(|frame| Some(frame.gpu?[stage])).filter(|_| stage >= Stage::Slices as usize);
-            [name.into(), milliseconds(self.recent(|frame| Some(frame.cpu[stage]))), milliseconds(gpu)]
+            [name.into(), three_places(self.recent(|frame| Some(frame.cpu[stage]))), three_places(gpu)]
         };
         table(
             ui,
@@ -142,6 +146,7 @@ impl Profiler {
             ("Pairs found", plan.pairs.len().to_string()),
             ("Slices live", plan.slices.len().to_string()),
             ("Slices redrawn", per_frame(|stats| stats.slices_drawn.into())),
+            ("Slices waiting", per_frame(|stats| stats.slices_waiting.into())),
             ("Texels drawn", per_frame(|stats| stats.texels_drawn)),
             ("Atlas memory", format!("{used:.2} of {total:.1} MiB")),
         ];
@@ -161,17 +166,23 @@ impl Profiler {
         }
     }
 
-    fn compare(&self, ui: &mut Ui) {
-        if let Some(comparison) = &self.running {
-            ui.add(egui::ProgressBar::new(comparison.progress() as f32).show_percentage());
+    fn compare(&mut self, ui: &mut Ui) {
+        if let Some(progress) = self.running.as_ref().map(Comparison::progress) {
+            ui.horizontal(|ui| {
+                self.running.take_if(|_| ui.button("Cancel").clicked());
+                ui.add(egui::ProgressBar::new(progress as f32).show_percentage());
+            });
             ui.ctx().request_repaint();
         }
         if !self.figures.is_empty() {
-            let row = |(mode, figures): &(Mode, Figures)| -> [String; 3] {
-                [mode.name(), milliseconds(Some(figures.scene_ms)), milliseconds(shadow_cost(&self.figures, *mode))]
+            let row = |(mode, figures): &(Mode, Figures)| -> [String; 4] {
+                let numbers = [Some(figures.scene_ms), shadow_cost(&self.figures, *mode), figures.error_p99];
+                let [scene, shadow, error] = numbers.map(three_places);
+                [mode.name(), scene, shadow, error]
             };
-            let heading = ["Mode", "Scene ms", "Shadow ms"].map(String::from);
+            let heading = ["Mode", "Scene ms", "Shadow ms", "Error"].map(String::from);
             table(ui, "comparison", [heading].into_iter().chain(self.figures.iter().map(row)));
+            ui.label(winner(&self.figures).unwrap_or_default());
         }
     }
 

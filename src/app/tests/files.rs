@@ -60,6 +60,6 @@ fn every_view_of_the_tour_has_a_caption_and_a_shadow() {
         let cameras = [state.flight.rig.eye(&state.scene, [1280, 720]).camera()];
         let plan =
             controller.update(&antumbra::Frame::new(state.scene.time, &state.scene.shadow_bodies(), &cameras)).unwrap();
-        assert!(state.caption.is_some() && !plan.slices.is_empty(), "{}", state.scene.views[number].name);
+        assert!(state.caption.is_some() && !plan.shades.is_empty(), "{}", state.scene.views[number].name);
     }
 }

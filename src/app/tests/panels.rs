@@ -153,11 +153,18 @@ fn the_profiler_counts_switches_modes_compares_and_traces() {
     let mut user = User::new(app("basic/jupiter-four.toml"));
     user.press(Key::P);
     assert!(["caster tests", "Pairs found", "Slices live", "Atlas memory"].iter().all(|text| user.sees(text)));
+    assert!(user.sees("1 × Own slice") && user.sees("the light bends across it"));
+    user.click("Compare on this view");
+    user.click("Cancel");
+    user.0.run_steps(40);
+    assert!(!user.sees("Cancel") && !user.sees("Shadow ms"));
     user.click("Compare on this view");
     while !user.sees("Shadow ms") {
         user.0.step();
     }
-    assert_eq!(user.0.state().tools.profiler.figures.len(), 5);
+    let errors: Vec<f64> =
+        user.0.state().tools.profiler.figures.iter().map(|(_, own)| own.error_p99.unwrap()).collect();
+    assert!(errors.len() == 6 && errors[0] < 0.01 && errors[1] > 0.9 && user.sees("atlas"), "{errors:?}");
     user.0.get_by_role_and_label(Role::ComboBox, "Shadows").click();
     user.0.run_steps(2);
     user.0.get_by_role_and_label(Role::Button, "loop-culled").click();

@@ -54,6 +54,9 @@ pub struct File {
     #[schemars(with = "Vec<BeltEntry>")]
     pub belt: Vec<Spanned<BeltEntry>>,
     #[serde(default)]
+    #[schemars(with = "Vec<FleetEntry>")]
+    pub fleet: Vec<Spanned<FleetEntry>>,
+    #[serde(default)]
     #[schemars(with = "Vec<ViewEntry>")]
     pub view: Vec<Spanned<ViewEntry>>,
 }
@@ -276,6 +279,49 @@ impl BeltEntry {
                 colour: self.colour,
                 surface: Some(Surface::Craters),
                 seed: Some(number % 4),
+                ..Default::default()
+            }
+        })
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FleetEntry {
+    pub name: String,
+    pub parent: String,
+    pub count: u32,
+    #[serde(default)]
+    pub seed: u64,
+    pub width_km: Size,
+    pub mesh: String,
+    pub scale_km: Option<Size>,
+    pub pole: Option<Direction>,
+    pub prime: Option<Direction>,
+    pub casts_shadow: Option<bool>,
+    #[serde(alias = "color")]
+    pub colour: Option<Colour>,
+}
+
+impl FleetEntry {
+    /// Its bodies, each somewhere in the middle of a cell of a cube. They are the same for the same seed in every release.
+    pub fn bodies(&self) -> impl Iterator<Item = BodyEntry> {
+        let mut random = Random(self.seed);
+        let side = (1_u64..).find(|side| side.pow(3) >= self.count.into()).unwrap_or(1);
+        (0..u64::from(self.count)).map(move |number| {
+            let cell = number * side.pow(3) / u64::from(self.count);
+            let place = [cell % side, cell / side % side, cell / side / side]
+                .map(|step| ((step as f64 + 0.15 + 0.7 * random.share()) / side as f64 - 0.5) * self.width_km.0);
+            BodyEntry {
+                name: Some(format!("{} {}", self.name, number + 1)),
+                parent: Some(self.parent.clone()),
+                position_km: Some(Point(place.into())),
+                mesh: Some(self.mesh.clone()),
+                scale_km: self.scale_km,
+                pole: self.pole,
+                prime: self.prime,
+                casts_shadow: self.casts_shadow,
+                colour: self.colour,
                 ..Default::default()
             }
         })

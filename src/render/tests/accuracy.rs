@@ -3,48 +3,25 @@
 use antumbra::Reference;
 
 use super::*;
-use crate::scene::{shot::Sequence, tests::fixtures, view::Aim};
+use crate::{
+    bench::judge::Judge,
+    scene::{shot::Sequence, tests::fixtures, view::Aim},
+};
 
 impl Studio {
-    /// Renders, and holds the light to 0.01 in 99% of shadowed pixels and to 0.03 in all. A pixel's error is how far
-    /// it lies outside the range that the reference takes within one pixel. Returns how many pixels were shadowed.
+    /// Renders, and holds the light to 0.01 in 99% of shadowed pixels and to 0.03 in all.
+    /// Returns how many pixels were shadowed.
     #[track_caller]
     pub(super) fn check(&mut self, name: &str) -> usize {
-        let (picture, mut rng) = (self.light(), fastrand::Rng::with_seed(1));
+        let mut judge = Judge::new(vec![self.light()]);
         let reference = Reference::new(&self.frame.bodies, self.scene.settings.light_speed).unwrap();
-        let truth = |hit: &Hit, rays| self.scene.reference_light(&reference.with_rays(rays), hit).y;
-        let (mut errors, mut lit) = (Vec::new(), 0);
-        for _ in 0..6000 {
-            let [x, y] = self.shot.size.map(|side| rng.u32(1..side - 1));
-            let Some(hit) = self.hit([x, y]) else { continue };
-            let value = f64::from(picture[(x, y)][1]);
-            let shadowed = value < 1.0 || truth(&hit, 16) < 1.0;
-            lit += usize::from(!shadowed);
-            if !shadowed || errors.len() == 200 {
-                continue;
-            }
-            let mut error = (value - truth(&hit, 2048)).abs();
-            if error > 0.005 {
-                let beside = |step: u32| {
-                    self.hit([x + step % 3 - 1, y + step / 3 - 1])
-                        .filter(|other| (other.body, other.part) == (hit.body, hit.part))
-                };
-                let Some(around) = (0..9).map(|step| Some(truth(&beside(step)?, 4096))).collect::<Option<Vec<_>>>()
-                else {
-                    continue;
-                };
-                error = (value
-                    - value
-                        .clamp(around.iter().copied().fold(1.0, f64::min), around.iter().copied().fold(0.0, f64::max)))
-                .abs();
-            }
-            errors.push(error);
+        while judge.progress() < 1.0 {
+            judge.step(&self.scene, &self.frame, &reference);
         }
-        errors.sort_by(|a, b| b.total_cmp(a));
-        let within = |place: usize, limit: f64| errors.get(place).is_none_or(|&error| error <= limit);
-        assert!(errors.len() + lit > 50, "{name} shows too little");
-        assert!(within(0, 0.03) && within(errors.len() / 100, 0.01), "{name}: {:?}", &errors[..errors.len().min(5)]);
-        errors.len()
+        let [most, worst] = judge.verdict(0).unwrap_or_default();
+        assert!(judge.errors[0].len() + judge.lit > 50, "{name} shows too little");
+        assert!(most <= 0.01 && worst <= 0.03, "{name}: {most}, {worst}");
+        judge.errors[0].len()
     }
 }
 
@@ -85,6 +62,11 @@ fn the_exact_scenes_match_the_reference() {
 #[test]
 fn the_scenes_of_other_shapes_match_the_reference() {
     check_folder("shapes");
+}
+
+#[test]
+fn the_fleet_scenes_match_the_reference() {
+    check_folder("fleet");
 }
 
 #[test]

@@ -68,6 +68,26 @@ fn the_linear_loop_multiplies_ramps() {
 }
 
 #[test]
+fn the_table_loop_is_exact_for_one_round_caster() {
+    for name in ["basic/total.toml", "basic/annular.toml", "basic/lunar.toml", "basic/station-dusk.toml"] {
+        let mut studio = Studio::of(name);
+        studio.set_mode(Mode::LoopTable);
+        assert!(studio.check(name) > 20);
+    }
+}
+
+#[test]
+fn the_culled_loops_skip_the_same_pixels_as_the_atlas() {
+    let mut studio = Studio::of("bench/jupiter-moving.toml");
+    let found = [Mode::Atlas, Mode::LoopTable, Mode::LoopCulled, Mode::LoopLinear].map(|mode| {
+        studio.set_mode(mode);
+        studio.colour();
+        studio.renderer.list.draws.iter().find_map(|draw| draw.shaded.clone()).unwrap()
+    });
+    assert!(found[0].len() == 4 && found.iter().all(|rectangles| *rectangles == found[0]), "{found:?}");
+}
+
+#[test]
 fn off_has_no_shadows() {
     assert_eq!(worst("basic/total.toml", Mode::Off, |_, _, _| 1.0), 0.0);
 }

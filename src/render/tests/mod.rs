@@ -5,6 +5,7 @@ mod ahead;
 mod air;
 mod baselines;
 mod faults;
+mod fleets;
 mod look;
 mod real;
 mod shaders;
@@ -15,7 +16,7 @@ use image::Rgb32FImage;
 
 use super::{gpu::Gpu, lighting::Lighting, renderer::Renderer};
 use crate::{
-    bench::mode::Mode,
+    bench::{judge::judged_surface, mode::Mode},
     frame::{eye::Eye, render_frame::RenderFrame},
     scene::{
         pick::Hit,
@@ -87,11 +88,9 @@ impl Studio {
         self.shot.rig.eye(&self.scene, self.shot.size)
     }
 
-    /// The surface behind a pixel, unless it is a star's, or has a star less than 6° above its horizon.
-    fn hit(&self, [x, y]: [u32; 2]) -> Option<Hit> {
-        let hit = self.scene.pick(&self.eye(), DVec2::new(x.into(), y.into()) + 0.5, self.scene.bodies())?;
-        let clear = |&star: &Entity| self.scene.star_altitude(star, &hit) > 0.11;
-        (!self.scene.is_star(hit.body) && self.scene.stars.iter().all(clear)).then_some(hit)
+    /// In the last picture.
+    fn hit(&self, pixel: [u32; 2]) -> Option<Hit> {
+        judged_surface(&self.scene, &self.frame, pixel)
     }
 
     /// Every pixel's surface and value.

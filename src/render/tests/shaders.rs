@@ -50,9 +50,9 @@ fn translate(linkage: Linkage) -> naga::Module {
 
 #[test]
 fn the_scene_shaders_translate() {
-    let shadows =
-        FILES.iter().filter(|file| file.1.contains("fn shadow_light")).map(|file| file.0.trim_end_matches(".wesl"));
-    for (shadow, on) in shadows.flat_map(|file| [false, true].map(|on| (ShadowModule(file, on.into()), on))) {
+    let loops = [0, 1, 8, 12, 16, 20, 24, 25].map(|option| ShadowModule("bench/loops", option));
+    let shadows = [ShadowModule::NONE, ShadowModule::DIRECT, ShadowModule::atlas(false), ShadowModule::atlas(true)];
+    for (shadow, on) in shadows.into_iter().chain(loops).zip([false, true].into_iter().cycle()) {
         for pass in [Pass::Star, Pass::Rings, Pass::Ship, Pass::AirGlow, Pass::FromLamp, Pass::Globe] {
             let variant = Variant {
                 pass,
@@ -65,18 +65,15 @@ fn the_scene_shaders_translate() {
                 lamps: on,
                 rough: on,
                 self_shaded: on,
+                culled: on,
             };
             let module = translate(variant.linkage(&variant.constants()));
             if pass != Pass::Globe {
                 continue;
             }
-            assert_mirrors!(module, "Camera", ViewBlock { screen });
+            assert_mirrors!(module, "Camera", ViewBlock { screen, view_from_world });
             assert_mirrors!(module, "Lamp", LampUniform { beam_from_position, position, light });
-            assert_mirrors!(
-                module,
-                "Lighting",
-                LightingBlock { origin, fill_direction, fill, stars, starlight, depth_layers, lamps }
-            );
+            assert_mirrors!(module, "Lighting", LightingBlock { origin, fill, stars, starlight, depth_layers, lamps });
             assert_mirrors!(module, "Air", AirUniform { rayleigh, mie, mie_extinction, absorption, shape });
             assert_mirrors!(module, "Material", MaterialBlock { colour, accent, surface, air });
             assert_mirrors!(
@@ -85,7 +82,7 @@ fn the_scene_shaders_translate() {
                 InstanceBlock { projection, world_from_local, normal_from_local, map_from_local, quad, eye }
             );
             if shadow.0.starts_with("bench") {
-                assert_mirrors!(module, "Casters", CastersBlock { runs, unrolled });
+                assert_mirrors!(module, "Casters", CastersBlock { runs, texels, unrolled });
             }
         }
     }

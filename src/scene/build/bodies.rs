@@ -273,7 +273,7 @@ fn model(table: &BodyEntry, files: &mut Files) -> Checked<Option<(Shape, Model)>
         let (vertices, mesh) =
             cached(&mut files.meshes, (name.clone(), table.mesh_up), read).map_err(|problem| ("mesh", problem))?;
         let scale = table.scale_km.map_or(0.001, |scale| scale.0);
-        return Ok(Some((Shape::mesh(&mesh, scale), Model { vertices, scale, sheet: None })));
+        return Ok(Some((Shape::mesh(&mesh, scale), Model { vertices, scale, solid: mesh.is_solid(), sheet: None })));
     }
     let (vertices, sheet, scale) = if let Some(name) = &table.cutout {
         let Some(width) = table.width_km else { return refuse("cutout", "a cut-out needs width_km") };
@@ -294,5 +294,5 @@ fn model(table: &BodyEntry, files: &mut Files) -> Checked<Option<(Shape, Model)>
             grid.and_then(|grid| flatten(grid, inset)).map_err(|problem| (key, format!("{key}: {problem}")))?;
         (vertices, sheet, cell)
     };
-    Ok(Some((Shape::sheet(&sheet, scale), Model { vertices, scale, sheet: Some(sheet) })))
+    Ok(Some((Shape::sheet(&sheet, scale), Model { vertices, scale, solid: false, sheet: Some(sheet) })))
 }

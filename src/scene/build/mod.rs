@@ -57,9 +57,12 @@ impl Scene {
                 settings.error_budget = table.error_budget.map_or(settings.error_budget, |budget| budget.0);
                 antumbra::Controller::new(*settings).map_err(|error| source.fail(shadows.span().start, error))?;
             }
-            let count = file.body.len() + file.belt.iter().map(|belt| belt.get_ref().count as usize).sum::<usize>();
+            let belts = file.belt.iter().map(|belt| (belt.get_ref().count as usize, belt.span().start));
+            let crowds =
+                belts.chain(file.fleet.iter().map(|fleet| (fleet.get_ref().count as usize, fleet.span().start)));
+            let count = file.body.len() + crowds.clone().map(|crowd| crowd.0).sum::<usize>();
             if count > MOST_BODIES {
-                let at = file.belt.last().map_or(0, |belt| belt.span().start);
+                let at = crowds.max().map_or(0, |largest| largest.1);
                 return Err(source.fail_at_key(
                     at,
                     "count",
@@ -69,7 +72,9 @@ impl Scene {
             let written = file.body.into_iter().map(|body| (body.span().start, body.into_inner()));
             let generated =
                 file.belt.iter().flat_map(|belt| belt.get_ref().bodies().map(|body| (belt.span().start, body)));
-            for (start, mut table) in written.chain(generated) {
+            let ships =
+                file.fleet.iter().flat_map(|fleet| fleet.get_ref().bodies().map(|body| (fleet.span().start, body)));
+            for (start, mut table) in written.chain(generated).chain(ships) {
                 let names = [
                     &mut table.mesh,
                     &mut table.tile_map,

@@ -17,15 +17,15 @@ use crate::shadow::{
     frame::Settings,
 };
 
-/// The slack of a coverage, as a share of the picture and of each shadow. It widens a shadow's area by 8%, and lasts
-/// a camera that turns through its field in 5 s for 12 frames.
-const COVERAGE_SLACK: f64 = 0.04;
-/// The slack of a fit. The next coverage starts one `COVERAGE_SLACK` on and has its own, so anything under twice that
+/// The slack of a fit. The next coverage starts one `Coverage::SLACK` on and has its own, so anything under twice that
 /// would refit at each. The rest lets a fit outlast two, for 23% more texels than a tight one.
 const FIT_SLACK: f64 = 0.11;
 /// A fit leaves room for each shadow to go on moving for this many frames, which bounds the refits of steady
 /// motion to one frame in as many.
 const LEAD_FRAMES: f64 = 12.0;
+/// Shadows are followed once they would wear a slice out within this many frames. Slower ones cost too little to
+/// redraw, and leave their receivers' uniforms as they are.
+const SLIDE_FRAMES: f64 = 32.0;
 /// A camera inside its receiver can ask for any resolution. A slice gets at most this many texels per pixel:
 /// what a volume asks for a full picture, (2.5 / 0.65)² = 15, with the slack of a fit on all four sides, 1.22² = 1.5.
 const MOST_TEXELS: f64 = 24.0;
@@ -43,6 +43,10 @@ pub(crate) struct Drawn {
     pub lineup: Lineup,
     pub time: f64,
     pub reason: Redraw,
+    /// How far the fit has followed the shadows since, in base coordinates.
+    pub slid: DVec2,
+    /// The texels that it took.
+    pub texels: u64,
 }
 
 /// A shaded receiver in view. It has a fit while any of its shadows is in view too.
@@ -53,45 +57,72 @@ pub(crate) struct CachedSlice {
     pub fit: Option<Fit>,
     pub rect: Option<Rect>,
     pub drawn: Option<Drawn>,
-
     /// Why it must be drawn in this frame.
     pub redraw: Option<Redraw>,
+    /// The greatest drift of a shadow since it was drawn, over that shadow's tolerance.
+    pub wear: f64,
 }
 
 impl CachedSlice {
     pub fn new(lineup: Lineup, view: &Viewpoint, settings: &Settings, layer: DVec2) -> Self {
-        let coverage = Coverage::new(&lineup, view, COVERAGE_SLACK, &[], settings.error_budget);
-        let mut live = Self { lineup, view: *view, coverage, fit: None, rect: None, drawn: None, redraw: None };
+        let coverage = Coverage::new(&lineup, view, Coverage::SLACK, &[], settings.error_budget);
+        let mut live =
+            Self { lineup, view: *view, coverage, fit: None, rect: None, drawn: None, redraw: None, wear: 0.0 };
         live.refit(view, &[], settings, layer);
         live
     }
 
-    pub fn update(&mut self, lineup: Lineup, view: &Viewpoint, settings: &Settings, layer: DVec2) {
+    /// `running` says whether the clock has moved. If not, a caster has been put elsewhere, and is not followed.
+    pub fn update(&mut self, lineup: Lineup, view: &Viewpoint, settings: &Settings, layer: DVec2, running: bool) {
         let last = std::mem::replace(&mut self.lineup, lineup);
-        (self.view, self.redraw) = (*view, None);
-        if !self.coverage.holds_for(&self.lineup, view) {
-            self.coverage = Coverage::new(&self.lineup, view, COVERAGE_SLACK, &[], settings.error_budget);
-            if !self.still_fits() {
-                let lead = |drift: f64| -> f64 { if drift.is_finite() { drift * LEAD_FRAMES } else { 0.0 } };
-                let leads: Vec<f64> = self.lineup.drifts(&last).map(lead).collect();
-                return self.refit(view, &leads, settings, layer);
-            }
+        (self.view, self.redraw, self.wear) = (*view, None, 0.0);
+        let slid = running && self.slide(&last);
+        let holds = self.coverage.holds_for(&self.lineup, view);
+        if !holds {
+            self.coverage = Coverage::new(&self.lineup, view, Coverage::SLACK, &[], settings.error_budget);
         }
-        self.redraw = self.drawn.as_ref().and_then(|drawn| self.staleness(&drawn.lineup));
+        // A fit that outlives a caster would hold the place of its shadow for nothing.
+        let bereft = last.casters.iter().any(|caster| self.lineup.find(caster).is_none());
+        if bereft && holds {
+            self.coverage = Coverage::new(&self.lineup, view, Coverage::SLACK, &[], settings.error_budget);
+        }
+        if (slid || !holds || bereft) && !self.still_fits() {
+            let lead = |drift: f64| -> f64 { if drift.is_finite() && !slid { drift * LEAD_FRAMES } else { 0.0 } };
+            let leads: Vec<f64> = self.lineup.drifts(&last).map(lead).collect();
+            return self.refit(view, &leads, settings, layer);
+        }
+        if let Some(drawn) = &self.drawn {
+            (self.redraw, self.wear) = self.staleness(drawn);
+        }
+    }
+
+    /// Moves the fit with the shadows, if they move together and fast.
+    fn slide(&mut self, last: &Lineup) -> bool {
+        let tolerance = self.tolerances().fold(f64::INFINITY, f64::min);
+        let step = self.lineup.common_step(last).filter(|step| step.length() * SLIDE_FRAMES > tolerance);
+        let (Some(step), Some(fit), Some(drawn)) = (step, &mut self.fit, &mut self.drawn) else { return false };
+        fit.focus += step;
+        drawn.slid += step;
+        true
     }
 
     /// Whether the fit holds the coverage, finely enough, and without much waste.
     ///
     /// A fresh fit may be 9 times the area that it holds, since leads reach two footprints each way. So waste starts at
     /// 12 times, and never within 16 tiles. Texels 5% too coarse err by 10% more, which the budget's rounding covers.
+    /// Under a shadow that slides, the cells fall anew each time, and what they ask for wavers by a fifth.
     fn still_fits(&self) -> bool {
         let cells: Vec<&Cell> = self.coverage.cells.iter().collect();
         let Some(fit) = self.fit.as_ref().filter(|_| !cells.is_empty()) else { return false };
         fit.filled_by(&cells).is_some_and(|filled| {
             let needs = fit.needs(&cells);
             let lean = 12.0 * filled * needs.element_product() + 64.0 * 64.0 > fit.texels.element_product();
-            lean && needs.cmple(fit.texels * 1.05).all()
+            lean && needs.cmple(fit.texels * if self.has_slid() { 1.25 } else { 1.05 }).all()
         })
+    }
+
+    fn has_slid(&self) -> bool {
+        self.drawn.as_ref().is_some_and(|drawn| drawn.slid != DVec2::ZERO)
     }
 
     fn refit(&mut self, view: &Viewpoint, leads: &[f64], settings: &Settings, layer: DVec2) {
@@ -105,16 +136,15 @@ impl CachedSlice {
         self.redraw = Some(if self.drawn.is_some() { Redraw::Refitted } else { Redraw::New });
     }
 
-    fn staleness(&self, drawn: &Lineup) -> Option<Redraw> {
-        if drawn.casters.iter().any(|caster| self.lineup.find(caster).is_none()) {
-            return Some(Redraw::CastersChanged);
+    /// Why it is due, and its wear.
+    fn staleness(&self, drawn: &Drawn) -> (Option<Redraw>, f64) {
+        let mut changed = drawn.lineup.casters.iter().any(|caster| self.lineup.find(caster).is_none());
+        let mut wear = 0.0_f64;
+        for (drift, tolerance) in self.lineup.drifts_beyond(&drawn.lineup, drawn.slid).zip(self.tolerances()) {
+            changed |= drift.is_infinite() && tolerance.is_finite();
+            wear = wear.max(drift / tolerance);
         }
-        let (mut arrived, mut drifted) = (false, false);
-        for (drift, tolerance) in self.lineup.drifts(drawn).zip(self.tolerances()) {
-            arrived |= drift.is_infinite() && tolerance.is_finite();
-            drifted |= drift > tolerance;
-        }
-        arrived.then_some(Redraw::CastersChanged).or(drifted.then_some(Redraw::Drifted))
+        (changed.then_some(Redraw::CastersChanged).or((wear > 1.0).then_some(Redraw::Drifted)), wear)
     }
 
     /// How far each caster's shadow may be off.

@@ -39,7 +39,17 @@ impl Packing {
         for live in slices.iter_mut().filter(|live| fitted(live)) {
             self.release(live);
         }
-        let placed = slices.iter_mut().filter(|live| fitted(live)).all(|live| self.take(live, resolution));
+        // The most visible slice that finds no place.
+        let mut homeless = 0.0_f64;
+        for live in slices.iter_mut().filter(|live| fitted(live)) {
+            if (homeless > 0.0 && self.ration > 0.0) || !self.take(live, resolution) {
+                homeless = homeless.max(visibility(live));
+            }
+        }
+        // With a tile each and still no room, moving everything is worth it only to seat a much more visible slice.
+        let least_seated = slices.iter().filter(|live| live.rect.is_some()).map(|live| visibility(live));
+        let placed =
+            homeless == 0.0 || (self.ration == 0.0 && homeless < 2.0 * least_seated.fold(f64::INFINITY, f64::min));
         let room_again = self.is_full() && self.allocator.used < self.packed * 2 / 3;
         if !placed || room_again {
             self.repack(slices, resolution);

@@ -3,3 +3,5 @@
 pub(crate) mod cone;
 pub(crate) mod pairs;
 pub(crate) mod periodic;
+mod track;
+mod tree;

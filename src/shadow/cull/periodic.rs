@@ -7,33 +7,47 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 
-use super::pairs::{Directions, shades_within};
+use super::{pairs::shades_within, track::Track, tree::Tree};
 use crate::shadow::{
-    body::Body,
+    body::{Body, Shape},
     error::Error,
     frame::{Frame, Settings},
 };
 
-/// The share of its speed by which a body may stray from its stated velocity.
-const SPEED_SLACK: f64 = 1e-3;
-/// With more receivers due than this, sorting the casters by direction pays.
-const TREE_PAYS: usize = 48;
+/// A tree costs about as much to build as this many scans of every body.
+const SCANS_PER_TREE: usize = 48;
+/// An exact test costs about as much as scanning this many bodies.
+const SCANS_PER_TEST: usize = 12;
+/// A search of a fresh tree tests about two leaves.
+const USUAL_TESTS: usize = 16;
+/// Each stray is tested against every receiver. Past this many, searching a new tree is cheaper.
+const MOST_STRAYS: usize = 32;
+/// Every frame looks at every candidate, so a receiver with more than this is tested more often and swept less far.
+const FEW_CANDIDATES: usize = 8;
+/// At most this many times as often, which at 60 frames a second and the default period is one frame in 15.
+const MOST_HURRY: f64 = 16.0;
 
-/// A body in the last frame, relative to the first star, so that a shift of the origin is no motion.
-struct Track {
-    id: u64,
-    position: DVec3,
-    velocity: DVec3,
-    acceleration: f64,
-    bound: f64,
-    casts: bool,
-}
+/// A caster's place among the bodies, after the number of the star that it may hide.
+type Candidate = (u32, u32);
 
 struct Watched {
-    /// The reading of `PeriodicTest::travelled` at which the sweep runs out.
+    /// Its place among the bodies.
+    receiver: usize,
+    /// The time that its test was swept over, and the reading of `PeriodicTest::travelled` at which that runs out.
+    horizon: f64,
     until: f64,
-    /// Places among the bodies, for each star.
-    candidates: Vec<Vec<usize>>,
+    /// In order.
+    candidates: Vec<Candidate>,
+}
+
+/// The trees of an earlier frame. They serve until the tests that their age causes would have paid for new ones.
+struct Snapshot {
+    /// One for each star.
+    trees: Vec<Tree>,
+    tracks: Vec<Track>,
+    travelled: f64,
+    /// The bodies that have strayed since, in order.
+    late: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -41,51 +55,71 @@ pub(crate) struct PeriodicTest {
     time: f64,
     /// Seconds that the clock has moved, forwards or backwards.
     travelled: f64,
-    stars: Vec<usize>,
+    stars: Vec<u64>,
+    /// Relative to the first star.
     tracks: Vec<Track>,
-    receivers: HashMap<usize, Watched>,
+    /// In the order of their places.
+    watched: Vec<Watched>,
+    snapshot: Option<Snapshot>,
+    /// The work that a fresh snapshot would have saved, in bodies scanned.
+    wasted: usize,
     pub receivers_tested: u32,
     pub pairs_tested: u64,
 }
 
-/// How far `body` can move relative to `other` within `time`, and still pass the check of each frame.
-fn sweep(body: &Body, other: &Body, time: f64) -> f64 {
-    let (own, others) = (DVec3::from(body.velocity), DVec3::from(other.velocity));
-    let speed = own.distance(others) + 2.0 * SPEED_SLACK * (own.length() + others.length());
-    (speed + 2.0 * (body.max_acceleration + other.max_acceleration) * time) * time
+/// One frame's exact, swept test.
+struct Tester<'a> {
+    bodies: &'a [Body],
+    tracks: &'a [Track],
+    stars: &'a [usize],
+    light_speed: Option<f64>,
+    count: usize,
 }
 
-/// The places of the bodies that may come near the line from a receiver to a star within `time`. It is generous, and
-/// takes no square root for each.
-fn near_line(
-    tracks: &[Track],
-    star: usize,
-    receiver: usize,
-    time: f64,
-    light_speed: Option<f64>,
-) -> impl Iterator<Item = usize> {
-    let speed = move |track: &Track| -> f64 { track.velocity.abs().element_sum() + track.acceleration * time };
-    let (star, receiver) = (&tracks[star], &tracks[receiver]);
-    let (axis, slowness) =
-        ((star.position - receiver.position).normalize_or_zero(), light_speed.map_or(0.0, f64::recip));
-    let (ends, ends_speed) = (star.bound + receiver.bound, speed(star) + speed(receiver));
-    tracks.iter().enumerate().filter_map(move |(index, track)| {
-        let offset = track.position - receiver.position;
-        let delay = offset.abs().element_sum() * slowness;
-        let reach = 2.0 * (ends + track.bound) + 4.0 * (ends_speed + speed(track)) * (time + delay);
-        (offset.cross(axis).length_squared() <= reach * reach).then_some(index)
-    })
+impl Tester<'_> {
+    fn passes(&mut self, (star, caster): Candidate, receiver: usize, time: f64) -> bool {
+        let (star, caster) = (self.stars[star as usize], caster as usize);
+        if caster == receiver || caster == star || !self.tracks[caster].casts {
+            return false;
+        }
+        self.count += 1;
+        let own = &self.tracks[receiver];
+        let margins = [star, caster].map(|index| {
+            let track = &self.tracks[index];
+            let delay = self.light_speed.map_or(0.0, |speed| track.position.distance(own.position) / speed);
+            track.against(own).sweep(time, delay)
+        });
+        shades_within(&self.bodies[star], &self.bodies[caster], &self.bodies[receiver], self.light_speed, margins)
+    }
+
+    /// The places of the bodies that may come near the line from a receiver to a star within `time`. It is generous,
+    /// and takes no square root for each.
+    fn near_line(&self, star: usize, receiver: usize, time: f64) -> impl Iterator<Item = usize> {
+        let speed = move |track: &Track| -> f64 { track.velocity.abs().element_sum() + track.acceleration * time };
+        let (star, receiver) = (&self.tracks[star], &self.tracks[receiver]);
+        let axis = (star.position - receiver.position).normalize_or_zero();
+        let slowness = self.light_speed.map_or(0.0, f64::recip);
+        let (ends, ends_speed) = (star.bound + receiver.bound, speed(star) + speed(receiver));
+        self.tracks.iter().enumerate().filter_map(move |(index, track)| {
+            let offset = track.position - receiver.position;
+            let delay = offset.abs().element_sum() * slowness;
+            let reach = 2.0 * (ends + track.bound) + 4.0 * (ends_speed + speed(track)) * (time + delay);
+            (offset.cross(axis).length_squared() <= reach * reach).then_some(index)
+        })
+    }
 }
 
 impl PeriodicTest {
     /// Forgets every test, so that the next frame runs them all.
     pub fn clear(&mut self) {
-        self.receivers.clear();
+        self.watched.clear();
+        self.snapshot = None;
     }
 
-    /// The places of the bodies that may shade a receiver of the last `update` from the star with this number.
-    pub fn candidates(&self, receiver: usize, star: usize) -> &[usize] {
-        &self.receivers[&receiver].candidates[star]
+    /// The places of the bodies that may hide the star with this number from the n-th receiver of the last `update`.
+    pub fn candidates(&self, nth: usize, star: usize) -> impl Iterator<Item = usize> + Clone {
+        let own = self.watched[nth].candidates.iter().filter(move |candidate| candidate.0 as usize == star);
+        own.map(|candidate| candidate.1 as usize)
     }
 
     /// Brings the candidates of `receivers`, which are places among the bodies in order, up to date.
@@ -96,121 +130,141 @@ impl PeriodicTest {
         receivers: &[usize],
         settings: &Settings,
     ) -> Result<(), Error> {
-        let bodies = frame.bodies;
         let strays = self.follow(frame, stars)?;
-        let star_strayed = stars.iter().any(|star| strays.binary_search(star).is_ok());
-        let start_over = star_strayed || strays.len() * 4 > bodies.len();
-        self.receivers.retain(|index, watched| {
-            let trusted = !start_over && strays.binary_search(index).is_err() && watched.until >= self.travelled;
-            trusted && receivers.binary_search(index).is_ok()
-        });
-        (self.receivers_tested, self.pairs_tested) = (0, 0);
+        if strays.len() > MOST_STRAYS || stars.iter().any(|star| strays.contains(star)) {
+            self.clear();
+        }
+        if let Some(Snapshot { late, .. }) = &mut self.snapshot {
+            late.extend(&strays);
+            late.sort_unstable();
+            late.dedup();
+        }
+        let (bodies, tracks, now) = (frame.bodies, &self.tracks, self.travelled);
+        let mut tester = Tester { bodies, tracks, stars, light_speed: settings.light_speed, count: 0 };
 
-        let speed = settings.light_speed;
-        let mut test = |star: usize, caster: usize, receiver: usize, time: f64| -> bool {
-            if caster == receiver || caster == star || !bodies[caster].casts() {
-                return false;
-            }
-            self.pairs_tested += 1;
-            let [star, caster, receiver] = [star, caster, receiver].map(|index| &bodies[index]);
-            let margins = [star, caster].map(|body| {
-                // A change of velocity also moves the place where the light passed.
-                let delay = speed.map_or(0.0, |speed| body.centre().distance(receiver.centre()) / speed);
-                sweep(body, receiver, time) + 2.0 * (body.max_acceleration + receiver.max_acceleration) * time * delay
-            });
-            shades_within(star, caster, receiver, speed, margins)
-        };
-
-        for (&receiver, watched) in &mut self.receivers {
-            for (&star, candidates) in stars.iter().zip(&mut watched.candidates) {
-                for &stray in &strays {
-                    if let Err(place) = candidates.binary_search(&stray)
-                        && test(star, stray, receiver, watched.until - self.travelled)
+        let mut last = std::mem::take(&mut self.watched).into_iter().peekable();
+        let mut due = Vec::new();
+        self.watched.reserve(receivers.len());
+        for (nth, &receiver) in receivers.iter().enumerate() {
+            while last.next_if(|watched| watched.receiver < receiver).is_some() {}
+            let fresh = Watched { receiver, horizon: settings.period, until: -1.0, candidates: Vec::new() };
+            let mut watched = last.next_if(|watched| watched.receiver == receiver).unwrap_or(fresh);
+            if watched.until < now || strays.contains(&receiver) {
+                due.push(nth);
+            } else {
+                for candidate in
+                    strays.iter().flat_map(|&stray| (0..stars.len() as u32).map(move |star| (star, stray as u32)))
+                {
+                    if let Err(place) = watched.candidates.binary_search(&candidate)
+                        && tester.passes(candidate, receiver, watched.until - now)
                     {
-                        candidates.insert(place, stray);
+                        watched.candidates.insert(place, candidate);
                     }
                 }
             }
+            self.watched.push(watched);
         }
 
-        let due: Vec<usize> = receivers.iter().copied().filter(|index| !self.receivers.contains_key(index)).collect();
-        let tree = |&star: &usize| -> Option<Directions> {
-            let margin = |body: &Body| -> f64 { sweep(body, &bodies[star], settings.period) };
-            (due.len() > TREE_PAYS).then(|| Directions::new(&bodies[star], bodies, 0..bodies.len(), speed, margin))
-        };
-        let trees: Vec<Option<Directions>> = stars.iter().map(tree).collect();
-        for &receiver in &due {
-            // Steps of the golden ratio spread any set of receivers evenly over the last quarter of the period.
-            let time = settings.period * (1.0 - 0.25 * (receiver as f64 * 0.618_033_988_75).fract());
-            let mut candidates = vec![Vec::new(); stars.len()];
-            for ((&star, tree), found) in stars.iter().zip(&trees).zip(&mut candidates) {
-                let consider = |caster: usize| found.extend(test(star, caster, receiver, time).then_some(caster));
-                match tree {
-                    Some(tree) => {
-                        tree.visit(&bodies[receiver], sweep(&bodies[receiver], &bodies[star], time), consider)
-                    }
-                    None => near_line(&self.tracks, star, receiver, time, speed).for_each(consider),
-                }
-                found.sort_unstable();
+        let mut near = Vec::new();
+        for (done, &nth) in due.iter().enumerate() {
+            let scans = if self.snapshot.is_none() { (due.len() - done) * bodies.len() } else { 0 };
+            if self.wasted + scans > SCANS_PER_TREE * bodies.len() {
+                let trees = stars.iter().map(|&star| Tree::new(tracks, star, bodies[star].shape.bound())).collect();
+                self.snapshot = Some(Snapshot { trees, tracks: tracks.clone(), travelled: now, late: Vec::new() });
+                self.wasted = 0;
             }
-            self.receivers.insert(receiver, Watched { until: self.travelled + time, candidates });
+            let Watched { receiver, horizon, until, candidates } = &mut self.watched[nth];
+            let receiver = *receiver;
+            *horizon = settings.period.min(2.0 * *horizon);
+            candidates.clear();
+            for (&star, number) in stars.iter().zip(0..) {
+                near.clear();
+                match self.snapshot.as_ref().filter(|snapshot| snapshot.late.binary_search(&receiver).is_err()) {
+                    Some(Snapshot { trees, tracks, travelled, late }) => {
+                        let time = now - travelled + *horizon;
+                        trees[number as usize]
+                            .visit(&tracks[receiver], time, settings.light_speed, |caster| near.push(caster));
+                        near.extend(late);
+                        self.wasted += SCANS_PER_TEST
+                            * near.len().saturating_sub(USUAL_TESTS)
+                            * usize::from(now > *travelled || !late.is_empty());
+                    }
+                    None => {
+                        near.extend(tester.near_line(star, receiver, *horizon));
+                        self.wasted += bodies.len() + SCANS_PER_TEST * near.len();
+                    }
+                }
+                let each = near.iter().map(|&caster| (number, caster as u32));
+                candidates.extend(each.filter(|&candidate| tester.passes(candidate, receiver, *horizon)));
+            }
+            candidates.sort_unstable();
+            candidates.dedup();
+            while candidates.len() > FEW_CANDIDATES && *horizon * MOST_HURRY > settings.period {
+                let passing = |candidate: &&Candidate| -> bool { tester.passes(**candidate, receiver, *horizon / 2.0) };
+                let fewer: Vec<Candidate> = candidates.iter().filter(passing).copied().collect();
+                if 4 * fewer.len() > 3 * candidates.len() {
+                    break;
+                }
+                (*candidates, *horizon) = (fewer, *horizon / 2.0);
+            }
+            // Steps of the golden ratio spread any set of receivers evenly over the last quarter of the horizon.
+            *until = now + *horizon * (1.0 - 0.25 * (receiver as f64 * 0.618_033_988_75).fract());
         }
-        self.receivers_tested = due.len() as u32;
+        (self.receivers_tested, self.pairs_tested) = (due.len() as u32, tester.count as u64);
         Ok(())
     }
 
-    /// Records where every body is, and returns the places of those that did not move as they said.
+    /// Records where every body is, and returns the places of those that are new or did not move as they said.
     fn follow(&mut self, frame: &Frame, stars: &[usize]) -> Result<Vec<usize>, Error> {
         let bodies = frame.bodies;
-        let anchor = stars.first().map(|&star| &bodies[star]);
-        let (origin, drift, pull) = anchor.map_or((DVec3::ZERO, DVec3::ZERO, 0.0), |star| {
-            (star.centre(), star.velocity.into(), star.max_acceleration)
-        });
-        let track = |body: &Body| -> Track {
-            let (position, velocity) = (body.centre() - origin, DVec3::from(body.velocity) - drift);
-            let (acceleration, bound) = (body.max_acceleration + pull, body.bound());
-            Track { id: body.id, position, velocity, acceleration, bound, casts: body.casts() }
-        };
-        let same_bodies = self.tracks.iter().map(|track| track.id).eq(bodies.iter().map(|body| body.id));
-        if !same_bodies || self.stars != stars {
-            let mut ids: Vec<u64> = bodies.iter().map(|body| body.id).collect();
-            ids.sort_unstable();
-            if let Some(twins) = ids.windows(2).find(|pair| pair[0] == pair[1]) {
-                return Err(Error::Body { id: twins[0], problem: "another body has the same id" });
-            }
-            self.tracks = bodies.iter().map(track).collect();
-            (self.time, self.stars) = (frame.time, stars.to_vec());
-            self.clear();
-            return Ok(Vec::new());
+        let nothing = Body::new(0, [0.0; 3], Shape::point());
+        let anchor = stars.first().map_or(&nothing, |&star| &bodies[star]);
+        if !self.tracks.iter().map(|track| track.id).eq(bodies.iter().map(|body| body.id)) {
+            self.renumber(bodies, anchor)?;
         }
-
         let step = frame.time - std::mem::replace(&mut self.time, frame.time);
         self.travelled += step.abs();
-        if self.travelled > 1e9 {
-            // Start the count again before it loses the precision of a frame.
-            self.travelled = 0.0;
+        let star_ids = stars.iter().map(|&star| bodies[star].id);
+        // The count starts again before it loses the precision of a frame.
+        if self.travelled > 1e9 || !star_ids.clone().eq(self.stars.iter().copied()) {
+            (self.travelled, self.stars) = (0.0, star_ids.collect());
             self.clear();
         }
-        let rounding = 4.0 * f64::EPSILON * origin.abs().element_sum();
+        let rounding = 4.0 * f64::EPSILON * anchor.centre().abs().element_sum();
         let mut strays = Vec::new();
         for (index, (body, old)) in bodies.iter().zip(&mut self.tracks).enumerate() {
-            let new = track(body);
-            let gained = new.acceleration.min(old.acceleration) * step.abs();
-            let speed = new.velocity.abs().max_element();
-            let allowed = (gained + SPEED_SLACK * speed) * step.abs()
-                + rounding
-                + 4.0 * f64::EPSILON * new.position.abs().element_sum();
-            let surprise = new.position - old.position - (new.velocity + old.velocity) * (step / 2.0);
-            let kept = surprise.length_squared() <= allowed * allowed
-                && new.velocity.distance_squared(old.velocity) <= (gained + 1e-7 * speed).powi(2)
-                && new.acceleration <= old.acceleration
-                && new.bound <= old.bound
-                && (old.casts || !new.casts);
-            if !kept || body.teleported {
+            let new = Track::new(body, anchor);
+            if body.teleported || !new.follows(old, step, rounding) {
                 strays.push(index);
             }
             *old = new;
         }
         Ok(strays)
+    }
+
+    /// Carries every track and test over to the bodies' new places. A new body gets a track that it cannot follow.
+    fn renumber(&mut self, bodies: &[Body], anchor: &Body) -> Result<(), Error> {
+        let mut places: HashMap<u64, usize> = HashMap::with_capacity(bodies.len());
+        for (index, body) in bodies.iter().enumerate() {
+            if places.insert(body.id, index).is_some() {
+                return Err(Error::Body { id: body.id, problem: "another body has the same id" });
+            }
+        }
+        let moved: Vec<Option<usize>> = self.tracks.iter().map(|track| places.get(&track.id).copied()).collect();
+        let unknown = |body: &Body| -> Track { Track { position: DVec3::NAN, ..Track::new(body, anchor) } };
+        let old = std::mem::replace(&mut self.tracks, bodies.iter().map(unknown).collect());
+        for (track, place) in old.into_iter().zip(&moved).filter_map(|(track, place)| Some((track, (*place)?))) {
+            self.tracks[place] = track;
+        }
+        self.watched.retain_mut(|watched| {
+            watched
+                .candidates
+                .retain_mut(|(_, caster)| moved[*caster as usize].map(|place| *caster = place as u32).is_some());
+            watched.candidates.sort_unstable();
+            moved[watched.receiver].map(|place| watched.receiver = place).is_some()
+        });
+        self.watched.sort_by_key(|watched| watched.receiver);
+        self.snapshot = None;
+        Ok(())
     }
 }

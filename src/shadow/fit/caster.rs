@@ -83,14 +83,14 @@ impl Caster {
         !clear(across * cos - axis * sin, self.bound() * (tilt.abs() + sin))
     }
 
-    /// Whether a patch lies in its umbra, where no light at all arrives, even when either moves by `pad`.
-    pub fn hides(&self, patch: &Patch, pad: f64) -> bool {
-        let Blocker::Ellipsoid(shape, None, _) = &self.blocker else { return false };
+    /// How far a patch lies inside its umbra, where no light at all arrives. Negative if some of it may not.
+    pub fn hides(&self, patch: &Patch) -> f64 {
+        let Blocker::Ellipsoid(shape, None, _) = &self.blocker else { return f64::NEG_INFINITY };
         let (axis, offset) = (self.cone.axis, patch.centre - self.centre());
         let across = |v: DVec3| -> f64 { (v - axis * v.dot(axis)).length() };
         let widest = across(offset) + patch.edges.iter().map(|&edge| across(edge)).sum::<f64>();
         let (along, reach) = (offset.dot(axis), patch.reach(axis));
-        along - reach > pad && widest + (along + reach) * self.star_sin + pad < shape.radius.min(shape.polar)
+        (along - reach).min(shape.radius.min(shape.polar) - widest - (along + reach) * self.star_sin)
     }
 
     /// Whether its disc and the other's stay apart on the sky, from a patch and from all the surface starward of it.
@@ -122,18 +122,16 @@ impl Caster {
         distance.max(0.0) * self.star_sin
     }
 
-    /// How far its shadow has moved since it was `old`. Rays lean from the Z axis by at most `lean`.
-    pub fn drift(&self, old: &Self, lean: f64) -> f64 {
+    /// How far its shadow's rim has moved about its centre since it was `old`.
+    pub fn reshaped(&self, old: &Self) -> f64 {
         let turned = |axis: usize| -> f64 { self.light_from_body.col(axis).distance(old.light_from_body.col(axis)) };
-        let shape = match (&self.blocker, &old.blocker) {
+        match (&self.blocker, &old.blocker) {
             (Blocker::Ellipsoid(shape, air, _), Blocker::Ellipsoid(was, aired, _)) if air == aired => shape.drift(was),
             (Blocker::Rings(rings), Blocker::Rings(were)) if rings == were => turned(2) * self.bound(),
             (Blocker::Outline(source, _), Blocker::Outline(was, _)) if source == was => {
                 (turned(0) + turned(1)) * self.bound() + (self.bound() - old.bound()).abs()
             }
             _ => f64::INFINITY,
-        };
-        let moved = self.centre() - old.centre();
-        shape + moved.truncate().length() + moved.z.abs() * lean
+        }
     }
 }

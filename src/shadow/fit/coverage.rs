@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use super::{
     caster::{Blocker, Caster},
     lineup::Lineup,
-    surface::{Geometry, Piece},
+    surface::{Geometry, Patch, Piece},
     viewpoint::{Frustum, Viewpoint},
 };
 
@@ -34,11 +34,20 @@ const MOST_BEND: f64 = 0.12;
 /// it closely. In a crowd the gaps are shaded anyway, and one cell a shadow will do.
 const CELL_OF_SHADOW: [f64; 2] = [0.6, 1.5];
 
+/// A shadow with a radius of fewer pixels gets the slack of one with this many, since its texels cost less than finding
+/// them again.
+const SMALL_SHADOW: f64 = 50.0;
+/// However soft the shadow, a receiver that is large on screen gets this many texels a side. Zoomed in on a small
+/// part of a penumbra, they show its finer structure, such as the edge of the umbra.
+const AMPLE: f64 = 160.0;
+
 /// A piece of the surface that a slice must hold.
 pub(crate) struct Cell {
     /// In base coordinates.
     pub corners: [DVec2; 8],
     pub centre: DVec2,
+    /// The least and greatest corner of a box that holds its shadows, where that cuts it down.
+    pub limit: Option<[DVec2; 2]>,
     /// `None` deep in an umbra, where any texel will do.
     pub demand: Option<Demand>,
 }
@@ -54,6 +63,8 @@ pub(crate) struct Demand {
     pub pixels_per_length: f64,
     /// The texel size across the light that keeps the penumbra within the error budget.
     pub smooth: f64,
+    /// The texels along a side of the slice that it gets in any case, if it has as many pixels.
+    pub ample: f64,
     star_sin: f64,
 }
 
@@ -88,6 +99,10 @@ pub(crate) struct Coverage {
 }
 
 impl Coverage {
+    /// The slack that lasts some frames, as a share of the picture and of each shadow. It widens a shadow's area by 8%,
+    /// and lasts a camera that turns through its field in 5 s for 12 frames.
+    pub const SLACK: f64 = 0.04;
+
     /// `slack` is a share of the picture and of each shadow; `leads` adds a length to it for each caster.
     pub fn new(lineup: &Lineup, view: &Viewpoint, slack: f64, leads: &[f64], error_budget: f64) -> Self {
         let mut rim_angle = 0.3 * view.extent.y.min(0.6);
@@ -108,9 +123,10 @@ impl Coverage {
         error_budget: f64,
         rim_angle: f64,
     ) -> Self {
+        let least_footprint = (SMALL_SHADOW * lineup.surface.distance(view.eye) / view.focal).min(lineup.surface.bound);
         let pad = |(index, caster): (usize, &Caster)| -> f64 {
             let footprint = caster.footprint(DVec3::ZERO).min(lineup.surface.bound);
-            slack * footprint + leads.get(index).map_or(0.0, |lead| lead.min(2.0 * footprint))
+            slack * footprint.max(least_footprint) + leads.get(index).map_or(0.0, |lead| lead.min(2.0 * footprint))
         };
         let mut coverage = Self {
             cells: Vec::new(),
@@ -162,12 +178,12 @@ impl Coverage {
         };
         let Some(cut) = self.frustum.cuts(&piece.patch).filter(|_| !self.past_horizon(&piece)) else { return };
         let start = casters.len();
-        let (mut hidden, mut smallest) = (false, f64::INFINITY);
+        let (mut hider, mut smallest) = (None, f64::INFINITY);
         for slot in from..start {
             let index = casters[slot];
             let caster = &self.lineup.casters[index];
             if caster.touches(&piece.patch, self.pads[index]) {
-                hidden |= caster.hides(&piece.patch, self.pads[index]);
+                hider = hider.or((caster.hides(&piece.patch) > self.pads[index]).then_some(index));
                 smallest = smallest.min(caster.footprint(piece.point) + self.pads[index]);
                 casters.push(index);
             }
@@ -178,7 +194,7 @@ impl Coverage {
             let crowded = casters.len() - start > 2;
             let divisible = radius * self.view.focal > SMALLEST_CELL * distance && half > 1e-10;
             let coarse =
-                !hidden && (piece.bend > MOST_BEND || radius > smallest * CELL_OF_SHADOW[usize::from(crowded)]);
+                hider.is_none() && (piece.bend > MOST_BEND || radius > smallest * CELL_OF_SHADOW[usize::from(crowded)]);
             let uneven = |&index: &usize| -> bool {
                 radius > EVEN * self.lineup.casters[index].blur(piece.point, radius + piece.patch.edges[2].length())
             };
@@ -190,7 +206,7 @@ impl Coverage {
                     self.visit(square, half / 2.0, casters, start);
                 }
             } else {
-                self.keep(&piece, hidden, &casters[start..]);
+                self.keep(&piece, hider, &casters[start..]);
             }
         }
         casters.truncate(start);
@@ -220,7 +236,18 @@ impl Coverage {
         eye.length() - shift > low && nearest > tangent(eye.length() + shift) + tangent(high)
     }
 
-    fn keep(&mut self, piece: &Piece, hidden: bool, casters: &[usize]) {
+    /// The middle and the radius, in base coordinates, of a disc that holds a caster's shadow over a patch.
+    fn disc(&self, index: usize, patch: &Patch) -> Option<(DVec2, f64)> {
+        let (caster, surface) = (&self.lineup.casters[index], &self.lineup.surface);
+        // For the tilt of the shadow's axis, and the spread of the rays.
+        let widening = (1.0 + 3.0 * (surface.bound + caster.bound()) / surface.source) / caster.cone.cos;
+        let radius =
+            caster.footprint(patch.centre) + patch.reach(caster.cone.axis) * caster.cone.sin + self.pads[index];
+        self.lineup.spot(caster).filter(|_| widening < 1.5).map(|spot| (spot, radius * widening))
+    }
+
+    /// `hider` is a caster in whose umbra the piece lies.
+    fn keep(&mut self, piece: &Piece, hider: Option<usize>, casters: &[usize]) {
         let surface = &self.lineup.surface;
         let (radius, distance) = (piece.patch.radius(), self.distance(piece));
         let nearest = (distance - radius - self.frustum.shift).max(0.5 * distance);
@@ -249,11 +276,18 @@ impl Coverage {
         let budget = self.error_budget / 2.0 / (casters.len() as f64 / 4.0).sqrt().max(1.0);
         let depth = if matches!(surface.kind, Geometry::Volume) { piece.patch.edges[2].z } else { 0.0 };
         let reach = DVec3::from(DVec3::AXES.map(|axis| piece.patch.reach(axis)));
-        let mut smooth = f64::INFINITY;
+        let (mut smooth, mut limit) = (f64::INFINITY, [DVec2::INFINITY, DVec2::NEG_INFINITY]);
         for &index in casters {
-            let [low, high] = self.boxes[index];
-            self.boxes[index] = [low.min(piece.patch.centre - reach), high.max(piece.patch.centre + reach)];
             let caster = &self.lineup.casters[index];
+            let (spot, extent) = self.disc(index, &piece.patch).unwrap_or((DVec2::ZERO, f64::INFINITY));
+            limit = [limit[0].min(spot - extent), limit[1].max(spot + extent)];
+            let middle = surface.point(spot, piece.patch.centre.z);
+            let extent = DVec2::splat(extent + spot.length() * reach.z / surface.source).extend(f64::INFINITY);
+            let [low, high] = self.boxes[index];
+            self.boxes[index] = [
+                low.min((piece.patch.centre - reach).max(middle - extent)),
+                high.max((piece.patch.centre + reach).min(middle + extent)),
+            ];
             let blur = caster.blur(piece.point, radius + depth);
             // The caster's size over the star's, as they are seen from here.
             let ratio = caster.bound() / blur;
@@ -265,13 +299,22 @@ impl Coverage {
             // to 0.75. A smaller caster takes less, in proportion.
             let steepest = 0.75 * ratio.clamp(0.05, 1.0);
             let tolerance = budget * blur / steepest + LAG_PIXELS * slant / pixels_per_length;
+            // Black texels stay right until the umbra's rim could reach them, whatever else moves.
+            let tolerance = match hider {
+                None => tolerance,
+                Some(hider) if hider == index => tolerance.max(caster.hides(&piece.patch) - self.pads[index]),
+                Some(_) => f64::INFINITY,
+            };
             self.tolerances[index] = self.tolerances[index].min(tolerance);
         }
         let (point, normal) = (piece.point, piece.normal);
+        let corners = piece.patch.corners().map(|corner| surface.base(corner));
+        let outside = |corner: &DVec2| -> bool { corner.clamp(limit[0], limit[1]) != *corner };
         self.cells.push(Cell {
-            corners: piece.patch.corners().map(|corner| surface.base(corner)),
+            corners,
+            limit: corners.iter().any(outside).then_some(limit),
             centre: surface.base(point),
-            demand: (!hidden).then_some(Demand {
+            demand: hider.is_none().then_some(Demand {
                 point,
                 normal,
                 steps,
@@ -279,6 +322,7 @@ impl Coverage {
                 wobble,
                 pixels_per_length,
                 smooth,
+                ample: if self.lineup.shared { 0.0 } else { AMPLE },
                 star_sin,
             }),
         });

@@ -1,6 +1,6 @@
 //! One part of a receiver, one star and the casters between them, in the light frame.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 
 use super::{
     caster::{Blocker, Caster, Outlined},
@@ -21,6 +21,8 @@ pub(crate) struct Lineup {
     pub surface: TexelSurface,
     /// Those that pass the caster test now, in the order of their keys.
     pub casters: Vec<Caster>,
+    /// Whether the surface is the space around several receivers.
+    pub shared: bool,
 }
 
 /// Axes around `z` whose X stays near `x`, so that they turn smoothly from frame to frame.
@@ -110,12 +112,24 @@ impl Lineup {
             casters.retain(|caster| !speck(caster));
         }
         casters.sort_by_key(Caster::key);
-        (!casters.is_empty()).then_some(Self { light_from_world, star, limb_darkening, surface, casters })
+        (!casters.is_empty()).then_some(Self {
+            light_from_world,
+            star,
+            limb_darkening,
+            surface,
+            casters,
+            shared: false,
+        })
     }
 
     /// The star's angular radius at the receiver, as a sine.
     pub fn star_sin(&self) -> f64 {
         self.star.radius / self.star.centre.z
+    }
+
+    /// Half the width of the sharpest penumbra on the surface.
+    pub fn sharpest(&self) -> f64 {
+        self.casters.iter().map(|caster| caster.blur(DVec3::ZERO, self.surface.bound)).fold(f64::INFINITY, f64::min)
     }
 
     /// The caster with the same key as `other`.
@@ -125,17 +139,51 @@ impl Lineup {
 
     /// How far each caster's shadow has moved over the surface since `old`: infinite for a new caster.
     pub fn drifts<'a>(&'a self, old: &'a Self) -> impl Iterator<Item = f64> + 'a {
-        let lean = (self.star.radius + self.surface.bound) / self.star.centre.z;
-        let ground = self.surface.drift(&old.surface);
+        self.drifts_beyond(old, DVec2::ZERO)
+    }
+
+    /// The same against a picture of `old` that has slid by `slid` in base coordinates.
+    pub fn drifts_beyond<'a>(&'a self, old: &'a Self, slid: DVec2) -> impl Iterator<Item = f64> + 'a {
+        let surface = &self.surface;
+        // The most by which a ray leans from the Z axis.
+        let lean = (self.star.radius + surface.bound) / self.star.centre.z;
+        let ground = surface.drift(&old.surface);
         let growth = (self.star_sin() - old.star_sin()).abs();
-        self.casters.iter().map(move |caster| match old.find(caster) {
-            Some(index) if self.limb_darkening == old.limb_darkening => {
-                ground
-                    + caster.drift(&old.casters[index], lean)
-                    + growth * (caster.centre().length() + self.surface.bound)
+        self.casters.iter().map(move |caster| {
+            let Some(was) = old.find(caster).filter(|_| self.limb_darkening == old.limb_darkening) else {
+                return f64::INFINITY;
+            };
+            let (was, still) = (&old.casters[was], ground + growth * (caster.centre().length() + surface.bound));
+            let (moved, reshaped) = (caster.centre() - was.centre(), caster.reshaped(was));
+            if slid == DVec2::ZERO {
+                return still + reshaped + moved.truncate().length() + moved.z.abs() * lean;
             }
-            _ => f64::INFINITY,
+            // A shadow that slides keeps its shape, but for its distance from the caster and the tilt of its rays.
+            let Some([at, from]) = self.spot(caster).zip(old.spot(was)).map(<[DVec2; 2]>::from) else {
+                return f64::INFINITY;
+            };
+            let deepened = surface.deepening(at - slid, caster.footprint(DVec3::ZERO), slid, moved.z);
+            let tilted = slid.length() * caster.bound() / surface.source;
+            let magnified = 1.0 / (1.0 - caster.centre().z / surface.source);
+            still + (at - from).distance(slid) + (reshaped + deepened * lean + tilted) * magnified
         })
+    }
+
+    /// The base coordinates of the middle of a caster's shadow, where the surface has them for every ray.
+    pub fn spot(&self, caster: &Caster) -> Option<DVec2> {
+        let by_rays = !matches!(self.surface.kind, Geometry::Plane { .. }) && self.surface.source == self.star.centre.z;
+        (by_rays && caster.centre().z < 0.5 * self.surface.source).then(|| self.surface.base(caster.centre()))
+    }
+
+    /// The step in base coordinates that all its shadows have taken since `old`, if they move together.
+    pub fn common_step(&self, old: &Self) -> Option<DVec2> {
+        let step = |caster: &Caster| -> Option<DVec2> {
+            Some(self.spot(caster)? - old.spot(&old.casters[old.find(caster)?])?)
+        };
+        let lead = step(&self.casters[0])?;
+        let along =
+            |caster: &Caster| -> bool { step(caster).is_some_and(|own| own.distance(lead) < 0.5 * lead.length()) };
+        self.casters.iter().all(along).then_some(lead)
     }
 
     /// The ids of the casters, each once.

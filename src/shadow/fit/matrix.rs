@@ -11,9 +11,7 @@ use super::{
 /// The texel size, in pixels, that draws a sharp edge within a pixel of its place: filtering spreads it by a
 /// texel along each axis, which is 0.65 √2 = 0.92 pixels on the diagonal.
 const TEXEL_PIXELS: f64 = 0.65;
-/// However soft the shadow, a slice that is large on screen gets this many texels a side. Zoomed in on a small
-/// part of a penumbra, they show its finer structure, such as the edge of the umbra.
-const AMPLE: f64 = 160.0;
+
 /// Below this many texels, a better map saves less than the search for it costs.
 const WORTH_SEARCHING: f64 = 256.0 * 256.0;
 
@@ -69,10 +67,20 @@ impl Fit {
 
     fn bounds(&self, cells: &[&Cell]) -> (DVec2, DVec2) {
         let (mut min, mut max) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
-        for &corner in cells.iter().flat_map(|cell| &cell.corners) {
-            let mapped = self.square_from_base * (corner - self.focus).extend(1.0);
-            let at = mapped.truncate() / mapped.z.max(1e-30);
-            (min, max) = (min.min(at), max.max(at));
+        let around = |corners: &[DVec2]| -> (DVec2, DVec2, f64) {
+            corners.iter().fold((DVec2::INFINITY, DVec2::NEG_INFINITY, f64::INFINITY), |(min, max, w), &corner| {
+                let mapped = self.square_from_base * (corner - self.focus).extend(1.0);
+                let at = mapped.truncate() / mapped.z.max(1e-30);
+                (min.min(at), max.max(at), w.min(mapped.z))
+            })
+        };
+        for cell in cells {
+            let (mut low, mut high, _) = around(&cell.corners);
+            let limit = cell.limit.map(|[a, b]| around(&[a, a.with_x(b.x), a.with_y(b.y), b]));
+            if let Some((least, most, _)) = limit.filter(|limit| limit.2 > 0.0) {
+                (low, high) = (low.clamp(least, most), high.clamp(least, most));
+            }
+            (min, max) = (min.min(low), max.max(high));
         }
         (min, max)
     }
@@ -96,15 +104,19 @@ impl Fit {
                 // A texel may span its share of a pixel and, on top of that, its share of the penumbra.
                 let (pixels, across) = demand.measure(base_from_square.col(side));
                 exact[side] = exact[side].max(1.0 / (TEXEL_PIXELS / pixels + demand.smooth / across));
-                sharp[side] = sharp[side].max(pixels);
+                sharp[side] = sharp[side].max(pixels.min(demand.ample));
             }
         }
-        exact.max(sharp.min(DVec2::splat(AMPLE)))
+        exact.max(sharp)
     }
 
-    pub fn base(&self, square: DVec2) -> DVec2 {
-        let mapped = self.square_from_base.inverse() * square.extend(1.0);
-        self.focus + mapped.truncate() / mapped.z
+    /// The corners of the square in base coordinates, row by row.
+    pub fn corners(&self) -> [DVec2; 4] {
+        let base_from_square = self.square_from_base.inverse();
+        [DVec2::ZERO, DVec2::X, DVec2::Y, DVec2::ONE].map(|corner| {
+            let mapped = base_from_square * corner.extend(1.0);
+            self.focus + mapped.truncate() / mapped.z
+        })
     }
 }
 

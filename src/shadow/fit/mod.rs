@@ -4,5 +4,6 @@ pub(crate) mod caster;
 pub(crate) mod coverage;
 pub(crate) mod lineup;
 pub(crate) mod matrix;
+pub(crate) mod outline;
 pub(crate) mod surface;
 pub(crate) mod viewpoint;

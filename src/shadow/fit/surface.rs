@@ -50,12 +50,15 @@ pub(crate) struct Spheroid {
 }
 
 impl Spheroid {
+    /// The symmetric map onto the unit sphere. It also takes that sphere's normals back.
+    pub fn squash(&self, v: DVec3) -> DVec3 {
+        let equator = self.radius.recip();
+        v * equator + self.pole * (self.pole.dot(v) * (self.polar.recip() - equator))
+    }
+
     /// A map onto the unit sphere that keeps the Z axis, so that offsets across the light stay small and exact.
     pub fn unit_from_light(&self) -> DMat3 {
-        let squash = |v: DVec3| -> DVec3 {
-            v / self.radius + self.pole * (self.pole.dot(v) * (1.0 / self.polar - 1.0 / self.radius))
-        };
-        let [x, y, z] = DVec3::AXES.map(squash);
+        let [x, y, z] = DVec3::AXES.map(|axis| self.squash(axis));
         let along = z.normalize();
         let across = along.cross(x).normalize();
         DMat3::from_cols(across.cross(along), across, along).transpose() * DMat3::from_cols(x, y, z)
@@ -149,6 +152,31 @@ impl TexelSurface {
                 let inside = shells[0] * shells[0] - (origin + step * nearest).length_squared();
                 nearest + (inside.max(0.0) / step.length_squared()).sqrt()
             }
+        }
+    }
+
+    /// The most by which a caster's height over the surface changes, within `radius` of `base`, when that slides by
+    /// `slid` and the caster rises by `rise`.
+    pub fn deepening(&self, base: DVec2, radius: f64, slid: DVec2, rise: f64) -> f64 {
+        let Geometry::Globe { shape, shells: [low, _], .. } = self.kind else { return rise.abs() };
+        let least = shape.radius.min(shape.polar) * low;
+        if base.length() + 1.5 * radius + slid.length() > 0.95 * least {
+            // At the limb the ground falls away like a square root.
+            return rise.abs() + self.bound * (2.0 * slid.length() / least).sqrt();
+        }
+        let change = |corner: [f64; 2]| -> f64 {
+            let at = base + DVec2::from(corner) * radius;
+            (rise - self.far_depth(at + slid) + self.far_depth(at)).abs()
+        };
+        [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]].map(change).into_iter().fold(0.0, f64::max)
+    }
+
+    /// Whether a texel's two depths are one.
+    pub fn is_flat(&self) -> bool {
+        match self.kind {
+            Geometry::Globe { shells: [low, high], .. } => high <= low,
+            Geometry::Plane { .. } => true,
+            Geometry::Volume => false,
         }
     }
 

@@ -5,6 +5,14 @@ use glam::{DMat3, DVec2, DVec3};
 use super::surface::Patch;
 use crate::shadow::frame::Camera;
 
+/// How large a body is in a picture.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sight {
+    /// Narrower than a pixel.
+    Point,
+    Wide,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Viewpoint {
     pub eye: DVec3,
@@ -38,11 +46,18 @@ impl Viewpoint {
             .map(|side| self.axes * DVec3::from(side).normalize())
     }
 
-    /// Whether a sphere is in the picture and at least a pixel wide.
-    pub fn shows(&self, centre: DVec3, radius: f64) -> bool {
-        let offset = centre - self.eye;
-        let widest = 2.0 * radius * self.focal * (1.0 + self.extent.length_squared());
-        widest * widest >= offset.length_squared() && self.sides().iter().all(|side| side.dot(offset) <= radius)
+    /// A test of how it sees a sphere: `None` outside the picture.
+    pub fn sight(&self) -> impl Fn(DVec3, f64) -> Option<Sight> {
+        let sides = self.sides();
+        move |centre, radius| {
+            let offset = centre - self.eye;
+            sides.iter().all(|side| side.dot(offset) <= radius).then(|| {
+                // Toward the corners, a picture stretches things by 1 / cos².
+                let ahead = self.axes.z_axis.dot(offset).powi(2);
+                let point = (2.0 * radius * self.focal).powi(2) * offset.length_squared() < ahead * ahead;
+                if point { Sight::Point } else { Sight::Wide }
+            })
+        }
     }
 
     /// Pixels per radian in a direction, which grow toward the corners of a wide picture.
@@ -70,7 +85,9 @@ impl Viewpoint {
 
     /// The angle through which its sides have turned since it was `old`, at most.
     pub fn turned(&self, old: &Self) -> f64 {
-        self.sides().iter().zip(old.sides()).map(|(side, was)| side.distance(was)).fold(0.0, f64::max)
+        // A side is a unit mix of two axes, and its slope changes no faster than its extent.
+        let moved = [0, 1, 2].map(|axis| self.axes.col(axis).distance_squared(old.axes.col(axis)));
+        (moved[0].max(moved[1]) + moved[2]).sqrt() + (self.extent - old.extent).abs().max_element()
     }
 }
 

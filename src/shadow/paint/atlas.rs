@@ -36,7 +36,11 @@ impl Painters {
                 layout: Some(&layout),
                 module: &self.shader,
                 entry_point: label,
-                compilation_options: Default::default(),
+                // No painter has any, and Direct3D's older compiler takes many seconds over the code that would clear it.
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: false,
+                    ..Default::default()
+                },
                 cache: None,
             })
         })
@@ -241,7 +245,7 @@ mod tests {
     use super::*;
     use crate::{
         shadow::{
-            lookup::SliceUniform,
+            lookup::TableEntry,
             paint::list::{GpuCaster, Job},
         },
         wgsl::{self, assert_mirrors},
@@ -265,7 +269,7 @@ mod tests {
         assert_mirrors!(
             module,
             "AntumbraSlice",
-            SliceUniform { slice_from_position, bounds, blend_linear, blend_square, layer, padding }
+            TableEntry { slice_from_position, bounds, blend_linear, blend_square, layer, direct }
         );
         assert_eq!(wgsl::layout(&module, "AntumbraReceiver").1, size_of::<crate::ReceiverUniform>());
     }

@@ -12,11 +12,9 @@ use crate::{
     shadow::{
         cache::allocator::TILE,
         fit::{caster::Blocker, lineup::Lineup, surface::Patch},
+        tier::round::SMALL_STAR,
     },
 };
-
-/// Up to this angular radius of the star, the flat-disc formula for one round caster errs by less than 0.001.
-const SMALL_STAR: f64 = 0.025;
 
 /// Halves a slice down to its tiles, dropping on the way the casters that do not reach.
 pub struct Binner<'a> {

@@ -3,7 +3,7 @@
 pub(crate) mod atlas;
 pub(crate) mod binner;
 pub(crate) mod list;
-pub(crate) mod outline;
+
 pub(crate) mod painter;
 pub(crate) mod slice;
 pub(crate) mod trim;

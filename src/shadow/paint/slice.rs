@@ -1,22 +1,18 @@
 //! Turns one slice into tiles to paint.
 
-use glam::{DMat3, DVec3, UVec2};
+use glam::{DMat3, UVec2};
 
 use super::{
     binner::Binner,
     list::{Job, PaintList, Tile},
-    outline::Outline,
     painter::Painter,
 };
-use crate::{
-    outline::Loop,
-    shadow::{
-        cache::{
-            allocator::{Rect, TILE},
-            redraw::Redraw,
-        },
-        fit::{caster::Blocker, lineup::Lineup, matrix::Fit, surface::Geometry},
+use crate::shadow::{
+    cache::{
+        allocator::{Rect, TILE},
+        redraw::Redraw,
     },
+    fit::{caster::Blocker, lineup::Lineup, matrix::Fit, outline::Outline, surface::Geometry},
 };
 
 /// What one drawing of a slice leaves for the next.
@@ -32,7 +28,6 @@ impl Painted {
     pub fn paint(
         &mut self,
         work: &mut PaintList,
-
         lineup: &Lineup,
         tolerances: &[f64],
         fit: &Fit,
@@ -50,8 +45,7 @@ impl Painted {
         for ((caster, &tolerance), loops) in lineup.casters.iter().zip(tolerances).zip(&mut loops) {
             if let Blocker::Outline(source, scale) = &caster.blocker {
                 let outline = Outline::reuse(&mut last, caster, source, *scale, tolerance);
-                let place = |corner: &DVec3| -> DVec3 { caster.light_from_body * *corner * *scale + caster.centre() };
-                loops.extend(outline.loops.iter().map(|path| path.iter().map(place).collect::<Loop>()));
+                *loops = outline.placed(caster, *scale);
                 self.outlines.push(outline);
             }
             work.add_caster(caster, loops, origin, lineup);

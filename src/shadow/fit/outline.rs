@@ -2,10 +2,8 @@
 
 use glam::DVec3;
 
-use crate::{
-    outline::{Loop, simplify},
-    shadow::fit::caster::{Caster, Outlined},
-};
+use super::caster::{Caster, Outlined};
+use crate::outline::{Loop, simplify};
 
 /// A simplified outline in the caster's own axes and units.
 pub(crate) struct Outline {
@@ -13,7 +11,7 @@ pub(crate) struct Outline {
     source: Outlined,
     toward: DVec3,
     tolerance: f64,
-    pub loops: Vec<Loop>,
+    loops: Vec<Loop>,
 }
 
 impl Outline {
@@ -42,5 +40,11 @@ impl Outline {
             Outlined::Sheet(sheet) => thin(sheet.outline()),
         };
         Self { id: caster.id, source: source.clone(), toward, tolerance, loops }
+    }
+
+    /// Its loops in the light frame.
+    pub fn placed(&self, caster: &Caster, scale: f64) -> Vec<Loop> {
+        let place = |corner: &DVec3| -> DVec3 { caster.light_from_body * *corner * scale + caster.centre() };
+        self.loops.iter().map(|path| path.iter().map(place).collect()).collect()
     }
 }

@@ -1,0 +1,96 @@
+//! Crowds: every tier in the picture, with and without room in the atlas.
+
+use antumbra::{Cause, Tier};
+
+use super::*;
+use crate::{bench::suite::TRIALS, render::variant::Pass};
+
+/// 343 ships of 60 m around the origin, and then these tables.
+fn fleet(casts: bool, more: &str) -> Studio {
+    let mut studio = Studio::sunlit(&format!(
+        "[[body]]\nname = 'Lead'\n[[view]]\nname = 'v'\ntarget = 'Lead'\neye_km = [0.6, 0.25, 0.15]\n\
+         [[fleet]]\nname = 'Ship'\nparent = 'Lead'\ncount = 343\nwidth_km = 0.7\nmesh = 'builtin:skiff.obj'\n\
+         scale_km = '3 m'\npole = [1, 0.2, 0.1]\ncasts_shadow = {casts}\n{more}"
+    ));
+    studio.shot.size = [320, 240];
+    studio
+}
+
+/// A globe toward the Sun, and aside by these shares of its radius.
+fn ball(name: &str, radius: f64, distance: f64, [y, z]: [f64; 2]) -> String {
+    format!(
+        "[[body]]\nname = '{name}'\nradius_km = {radius}\nposition_km = [{distance}, {}, {}]\n",
+        y * radius,
+        z * radius
+    )
+}
+
+fn count(studio: &Studio, tier: Tier, cause: Cause) -> usize {
+    studio.lighting.last_plan().shades.iter().filter(|shade| (shade.tier, shade.cause) == (tier, cause)).count()
+}
+
+#[test]
+fn a_fleet_is_exact_in_every_tier_and_one_draw_even_with_the_smallest_atlas() {
+    let planet = ball("World", 6000.0, 3000.0, [1.0, 0.0]);
+    let rings = "[[body]]\nname = 'Ringed'\nradius_km = 100\nposition_km = [4000, 1000, 0]\npole = [1, 0.1, 0]\n\
+                 rings = [{ inner_km = 500, outer_km = 1005, optical_depth = 1 }]\n";
+    for (more, tier, cause) in [
+        (ball("World", 6000.0, 7000.0, [0.0; 2]), Tier::Constant, Cause::Umbra),
+        (planet.clone(), Tier::Gradient, Cause::Soft),
+        (planet.clone() + &ball("Moon", 300.0, 90_000.0, [0.0, 1.0]), Tier::Shared, Cause::Crowd),
+        (rings.into(), Tier::Shared, Cause::Crowd),
+        (ball("Rock", 20.0, 30.0, [1.0, 0.0]), Tier::Shared, Cause::Crowd),
+    ] {
+        let mut studio = fleet(false, &more);
+        studio.scene.settings.atlas_bytes = 256 << 10;
+        studio.set_mode(Mode::Atlas);
+        assert!(studio.check(&more) > 100 && count(&studio, tier, cause) > 30, "{more}");
+        let draws = studio.renderer.list.draws.iter().filter(|draw| draw.variant.pass == Pass::Ship);
+        assert!(draws.count() <= 3 && studio.renderer.list.placings.len() > 100);
+    }
+}
+
+#[test]
+fn edges_across_ships_get_slices_of_their_own_under_two_stars() {
+    let second = "[[body]]\nname = 'B'\nradius_km = 5e5\nposition_km = [1.4e8, 3e7, 2e7]\nstar = {}\n";
+    let mut studio =
+        fleet(false, &(ball("World", 6000.0, 3000.0, [1.0, 0.0]) + second + &ball("Rock", 0.1, 0.6, [0.5, 0.5])));
+    assert!(studio.check("two stars") > 100 && count(&studio, Tier::Own, Cause::Edge) > 5);
+    let mut studio = fleet(true, "");
+    studio.light();
+    assert!(count(&studio, Tier::Own, Cause::Edge) > 100);
+}
+
+#[test]
+fn io_as_a_point_vanishes_in_jupiters_shadow() {
+    let mut studio = Studio::sunlit(
+        "[[body]]\nname = 'Jupiter'\nradius_km = 71492\npolar_radius_km = 66854\nposition_km = ['-4.2 au', 0, 0]\n\
+         [[body]]\nname = 'Io'\nparent = 'Jupiter'\nradius_km = 1821\norbit = { semi_major_axis_km = 421700, period_s = 360 }\n\
+         [[view]]\nname = 'v'\ntarget = 'Io'\neye_km = ['4.2 au', '1 au', 0]\nfov_deg = 0.1",
+    );
+    let mut flux = |degrees: f64| {
+        studio.shot.time = degrees;
+        studio.colour();
+        studio.renderer.list.sparks.iter().map(|spark| spark.direction.w).sum::<f32>()
+    };
+    let limb = 180.0 - (71_492.0_f64 / 421_700.0).asin().to_degrees();
+    let [lit, half, dark] = [limb - 1.0, limb, 180.0].map(&mut flux);
+    assert!(lit > 0.0 && (half / lit - 0.5).abs() < 0.05 && dark == 0.0, "{lit}, {half}, {dark}");
+}
+
+#[test]
+fn every_scene_of_the_suite_shows_exact_shadows() {
+    for trial in &TRIALS {
+        let (scene, sequence) = trial.load([480, 270], 8).unwrap();
+        let mut studio = Studio::new(scene, Mode::Atlas);
+        for frame in 0..sequence.frames {
+            studio.shot = Shot { light_only: true, ..sequence.shot(frame.into()) };
+            studio.light();
+        }
+        let plan = studio.lighting.last_plan();
+        assert!(!plan.shades.is_empty() && plan.stats.worst_error < 0.0061, "{}", trial.title);
+        if !trial.title.contains("ships") {
+            assert!(studio.check(trial.title) > 20, "{}", trial.title);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! A body's place and motion, and how far they may carry it.
+
+use glam::DVec3;
+
+use crate::shadow::body::Body;
+
+/// The share of its speed by which a body may stray from its stated velocity.
+pub(super) const SPEED_SLACK: f64 = 1e-3;
+
+/// A body relative to an anchor, so that a shift of the origin is no motion.
+#[derive(Clone, Copy)]
+pub(super) struct Track {
+    pub id: u64,
+    pub position: DVec3,
+    pub velocity: DVec3,
+    pub acceleration: f64,
+    pub bound: f64,
+    pub casts: bool,
+}
+
+impl Track {
+    pub fn new(body: &Body, anchor: &Body) -> Self {
+        Self {
+            id: body.id,
+            position: body.centre() - anchor.centre(),
+            velocity: DVec3::from(body.velocity) - DVec3::from(anchor.velocity),
+            acceleration: body.max_acceleration + anchor.max_acceleration,
+            bound: body.bound(),
+            casts: body.casts(),
+        }
+    }
+
+    /// The speed that `SPEED_SLACK` is a share of.
+    pub fn pace(&self) -> f64 {
+        self.velocity.abs().max_element()
+    }
+
+    /// Whether it came from `old` in `step` seconds as `old` said it would. Positions are good to `rounding`.
+    pub fn follows(&self, old: &Self, step: f64, rounding: f64) -> bool {
+        let gained = self.acceleration.min(old.acceleration) * step.abs();
+        let allowed = (gained + SPEED_SLACK * self.pace()) * step.abs()
+            + rounding
+            + 4.0 * f64::EPSILON * self.position.abs().element_sum();
+        let surprise = self.position - old.position - (self.velocity + old.velocity) * (step / 2.0);
+        surprise.length_squared() <= allowed * allowed
+            && self.velocity.distance_squared(old.velocity) <= (gained + 1e-7 * self.pace()).powi(2)
+            && self.acceleration <= old.acceleration
+            && self.bound <= old.bound
+            && (old.casts || !self.casts)
+    }
+
+    /// How it can move relative to another.
+    pub fn against(&self, other: &Self) -> Closing {
+        Closing {
+            speed: self.velocity.distance(other.velocity),
+            paces: self.pace() + other.pace(),
+            acceleration: self.acceleration + other.acceleration,
+        }
+    }
+}
+
+/// The motion of one body relative to another.
+pub(super) struct Closing {
+    pub speed: f64,
+    /// The sum of their own paces.
+    pub paces: f64,
+    pub acceleration: f64,
+}
+
+impl Closing {
+    /// How far the place where light passed it, `delay` before, can move within `time` while both follow their tracks.
+    pub fn sweep(&self, time: f64, delay: f64) -> f64 {
+        (self.speed + 2.0 * SPEED_SLACK * self.paces + 2.0 * self.acceleration * (time + delay)) * time
+    }
+}

@@ -1,0 +1,66 @@
+//! One star's light on one part of a receiver, whatever its tier.
+
+use glam::{DMat3, DVec3};
+
+use super::{
+    body::Part,
+    cache::entry::SliceKey,
+    fit::lineup::Lineup,
+    lookup::Lookup,
+    tier::{
+        assessor::Even,
+        kinds::{Cause, Tier},
+    },
+};
+
+/// How one part of a shaded receiver gets one star's light, for one camera.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Shade {
+    /// The camera's place in the frame.
+    pub camera: usize,
+    /// The receiver's id.
+    pub receiver: u64,
+    /// Which part of the receiver.
+    pub part: Part,
+    /// The star's id.
+    pub star: u64,
+    /// The way in which it gets its light.
+    pub tier: Tier,
+    /// Why it has that tier.
+    pub cause: Cause,
+    /// For a tier without texels, the red, green and blue light at its centre.
+    pub light: Option<[f64; 3]>,
+    /// For a tier with texels, its place in [`Plan::slices`](crate::Plan::slices).
+    pub slice: Option<usize>,
+    /// Whether `antumbra_light_flat` reads it as well.
+    pub flat: bool,
+    /// About the most by which its light errs. Above [`Settings::error_budget`](crate::Settings::error_budget), it has
+    /// fewer texels than it needs; at 1, edges across it are lost.
+    pub error: f64,
+    pub(crate) lookup: Lookup,
+}
+
+impl Shade {
+    /// One without texels.
+    pub(crate) fn even(key: SliceKey, lineup: &Lineup, even: &Even, cause: Cause) -> Self {
+        let SliceKey { camera, receiver, part, star } = key;
+        Self {
+            camera,
+            receiver,
+            part,
+            star,
+            tier: if even.gradient == DMat3::ZERO { Tier::Constant } else { Tier::Gradient },
+            cause,
+            light: Some(even.light.clamp(DVec3::ZERO, DVec3::ONE).into()),
+            slice: None,
+            flat: lineup.surface.is_flat(),
+            error: even.error,
+            lookup: Lookup::Direct(even.light, even.gradient * lineup.light_from_world),
+        }
+    }
+
+    pub(crate) fn key(&self) -> SliceKey {
+        SliceKey { camera: self.camera, receiver: self.receiver, part: self.part, star: self.star }
+    }
+}

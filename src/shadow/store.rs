@@ -1,0 +1,95 @@
+//! The live slices: keeps them from frame to frame, places them, and writes their drawing into a plan.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use glam::DVec2;
+
+use super::{
+    cache::{
+        allocator::Layout,
+        budget::defer,
+        entry::{CachedSlice, Drawn, SliceKey},
+        packing::Packing,
+    },
+    fit::{lineup::Lineup, viewpoint::Viewpoint},
+    frame::Settings,
+    lookup::SliceMap,
+    paint::slice::Painted,
+    plan::Plan,
+    slice::Slice,
+};
+
+pub(crate) struct Stored {
+    pub live: CachedSlice,
+    /// Its place among the plan's slices and its matrix, if it has texels.
+    pub listed: Option<(usize, Arc<SliceMap>)>,
+    painted: Painted,
+    /// Whether this frame has asked for it.
+    wanted: bool,
+}
+
+pub(crate) struct Store {
+    packing: Packing,
+    slices: BTreeMap<SliceKey, Box<Stored>>,
+}
+
+impl Store {
+    pub fn new(layout: Layout) -> Self {
+        Self { packing: Packing::new(layout), slices: BTreeMap::new() }
+    }
+
+    pub fn get(&self, key: &SliceKey) -> Option<&Stored> {
+        self.slices.get(key).map(Box::as_ref)
+    }
+
+    /// Keeps a slice alive through this frame. `view` is in the lineup's light frame.
+    pub fn ask(&mut self, key: SliceKey, lineup: Lineup, view: &Viewpoint, settings: &Settings, running: bool) {
+        let layer = self.packing.allocator.layout.texels().as_dvec2();
+        match self.slices.get_mut(&key) {
+            Some(stored) => {
+                stored.live.update(lineup, view, settings, layer, running);
+                stored.wanted = true;
+            }
+            None => {
+                let live = CachedSlice::new(lineup, view, settings, layer);
+                self.slices
+                    .insert(key, Box::new(Stored { live, listed: None, painted: Painted::default(), wanted: true }));
+            }
+        }
+    }
+
+    /// Drops the slices that were not asked for, places the rest, and writes the work for those that must be drawn.
+    pub fn draw(&mut self, plan: &mut Plan, settings: &Settings) {
+        self.slices.retain(|_, stored| {
+            if !stored.wanted {
+                self.packing.release(&mut stored.live);
+            }
+            std::mem::take(&mut stored.wanted)
+        });
+        let mut all: Vec<&mut CachedSlice> = self.slices.values_mut().map(|stored| &mut stored.live).collect();
+        self.packing.place(&mut all, settings.resolution);
+        plan.stats.slices_waiting = defer(&mut all, settings.texel_budget);
+        for (&key, stored) in &mut self.slices {
+            let Stored { live, listed, painted, .. } = &mut **stored;
+            let Some((fit, rect)) = live.fit.zip(live.rect) else {
+                (live.drawn, *listed) = (None, None);
+                continue;
+            };
+            if let Some(reason) = live.redraw {
+                let (tolerances, before): (Vec<f64>, u64) = (live.tolerances().collect(), plan.work.texels());
+                painted.paint(&mut plan.work, &live.lineup, &tolerances, &fit, rect, reason);
+                let (lineup, texels) = (live.lineup.clone(), plan.work.texels() - before);
+                live.drawn = Some(Drawn { lineup, time: plan.time, reason, slid: DVec2::ZERO, texels });
+            }
+            *listed = Slice::describe(key, live, settings.resolution).zip(live.drawn.as_ref()).map(|(slice, drawn)| {
+                plan.slices.push(slice);
+                let map = SliceMap::new(&drawn.lineup.surface, live.lineup.light_from_world, &fit, rect, plan.layout);
+                (plan.slices.len() - 1, Arc::new(map))
+            });
+        }
+        let stats = &mut plan.stats;
+        (stats.slices_drawn, stats.texels_drawn) = (plan.work.jobs.len() as u32, plan.work.texels());
+        stats.bytes_used = Layout::bytes_of(self.packing.allocator.used);
+        (stats.bytes_total, stats.atlas_full) = (Layout::bytes_of(plan.layout.tile_count()), self.packing.is_full());
+    }
+}
