@@ -10,6 +10,7 @@ struct AntumbraSlice {
     blend_square: vec2<f32>,
     layer: u32,
     // 1 for a receiver without texels. Then x, y and z are its red, green and blue light, and w is 0.
+    // 2 for texels that lie on a mesh. Then the blend is a depth.
     direct: u32,
 }
 
@@ -36,6 +37,13 @@ fn antumbra_blend(texel: vec4<f32>, blend: f32) -> vec3<f32> {
     return saturate(vec3(texel.b, 0.5 * (texel.r + texel.g), texel.a) + change);
 }
 
+// A texel on a mesh holds the green of two faces, their mean red, and the depth that parts them. Blue lies as far
+// from green as red does, on the other side.
+fn antumbra_choose(texel: vec4<f32>, depth: f32) -> vec3<f32> {
+    let redness = (2.0 * texel.b + 1e-12) / (texel.r + texel.g + 1e-12);
+    return saturate(select(texel.g, texel.r, depth > texel.a) * vec3(redness, 1.0, 1.0 / redness));
+}
+
 // The share of one star's red, green and blue light that reaches `position`.
 fn antumbra_light(
     atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, position: vec3<f32>,
@@ -44,7 +52,7 @@ fn antumbra_light(
     let texel = antumbra_texel(atlas, atlas_sampler, slice, at);
     let blend = dot(slice.blend_linear, vec4(position, 1.0))
         + dot(slice.blend_square, vec2(dot(position, position), at.z * at.z));
-    return antumbra_blend(texel, blend);
+    return select(antumbra_blend(texel, blend), antumbra_choose(texel, blend), slice.direct == 2u);
 }
 
 // The same for a receiver without depth: rings, a sheet, or a globe without heights.

@@ -60,7 +60,7 @@ fn quad(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
 fn rings(@builtin(position) pixel: vec4<f32>) -> Pixel {
     let mapped = pixel_ray(pixel);
     let point = mapped.xy / mapped.z;
-    let radius = length(point);
+    let radius = length(point + material.surface.zw);
     let half_pixel = 0.5 * length(vec2(dpdx(radius), dpdy(radius)));
     let inner = ring_step(select(radius - half_pixel, radius, LIGHT_ONLY));
     let outer = ring_step(radius + half_pixel);

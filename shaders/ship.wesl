@@ -63,7 +63,7 @@ fn hull(vertex: Vertex, placing: Placing) -> Hull {
 // add. That plane is exact at each texel's centre, so the shadow needs no bias that would detach it.
 fn blocker_height(at: vec3<f32>, slope: vec2<f32>, offset: vec2<f32>, layer: u32) -> f32 {
     let texel = depth_texel(at.xy + offset, layer);
-    let rounding = (0.3 + 0.3 * length(slope)) / depth_size() + 0.2 * length(offset);
+    let rounding = (0.7 + 0.3 * length(slope)) / depth_size() + 0.2 * length(offset);
     return (texel.z - 0.5) / 0.499 - at.z - dot(slope, texel.xy - at.xy) - rounding;
 }
 

@@ -53,6 +53,10 @@ class Obj:
         square = np.array([(0, -1, -1), (0, 1, -1), (0, 1, 1), (0, -1, 1)])
         self.loft([at + (square + (end, 0, 0)) * np.array(size) / 2 for end in (-1, 1)], colour)
 
+    def strut(self, start: Vector, end: Vector, radius: float, colour: Vector, sides: int = 6) -> None:
+        axis = np.subtract(end, start)
+        self.lathe(start, axis, [(0, radius), (np.linalg.norm(axis), radius)], colour, sides)
+
     def save(self, name: str) -> None:
         (ASSETS / name).write_text("\n".join(self.lines) + "\n")
 
@@ -100,6 +104,57 @@ def station() -> None:
     for side in (-1, 1):
         obj.box((side * 0.4, 0, -0.65), (0.7, 0.3, 0.01), PANEL)
     obj.save("station.obj")
+
+
+def dock() -> None:
+    """A station of 60 m: a truss along Y, panels and radiators that face +Z, and modules with a port on top."""
+    obj, corners = Obj(), [(-1.2, -1.2), (1.2, -1.2), (1.2, 1.2), (-1.2, 1.2)]
+    for side, (x, z) in enumerate(corners):
+        obj.strut((x, -30, z), (x, 30, z), 0.16, WHITE, 4)
+        next_x, next_z = corners[(side + 1) % 4]
+        for bay in range(20):
+            ends = [3 * bay - 30, 3 * bay - 27][:: 1 if (bay + side) % 2 else -1]
+            obj.strut((x, ends[0], z), (next_x, ends[1], next_z), 0.1, WHITE, 4)
+    for side in (-1, 1):
+        for y in (20, 27):
+            obj.strut((-19, side * y, -1.5), (19, side * y, -1.5), 0.15, GREY)
+            for x in (-16, -10.5, -5, 5, 10.5, 16):
+                obj.box((x, side * y, -1.8), (5.2, 6, 0.1), (0.2, 0.3, 0.6))
+        obj.strut((0, side * 10, -1.5), (-17, side * 10, -1.5), 0.15, GREY)
+        for x in (-4.5, -9.5, -14.5):
+            obj.box((x, side * 10, -1.8), (4.8, 8, 0.12), WHITE)
+    for start, colour in ((-13, WHITE), (-3.5, GOLD), (6, WHITE)):
+        obj.lathe((start, 0, 3.3), (1, 0, 0), [(0, 1), (0.8, 2.1), (8.7, 2.1), (9.5, 1)], colour, 24)
+    obj.lathe((10.5, 0, 5), (0, 0, 1), [(0, 1.1), (1.2, 1.1), (1.6, 0.7)], RED)
+    obj.save("dock.obj")
+
+
+def capsule() -> None:
+    """A ferry of 8 m, its nose at +X, with two wings."""
+    obj, x = Obj(), (1, 0, 0)
+    obj.lathe((0, 0, 0), x, [(0, 2.1), (0.3, 2.2), (3.2, 0.9), (3.3, 0.6), (3.8, 0.6)], WHITE, 24)
+    obj.lathe((0, 0, 0), x, [(-3.6, 1.8), (0, 1.8)], GOLD, 24)
+    obj.lathe((0, 0, 0), x, [(-4.8, 0.7), (-3.6, 0.25)], DARK)
+    obj.strut((-2, -4, 0), (-2, 4, 0), 0.08, GREY)
+    for y in (-6.1, -3.7, 3.7, 6.1):
+        obj.box((-2, y, 0), (2.2, 2.3, 0.06), (0.2, 0.3, 0.6))
+    obj.save("capsule.obj")
+
+
+def lander() -> None:
+    """A lander of 7 m whose feet are at Z = 0."""
+    obj, z = Obj(), (0, 0, 1)
+    obj.lathe((0, 0, 0), z, [(1.5, 2.2), (3, 2.2)], GOLD, 8)
+    obj.lathe((0, 0, 0), z, [(3, 1.2), (3.5, 1.6), (4.9, 1.6), (5.8, 0.7), (6.1, 0.7)], WHITE, 12)
+    obj.lathe((0, 0, 0), z, [(0.6, 0.75), (1.5, 0.35)], DARK)
+    obj.strut((0.9, 0.5, 5), (1.1, 0.6, 7.4), 0.04, GREY)
+    obj.lathe((1.1, 0.6, 7.4), (0.6, -0.3, 1), [(-0.05, 0.05), (0.08, 0.35), (0.22, 0.55), (0.1, 0.3)], WHITE)
+    for x, y in ((1, 1), (-1, 1), (-1, -1), (1, -1)):
+        obj.strut((1.4 * x, 1.4 * y, 2.9), (3 * x, 3 * y, 0.1), 0.09, GOLD)
+        for root in ((2 * x, 0.5 * y, 1.6), (0.5 * x, 2 * y, 1.6)):
+            obj.strut(root, (2.55 * x, 2.55 * y, 0.9), 0.05, GREY)
+        obj.lathe((3 * x, 3 * y, 0), z, [(0, 0.42), (0.12, 0.48), (0.2, 0.12)], GREY, 12)
+    obj.save("lander.obj")
 
 
 def lumpy(name: str, radii: Vector, seed: int, dents: list[tuple[Vector, float]]) -> None:
@@ -165,6 +220,9 @@ if __name__ == "__main__":
     ship()
     skiff()
     station()
+    dock()
+    capsule()
+    lander()
     lumpy("phobos.obj", (13.0, 11.4, 9.1), 1, [((0.65, -0.75, 0), 0.42)])
     lumpy("deimos.obj", (7.8, 6.0, 5.1), 2, [])
     images()

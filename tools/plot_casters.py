@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Plots each mode's shadow cost against 1 to 256 casters, as SVG on standard output.
+"""Plots each mode's shadow cost against 1 to 128 casters, as SVG on standard output.
 
     tools/plot_casters.py target/release/antumbra > docs/images/casters.svg
 """
@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-COUNTS = [2**power for power in range(9)]
+COUNTS = [2**power for power in range(8)]
 COLOURS = {"loop-all": "#b0b0b0", "loop-culled": "#d1495b", "loop-table": "#6a4c93", "loop-linear": "#e09f3e", "atlas": "#00798c"}
 LEFT, RIGHT, TOP, BOTTOM = 70, 620, 50, 370
 WORLD = """

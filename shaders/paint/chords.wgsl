@@ -155,6 +155,7 @@ fn gather(job: Job, texel: Texel, depth: u32, last_kind: u32) -> vec3<f32> {
     var glow = vec3(0.0);
     var glow_hidden = false;
     var ringed = false;
+    var facet_runs = 0u;
     for (var slot = texel.tile.first; slot < end; slot++) {
         let caster = casters[lists[slot]];
         if !general || caster.kind == ELLIPSOID {
@@ -176,6 +177,12 @@ fn gather(job: Job, texel: Texel, depth: u32, last_kind: u32) -> vec3<f32> {
                 ringed = true;
                 partial++;
             }
+        } else if last_kind == FACETS && caster.kind == FACETS {
+            let met = meet_facets(caster, sky);
+            facet_runs |= met.runs;
+            partial += u32(met.runs != 0u);
+            dark += u32(met.covers);
+            glow_hidden = glow_hidden || met.covers;
         } else {
             partial += u32(outline_in_reach(caster, sky));
         }
@@ -187,10 +194,10 @@ fn gather(job: Job, texel: Texel, depth: u32, last_kind: u32) -> vec3<f32> {
 
     let darkening = linear_darkening(job);
     var crossings = Crossings();
-    for (var slot = texel.tile.first; slot < end && last_kind == OUTLINE; slot++) {
+    for (var slot = texel.tile.first; slot < end && last_kind >= OUTLINE; slot++) {
         let caster = casters[lists[slot]];
         if caster.kind == OUTLINE && outline_in_reach(caster, sky) {
-            crossings = add_crossings(crossings, caster, sky, slot);
+            crossings = add_crossings(crossings, caster, sky);
         }
     }
     let at = vec2<f32>(texel.at);
@@ -198,7 +205,7 @@ fn gather(job: Job, texel: Texel, depth: u32, last_kind: u32) -> vec3<f32> {
     var flux = mat2x3<f32>();
     for (var first = 0u; first < BANDS; first += BLOCK) {
         let runs = crossings.lower.x;
-        crossings = Crossings(vec4(crossings.lower.yzw, crossings.upper.x), crossings.upper.yzwx, crossings.ahead);
+        crossings = Crossings(vec4(crossings.lower.yzw, crossings.upper.x), crossings.upper.yzwx);
         for (var slot = texel.tile.first; slot < end; slot++) {
             let caster = casters[lists[slot]];
             if !general || caster.kind == ELLIPSOID {
@@ -207,8 +214,10 @@ fn gather(job: Job, texel: Texel, depth: u32, last_kind: u32) -> vec3<f32> {
                 if rows.x < rows.y && ball.gap < caster.stretch * sky.tangent {
                     hide_ellipsoid(caster, ball, sky, rows, darkening.g);
                 }
-            } else if last_kind == OUTLINE && caster.kind == OUTLINE && (crossings.ahead & slot_bit(slot)) != 0u {
+            } else if last_kind >= OUTLINE && caster.kind == OUTLINE && outline_in_reach(caster, sky) {
                 hide_outline(caster, sky, first, runs, darkening.g);
+            } else if last_kind == FACETS && caster.kind == FACETS {
+                hide_facets(caster, sky, first, facet_runs, darkening.g);
             }
         }
         if general && ringed {
@@ -228,7 +237,10 @@ fn gather(job: Job, texel: Texel, depth: u32, last_kind: u32) -> vec3<f32> {
 }
 
 fn paint(texel: Texel, last_kind: u32) {
-    let job = jobs[texel.tile.job];
+    var job = jobs[texel.tile.job];
+    if last_kind == FACETS && job.kind == SKIN {
+        job.depths = skin_depths(job, texel);
+    }
     var near = vec3(1.0);
     var far = vec3(1.0);
     for (var depth = 0u; depth < depth_count(job); depth++) {
@@ -251,4 +263,9 @@ fn paint_rings(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocatio
 @compute @workgroup_size(16, 16)
 fn paint_outlines(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
     paint(find_texel(group, local), OUTLINE);
+}
+
+@compute @workgroup_size(16, 16)
+fn paint_facets(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
+    paint(find_texel(group, local), FACETS);
 }

@@ -40,33 +40,26 @@ struct Edge {
     b: vec2<f32>,
     // The bands that it crosses, if it is not to the right of the disc.
     rows: vec2<u32>,
-    ahead: f32,
 }
 
 fn see_edge(caster: Caster, sky: Sky, index: u32) -> Edge {
     let axes = mat3x3(sky.u, sky.v, sky.w * (sky.tangent * sky.tangent));
-    // What lies behind the point is pressed flat just before it, which keeps the loops closed.
+    // Only a mesh too dense for `facets.wgsl` has parts behind the point. They are pressed flat just before it.
     let least = 1e-3 * caster.sphere.w * sky.tangent * sky.tangent;
     let start = (data[caster.first + 2u * index].xyz - sky.point) * axes;
     let end = (data[caster.first + 2u * index + 1u].xyz - sky.point) * axes;
     let a = start.xy / max(start.z, least);
     let b = end.xy / max(end.z, least);
-    return Edge(a, b, bands_between(vec2(min(a.y, b.y), max(a.y, b.y))) * u32(min(a.x, b.x) < 1.0), start.z);
+    return Edge(a, b, bands_between(vec2(min(a.y, b.y), max(a.y, b.y))) * u32(min(a.x, b.x) < 1.0));
 }
 
 // Each outline's edges fall into 32 runs. Each block of bands has a word that says which runs cross it, of any outline.
 struct Crossings {
     lower: vec4<u32>,
     upper: vec4<u32>,
-    // A bit for each caster that has some of its outline before the point.
-    ahead: u32,
 }
 
-fn slot_bit(slot: u32) -> u32 {
-    return 1u << (slot % 32u);
-}
-
-fn add_crossings(before: Crossings, caster: Caster, sky: Sky, slot: u32) -> Crossings {
+fn add_crossings(before: Crossings, caster: Caster, sky: Sky) -> Crossings {
     let edges = caster.count / 2u;
     let run = (edges + 31u) / 32u;
     var found = before;
@@ -78,7 +71,6 @@ fn add_crossings(before: Crossings, caster: Caster, sky: Sky, slot: u32) -> Cros
         let past = vec4((edge.rows.y + BLOCK - 1u) / BLOCK);
         found.lower |= bit * vec4<u32>(first <= vec4(0u, 1u, 2u, 3u)) * vec4<u32>(past > vec4(0u, 1u, 2u, 3u));
         found.upper |= bit * vec4<u32>(first <= vec4(4u, 5u, 6u, 7u)) * vec4<u32>(past > vec4(4u, 5u, 6u, 7u));
-        found.ahead |= select(0u, slot_bit(slot), edge.ahead > 0.0);
     }
     return found;
 }

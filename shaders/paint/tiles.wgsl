@@ -7,15 +7,17 @@ const TILES_PER_ROW = 64u;
 
 const GLOBE = 0u;
 const PLANE = 1u;
+const SKIN = 3u;
 
 const ELLIPSOID = 0u;
 const RINGS = 1u;
 const OUTLINE = 2u;
+const FACETS = 3u;
 
 struct Job {
     // Matrices are stored row by row.
     base_from_texel: mat3x4<f32>,
-    // A globe's map onto the unit sphere, or a plane's axes.
+    // A globe's map onto the unit sphere, a plane's axes, or a skin's map onto its radius.
     axes: mat3x4<f32>,
     // Centre and radius.
     star: vec4<f32>,
@@ -35,11 +37,12 @@ struct Caster {
     rows: mat3x4<f32>,
     sphere: vec4<f32>,
     // |origin|² - 1 in the unit sphere's space, which would cancel in f32 near the ground.
+    // For triangles, how far toward the star a point is taken to lie.
     clearance: f32,
     // The most by which that space distorts an angle.
     stretch: f32,
     kind: u32,
-    // Its run of `data`.
+    // Its run of `data`, or for triangles of `lists`.
     first: u32,
     count: u32,
     // The angles from the limb that a table of refracted light spans.
@@ -75,7 +78,8 @@ fn find_texel(group: vec3<u32>, local: vec3<u32>) -> Texel {
 }
 
 fn store(job: Job, texel: Texel, near: vec3<f32>, far: vec3<f32>) {
-    let value = saturate(vec4(near.g, far.g, 0.5 * (near.rb + far.rb)));
+    var value = saturate(vec4(near.g, far.g, 0.5 * (near.rb + far.rb)));
+    value.a = select(value.a, 0.5 * (job.depths.x + job.depths.y) * job.axes[0].x, job.kind == SKIN);
     if texel.exists {
         textureStore(atlas, job.corner.xy + texel.at, job.layer, value * SCALE);
     }

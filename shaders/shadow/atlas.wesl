@@ -4,8 +4,8 @@ import package::common::handed::handed;
 import package::common::hull::{Carried, HullPoint, Placing};
 import package::common::view::{clamped, shadow_texture};
 import package::lookup::{
-    AntumbraReceiver, AntumbraSlice, antumbra_blend, antumbra_light, antumbra_light_flat, antumbra_texel,
-    antumbra_texels_between
+    AntumbraReceiver, AntumbraSlice, antumbra_blend, antumbra_choose, antumbra_light, antumbra_light_flat,
+    antumbra_texel, antumbra_texels_between
 };
 import package::variant::{HANDED, SHADOW_OPTION};
 
@@ -33,6 +33,8 @@ fn shadow_light(star: u32, position: vec3<f32>, toward: vec3<f32>, star_sin: f32
         slice.direct = 0u;
         return antumbra_light_flat(shadow_texture, clamped, slice, position);
     }
+    // Only meshes have skins, which this lets the compiler see.
+    slice.direct &= 1u;
     return antumbra_light(shadow_texture, clamped, slice, position);
 }
 
@@ -47,7 +49,7 @@ fn carry_slice(slice: AntumbraSlice, position: vec3<f32>) -> Carried {
     if SHADOW_OPTION == DIRECT {
         return Carried(vec4(at.xyz, 0.0), 0.0, vec4(0.0), 0u);
     }
-    return Carried(at, dot(slice.blend_linear, vec4(position, 1.0)), slice.bounds, (slice.layer << 1u) | slice.direct);
+    return Carried(at, dot(slice.blend_linear, vec4(position, 1.0)), slice.bounds, (slice.layer << 2u) | slice.direct);
 }
 
 fn carry(placing: Placing, position: vec3<f32>) -> Carried {
@@ -65,7 +67,8 @@ fn hull_light(star: u32, entry: u32, point: HullPoint, toward: vec3<f32>, star_s
     }
     var slice = AntumbraSlice();
     slice.bounds = carried.same;
-    slice.layer = carried.more_same >> 1u;
-    slice.direct = carried.more_same & 1u;
-    return antumbra_blend(antumbra_texel(shadow_texture, clamped, slice, carried.linear), carried.more_linear);
+    slice.layer = carried.more_same >> 2u;
+    slice.direct = carried.more_same & 3u;
+    let texel = antumbra_texel(shadow_texture, clamped, slice, carried.linear);
+    return select(antumbra_blend(texel, carried.more_linear), antumbra_choose(texel, carried.more_linear), slice.direct == 2u);
 }

@@ -39,7 +39,13 @@ pub fn draw_overlay(canvas: &Canvas, state: &State) {
         }
     }
     let mut taken: Vec<Rect> = Vec::new();
-    for body in notable(state).filter(|_| state.labels) {
+    // A fleet's ships would hide behind their names.
+    let is_ship = |body: &Entity| -> bool { !scene.is_globe(*body) };
+    let leaders: Vec<Option<Entity>> = notable(state).filter(is_ship).map(|ship| scene.parent(ship)).collect();
+    let in_fleet = |body: &Entity| -> bool {
+        is_ship(body) && leaders.iter().filter(|&&leader| leader == scene.parent(*body)).count() > 12
+    };
+    for body in notable(state).filter(|body| state.labels && (*body == state.selected || !in_fleet(body))) {
         taken.extend(label(canvas, scene, body, body == state.selected, &taken));
     }
 }

@@ -15,6 +15,8 @@ use crate::{
 const MOST: [usize; 2] = [6000, 200];
 /// Enough rays to tell a lit point, and to be good to 0.002.
 const RAYS: [u32; 2] = [16, 2048];
+/// Full light, but for rounding.
+const FULL: f64 = 0.999_99;
 /// The sine of 6°. Under a lower star a surface is too dim to judge.
 const LOWEST_STAR: f64 = 0.11;
 
@@ -65,13 +67,13 @@ impl Judge {
             .collect::<Option<_>>()?;
         let hit = judged_surface(scene, frame, [x, y])?;
         let truth = |hit: &Hit, rays: u32| -> f64 { scene.reference_light(&reference.with_rays(rays), hit).y };
-        if values.iter().all(|&value| value >= 1.0) && truth(&hit, RAYS[0]) == 1.0 {
+        if values.iter().all(|&value| value > FULL) && truth(&hit, RAYS[0]) > FULL {
             self.lit += 1;
             return None;
         }
         let mut range = [truth(&hit, RAYS[1]); 2];
         if values.iter().any(|value| (value - range[0]).abs() > 0.004) {
-            for [right, down] in [[0, 0], [2, 0], [0, 2], [2, 2]] {
+            for [right, down] in [[0, 0], [2, 0], [0, 2], [2, 2], [1, 0], [0, 1], [2, 1], [1, 2]] {
                 let beside = judged_surface(scene, frame, [x + right - 1, y + down - 1]);
                 let light = truth(&beside.filter(|other| (other.body, other.part) == (hit.body, hit.part))?, RAYS[1]);
                 range = [range[0].min(light), range[1].max(light)];

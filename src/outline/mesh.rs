@@ -1,11 +1,15 @@
 //! Triangle meshes and their silhouettes.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    sync::{Arc, OnceLock},
+};
 
 use glam::{DVec3, Vec3};
 
 use super::{
     error::OutlineError,
+    facets::Facets,
     loops::{Loop, chain},
 };
 
@@ -30,6 +34,7 @@ struct Welded {
     edges: Vec<[u32; 2]>,
     bound: f64,
     solid: bool,
+    facets: OnceLock<Facets>,
 }
 
 #[derive(Debug)]
@@ -113,7 +118,7 @@ impl Mesh {
             return Err(OutlineError::Empty);
         }
         let solid = encloses(&vertices, &faces, edges.len());
-        Ok(Self(Arc::new(Welded { vertices, faces, edges, bound, solid })))
+        Ok(Self(Arc::new(Welded { vertices, faces, edges, bound, solid, facets: OnceLock::new() })))
     }
 
     /// Whether it is made of closed shells whose faces run anticlockwise from outside, so that no back face shows.
@@ -125,12 +130,43 @@ impl Mesh {
         self.0.bound
     }
 
+    /// Made when first asked for.
+    pub(crate) fn facets(&self) -> &Facets {
+        let Welded { vertices, faces, solid, facets, .. } = &*self.0;
+        facets.get_or_init(|| {
+            Facets::new(faces.iter().map(|face| face.corners.map(|corner| vertices[corner as usize])), *solid)
+        })
+    }
+
     /// The loops that enclose the mesh as seen from the direction `toward`.
     ///
     /// Every face is turned to the viewer and its sides are summed. An edge between two faces that are turned the
     /// same way cancels, which leaves the edges between front and back faces, and those of open borders.
     pub(crate) fn silhouette(&self, toward: DVec3) -> Vec<Loop> {
-        let Welded { vertices, faces, edges, .. } = &*self.0;
+        self.enclose(self.0.faces.iter(), toward)
+    }
+
+    /// The silhouettes of slabs, one behind the other, that are thin enough for `shallow` to accept each.
+    pub(crate) fn slabs(&self, toward: DVec3, shallow: impl Fn(&[Loop]) -> bool) -> Vec<Vec<Loop>> {
+        let depth = |face: &Face| -> f64 {
+            face.corners.iter().map(|&corner| self.0.vertices[corner as usize].dot(toward)).sum()
+        };
+        let mut faces: Vec<&Face> = self.0.faces.iter().collect();
+        faces.sort_by(|a, b| depth(a).total_cmp(&depth(b)));
+        let (mut waiting, mut slabs) = (vec![&faces[..]], Vec::new());
+        while let Some(slab) = waiting.pop() {
+            let loops = self.enclose(slab.iter().copied(), toward);
+            if slab.len() < 2 || shallow(&loops) {
+                slabs.push(loops);
+            } else {
+                waiting.extend(<[&[&Face]; 2]>::from(slab.split_at(slab.len() / 2)));
+            }
+        }
+        slabs
+    }
+
+    fn enclose<'a>(&self, faces: impl Iterator<Item = &'a Face>, toward: DVec3) -> Vec<Loop> {
+        let Welded { vertices, edges, .. } = &*self.0;
         let mut net = vec![0_i32; edges.len()];
         for face in faces {
             let facing = face.normal.dot(toward) > 0.0;
@@ -148,16 +184,6 @@ impl Mesh {
         }
         let place = |path: Vec<u32>| -> Loop { path.into_iter().map(|vertex| vertices[vertex as usize]).collect() };
         chain(vertices.len(), &directed).into_iter().map(place).collect()
-    }
-
-    /// Whether a ray meets a triangle at a parameter within `range`.
-    pub(crate) fn blocks(&self, origin: DVec3, direction: DVec3, range: std::ops::Range<f64>) -> bool {
-        self.0.faces.iter().any(|face| {
-            let [a, b, c] = face.corners.map(|corner| self.0.vertices[corner as usize] - origin);
-            let turns = [a.cross(b), b.cross(c), c.cross(a)].map(|side| side.dot(direction));
-            let inside = turns.iter().all(|&turn| turn >= 0.0) || turns.iter().all(|&turn| turn <= 0.0);
-            inside && range.contains(&(a.dot(face.normal) / direction.dot(face.normal)))
-        })
     }
 }
 
@@ -195,7 +221,7 @@ mod tests {
                 mesh.silhouette(toward).iter().map(|path| path.iter().map(|&p| flatten * p).collect()).collect();
             for _ in 0..100 {
                 let point = DVec2::new(rng.f64(), rng.f64()) * 2.0 - 1.0;
-                let hit = mesh.blocks(x * point.x + y * point.y, toward, -9.0..9.0);
+                let hit = mesh.facets().blocks(x * point.x + y * point.y, toward, -9.0..9.0);
                 assert_eq!(winding(&loops, point) != 0, hit, "case {case} at {point}");
                 *(if hit { &mut hits } else { &mut misses }) += 1;
             }

@@ -1,10 +1,13 @@
 //! Flat casters traced from a grid of cells: tile maps and the alpha of images.
 
-use std::sync::Arc;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{Arc, OnceLock},
+};
 
 use glam::{DVec2, DVec3, IVec2};
 
-use super::{error::OutlineError, loops::Loop};
+use super::{error::OutlineError, facets::Facets, loops::Loop};
 
 /// A flat shape in a body's XY plane, centred on it, one unit per cell.
 ///
@@ -21,6 +24,7 @@ use super::{error::OutlineError, loops::Loop};
 pub struct Sheet {
     loops: Arc<[Loop]>,
     bound: f64,
+    facets: Arc<OnceLock<Facets>>,
 }
 
 /// Two sheets are equal when one is a clone of the other.
@@ -82,7 +86,7 @@ impl Sheet {
             loops.push(path);
         }
         let bound = loops.iter().flatten().map(|corner| corner.length()).fold(0.0, f64::max);
-        Ok(Self { loops: loops.into(), bound })
+        Ok(Self { loops: loops.into(), bound, facets: Arc::default() })
     }
 
     /// The corners of each island's rim and of each hole, which wind opposite ways.
@@ -92,6 +96,34 @@ impl Sheet {
 
     pub(crate) fn outline(&self) -> &[Loop] {
         &self.loops
+    }
+
+    /// Rectangles that fill it, as triangles. Made when first asked for.
+    pub(crate) fn facets(&self) -> &Facets {
+        self.facets.get_or_init(|| {
+            // Sweeping up, each corner starts or ends a wall. These keys sort as the coordinates do.
+            let key = |x: f64| -> i64 { (x * 1e9).round() as i64 };
+            let mut rows: BTreeMap<i64, Vec<i64>> = BTreeMap::new();
+            for corner in self.loops.iter().flatten() {
+                rows.entry(key(corner.y)).or_default().push(key(corner.x));
+            }
+            let (mut walls, mut open, mut triangles) = (BTreeSet::new(), BTreeMap::new(), Vec::new());
+            for (y, corners) in rows {
+                for x in corners {
+                    if !walls.remove(&x) {
+                        walls.insert(x);
+                    }
+                }
+                let spans = walls.iter().copied().step_by(2).zip(walls.iter().copied().skip(1).step_by(2));
+                let now = spans.map(|span| (span, open.remove(&span).unwrap_or(y))).collect();
+                for ((left, right), bottom) in std::mem::replace(&mut open, now) {
+                    let [a, b, c, d] = [(left, bottom), (right, bottom), (right, y), (left, y)]
+                        .map(|(x, y)| DVec3::new(x as f64, y as f64, 0.0) / 1e9);
+                    triangles.extend([[a, b, c], [a, c, d]]);
+                }
+            }
+            Facets::new(triangles.into_iter(), false)
+        })
     }
 
     pub(crate) fn bound(&self) -> f64 {
@@ -120,6 +152,7 @@ mod tests {
                 let (x, y) = ((index % columns) as f64 + 0.5, (index / columns) as f64 + 0.5);
                 let centre = DVec2::new(x - columns as f64 / 2.0, rows as f64 / 2.0 - y);
                 assert_eq!(winding(sheet.outline(), centre) != 0, expected);
+                assert_eq!(sheet.facets().blocks(centre.extend(-1.0), DVec3::Z, 0.0..2.0), expected);
             }
             assert_eq!(area(&sheet), solid.iter().filter(|&&cell| cell).count() as f64);
         }

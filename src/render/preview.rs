@@ -53,7 +53,16 @@ impl Preview {
         let instance = |(number, slice): (usize, &Slice)| -> [f32; 8] {
             let (first, (corner, size)) = (UVec2::from(slice.origin).as_vec2() + 0.5, cell(number, slices.len()));
             let last = first + UVec2::from(slice.size).as_vec2() - 1.0;
-            [first.x, first.y, last.x, last.y, corner.x, corner.y, size, slice.layer as f32]
+            [
+                first.x,
+                first.y,
+                last.x,
+                last.y,
+                corner.x,
+                corner.y,
+                size,
+                slice.layer as f32 + 0.5 * f32::from(slice.skinned),
+            ]
         };
         let instances: Vec<[f32; 8]> = slices.iter().enumerate().map(instance).collect();
         if instances.is_empty() {

@@ -11,9 +11,12 @@ impl Gather<'_> {
             (self.frame.bodies[index].rings.as_ref()?.outer(), self.frame.looks[index].rings.as_ref()?);
         let (centre, world_from_body) = (self.frame.offset(index), DMat3::from_quat(self.frame.orientation(index)));
         let eye = Some(world_from_body.transpose() * -centre / outer).filter(|eye| eye.z.abs() > 1e-12)?;
+        // From close by, positions count from the point under the eye, since f32 holds a radius only to some metres.
+        let foot = if eye.length() < 2.0 { eye.with_z(0.0) } else { DVec3::ZERO };
+        let eye = eye - foot;
         // A ray d meets the plane at eye − d·eye.z / d.z, which is a projective map of the pixel.
         let plane_from_ray = DMat3::from_cols(DVec3::X, DVec3::Y, -eye.with_z(1.0) / eye.z);
-        let mut draw = self.lit(Pass::Rings, index, Part::Rings, DVec3::ZERO);
+        let mut draw = self.lit(Pass::Rings, index, Part::Rings, world_from_body * foot * outer);
         let instance = &mut draw.instance;
         instance
             .cover(self.quad(centre, outer)?, plane_from_ray * world_from_body.transpose() * self.eye.ray_from_pixel());
@@ -22,7 +25,7 @@ impl Gather<'_> {
         instance.eye = eye.extend(outer).as_vec4();
         let first = self.list.data.len();
         self.list.data.extend(steps.0.iter());
-        draw.material.surface = Vec4::new(first as f32, self.list.data.len() as f32, 0.0, 0.0);
+        draw.material.surface = Vec4::new(first as f32, self.list.data.len() as f32, foot.x as f32, foot.y as f32);
         self.list.draws.push(draw);
         Some(())
     }

@@ -1,12 +1,13 @@
 //! Components that say how a body moves and turns.
 
-use std::f64::consts::TAU;
+use std::{f64::consts::TAU, sync::Arc};
 
 use glam::{DMat3, DQuat, DVec3};
 
 use super::components::Local;
 use crate::sky::ephemeris::Ephemeris;
 
+#[derive(Clone)]
 pub struct Kepler {
     /// From the centre of the ellipse to the periapsis, and to the end of the minor axis that comes next.
     pub axes: [DVec3; 2],
@@ -37,15 +38,45 @@ impl Kepler {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub enum Course {
     #[default]
     Fixed,
     Kepler(Kepler),
-    Ephemeris(Box<Ephemeris>),
+    Ephemeris(Arc<Ephemeris>),
+    Landed(Arc<Landing>),
 }
 
-#[derive(Default)]
+/// A place on the parent, which turns with it.
+pub struct Landing {
+    /// The parent's.
+    pub ground: (Trajectory, Spin),
+    /// In the parent's axes: the place, and the turn from east, north and up.
+    pub point: DVec3,
+    pub axes: DQuat,
+    pub max_acceleration: f64,
+}
+
+impl Landing {
+    pub fn new(ground: (Trajectory, Spin), point: DVec3, axes: DQuat, epoch: f64) -> Self {
+        let landing = Self { ground, point, axes, max_acceleration: 0.0 };
+        let [before, after] = [-0.5, 0.5].map(|step| landing.state(epoch + step, epoch).1);
+        // A locked parent turns unevenly.
+        Self { max_acceleration: 2.0 * before.distance(after), ..landing }
+    }
+
+    fn scene_from_parent(&self, time: f64, epoch: f64) -> DQuat {
+        let (trajectory, spin) = &self.ground;
+        spin.orientation(trajectory, &trajectory.state(time, epoch), time, epoch)
+    }
+
+    fn state(&self, time: f64, epoch: f64) -> (DVec3, DVec3) {
+        let [before, now, after] = [-0.5, 0.0, 0.5].map(|step| self.scene_from_parent(time + step, epoch) * self.point);
+        (now, after - before)
+    }
+}
+
+#[derive(Clone, Default)]
 pub enum Turning {
     #[default]
     Fixed,
@@ -58,13 +89,13 @@ pub enum Turning {
 }
 
 /// A body's way, from its parent.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Trajectory {
     pub offset: DVec3,
     pub course: Course,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Spin {
     pub turning: Turning,
     pub at_epoch: DQuat,
@@ -82,13 +113,14 @@ impl Trajectory {
             Course::Fixed => (DVec3::ZERO, DVec3::ZERO),
             Course::Kepler(kepler) => kepler.state(time - epoch),
             Course::Ephemeris(ephemeris) => ephemeris.state(time),
+            Course::Landed(landing) => landing.state(time, epoch),
         };
         Local { position: self.offset + position, velocity }
     }
 
     pub fn period(&self) -> Option<f64> {
         match &self.course {
-            Course::Fixed => None,
+            Course::Fixed | Course::Landed(_) => None,
             Course::Kepler(kepler) => Some(kepler.period.abs()),
             Course::Ephemeris(ephemeris) => Some(ephemeris.period()),
         }
@@ -102,6 +134,7 @@ impl Trajectory {
                 1.01 * kepler.axes[0].length() * (TAU / kepler.period / (1.0 - kepler.eccentricity)).powi(2)
             }
             Course::Ephemeris(ephemeris) => ephemeris.max_acceleration(),
+            Course::Landed(landing) => landing.max_acceleration,
         }
     }
 }
@@ -143,7 +176,11 @@ impl Spin {
             (Turning::Ephemeris, Course::Ephemeris(ephemeris)) => ephemeris.orientation(time).or_else(|| locked(false)),
             _ => None,
         };
-        turned.unwrap_or(self.at_epoch)
+        let own = turned.unwrap_or(self.at_epoch);
+        match &trajectory.course {
+            Course::Landed(landing) => landing.scene_from_parent(time, epoch) * landing.axes * own,
+            _ => own,
+        }
     }
 }
 

@@ -40,8 +40,12 @@ pub struct Body {
     pub star: Option<Star>,
     /// When false, neither it nor its rings block any light.
     pub casts_shadow: bool,
-    /// When false it gets no slice. A small thing within a globe's heights can read the globe's slice instead.
+    /// When false it is always lit. A globe's slice does not hold its night, so a thing on a globe needs its own light.
     pub receives_shadow: bool,
+    /// It shades only receivers whose `receiver_mask` shares a bit with this. At first, every bit is set.
+    pub caster_mask: u32,
+    /// Clear the bits of the casters that the host's own shadow maps draw on it.
+    pub receiver_mask: u32,
     /// Added to an ellipsoid's radii when it casts, for air that is opaque to grazing light.
     pub shadow_height: f64,
     /// How the air of an ellipsoid bends light into its shadow.
@@ -64,6 +68,8 @@ impl Body {
             star: None,
             casts_shadow: true,
             receives_shadow: true,
+            caster_mask: u32::MAX,
+            receiver_mask: u32::MAX,
             shadow_height: 0.0,
             refraction: None,
             teleported: false,
@@ -102,6 +108,11 @@ impl Body {
     /// Whether any part of it blocks light.
     pub(crate) fn casts(&self) -> bool {
         self.casts_shadow && (self.rings.is_some() || !matches!(self.shape.0, Form::Point | Form::Receiver(_)))
+    }
+
+    /// Whether their masks let it shade a receiver.
+    pub(crate) fn may_shade(&self, receiver: &Body) -> bool {
+        self.caster_mask & receiver.receiver_mask != 0
     }
 
     pub(crate) fn receives(&self) -> bool {
@@ -196,6 +207,8 @@ impl Shape {
     }
 
     /// A ship that casts nothing, and receives shadows throughout a sphere.
+    ///
+    /// A caster that reaches into that sphere needs to know where the faces are: for that, use [`Shape::mesh`].
     pub fn receiver(radius: f64) -> Self {
         Self(Form::Receiver(radius))
     }

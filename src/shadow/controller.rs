@@ -272,7 +272,7 @@ impl Controller {
             }
         }
         // Only a member of a crowd still needs its own lineup, since the store has the others'.
-        let ask = |(one, first): (Needy, Option<(SliceKey, DVec3)>)| -> (SliceKey, Cause, Option<Member>) {
+        let ask = |(mut one, first): (Needy, Option<(SliceKey, DVec3)>)| -> (SliceKey, Cause, Option<Member>) {
             if let Some((first, centre)) = first {
                 return (
                     one.key,
@@ -281,6 +281,7 @@ impl Controller {
                 );
             }
             let view = views[one.key.camera].in_frame(one.body.centre(), one.lineup.light_from_world);
+            one.lineup.add_skin(one.body, &view);
             self.store.ask(one.key, one.lineup, &view, &settings, running);
             (one.key, one.cause, None)
         };
@@ -304,7 +305,11 @@ impl Controller {
                     light: None,
                     slice: Some(*slice),
                     flat: lineup.surface.is_flat(),
-                    error: (settings.error_budget / 2.0 * (1.0 + coarseness)).min(1.0),
+                    error: if lineup.lacks_skin() {
+                        1.0
+                    } else {
+                        (settings.error_budget / 2.0 * (1.0 + coarseness)).min(1.0)
+                    },
                     lookup: Lookup::Sliced(map.clone(), offset),
                 });
             } else if stored.live.fit.is_some() {

@@ -8,8 +8,9 @@ use glam::{DMat3, DMat4, DVec2, DVec3, DVec4};
 use super::{
     cache::allocator::{Layout, Rect, TILE},
     fit::{
+        lineup::Lineup,
         matrix::Fit,
-        surface::{Geometry, TexelSurface, VOLUME_PLANES},
+        surface::{Geometry, VOLUME_PLANES},
     },
     frame::MAX_STARS,
 };
@@ -105,10 +106,14 @@ pub(crate) struct SliceMap {
     /// The blend from R to G is linear · (p, 1) + square.x · |p|² + square.y · z².
     linear: DVec4,
     square: DVec2,
+    /// If so, `linear` gives the depth to hold against A.
+    skinned: bool,
 }
 
 impl SliceMap {
-    pub fn new(surface: &TexelSurface, light_from_world: DMat3, fit: &Fit, rect: Rect, layout: Layout) -> Self {
+    /// `drawn` is what its texels show.
+    pub fn new(drawn: &Lineup, light_from_world: DMat3, fit: &Fit, rect: Rect, layout: Layout) -> Self {
+        let (surface, skinned) = (&drawn.surface, drawn.skin.is_some());
         // The square's corners are the centres of the corner texels, so filtering never reaches a neighbour.
         let bounds = [(rect.origin * TILE).as_dvec2() + 0.5, ((rect.origin + rect.size) * TILE).as_dvec2() - 0.5]
             .map(|texel| texel / layout.texels().as_dvec2());
@@ -124,13 +129,16 @@ impl SliceMap {
                 let (equator, polar) = (shape.radius.powi(-2), shape.polar.powi(-2));
                 (shape.pole, DVec4::W * (high * high / span), -DVec2::new(equator, polar - equator) / span)
             }
+            Geometry::Volume if skinned => {
+                (DVec3::ZERO, DVec4::new(0.0, 0.0, 1.0, -fit.depth) / surface.bound, DVec2::ZERO)
+            }
             Geometry::Volume => {
                 (DVec3::ZERO, DVec4::new(0.0, 0.0, -0.5 / (VOLUME_PLANES * surface.bound), 0.5), DVec2::ZERO)
             }
             _ => (DVec3::ZERO, DVec4::ZERO, DVec2::ZERO),
         };
         let slice_from_position = DMat4::from_cols(row(0), row(1), in_world(pole.extend(0.0)), row(2)).transpose();
-        Self { slice_from_position, bounds, layer: rect.layer, linear: in_world(linear), square }
+        Self { slice_from_position, bounds, layer: rect.layer, linear: in_world(linear), square, skinned }
     }
 
     fn uniform(&self, origin: DVec3) -> TableEntry {
@@ -144,7 +152,7 @@ impl SliceMap {
             blend_linear: shifted.extend(constant).as_vec4().into(),
             blend_square: self.square.as_vec2().into(),
             layer: self.layer,
-            direct: 0,
+            direct: 2 * u32::from(self.skinned),
         }
     }
 }

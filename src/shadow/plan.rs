@@ -88,6 +88,7 @@ impl Plan {
             planes: vec![[[0.0; 3]; 4]],
             rectangles: vec![[0, 0, width, height]],
             flat,
+            skinned: false,
             resolution: 1.0,
             redrawn: false,
             reason: Redraw::New,

@@ -11,7 +11,7 @@ use crate::outline::winding;
 
 /// Answers how much starlight reaches a point, without a GPU: for solar panels, and as the truth for tests.
 ///
-/// It leaves out light that air refracts.
+/// It leaves out light that air refracts, and takes no notice of bodies' masks.
 ///
 /// ```
 /// use antumbra::{Body, Reference, Shape, Star};
@@ -38,6 +38,8 @@ struct Obstacle<'a> {
     part: Part,
     body_from_world: glam::DMat3,
     origin: DVec3,
+    /// How far the point may lie under the face that it is on, by the rounding of its position.
+    rounding: f64,
 }
 
 impl<'a> Reference<'a> {
@@ -87,6 +89,7 @@ impl<'a> Reference<'a> {
                     part,
                     body_from_world,
                     origin: body_from_world * -offset,
+                    rounding: 16.0 * f64::EPSILON * DVec3::from(point).length(),
                 }));
             }
         }
@@ -125,7 +128,11 @@ impl Obstacle<'_> {
         let blocked = match &self.body.shape.0 {
             Form::Point | Form::Receiver(_) => false,
             Form::Sheet(sheet, cell) => in_plane.is_some_and(|hit| winding(sheet.outline(), hit / *cell) != 0),
-            Form::Mesh(mesh, scale) => mesh.blocks(origin / *scale, direction, 1e-6 * mesh.bound()..limit / scale),
+            Form::Mesh(mesh, scale) => mesh.facets().blocks(
+                origin / *scale,
+                direction,
+                1e-6 * mesh.bound() + self.rounding / scale..limit / scale,
+            ),
             &Form::Ellipsoid { radius, polar, .. } => {
                 let radii = DVec3::new(radius, radius, polar) + self.body.shadow_height;
                 let (origin, direction) = (origin / radii, direction / radii);

@@ -32,7 +32,7 @@ pub struct Slice {
     pub origin: [u32; 2],
     /// Its width and height in texels.
     pub size: [u32; 2],
-    /// Where to show it: one quadrilateral, or two for a volume. The corners go row by row like the texels, and
+    /// Where to show it: one quadrilateral, or two for a volume without a skin. The corners go row by row like the texels, and
     /// count from the receiver's centre in the world's axes.
     pub planes: Vec<[[f64; 3]; 4]>,
     /// Rectangles of the camera's picture, as left, top, right and bottom, outside which the receiver is fully lit.
@@ -40,6 +40,8 @@ pub struct Slice {
     pub rectangles: Vec<[u32; 4]>,
     /// Whether its light is the same at both depths, so that `antumbra_light_flat` reads it as well.
     pub flat: bool,
+    /// Whether its texels lie on the receiver's mesh, because a caster is near. Their A is then a depth, and not blue.
+    pub skinned: bool,
     /// Its texels along a side as a share of those it needs: below 1 when the atlas or a layer is too small.
     pub resolution: f64,
     /// Whether it is drawn in this frame.
@@ -59,6 +61,7 @@ impl Slice {
             bases.map(|base| DVec3::into(light_from_world.transpose() * surface.point(base, z)))
         };
         let planes = match surface.kind {
+            Geometry::Volume if drawn.lineup.skin.is_some() => vec![plane(fit.depth)],
             Geometry::Volume => vec![plane(VOLUME_PLANES * surface.bound), plane(-VOLUME_PLANES * surface.bound)],
             _ => vec![plane(surface.bound)],
         };
@@ -75,6 +78,7 @@ impl Slice {
             planes,
             rectangles: live.coverage.rectangles(&live.view),
             flat: surface.is_flat(),
+            skinned: drawn.lineup.skin.is_some(),
             resolution: (rect.size.as_dvec2() / live.wanted(resolution)?).min_element(),
             redrawn: live.redraw.is_some(),
             reason: drawn.reason,

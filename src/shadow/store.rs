@@ -76,14 +76,14 @@ impl Store {
                 continue;
             };
             if let Some(reason) = live.redraw {
-                let (tolerances, before): (Vec<f64>, u64) = (live.tolerances().collect(), plan.work.texels());
-                painted.paint(&mut plan.work, &live.lineup, &tolerances, &fit, rect, reason);
+                let (details, before): (Vec<_>, u64) = (live.details().collect(), plan.work.texels());
+                painted.paint(&mut plan.work, &live.lineup, &details, &fit, rect, reason);
                 let (lineup, texels) = (live.lineup.clone(), plan.work.texels() - before);
                 live.drawn = Some(Drawn { lineup, time: plan.time, reason, slid: DVec2::ZERO, texels });
             }
             *listed = Slice::describe(key, live, settings.resolution).zip(live.drawn.as_ref()).map(|(slice, drawn)| {
                 plan.slices.push(slice);
-                let map = SliceMap::new(&drawn.lineup.surface, live.lineup.light_from_world, &fit, rect, plan.layout);
+                let map = SliceMap::new(&drawn.lineup, live.lineup.light_from_world, &fit, rect, plan.layout);
                 (plan.slices.len() - 1, Arc::new(map))
             });
         }

@@ -7,6 +7,7 @@ mod crowds;
 mod eclipses;
 mod host;
 mod layers;
+mod near;
 mod output;
 mod program;
 mod reference;

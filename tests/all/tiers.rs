@@ -110,11 +110,11 @@ fn a_black_slice_is_not_redrawn_until_the_umbras_rim_could_reach_it() {
     let (mut controller, mut bodies) = (Controller::new(Settings::default()).unwrap(), eclipse());
     let cameras = [camera([6379.0, 0.0, 0.0], [0.0; 3], 0.5)];
     let mut drawn_with_moon_at = |y: f64| {
-        bodies[2].position[1] = y;
+        bodies[2].position = [2e5, y, 0.0];
         controller.update(&Frame::new(0.0, &bodies, &cameras)).unwrap().stats.slices_drawn
     };
-    // The umbra's radius is 85 km, and a shadow that is not black may drift by 7.
-    assert_eq!([0.0, 10.0, -10.0, 500.0, 0.0].map(&mut drawn_with_moon_at), [1, 0, 0, 1, 1]);
+    // The umbra's radius is 837 km, and a shadow that is not black may drift by 4.
+    assert_eq!([0.0, 10.0, -10.0, 1000.0, 0.0].map(&mut drawn_with_moon_at), [1, 0, 0, 1, 1]);
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn slices_that_fall_due_together_are_spread_over_frames() {
         for id in 1..=12 {
             let y = (id as f64 - 6.5) * 2500.0;
             let mut moon = ball(100 + id, [1e5, y, 0.0], 300.0);
-            moon.velocity = [0.0, 0.0, 0.5];
+            moon.velocity = [100.0, 0.0, 0.0];
             bodies.extend([ball(id, [0.0, y, 0.0], 1000.0), moon]);
         }
         let (mut controller, cameras) = (Controller::new(settings).unwrap(), [camera([5e4, 0.0, 0.0], [0.0; 3], 0.6)]);

@@ -153,6 +153,12 @@ impl Profiler {
         table(ui, "counts", rows.map(|(name, value)| [name.into(), value]));
         if plan.stats.atlas_full {
             ui.colored_label(colours::ANTUMBRA, "The atlas is full: the least visible slices have lost resolution.");
+        } else if plan.stats.worst_error > 0.01 {
+            let error = plan.stats.worst_error;
+            ui.colored_label(
+                colours::ANTUMBRA,
+                format!("A slice has fewer texels than it needs: its light may err by {error:.2} at edges."),
+            );
         }
     }
 

@@ -145,6 +145,7 @@ table! {
         cloud_height_km: Size,
     } nested {
         orbit: OrbitEntry,
+        landed: LandedEntry,
         star: StarEntry,
         atmosphere: AirEntry,
         lamp: LampEntry,
@@ -161,6 +162,14 @@ table! {
         periapsis_deg: Number,
         mean_anomaly_deg: Number,
         plane: Plane,
+    }
+}
+
+table! {
+    LandedEntry {
+        latitude_deg: Latitude,
+        longitude_deg: Number,
+        height_km: Length,
     }
 }
 

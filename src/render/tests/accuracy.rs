@@ -13,15 +13,22 @@ impl Studio {
     /// Returns how many pixels were shadowed.
     #[track_caller]
     pub(super) fn check(&mut self, name: &str) -> usize {
+        let [shadowed, lit] = self.judge(name);
+        assert!(shadowed + lit > 50, "{name} shows too little");
+        shadowed
+    }
+
+    /// The same for a picture that may show nothing to judge. It also returns how many pixels were lit.
+    #[track_caller]
+    pub(super) fn judge(&mut self, name: &str) -> [usize; 2] {
         let mut judge = Judge::new(vec![self.light()]);
         let reference = Reference::new(&self.frame.bodies, self.scene.settings.light_speed).unwrap();
         while judge.progress() < 1.0 {
             judge.step(&self.scene, &self.frame, &reference);
         }
         let [most, worst] = judge.verdict(0).unwrap_or_default();
-        assert!(judge.errors[0].len() + judge.lit > 50, "{name} shows too little");
         assert!(most <= 0.01 && worst <= 0.03, "{name}: {most}, {worst}");
-        judge.errors[0].len()
+        [judge.errors[0].len(), judge.lit]
     }
 }
 
@@ -45,7 +52,8 @@ fn check_folder(folder: &str) {
                 }
             }
         }
-        assert_eq!(shadowed == 0, name == "no-phantom", "{name}");
+        // There the moon that Earth shades is a few pixels wide.
+        assert_eq!(shadowed < 4, name == "no-phantom", "{name}");
     }
 }
 
@@ -67,6 +75,11 @@ fn the_scenes_of_other_shapes_match_the_reference() {
 #[test]
 fn the_fleet_scenes_match_the_reference() {
     check_folder("fleet");
+}
+
+#[test]
+fn the_near_scenes_match_the_reference() {
+    check_folder("near");
 }
 
 #[test]

@@ -69,11 +69,17 @@ fn the_linear_loop_multiplies_ramps() {
 
 #[test]
 fn the_table_loop_is_exact_for_one_round_caster() {
-    for name in ["basic/total.toml", "basic/annular.toml", "basic/lunar.toml", "basic/station-dusk.toml"] {
+    for name in ["basic/total.toml", "basic/annular.toml", "basic/lunar.toml"] {
         let mut studio = Studio::of(name);
         studio.set_mode(Mode::LoopTable);
         assert!(studio.check(name) > 20);
     }
+    let mut studio = Studio::sunlit(
+        "[[body]]\nname = 'Moon'\nradius_km = 1000\nposition_km = [3e4, 1000, 0]\n\
+         [[body]]\nname = 'Ship'\nmesh = 'hull.obj'\nscale_km = 200\nprime = [1, 1, 0]\n[[view]]\nname = 'v'\ntarget = 'Ship'",
+    );
+    studio.set_mode(Mode::LoopTable);
+    assert!(studio.check("a hull") > 20);
 }
 
 #[test]

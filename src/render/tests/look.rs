@@ -75,5 +75,6 @@ fn a_hull_that_faces_its_star_has_no_acne_where_samples_straddle_its_edges() {
         .filter(|(plain, _)| plain[1] > 0.4)
         .map(|(plain, shaded)| shaded[1] / plain[1])
         .collect::<Vec<_>>();
-    assert!(bright.len() > 1000 && bright.iter().all(|&share| share > 0.9));
+    let darkest = bright.iter().copied().fold(1.0, f32::min);
+    assert!(bright.len() > 1000 && darkest > 0.9, "{}, {darkest}", bright.len());
 }

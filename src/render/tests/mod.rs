@@ -7,6 +7,7 @@ mod baselines;
 mod faults;
 mod fleets;
 mod look;
+mod near;
 mod real;
 mod shaders;
 

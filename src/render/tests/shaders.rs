@@ -68,10 +68,12 @@ fn the_scene_shaders_translate() {
                 culled: on,
             };
             let module = translate(variant.linkage(&variant.constants()));
+            if pass == Pass::Ship {
+                assert_mirrors!(module, "Camera", ViewBlock { screen, view_from_world });
+            }
             if pass != Pass::Globe {
                 continue;
             }
-            assert_mirrors!(module, "Camera", ViewBlock { screen, view_from_world });
             assert_mirrors!(module, "Lamp", LampUniform { beam_from_position, position, light });
             assert_mirrors!(module, "Lighting", LightingBlock { origin, fill, stars, starlight, depth_layers, lamps });
             assert_mirrors!(module, "Air", AirUniform { rayleigh, mie, mie_extinction, absorption, shape });

@@ -1,18 +1,19 @@
 //! Makes an entity of each body's table.
 
-use std::{collections::HashMap, f64::consts::TAU, sync::Arc};
+use std::{collections::HashMap, sync::Arc};
 
 use antumbra::{Mesh, Shape, Sheet, Star};
-use glam::{DQuat, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 use hecs::Entity;
 
 use super::{
     air::atmosphere,
-    named::{Named, find_parents},
+    course::motion,
+    named::{Checked, Named, find_parents, refuse},
     rings::ring_system,
 };
 use crate::{
-    failure::{Result, suggest},
+    failure::Result,
     frame::{
         look::{Glow, LUMA, Lamp, Maps, Surface},
         model::{Model, Vertex},
@@ -21,28 +22,16 @@ use crate::{
         asset::Asset,
         grid::Grid,
         mesh::{read_mesh, triangles::from_cells},
-        scene_file::tables::{Axis, BodyEntry, OrbitEntry, Plane},
+        scene_file::tables::{Axis, BodyEntry},
     },
     scene::{
         blueprint::Blueprint,
         components::{Casting, Note, Radii, Reflectance},
-        motion::{Course, Kepler, Spin, Trajectory, Turning, pole_axes},
         world::Scene,
     },
-    sky::ephemeris::Ephemeris,
 };
 
-/// In km³ / (kg s²).
-const GRAVITY: f64 = 6.6743e-20;
-
-/// The key that is at fault, and why.
-type Checked<T> = std::result::Result<T, (&'static str, String)>;
-
 type Vertices = Arc<Vec<Vertex>>;
-
-fn refuse<T>(key: &'static str, message: &str) -> Checked<T> {
-    Err((key, message.into()))
-}
 
 /// Files that were read, so that each is read and traced once.
 #[derive(Default)]
@@ -83,10 +72,10 @@ pub fn spawn_all(scene: &mut Scene, bodies: &Named<BodyEntry>) -> Result<Vec<Ent
                 [Some(index), parent].into_iter().flatten().filter_map(|index| bodies.entries[index].table.mass_kg);
             let mut blueprint =
                 Blueprint { parent: parent.and_then(|parent| entities[parent]), ..Blueprint::new(name) };
-            let equator = blueprint.parent.map_or(DQuat::IDENTITY, |parent| scene.orientation(parent));
+
             let spawn = || -> Checked<Entity> {
                 (blueprint.trajectory, blueprint.spin) =
-                    motion(&entry.table, equator, masses.map(|mass| mass.0).sum())?;
+                    motion(&entry.table, scene, blueprint.parent, masses.map(|mass| mass.0).sum())?;
                 furnish(&entry.table, &mut blueprint, &mut files)?;
                 scene
                     .spawn(blueprint)
@@ -96,55 +85,6 @@ pub fn spawn_all(scene: &mut Scene, bodies: &Named<BodyEntry>) -> Result<Vec<Ent
         }
     }
     Ok(entities.into_iter().flatten().collect())
-}
-
-fn motion(table: &BodyEntry, equator: DQuat, mass: f64) -> Checked<(Trajectory, Spin)> {
-    let pole = table.pole.map_or(DVec3::Z, |pole| pole.0);
-    let usual_prime = if pole.x.abs() < 1.0_f64.to_radians().cos() { DVec3::X } else { DVec3::Y };
-    let Some(at_epoch) = pole_axes(pole, table.prime.map_or(usual_prime, |prime| prime.0)) else {
-        return refuse("prime", "prime is parallel to the pole");
-    };
-    let ephemeris = table.ephemeris.as_deref().filter(|&name| name != "none");
-    let course = match (&table.orbit, ephemeris) {
-        (Some(_), Some(_)) => {
-            return refuse("orbit", "it has both an orbit and an ephemeris; add ephemeris = \"none\" to use the orbit");
-        }
-        (Some(orbit), None) => Course::Kepler(kepler(orbit, equator, mass)?),
-        (None, Some(name)) => {
-            let unknown =
-                || ("ephemeris", format!("there is no ephemeris {name:?}; {}", suggest(name, Ephemeris::names())));
-            Course::Ephemeris(Box::new(Ephemeris::new(name).ok_or_else(unknown)?))
-        }
-        (None, None) => Course::Fixed,
-    };
-    let turning = match table.rotation_period_s.map(|rotation| rotation.0) {
-        Some(Some(period)) => Turning::Period(period),
-        Some(None) => Turning::Locked { own_pole: table.pole.is_some() },
-        None if ephemeris.is_some() && table.pole.is_none() => Turning::Ephemeris,
-        None => Turning::Fixed,
-    };
-    Ok((
-        Trajectory { offset: table.position_km.map_or(DVec3::ZERO, |offset| offset.0), course },
-        Spin { turning, at_epoch },
-    ))
-}
-
-fn kepler(orbit: &OrbitEntry, equator: DQuat, mass: f64) -> Checked<Kepler> {
-    let Some(size) = orbit.semi_major_axis_km.map(|size| size.0) else {
-        return refuse("orbit", "its orbit needs semi_major_axis_km");
-    };
-    let period = orbit.period_s.map_or(TAU * (size.powi(3) / (GRAVITY * mass)).sqrt(), |period| period.0);
-    if !period.is_normal() {
-        return refuse("orbit", "its orbit needs period_s, or a parent with mass_kg");
-    }
-    let [node, tilt, periapsis, anomaly] =
-        [orbit.ascending_node_deg, orbit.inclination_deg, orbit.periapsis_deg, orbit.mean_anomaly_deg]
-            .map(|angle| angle.map_or(0.0, |degrees| degrees.0.to_radians()));
-    let plane = if orbit.plane == Some(Plane::Scene) { DQuat::IDENTITY } else { equator };
-    let turn = plane * DQuat::from_rotation_z(node) * DQuat::from_rotation_x(tilt) * DQuat::from_rotation_z(periapsis);
-    let eccentricity = orbit.eccentricity.map_or(0.0, |eccentricity| eccentricity.0);
-    let axes = [turn * DVec3::X * size, turn * DVec3::Y * size * (1.0 - eccentricity * eccentricity).sqrt()];
-    Ok(Kepler { axes, eccentricity, period, phase: anomaly / TAU })
 }
 
 /// Gives a body its shape, light and look.

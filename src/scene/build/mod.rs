@@ -2,6 +2,7 @@
 
 mod air;
 mod bodies;
+mod course;
 mod named;
 mod rings;
 

@@ -12,6 +12,13 @@ use crate::{
 
 const DEEPEST_PARENT: usize = 64;
 
+/// The key that is at fault, and why.
+pub type Checked<T> = std::result::Result<T, (&'static str, String)>;
+
+pub fn refuse<T>(key: &'static str, message: &str) -> Checked<T> {
+    Err((key, message.into()))
+}
+
 /// A table, and where it was last written.
 pub struct Entry<'a, T> {
     pub table: T,

@@ -12,6 +12,7 @@ use crate::shadow::{
         coverage::{Cell, Coverage},
         lineup::Lineup,
         matrix::Fit,
+        outline::Detail,
         viewpoint::Viewpoint,
     },
     frame::Settings,
@@ -99,7 +100,10 @@ impl CachedSlice {
     /// Moves the fit with the shadows, if they move together and fast.
     fn slide(&mut self, last: &Lineup) -> bool {
         let tolerance = self.tolerances().fold(f64::INFINITY, f64::min);
-        let step = self.lineup.common_step(last).filter(|step| step.length() * SLIDE_FRAMES > tolerance);
+        let step = self
+            .lineup
+            .common_step(last, self.tolerances().map(f64::is_finite))
+            .filter(|step| step.length() * SLIDE_FRAMES > tolerance);
         let (Some(step), Some(fit), Some(drawn)) = (step, &mut self.fit, &mut self.drawn) else { return false };
         fit.focus += step;
         drawn.slid += step;
@@ -139,7 +143,7 @@ impl CachedSlice {
     /// Why it is due, and its wear.
     fn staleness(&self, drawn: &Drawn) -> (Option<Redraw>, f64) {
         let mut changed = drawn.lineup.casters.iter().any(|caster| self.lineup.find(caster).is_none());
-        let mut wear = 0.0_f64;
+        let mut wear = self.lineup.skin_drift(&drawn.lineup) / self.coverage.skin_tolerance.min(f64::MAX);
         for (drift, tolerance) in self.lineup.drifts_beyond(&drawn.lineup, drawn.slid).zip(self.tolerances()) {
             changed |= drift.is_infinite() && tolerance.is_finite();
             wear = wear.max(drift / tolerance);
@@ -147,13 +151,17 @@ impl CachedSlice {
         (changed.then_some(Redraw::CastersChanged).or((wear > 1.0).then_some(Redraw::Drifted)), wear)
     }
 
-    /// How far each caster's shadow may be off.
-    pub fn tolerances(&self) -> impl Iterator<Item = f64> {
-        let coverage = &self.coverage;
+    /// How closely each caster's shadow must be drawn.
+    pub fn details(&self) -> impl Iterator<Item = Detail> {
+        let (coverage, exact) = (&self.coverage, Detail { tolerance: 0.0, grain: 0.0 });
         self.lineup
             .casters
             .iter()
-            .map(|caster| coverage.lineup.find(caster).map_or(0.0, |index| coverage.tolerances[index]))
+            .map(move |caster| coverage.lineup.find(caster).map_or(exact, |index| coverage.details[index]))
+    }
+
+    fn tolerances(&self) -> impl Iterator<Item = f64> {
+        self.details().map(|detail| detail.tolerance)
     }
 
     /// The tiles that would give it all the texels it needs. The rim of texels counts half.

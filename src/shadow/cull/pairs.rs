@@ -60,7 +60,7 @@ fn search(bodies: &[Body], light_speed: Option<f64>, broad: bool) -> Result<Vec<
                     None => cones[other].shades(sphere),
                     Some(_) => shades_within(star, &bodies[other], receiver, light_speed, [0.0; 2]),
                 };
-                if shades && other != index {
+                if shades && other != index && tracks[other].may_shade(&tracks[index]) {
                     found.push(Pair { star: star.id, receiver: receiver.id, caster: tracks[other].id });
                 }
             };

@@ -79,7 +79,7 @@ struct Tester<'a> {
 impl Tester<'_> {
     fn passes(&mut self, (star, caster): Candidate, receiver: usize, time: f64) -> bool {
         let (star, caster) = (self.stars[star as usize], caster as usize);
-        if caster == receiver || caster == star || !self.tracks[caster].casts {
+        if caster == receiver || caster == star || !self.tracks[caster].may_shade(&self.tracks[receiver]) {
             return false;
         }
         self.count += 1;

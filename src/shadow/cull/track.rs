@@ -16,6 +16,8 @@ pub(super) struct Track {
     pub acceleration: f64,
     pub bound: f64,
     pub casts: bool,
+    /// As a caster and as a receiver.
+    pub masks: [u32; 2],
 }
 
 impl Track {
@@ -27,7 +29,12 @@ impl Track {
             acceleration: body.max_acceleration + anchor.max_acceleration,
             bound: body.bound(),
             casts: body.casts(),
+            masks: [body.caster_mask, body.receiver_mask],
         }
+    }
+
+    pub fn may_shade(&self, receiver: &Self) -> bool {
+        self.casts && self.masks[0] & receiver.masks[1] != 0
     }
 
     /// The speed that `SPEED_SLACK` is a share of.
@@ -47,6 +54,7 @@ impl Track {
             && self.acceleration <= old.acceleration
             && self.bound <= old.bound
             && (old.casts || !self.casts)
+            && self.masks == old.masks
     }
 
     /// How it can move relative to another.

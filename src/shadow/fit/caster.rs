@@ -2,9 +2,12 @@
 
 use glam::{DMat3, DVec3};
 
-use super::surface::{Patch, Spheroid, TexelSurface, annulus_distance};
+use super::{
+    skin::Posed,
+    surface::{Patch, Spheroid, TexelSurface, annulus_distance},
+};
 use crate::{
-    outline::{Mesh, Sheet},
+    outline::{Facets, Mesh, Sheet},
     shadow::{
         cull::cone::{Cone, Sphere},
         refraction::Refraction,
@@ -16,6 +19,15 @@ use crate::{
 pub(crate) enum Outlined {
     Mesh(Mesh),
     Sheet(Sheet),
+}
+
+impl Outlined {
+    pub fn facets(&self) -> &Facets {
+        match self {
+            Self::Mesh(mesh) => mesh.facets(),
+            Self::Sheet(sheet) => sheet.facets(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -53,6 +65,12 @@ impl Caster {
 
     pub fn bound(&self) -> f64 {
         self.cone.caster.radius
+    }
+
+    /// The triangles of a mesh or sheet.
+    pub fn posed(&self) -> Option<Posed<'_>> {
+        let Blocker::Outline(source, scale) = &self.blocker else { return None };
+        Some(Posed { facets: source.facets(), light_from_mesh: self.light_from_body * *scale, centre: self.centre() })
     }
 
     /// The radius of its penumbra near a point.

@@ -4,7 +4,10 @@ use glam::{DVec2, DVec3};
 
 use super::{
     caster::{Blocker, Caster},
+    column::Column,
     lineup::Lineup,
+    outline::Detail,
+    skin::{Posed, Scrap},
     surface::{Geometry, Patch, Piece},
     viewpoint::{Frustum, Viewpoint},
 };
@@ -16,6 +19,13 @@ const LAG_PIXELS: f64 = 0.25;
 const LOWEST_STAR: f64 = 0.1;
 /// A volume's faces may lean, which stretches texels on them by 1 / cos. This pays for a lean of up to 66°.
 const FACE_STRETCH: f64 = 2.5;
+/// A face of a skin gets texels for a star as low as this over its width in pixels: an edge across a narrower one
+/// cannot stray far. So the thin and the curved parts of a mesh ask for no more than `FACE_STRETCH`.
+const NARROW_FACE: f64 = 4.0;
+/// Within this many of its radii, a caster's penumbra is a few hundredths of its size under the Sun.
+const CLOSE: f64 = 8.0;
+/// A piece of skin whose normal turns through more than this, in radians, has faces of any lean.
+const CRUMPLED: f64 = 0.5;
 /// A cell's radius is at most this share of its distance from the eye, and less where the picture ends. The size of a
 /// pixel then varies across it by a fifth either way, so taking its nearest point wastes at most 1 / 0.8² = 1.56.
 const CELL_ANGLE: f64 = 0.2;
@@ -33,6 +43,9 @@ const MOST_BEND: f64 = 0.12;
 /// A cell's radius as a share of the smallest shadow on it: a lone shadow spans about four cells a side, which bounds
 /// it closely. In a crowd the gaps are shaded anyway, and one cell a shadow will do.
 const CELL_OF_SHADOW: [f64; 2] = [0.6, 1.5];
+
+/// Dots this many to half a penumbra put 200 on the star's disc, whose rim then cuts them with an error of 0.004.
+pub(crate) const GRAINS: f64 = 8.0;
 
 /// A shadow with a radius of fewer pixels gets the slack of one with this many, since its texels cost less than finding
 /// them again.
@@ -59,7 +72,7 @@ pub(crate) struct Demand {
     pub steps: [DVec3; 2],
     sight: DVec3,
     /// How far the sight line may turn against the surface.
-    wobble: f64,
+    pub wobble: f64,
     pub pixels_per_length: f64,
     /// The texel size across the light that keeps the penumbra within the error budget.
     pub smooth: f64,
@@ -78,13 +91,26 @@ impl Demand {
     }
 }
 
+/// A part of the surface: a square of its domain by its middle and half its side, or a scrap of its skin.
+#[derive(Clone, Copy)]
+enum Region {
+    Square(DVec2, f64),
+    Skin(Scrap),
+}
+
 /// It holds for as long as camera and shadows stay within its slack.
 pub(crate) struct Coverage {
     pub cells: Vec<Cell>,
     /// About how many pixels the cells cover.
     pub pixels: f64,
-    /// For each caster of `lineup`, how far its shadow may move before it shows. Infinite when it is out of sight.
-    pub tolerances: Vec<f64>,
+    /// For each caster of `lineup`. Infinite when its shadow is out of sight.
+    pub details: Vec<Detail>,
+    /// How far a skin may move before it shows.
+    pub skin_tolerance: f64,
+    /// And how far it may move and stay within the cells.
+    skin_pad: f64,
+    /// The shell of a globe that lies above the shadows of its low casters, and for each caster whether it is one.
+    ceiling: Option<(f64, Vec<bool>)>,
     /// For each caster, the least and greatest corner of a box around its cells.
     boxes: Vec<[DVec3; 2]>,
     /// For each caster, how far its shadow may move and stay within the cells.
@@ -123,29 +149,37 @@ impl Coverage {
         error_budget: f64,
         rim_angle: f64,
     ) -> Self {
-        let least_footprint = (SMALL_SHADOW * lineup.surface.distance(view.eye) / view.focal).min(lineup.surface.bound);
+        let distance = lineup.distance(view.eye);
+        let least_footprint = (SMALL_SHADOW * distance / view.focal).min(lineup.surface.bound);
+        let ceilings = lineup.casters.iter().map(|caster| lineup.surface.ceiling(caster.centre(), caster.bound()));
+        let ceiling = ceilings.clone().flatten().reduce(f64::max);
         let pad = |(index, caster): (usize, &Caster)| -> f64 {
-            let footprint = caster.footprint(DVec3::ZERO).min(lineup.surface.bound);
+            let footprint = lineup.footprint(caster).min(lineup.surface.bound);
             slack * footprint.max(least_footprint) + leads.get(index).map_or(0.0, |lead| lead.min(2.0 * footprint))
         };
         let mut coverage = Self {
             cells: Vec::new(),
             pixels: 0.0,
-            tolerances: vec![f64::INFINITY; lineup.casters.len()],
+            details: vec![Detail { tolerance: f64::INFINITY, grain: f64::INFINITY }; lineup.casters.len()],
+            skin_tolerance: f64::INFINITY,
+            skin_pad: lineup.skin.as_ref().map_or(0.0, |_| slack * (0.5 * distance).min(lineup.surface.bound)),
+            ceiling: ceiling.map(|ceiling| (ceiling, ceilings.map(|own| own.is_some()).collect())),
             boxes: vec![[DVec3::INFINITY, DVec3::NEG_INFINITY]; lineup.casters.len()],
             pads: lineup.casters.iter().enumerate().map(pad).collect(),
             lineup: lineup.clone(),
             view: *view,
-            frustum: Frustum::new(view, lineup.surface.distance(view.eye), slack),
+            frustum: Frustum::new(view, distance, slack),
             error_budget,
             rim_angle,
             rim_splits: 0,
         };
         let mut casters: Vec<usize> = (0..lineup.casters.len()).collect();
-        for quarter in quarters(DVec2::ZERO, 1.0) {
-            for square in quarters(quarter, 0.5) {
-                coverage.visit(square, 0.25, &mut casters, 0);
-            }
+        if lineup.skin.is_some() {
+            coverage.visit(Region::Skin(Scrap::Branch(0)), &mut casters, 0);
+            return coverage;
+        }
+        for square in quarters(DVec2::ZERO, 1.0).into_iter().flat_map(|quarter| quarters(quarter, 0.5)) {
+            coverage.visit(Region::Square(square, 0.25), &mut casters, 0);
         }
         coverage
     }
@@ -156,6 +190,7 @@ impl Coverage {
             self.lineup.find(caster).is_some_and(|i| drift <= self.pads[i])
         };
         moved <= self.frustum.shift
+            && lineup.skin_drift(&self.lineup) <= self.skin_pad
             && view.turned(&self.view) <= self.frustum.turn
             && (view.focal / self.view.focal - 1.0).abs() < 0.02
             && lineup.casters.iter().zip(lineup.drifts(&self.lineup)).all(within)
@@ -171,28 +206,70 @@ impl Coverage {
         .collect()
     }
 
-    /// `casters[from..]` are those that touch the square's parent.
-    fn visit(&mut self, at: DVec2, half: f64, casters: &mut Vec<usize>, from: usize) {
-        let Some(piece) = self.lineup.surface.piece(at, half).filter(|_| self.rim_splits <= MOST_RIM_SPLITS) else {
+    /// A region's piece and whether the picture's rim cuts it, if it is in sight.
+    fn seen(&self, region: Region, ceiling: f64) -> Option<(Piece, bool)> {
+        let piece = match region {
+            Region::Square(at, half) => self.lineup.surface.piece(at, half, ceiling),
+            Region::Skin(scrap) => self.lineup.skin.as_ref()?.piece(scrap, self.view.eye, self.frustum.shift),
+        }?;
+        let cut = self.frustum.cuts(&piece.patch).filter(|_| !self.past_horizon(&piece))?;
+        Some((piece, cut))
+    }
+
+    fn split(&self, region: Region) -> [Option<Region>; 4] {
+        match region {
+            Region::Square(at, half) => quarters(at, half).map(|at| Some(Region::Square(at, half / 2.0))),
+            Region::Skin(scrap) => {
+                self.lineup.skin.as_ref().map_or([None; 4], |skin| skin.split(scrap).map(|part| part.map(Region::Skin)))
+            }
+        }
+    }
+
+    /// The triangles of a caster that is so close to a patch that its sphere says too little.
+    fn close(&self, index: usize, patch: &Patch) -> Option<Posed<'_>> {
+        let caster = &self.lineup.casters[index];
+        (caster.centre().z - patch.centre.z < CLOSE * caster.bound()).then(|| caster.posed())?
+    }
+
+    /// Whether a caster's shadow may touch a patch. A fit that can slide needs bounds that slide too, and not the
+    /// steps of cells around triangles, so there `limit` alone cuts them down.
+    fn touches(&self, index: usize, patch: &Patch) -> bool {
+        let (lineup, pad) = (&self.lineup, self.pads[index]);
+        let slides = lineup.skin.is_none() && lineup.spot(&lineup.casters[index]).is_some();
+        let meets =
+            |posed: Posed| -> bool { Column::new(patch, lineup.star).padded(pad).triangles(posed).next().is_some() };
+        lineup.casters[index].touches(patch, pad) && (slides || self.close(index, patch).is_none_or(meets))
+    }
+
+    /// `casters[from..]` are those that touch the region's parent.
+    fn visit(&mut self, region: Region, casters: &mut Vec<usize>, from: usize) {
+        let Some(whole) = self.seen(region, f64::INFINITY).filter(|_| self.rim_splits <= MOST_RIM_SPLITS) else {
             return;
         };
-        let Some(cut) = self.frustum.cuts(&piece.patch).filter(|_| !self.past_horizon(&piece)) else { return };
+        let ground = self.ceiling.as_ref().and_then(|(ceiling, _)| self.seen(region, *ceiling));
         let start = casters.len();
-        let (mut hider, mut smallest) = (None, f64::INFINITY);
+        let (mut hider, mut smallest, mut tall) = (None, f64::INFINITY, false);
         for slot in from..start {
             let index = casters[slot];
-            let caster = &self.lineup.casters[index];
-            if caster.touches(&piece.patch, self.pads[index]) {
-                hider = hider.or((caster.hides(&piece.patch) > self.pads[index]).then_some(index));
+            let (caster, low) =
+                (&self.lineup.casters[index], self.ceiling.as_ref().is_some_and(|(_, lows)| lows[index]));
+            let Some((piece, _)) = (if low { ground.as_ref() } else { Some(&whole) }) else { continue };
+            if self.touches(index, &piece.patch) {
+                hider = hider.or((caster.hides(&whole.0.patch) > self.pads[index]).then_some(index));
                 smallest = smallest.min(caster.footprint(piece.point) + self.pads[index]);
+                tall |= !low;
                 casters.push(index);
             }
         }
+        let (piece, cut) = ground.filter(|_| !tall).unwrap_or(whole);
         if casters.len() > start {
             let radius = piece.patch.radius();
             let distance = self.distance(&piece);
             let crowded = casters.len() - start > 2;
-            let divisible = radius * self.view.focal > SMALLEST_CELL * distance && half > 1e-10;
+            // A dense mesh bends everywhere, and would be cut into cells of the smallest size.
+            let faces = self.lineup.skin.as_ref().map_or(0, |skin| skin.mesh.facets().triangles.len());
+            let least = SMALLEST_CELL * (faces as f64 / 2048.0).sqrt().clamp(1.0, 4.0);
+            let divisible = radius * self.view.focal > least * distance && radius > 1e-10 * self.lineup.surface.bound;
             let coarse =
                 hider.is_none() && (piece.bend > MOST_BEND || radius > smallest * CELL_OF_SHADOW[usize::from(crowded)]);
             let uneven = |&index: &usize| -> bool {
@@ -202,8 +279,8 @@ impl Coverage {
             let on_rim = cut && radius > distance * self.rim_angle;
             if divisible && (coarse || ((wide || on_rim) && casters[start..].iter().any(uneven))) {
                 self.rim_splits += u32::from(!coarse && !wide);
-                for square in quarters(at, half) {
-                    self.visit(square, half / 2.0, casters, start);
+                for part in self.split(region).into_iter().flatten() {
+                    self.visit(part, casters, start);
                 }
             } else {
                 self.keep(&piece, hider, &casters[start..]);
@@ -216,7 +293,7 @@ impl Coverage {
     fn distance(&self, piece: &Piece) -> f64 {
         let offset = self.view.eye - piece.point;
         match self.lineup.surface.kind {
-            Geometry::Volume => {
+            Geometry::Volume if self.lineup.skin.is_none() => {
                 let beyond = (offset.z.abs() - piece.patch.edges[2].z).max(0.0);
                 offset.with_z(beyond).length().max(self.lineup.surface.distance(self.view.eye))
             }
@@ -256,17 +333,20 @@ impl Coverage {
         self.pixels += (radius * pixels_per_length).powi(2);
 
         let mut wobble = piece.bend + (self.frustum.shift + (radius - CELL_ANGLE * distance).max(0.0)) / distance;
-        let star_sin = self.lineup.star_sin();
+        let (star_sin, skinned) = (self.lineup.star_sin(), self.lineup.skin.is_some());
         // `slant` is the least length across the light that a unit length along the surface can have.
         let (steps, slant) = match surface.kind {
             Geometry::Plane { axes, .. } => ([axes.x_axis, axes.y_axis], axes.z_axis.z.abs().max(star_sin)),
-            Geometry::Volume => {
+            Geometry::Volume if !skinned || piece.bend > CRUMPLED => {
                 (pixels_per_length, wobble) = (pixels_per_length * FACE_STRETCH, 1.0);
                 ([DVec3::X, DVec3::Y], 1.0)
             }
-            Geometry::Globe { .. } => {
+            // A face that gets next to no light needs texels, but not fine ones.
+            Geometry::Volume if piece.normal.z + piece.bend < 0.5 * LOWEST_STAR => ([DVec3::X, DVec3::Y], 1.0),
+            Geometry::Globe { .. } | Geometry::Volume => {
                 let ray = (DVec3::Z * surface.source - piece.point).normalize();
-                let sin = (piece.normal.dot(ray) - piece.bend / 2.0).max(LOWEST_STAR);
+                let lowest = (NARROW_FACE / (piece.width * pixels_per_length)).clamp(LOWEST_STAR, FACE_STRETCH.recip());
+                let sin = (piece.normal.dot(ray) - piece.bend / 2.0).max(lowest);
                 let scale = 1.0 - piece.point.z / surface.source;
                 ([DVec3::X, DVec3::Y].map(|axis| (axis - ray * (piece.normal.dot(axis) / sin)) * scale), sin)
             }
@@ -274,13 +354,20 @@ impl Coverage {
 
         // The errors of overlapping shadows add like noise, and each is on average half of its worst.
         let budget = self.error_budget / 2.0 / (casters.len() as f64 / 4.0).sqrt().max(1.0);
-        let depth = if matches!(surface.kind, Geometry::Volume) { piece.patch.edges[2].z } else { 0.0 };
+        let depth = if matches!(surface.kind, Geometry::Volume) { piece.patch.edges[2].length() } else { 0.0 };
         let reach = DVec3::from(DVec3::AXES.map(|axis| piece.patch.reach(axis)));
         let (mut smooth, mut limit) = (f64::INFINITY, [DVec2::INFINITY, DVec2::NEG_INFINITY]);
         for &index in casters {
             let caster = &self.lineup.casters[index];
             let (spot, extent) = self.disc(index, &piece.patch).unwrap_or((DVec2::ZERO, f64::INFINITY));
-            limit = [limit[0].min(spot - extent), limit[1].max(spot + extent)];
+            let (mut least, mut most) = (spot - extent, spot + extent);
+            if let Some(posed) = self.close(index, &piece.patch).filter(|_| extent.is_finite()) {
+                let hull = posed.patch(&posed.facets.branches[0]);
+                let half = DVec2::new(hull.reach(DVec3::X), hull.reach(DVec3::Y)) + (extent - caster.bound());
+                (least, most) =
+                    (least.max(surface.base(hull.centre) - half), most.min(surface.base(hull.centre) + half));
+            }
+            limit = [limit[0].min(least), limit[1].max(most)];
             let middle = surface.point(spot, piece.patch.centre.z);
             let extent = DVec2::splat(extent + spot.length() * reach.z / surface.source).extend(f64::INFINITY);
             let [low, high] = self.boxes[index];
@@ -305,10 +392,17 @@ impl Coverage {
                 Some(hider) if hider == index => tolerance.max(caster.hides(&piece.patch) - self.pads[index]),
                 Some(_) => f64::INFINITY,
             };
-            self.tolerances[index] = self.tolerances[index].min(tolerance);
+            let detail = &mut self.details[index];
+            detail.tolerance = detail.tolerance.min(tolerance);
+            detail.grain = detail.grain.min((blur / GRAINS).max(0.65 * slant / pixels_per_length));
         }
+        self.skin_tolerance = self.skin_tolerance.min(LAG_PIXELS * slant / pixels_per_length);
         let (point, normal) = (piece.point, piece.normal);
-        let corners = piece.patch.corners().map(|corner| surface.base(corner));
+
+        let corners = piece
+            .patch
+            .corners()
+            .map(|corner| surface.base(corner + (corner - point).signum().with_z(0.0) * self.skin_pad));
         let outside = |corner: &DVec2| -> bool { corner.clamp(limit[0], limit[1]) != *corner };
         self.cells.push(Cell {
             corners,

@@ -4,7 +4,9 @@ use glam::{DMat3, DVec2, DVec3};
 
 use super::{
     caster::{Blocker, Caster, Outlined},
+    skin::Skin,
     surface::{Geometry, Spheroid, TexelSurface},
+    viewpoint::Viewpoint,
 };
 use crate::shadow::{
     body::{Body, Form, Part},
@@ -12,6 +14,9 @@ use crate::shadow::{
     frame::Settings,
     limb::LimbDarkening,
 };
+
+/// A blend between two planes errs by about 0.4 (radius / gap)², which past a gap of this many radii is under 0.003.
+const NEAR_GAP: f64 = 12.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Lineup {
@@ -23,6 +28,8 @@ pub(crate) struct Lineup {
     pub casters: Vec<Caster>,
     /// Whether the surface is the space around several receivers.
     pub shared: bool,
+    /// Set when a volume's texels lie on its mesh, and not on two planes.
+    pub skin: Option<Box<Skin>>,
 }
 
 /// Axes around `z` whose X stays near `x`, so that they turn smoothly from frame to frame.
@@ -71,7 +78,7 @@ impl Lineup {
         };
 
         let mut casters = Vec::new();
-        for body in candidates.chain([receiver]).filter(|body| body.casts_shadow) {
+        for body in candidates.chain([receiver]).filter(|body| body.casts_shadow && body.may_shade(receiver)) {
             let centre = light_from_world * body.seen_from(receiver, settings.light_speed);
             if centre.length() > distance && centre.length() > surface.bound {
                 continue; // behind the star
@@ -112,14 +119,69 @@ impl Lineup {
             casters.retain(|caster| !speck(caster));
         }
         casters.sort_by_key(Caster::key);
-        (!casters.is_empty()).then_some(Self {
-            light_from_world,
-            star,
-            limb_darkening,
-            surface,
-            casters,
-            shared: false,
-        })
+        // A rover's shadow needs no texels for the 80 km of air above it.
+        let mut ceilings = casters.iter().map(|caster| surface.ceiling(caster.centre(), caster.bound()));
+        let first = ceilings.next()?;
+        let highest = first.and_then(|first| ceilings.try_fold(first, |highest, own| Some(highest.max(own?))));
+        let surface = highest.map_or(surface, |ceiling| surface.below(ceiling));
+        Some(Self { light_from_world, star, limb_darkening, surface, casters, shared: false, skin: None })
+    }
+
+    /// How far a caster is from a volume, in radii of the volume.
+    pub fn gap(&self, caster: &Caster) -> f64 {
+        caster.blur(DVec3::ZERO, self.surface.bound) / (caster.star_sin * self.surface.bound)
+    }
+
+    /// Lays the texels on the receiver's mesh, if a caster is near enough for the picture to show the difference.
+    pub fn add_skin(&mut self, receiver: &Body, view: &Viewpoint) {
+        let (Geometry::Volume, Form::Mesh(mesh, scale)) = (self.surface.kind, &receiver.shape.0) else { return };
+        // In pixels, how much a penumbra widens from the front of the mesh to its back.
+        let widening = 2.0 * self.surface.bound * self.star_sin() * view.focal / self.surface.distance(view.eye);
+        if self.casters.iter().any(|caster| self.gap(caster) < if widening > 0.25 { NEAR_GAP } else { 1.0 }) {
+            let light_from_mesh = self.light_from_world * receiver.world_from_body() * *scale;
+            self.skin = Some(Box::new(Skin { mesh: mesh.clone(), light_from_mesh }));
+        }
+    }
+
+    /// Whether a caster may lie between a volume's two planes. The ground of a far larger globe does no harm there.
+    pub fn lacks_skin(&self) -> bool {
+        let ground = |caster: &Caster| -> bool {
+            matches!(caster.blocker, Blocker::Ellipsoid(..)) && caster.bound() > 1e3 * self.surface.bound
+        };
+        self.surface.kind == Geometry::Volume
+            && self.skin.is_none()
+            && self.casters.iter().any(|caster| self.gap(caster) <= 0.0 && !ground(caster))
+    }
+
+    /// How far its skin has moved since `old`.
+    pub fn skin_drift(&self, old: &Self) -> f64 {
+        match (&self.skin, &old.skin) {
+            (Some(skin), Some(was)) => skin.drift(was),
+            (None, None) => 0.0,
+            _ => f64::INFINITY,
+        }
+    }
+
+    /// About how far a point is from the surface.
+    pub fn distance(&self, point: DVec3) -> f64 {
+        self.skin
+            .as_ref()
+            .map_or_else(|| self.surface.distance(point), |skin| skin.distance(point).max(1e-6 * self.surface.bound))
+    }
+
+    /// About the radius of a caster's penumbra on the surface. A near one's ends far short of the receiver's centre,
+    /// even under a star as low as 3°.
+    pub fn footprint(&self, caster: &Caster) -> f64 {
+        let reach = 20.0 * (self.surface.distance(caster.centre()) + caster.bound());
+        caster.footprint(DVec3::ZERO).min(caster.bound() + reach * caster.cone.sin)
+    }
+
+    /// Whether a caster may pass through the surface, where a step along the light moves its shadow too.
+    fn adjoins(&self, caster: &Caster) -> bool {
+        match self.surface.kind {
+            Geometry::Volume => self.skin.is_some() && self.gap(caster) <= 0.0,
+            _ => self.surface.distance(caster.centre()) < 1.5 * caster.bound(),
+        }
     }
 
     /// The star's angular radius at the receiver, as a sine.
@@ -155,6 +217,7 @@ impl Lineup {
             };
             let (was, still) = (&old.casters[was], ground + growth * (caster.centre().length() + surface.bound));
             let (moved, reshaped) = (caster.centre() - was.centre(), caster.reshaped(was));
+            let lean = if self.adjoins(caster) { lean.max(1.0) } else { lean };
             if slid == DVec2::ZERO {
                 return still + reshaped + moved.truncate().length() + moved.z.abs() * lean;
             }
@@ -162,7 +225,7 @@ impl Lineup {
             let Some([at, from]) = self.spot(caster).zip(old.spot(was)).map(<[DVec2; 2]>::from) else {
                 return f64::INFINITY;
             };
-            let deepened = surface.deepening(at - slid, caster.footprint(DVec3::ZERO), slid, moved.z);
+            let deepened = surface.deepening(at - slid, self.footprint(caster), slid, moved.z);
             let tilted = slid.length() * caster.bound() / surface.source;
             let magnified = 1.0 / (1.0 - caster.centre().z / surface.source);
             still + (at - from).distance(slid) + (reshaped + deepened * lean + tilted) * magnified
@@ -175,15 +238,14 @@ impl Lineup {
         (by_rays && caster.centre().z < 0.5 * self.surface.source).then(|| self.surface.base(caster.centre()))
     }
 
-    /// The step in base coordinates that all its shadows have taken since `old`, if they move together.
-    pub fn common_step(&self, old: &Self) -> Option<DVec2> {
-        let step = |caster: &Caster| -> Option<DVec2> {
+    /// The step in base coordinates that its shadows in sight have taken since `old`, if they move together.
+    pub fn common_step(&self, old: &Self, in_sight: impl Iterator<Item = bool>) -> Option<DVec2> {
+        let step = |(caster, _): (&Caster, bool)| -> Option<DVec2> {
             Some(self.spot(caster)? - old.spot(&old.casters[old.find(caster)?])?)
         };
-        let lead = step(&self.casters[0])?;
-        let along =
-            |caster: &Caster| -> bool { step(caster).is_some_and(|own| own.distance(lead) < 0.5 * lead.length()) };
-        self.casters.iter().all(along).then_some(lead)
+        let mut steps = self.casters.iter().zip(in_sight).filter(|(_, seen)| *seen).map(step);
+        let lead = steps.next()?.filter(|_| self.skin.is_none())?;
+        steps.all(|own| own.is_some_and(|own| own.distance(lead) < 0.5 * lead.length())).then_some(lead)
     }
 
     /// The ids of the casters, each once.

@@ -21,6 +21,8 @@ pub(crate) struct Fit {
     pub square_from_base: DMat3,
     /// The base point where texels must be finest. The slice pass counts from it, to keep its precision there.
     pub focus: DVec2,
+    /// The depth of the surface there.
+    pub depth: f64,
     /// The texels that it needs along each side.
     pub texels: DVec2,
 }
@@ -46,7 +48,7 @@ impl Fit {
             best.square_from_base = DMat3::from_cols(DVec3::Y, DVec3::X, DVec3::Z) * best.square_from_base;
             best.texels = DVec2::new(best.texels.y, best.texels.x);
         }
-        Some(best)
+        Some(Self { depth: finest.map_or(0.0, |(_, demand)| demand.point.z), ..best })
     }
 
     /// Texels, counting dearly those past the size of a layer, which the slice will not get.
@@ -57,7 +59,7 @@ impl Fit {
 
     /// `map`, scaled and shifted so that the cells fill the unit square.
     fn around(cells: &[&Cell], focus: DVec2, map: DMat3) -> Self {
-        let mut fit = Self { square_from_base: map, focus, texels: DVec2::ZERO };
+        let mut fit = Self { square_from_base: map, focus, depth: 0.0, texels: DVec2::ZERO };
         let (min, max) = fit.bounds(cells);
         let scale = 1.0 / (max - min).max(DVec2::splat(1e-9 * (max - min).max_element()));
         fit.square_from_base = DMat3::from_scale(scale) * DMat3::from_translation(-min) * map;
@@ -125,7 +127,8 @@ fn candidates(cells: &[&Cell], focus: DVec2, finest: &Demand, surface: &TexelSur
     let mut maps: Vec<DMat3> =
         (1..4).map(|step| DMat3::from_angle(f64::from(step) * std::f64::consts::FRAC_PI_8)).collect();
     let ahead = |direction: DVec3| -> DVec3 { direction - finest.normal * direction.dot(finest.normal) };
-    let Some(ahead) = ahead(view.axes.z_axis).try_normalize().filter(|_| surface.kind != Geometry::Volume) else {
+    let grounded = surface.kind != Geometry::Volume || finest.wobble < 1.0;
+    let Some(ahead) = ahead(view.axes.z_axis).try_normalize().filter(|_| grounded) else {
         return maps;
     };
     // Lengths on the ground: to the side of the camera's heading, and along it.

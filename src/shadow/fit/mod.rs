@@ -1,9 +1,11 @@
 //! What a slice must hold, how finely, and through which matrix.
 
 pub(crate) mod caster;
+pub(crate) mod column;
 pub(crate) mod coverage;
 pub(crate) mod lineup;
 pub(crate) mod matrix;
 pub(crate) mod outline;
+pub(crate) mod skin;
 pub(crate) mod surface;
 pub(crate) mod viewpoint;

@@ -103,6 +103,8 @@ pub(crate) struct Piece {
     pub normal: DVec3,
     /// The angle through which its normal turns.
     pub bend: f64,
+    /// Of the face of a mesh that it is a part of.
+    pub width: f64,
 }
 
 impl TexelSurface {
@@ -142,31 +144,52 @@ impl TexelSurface {
 
     /// The depth of the texel point that is farther from the star. A ray that misses a globe stops where it is nearest.
     pub fn far_depth(&self, base: DVec2) -> f64 {
+        self.landing(base).0
+    }
+
+    /// The same, and whether the ray meets the surface.
+    fn landing(&self, base: DVec2) -> (f64, bool) {
         match self.kind {
-            Geometry::Plane { .. } => self.point(base, 0.0).z,
-            Geometry::Volume => -VOLUME_PLANES * self.bound,
+            Geometry::Plane { .. } => (self.point(base, 0.0).z, true),
+            Geometry::Volume => (-VOLUME_PLANES * self.bound, true),
             Geometry::Globe { unit_from_light, shells, .. } => {
                 let origin = unit_from_light * base.extend(0.0);
                 let step = unit_from_light * (-base / self.source).extend(1.0);
                 let nearest = -origin.dot(step) / step.length_squared();
                 let inside = shells[0] * shells[0] - (origin + step * nearest).length_squared();
-                nearest + (inside.max(0.0) / step.length_squared()).sqrt()
+                (nearest + (inside.max(0.0) / step.length_squared()).sqrt(), inside > 0.0)
             }
         }
+    }
+
+    /// A globe's shell that lies well above a sphere and so above all its shadow, if that is below its top.
+    ///
+    /// It rises in steps, from a height that f32 still resolves to 1% from the centre.
+    pub fn ceiling(&self, centre: DVec3, radius: f64) -> Option<f64> {
+        let Geometry::Globe { shape, unit_from_light, shells: [low, high], .. } = self.kind else { return None };
+        let top = (unit_from_light * centre).length() + radius / shape.radius.min(shape.polar);
+        Some(low + (4.0 * (top - low)).max(1.5e-5).log2().ceil().exp2()).filter(|&ceiling| ceiling < high)
+    }
+
+    /// A globe without what lies above a shell.
+    pub fn below(mut self, ceiling: f64) -> Self {
+        if let Geometry::Globe { shells: [_, high], .. } = &mut self.kind {
+            (self.bound, *high) = (self.bound * ceiling / *high, ceiling);
+        }
+        self
     }
 
     /// The most by which a caster's height over the surface changes, within `radius` of `base`, when that slides by
     /// `slid` and the caster rises by `rise`.
     pub fn deepening(&self, base: DVec2, radius: f64, slid: DVec2, rise: f64) -> f64 {
         let Geometry::Globe { shape, shells: [low, _], .. } = self.kind else { return rise.abs() };
-        let least = shape.radius.min(shape.polar) * low;
-        if base.length() + 1.5 * radius + slid.length() > 0.95 * least {
-            // At the limb the ground falls away like a square root.
-            return rise.abs() + self.bound * (2.0 * slid.length() / least).sqrt();
-        }
         let change = |corner: [f64; 2]| -> f64 {
             let at = base + DVec2::from(corner) * radius;
-            (rise - self.far_depth(at + slid) + self.far_depth(at)).abs()
+            match [at, at + slid].map(|at| self.landing(at)) {
+                [(from, true), (to, true)] => (rise - to + from).abs(),
+                // At the limb the ground falls away like a square root.
+                _ => rise.abs() + self.bound * (2.0 * slid.length() / (shape.radius.min(shape.polar) * low)).sqrt(),
+            }
         };
         [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]].map(change).into_iter().fold(0.0, f64::max)
     }
@@ -181,7 +204,8 @@ impl TexelSurface {
     }
 
     /// The piece over a square of the domain from -1 to 1, or `None` when the square holds none of the lit side.
-    pub fn piece(&self, at: DVec2, half: f64) -> Option<Piece> {
+    /// That of a globe reaches up to the shell `ceiling` at most.
+    pub fn piece(&self, at: DVec2, half: f64, ceiling: f64) -> Option<Piece> {
         let (nearest, farthest) = ((at.abs() - half).max(DVec2::ZERO).length(), (at.abs() + half).length());
         if nearest > 1.0 {
             return None;
@@ -189,7 +213,13 @@ impl TexelSurface {
         let flat = |axes: DMat3, depth: f64| -> Piece {
             let (centre, size) = (axes * (at * self.bound).extend(0.0), half * self.bound);
             let edges = [axes.x_axis * size, axes.y_axis * size, axes.z_axis * depth];
-            Piece { patch: Patch { centre, edges }, point: centre, normal: axes.z_axis, bend: 0.0 }
+            Piece {
+                patch: Patch { centre, edges },
+                point: centre,
+                normal: axes.z_axis,
+                bend: 0.0,
+                width: f64::INFINITY,
+            }
         };
         match self.kind {
             Geometry::Plane { axes, inner } => (farthest * self.bound >= inner).then(|| flat(axes, 0.0)),
@@ -197,7 +227,7 @@ impl TexelSurface {
             Geometry::Globe { unit_from_light, light_from_unit, shells: [low, high], .. } => {
                 // The domain is the stereographic projection of the day side, and of the air that is lit past it.
                 let span = (high + (high * high - low * low).sqrt()) / low;
-                let (at, half) = (at * span, half * span);
+                let (at, half, high) = (at * span, half * span, high.min(ceiling));
                 let scale = 2.0 / (1.0 + at.length_squared());
                 let lifted = at.extend(1.0);
                 let up = lifted * scale - DVec3::Z;
@@ -215,6 +245,7 @@ impl TexelSurface {
                     point: light_from_unit * up * 1.0_f64.clamp(low, high),
                     normal: (unit_from_light.transpose() * up).normalize(),
                     bend,
+                    width: f64::INFINITY,
                 })
             }
         }
@@ -236,7 +267,7 @@ impl TexelSurface {
         let perspective = (1.0 / self.source - 1.0 / old.source).abs() * self.bound * self.bound;
         let shape = match (self.kind, old.kind) {
             (Geometry::Globe { shape, shells, .. }, Geometry::Globe { shape: was, shells: were, .. }) => {
-                shape.drift(&was) + (shells[0] - were[0]).abs() * self.bound
+                shape.drift(&was) + ((shells[0] - were[0]).abs() + (shells[1] - were[1]).abs()) * self.bound
             }
             (Geometry::Plane { axes, inner }, Geometry::Plane { axes: were, inner: was }) => {
                 axes.z_axis.distance(were.z_axis) * self.bound + (inner - was).abs()
@@ -268,8 +299,8 @@ mod tests {
                 Spheroid { radius: 10.0, polar: 7.0, pole: DVec3::new(signed(), signed(), signed()).normalize() };
             let surface = TexelSurface::globe(shape, [0.0; 2], 1e4);
             let (at, half) = (DVec2::new(signed(), signed()) * 0.7, 0.25 / f64::from(1 << (case % 8)));
-            let Patch { centre, edges: [a, b, c] } = surface.piece(at, half).unwrap().patch;
-            let Some(inside) = surface.piece(at + DVec2::new(signed().signum(), signed()) * half, 0.0) else {
+            let Patch { centre, edges: [a, b, c] } = surface.piece(at, half, 1.0).unwrap().patch;
+            let Some(inside) = surface.piece(at + DVec2::new(signed().signum(), signed()) * half, 0.0, 1.0) else {
                 continue;
             };
             let shares = DMat3::from_cols(a, b, c).inverse() * (inside.point - centre);

@@ -5,13 +5,15 @@ use std::sync::{Arc, OnceLock};
 use super::{list::Tile, painter::Painter};
 use crate::shadow::{cache::allocator::Layout, error::Error, frame::Settings, plan::Plan};
 
-/// One shader in five files. They are joined plainly, so that hosts need no linker.
+/// One shader in seven files. They are joined plainly, so that hosts need no linker.
 pub(crate) const SHADER: &str = concat!(
     include_str!("../../../shaders/paint/tiles.wgsl"),
     include_str!("../../../shaders/paint/round.wgsl"),
     include_str!("../../../shaders/paint/chords.wgsl"),
     include_str!("../../../shaders/paint/rings.wgsl"),
     include_str!("../../../shaders/paint/outlines.wgsl"),
+    include_str!("../../../shaders/paint/facets.wgsl"),
+    include_str!("../../../shaders/paint/skin.wgsl"),
 );
 
 /// The painters' pipelines, each made by whichever thread first needs it.
@@ -53,7 +55,8 @@ const TILES_PER_ROW: u32 = 64;
 /// One texture array that holds every slice, made once.
 ///
 /// A texel is the light times [`Atlas::SCALE`]: R and G are the green band at the depth nearer to the star and at the
-/// farther one; B and A are red and blue, averaged over both.
+/// farther one; B and A are red and blue, averaged over both. In a [`skinned`](crate::Slice::skinned) slice, A is
+/// the depth that parts R from G.
 pub struct Atlas {
     layout: Layout,
     texture: wgpu::Texture,

@@ -8,7 +8,7 @@ use glam::{DMat3, DVec3};
 
 use super::painter::Painter;
 use crate::{
-    outline::{Loop, sides},
+    outline::{Loop, Triangle, sides},
     shadow::{
         cache::allocator::{Rect, TILE},
         fit::{
@@ -67,9 +67,9 @@ pub(crate) struct PaintList {
     pub casters: Vec<GpuCaster>,
     /// For each of `Painter::ALL`.
     pub tiles: [Vec<Tile>; Painter::ALL.len()],
-    /// Runs of places in `casters`, one run per tile.
+    /// Runs of places in `casters`, one run per tile, and runs of places of triangles in `data`.
     pub lists: Vec<u32>,
-    /// Ring steps, outline edges and tables of refracted light.
+    /// Ring steps, outline edges, triangles and tables of refracted light.
     pub data: Vec<[f32; 4]>,
 }
 
@@ -136,10 +136,29 @@ impl PaintList {
         self.data.extend(loops.iter().flat_map(|path| sides(path)).flat_map(|(from, to)| [place(from), place(to)]));
     }
 
+    /// Returns its place in `data`.
+    pub fn add_triangle(&mut self, triangle: Triangle, origin: DVec3) -> u32 {
+        self.data.extend(triangle.map(|corner| (corner - origin).extend(0.0).as_vec4().to_array()));
+        self.data.len() as u32 - 3
+    }
+
+    /// The place of a caster that is the same, but is drawn as the triangles in `lists[first..]`, from points that
+    /// are moved toward the star by `lift`.
+    pub fn faceted(&mut self, place: u32, first: u32, lift: f64) -> u32 {
+        let count = self.lists.len() as u32 - first;
+        self.casters.push(GpuCaster { kind: 3, first, count, clearance: lift as f32, ..self.casters[place as usize] });
+        self.casters.len() as u32 - 1
+    }
+
+    /// Whether it has grown so long that tiles should share their casters' whole outlines.
+    pub fn is_crammed(&self) -> bool {
+        self.data.len() + self.lists.len() / 4 > MOST_TRIMMED
+    }
+
     /// The place of a caster that is the same but for its loops. With little to gain, that is its own.
     pub fn trimmed(&mut self, place: u32, loops: &[Loop], origin: DVec3) -> u32 {
         let (whole, count) = (self.casters[place as usize], 2 * loops.iter().map(Vec::len).sum::<usize>() as u32);
-        if count == 0 || 4 * count > 3 * whole.count || self.data.len() > MOST_TRIMMED {
+        if count == 0 || 4 * count > 3 * whole.count || self.is_crammed() {
             return place;
         }
         self.casters.push(GpuCaster { first: self.data.len() as u32, count, ..whole });
@@ -157,6 +176,9 @@ impl Job {
                 (0, rows(unit_from_light, unit), [high, low].map(|shell| unit.length_squared() - shell * shell))
             }
             Geometry::Plane { axes, .. } => (1, rows(axes.transpose(), DVec3::ZERO), [0.0; 2]),
+            Geometry::Volume if lineup.skin.is_some() => {
+                (3, rows(DMat3::IDENTITY / surface.bound, DVec3::ZERO), [0.0; 2])
+            }
             Geometry::Volume => (2, Default::default(), [1.0, -1.0].map(|side| side * VOLUME_PLANES * surface.bound)),
         };
         let sin = lineup.star_sin().min(0.9);

@@ -12,12 +12,15 @@ pub(crate) enum Painter {
     /// Any ellipsoids, by chords of the star's disc.
     Globes,
     Rings,
-    /// Meshes and sheets.
+    /// Meshes and sheets by their outlines.
     Outlines,
+    /// Near ones by their triangles, and any casters on a skin.
+    Facets,
 }
 
 impl Painter {
-    pub const ALL: [Self; 6] = [Self::Lit, Self::Round, Self::Apart, Self::Globes, Self::Rings, Self::Outlines];
+    pub const ALL: [Self; 7] =
+        [Self::Lit, Self::Round, Self::Apart, Self::Globes, Self::Rings, Self::Outlines, Self::Facets];
 
     pub fn entry_point(self) -> &'static str {
         match self {
@@ -27,6 +30,7 @@ impl Painter {
             Self::Globes => "paint_globes",
             Self::Rings => "paint_rings",
             Self::Outlines => "paint_outlines",
+            Self::Facets => "paint_facets",
         }
     }
 }

@@ -3,7 +3,7 @@
 use glam::{DMat3, UVec2};
 
 use super::{
-    binner::Binner,
+    binner::{Binner, Reaching},
     list::{Job, PaintList, Tile},
     painter::Painter,
 };
@@ -12,7 +12,13 @@ use crate::shadow::{
         allocator::{Rect, TILE},
         redraw::Redraw,
     },
-    fit::{caster::Blocker, lineup::Lineup, matrix::Fit, outline::Outline, surface::Geometry},
+    fit::{
+        caster::Blocker,
+        lineup::Lineup,
+        matrix::Fit,
+        outline::{Detail, Outline},
+        surface::Geometry,
+    },
 };
 
 /// What one drawing of a slice leaves for the next.
@@ -24,31 +30,36 @@ pub(crate) struct Painted {
 }
 
 impl Painted {
-    /// Adds the slice to a list. `tolerances` says how far each caster's shadow may be off.
+    /// Adds the slice to a list. `details` says how closely each caster's shadow must be drawn.
     pub fn paint(
         &mut self,
         work: &mut PaintList,
         lineup: &Lineup,
-        tolerances: &[f64],
+        details: &[Detail],
         fit: &Fit,
         rect: Rect,
         reason: Redraw,
     ) {
         let surface = &lineup.surface;
-        let origin =
-            surface.point(fit.focus, if surface.kind == Geometry::Volume { 0.0 } else { surface.far_depth(fit.focus) });
+        let depth = match surface.kind {
+            Geometry::Volume => lineup.skin.as_ref().map_or(0.0, |_| fit.depth),
+            _ => surface.far_depth(fit.focus),
+        };
+        let origin = surface.point(fit.focus, depth);
         let square_from_texel = DMat3::from_scale(1.0 / ((rect.size * TILE).as_dvec2() - 1.0));
         let base_from_texel = fit.square_from_base.inverse() * square_from_texel;
-        let first_caster = work.casters.len() as u32;
-        let mut last = std::mem::take(&mut self.outlines);
-        let mut loops = vec![Vec::new(); lineup.casters.len()];
-        for ((caster, &tolerance), loops) in lineup.casters.iter().zip(tolerances).zip(&mut loops) {
+        let (mut last, mut casters) = (std::mem::take(&mut self.outlines), Vec::new());
+        for (index, (caster, &detail)) in lineup.casters.iter().zip(details).enumerate() {
+            let (listed, mut slabs) = (work.casters.len() as u32, Vec::new());
             if let Blocker::Outline(source, scale) = &caster.blocker {
-                let outline = Outline::reuse(&mut last, caster, source, *scale, tolerance);
-                *loops = outline.placed(caster, *scale);
+                let outline = Outline::reuse(&mut last, caster, source, *scale, detail);
+                slabs = outline.placed(caster, *scale);
                 self.outlines.push(outline);
+                slabs.iter().for_each(|loops| work.add_caster(caster, loops, origin, lineup));
+            } else {
+                work.add_caster(caster, &[], origin, lineup);
             }
-            work.add_caster(caster, loops, origin, lineup);
+            casters.push(Reaching { caster: index, listed, slabs });
         }
 
         let count = rect.size.element_product() as usize;
@@ -57,13 +68,13 @@ impl Painted {
             base_from_texel,
             focus: fit.focus,
             origin,
-            first_caster,
-            loops,
+            details,
+            triangles: Default::default(),
             width: rect.size.x,
             shaded: vec![false; count],
             work,
         };
-        binner.bin(UVec2::ZERO, rect.size, &mut (0..lineup.casters.len()).collect(), 0);
+        binner.bin(UVec2::ZERO, rect.size, &mut casters, 0);
         let shaded = binner.shaded;
         let in_place = matches!(reason, Redraw::Drifted | Redraw::CastersChanged);
         let job = work.jobs.len() as u32;

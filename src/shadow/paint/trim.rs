@@ -3,32 +3,17 @@
 //! The rays from a patch to the star lie between four planes. A corner that is beyond one of them, together with both
 //! its neighbours, can go: the triangle that is cut off hides nothing, so every ray keeps its winding.
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
-use crate::{
-    outline::Loop,
-    shadow::{cull::cone::Sphere, fit::surface::Patch},
-};
+use crate::{outline::Loop, shadow::fit::column::Column};
 
 /// `loops` are in the light frame, and `bound` is their caster's radius.
-pub(crate) fn trim(loops: &[Loop], bound: f64, patch: &Patch, star: Sphere) -> Vec<Loop> {
-    let depth = patch.centre.z - patch.reach(DVec3::Z);
-    let sin = (star.radius + patch.centre.truncate().length() + patch.radius()) / (star.centre.z - depth);
-    if !(0.0..0.5).contains(&sin) {
+pub(crate) fn trim(loops: &[Loop], bound: f64, column: &Column) -> Vec<Loop> {
+    if column.lean > 0.6 {
         return loops.to_vec();
     }
-    let lean = 1.05 * sin / (1.0 - sin * sin).sqrt();
-    let sides = [patch.edges[0], patch.edges[1]].map(|edge| edge.truncate().perp().normalize_or(DVec2::X).extend(0.0));
-    let reaches = sides.map(|side| patch.reach(side));
-    let beyond = |corner: DVec3| -> u8 {
-        // The slice pass presses what lies behind a point to just before it.
-        let spread = lean * ((corner.z - depth).abs() + 2e-3 * bound);
-        let bits = |side: usize| -> u8 {
-            let (aside, reach) = (sides[side].dot(corner - patch.centre), reaches[side] + spread);
-            u8::from(aside > reach) | u8::from(aside < -reach) << 1
-        };
-        bits(0) | bits(1) << 2
-    };
+    // The slice pass presses what lies behind a point to just before it.
+    let beyond = |corner: DVec3| -> u8 { column.beyond(corner, (corner.z - column.depth).abs() + 2e-3 * bound) };
     let mut kept: Vec<(DVec3, u8)> = Vec::new();
     let trimmed = |path: &Loop| -> Option<Loop> {
         kept.clear();
@@ -47,7 +32,11 @@ pub(crate) fn trim(loops: &[Loop], bound: f64, patch: &Patch, star: Sphere) -> V
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Sheet, outline::winding};
+    use crate::{
+        Sheet,
+        outline::winding,
+        shadow::{cull::cone::Sphere, fit::surface::Patch},
+    };
 
     fn winding_of_ray(loops: &[Loop], point: DVec3, toward: DVec3) -> i32 {
         let seen = |path: &Loop| path.iter().map(|corner| (corner - point) / (corner.z - point.z)).collect();
@@ -64,7 +53,7 @@ mod tests {
         let mut signed = || DVec3::new(rng.f64(), rng.f64(), rng.f64()) * 2.0 - 1.0;
         for _ in 0..40 {
             let patch = Patch { centre: signed() * 25.0, edges: [signed(), signed(), DVec3::ZERO] };
-            let few = trim(&loops, sheet.bound(), &patch, star);
+            let few = trim(&loops, sheet.bound(), &Column::new(&patch, star));
             assert!(few.concat().len() * 8 < loops.concat().len());
             for point in patch.corners() {
                 let toward = star.centre + signed().with_z(0.0).normalize() * star.radius - point;

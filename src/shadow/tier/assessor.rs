@@ -15,8 +15,9 @@ use crate::{
     shadow::{
         fit::{
             caster::{Blocker, Caster},
+            coverage::GRAINS,
             lineup::Lineup,
-            outline::Outline,
+            outline::{Detail, Outline},
             surface::Patch,
         },
         limb::{LimbDarkening, Polynomial},
@@ -120,7 +121,9 @@ impl Assessor {
             // Light curves by up to 1.3 across the penumbra and as much around it, and a line through two points
             // errs by a quarter of that. A caster as large as the star has a kink in the middle of its shadow.
             let kinked = (k - 1.0).abs() < 0.3 && k + limb.gap / star < 0.3 + reach;
-            even.error += (0.7 * reach * reach + if kinked { 0.25 * reach } else { 0.0 }).min(2.6 * k * k);
+            // Nor can it take more than it covers from the receiver's nearest point.
+            let largest = caster.bound() / caster.blur(DVec3::ZERO, radius);
+            even.error += (0.7 * reach * reach + if kinked { 0.25 * reach } else { 0.0 }).min(2.6 * largest * largest);
             // A flattened limb curves otherwise than a circle, which matters less the straighter it is.
             tangled |= (limb.stretch - 1.0) * k.min(k.recip()) > 0.005;
             tangled |= !touching.iter().all(|other| apart(caster, other, radius));
@@ -152,7 +155,7 @@ impl Assessor {
         let (radius, star, law) = (lineup.surface.bound, lineup.star_sin(), self.law(lineup.limb_darkening));
         let one = |caster: &Caster| -> DVec3 {
             let Blocker::Ellipsoid(shape, ..) = &caster.blocker else {
-                let loops = self.outline(caster, 0.1 * radius.max(caster.blur(DVec3::ZERO, 0.0)));
+                let loops = self.outline(caster, radius.max(caster.blur(DVec3::ZERO, 0.0)), 0.1);
                 return Disc::new(lineup, DVec3::ZERO, radius, CHORDS[0]).light(&law, &[(caster, loops)]);
             };
             let limb = NearLimb::new(shape, caster.centre());
@@ -175,7 +178,7 @@ impl Assessor {
         let sin = lineup.star_sin().min(0.9);
         let law = lineup.limb_darkening.projected(sin / (1.0 - sin * sin).sqrt());
         let casters: Vec<(&Caster, Vec<Loop>)> =
-            lineup.casters.iter().map(|caster| (caster, self.outline(caster, 0.002 * blur))).collect();
+            lineup.casters.iter().map(|caster| (caster, self.outline(caster, blur, 0.002))).collect();
         // The corners of a tetrahedron give a value and a gradient.
         let side = 0.5 * radius;
         let mut even = Even { error: 0.004 + 0.7 * (radius / blur).powi(2), ..Even::constant(DVec3::ZERO) };
@@ -193,17 +196,18 @@ impl Assessor {
         even.levelled(radius)
     }
 
-    /// A caster's loops in the light frame, off by no more than `tolerance`.
-    fn outline(&mut self, caster: &Caster, tolerance: f64) -> Vec<Loop> {
+    /// A caster's loops in the light frame, off by no more than a share of `blur`.
+    fn outline(&mut self, caster: &Caster, blur: f64, share: f64) -> Vec<Loop> {
         let Blocker::Outline(source, scale) = &caster.blocker else { return Vec::new() };
-        let exponent = tolerance.clamp(1e-6 * caster.bound(), caster.bound()).log2().floor();
+        let exponent = (share * blur).clamp(1e-6 * caster.bound(), caster.bound()).log2().floor();
         let (key, [now, before]) = ((caster.id, exponent as i32), &mut self.outlines);
         let known = now.entry(key).or_insert_with(|| before.remove(&key).unwrap_or_default());
-        let outline = Outline::reuse(known, caster, source, *scale, exponent.exp2());
+        let detail = Detail { tolerance: exponent.exp2(), grain: exponent.exp2() / share / GRAINS };
+        let outline = Outline::reuse(known, caster, source, *scale, detail);
         // One for each star is enough.
         known.insert(0, outline);
         known.truncate(crate::shadow::frame::MAX_STARS);
-        known[0].placed(caster, *scale)
+        known[0].placed(caster, *scale).into_iter().flatten().collect()
     }
 }
 

@@ -64,8 +64,8 @@ impl Disc {
         for (index, (caster, loops)) in casters.iter().enumerate() {
             match &caster.blocker {
                 Blocker::Ellipsoid(shape, ..) => self.cross_ellipsoid(shape, caster.centre(), index, &mut crossings),
-                Blocker::Outline(..) => self.cross_outline(loops, caster.bound(), index, &mut crossings),
-                Blocker::Rings(_) => {}
+                Blocker::Outline(..) if self.is_ahead(caster) => self.cross_outline(loops, index, &mut crossings),
+                _ => {}
             }
         }
         crossings.sort_unstable_by(|a, b| a.chord.cmp(&b.chord).then(a.x.total_cmp(&b.x)));
@@ -101,11 +101,24 @@ impl Disc {
         arrived / total
     }
 
-    /// The share of a ray that gets through a caster's rings.
+    /// Whether all of a caster lies starward of the point, so that its outline stands for it.
+    fn is_ahead(&self, caster: &Caster) -> bool {
+        (caster.centre() - self.point).dot(self.w) > 1.001 * caster.bound()
+    }
+
+    /// The share of a ray that gets through a caster's rings, or past a mesh or sheet that is not wholly ahead.
     fn through(&self, caster: &Caster, at: DVec2) -> f64 {
-        let Blocker::Rings(rings) = &caster.blocker else { return 1.0 };
         let (aside, pole) = (self.axes[0] * at.x + self.axes[1] * at.y, caster.light_from_body.z_axis);
         let (start, ray) = (self.point + aside * self.spread - caster.centre(), self.w + aside * self.tangent);
+        if let Blocker::Outline(source, scale) = &caster.blocker
+            && !self.is_ahead(caster)
+        {
+            // From the receiver's lit side, since its middle may lie within what it stands on.
+            let [start, ray] =
+                [start + self.w * self.spread, ray].map(|v| caster.light_from_body.transpose() * v / *scale);
+            return f64::from(!source.facets().blocks(start, ray, 0.0..f64::INFINITY));
+        }
+        let Blocker::Rings(rings) = &caster.blocker else { return 1.0 };
         let along = -start.dot(pole) / ray.dot(pole);
         let depth = if along > 0.0 { rings.optical_depth((start + ray * along).length()) } else { 0.0 };
         if depth > 0.0 { (-depth * ray.length() / ray.dot(pole).abs()).exp() } else { 1.0 }
@@ -133,14 +146,9 @@ impl Disc {
         }
     }
 
-    fn cross_outline(&self, loops: &[Loop], bound: f64, caster: usize, crossings: &mut Vec<Crossing>) {
-        let depth = |corner: &DVec3| -> f64 { (corner - self.point).dot(self.w) };
-        if loops.iter().flatten().all(|corner| depth(corner) <= 0.0) {
-            return;
-        }
-        // What lies behind the point is pressed flat just before it, which keeps the loops closed.
+    fn cross_outline(&self, loops: &[Loop], caster: usize, crossings: &mut Vec<Crossing>) {
         let project = |corner: &DVec3| -> DVec2 {
-            let blur = depth(corner).max(1e-3 * bound) * self.tangent;
+            let blur = (corner - self.point).dot(self.w) * self.tangent;
             DVec2::from(self.axes.map(|axis| axis.dot(corner - self.point)))
                 / (blur * blur + self.spread * self.spread).sqrt()
         };

@@ -1,0 +1,96 @@
+//! How a body's table says that it moves and turns.
+
+use std::{f64::consts::TAU, sync::Arc};
+
+use glam::{DQuat, DVec3};
+use hecs::Entity;
+
+use super::named::{Checked, refuse};
+use crate::{
+    failure::suggest,
+    io::scene_file::tables::{BodyEntry, LandedEntry, OrbitEntry, Plane},
+    scene::{
+        motion::{Course, Kepler, Landing, Spin, Trajectory, Turning, pole_axes},
+        world::Scene,
+    },
+    sky::{ephemeris::Ephemeris, shadow::place},
+};
+
+/// In km³ / (kg s²).
+const GRAVITY: f64 = 6.6743e-20;
+
+/// `mass` is its own and its parent's.
+pub fn motion(table: &BodyEntry, scene: &Scene, parent: Option<Entity>, mass: f64) -> Checked<(Trajectory, Spin)> {
+    let equator = parent.map_or(DQuat::IDENTITY, |parent| scene.orientation(parent));
+    let pole = table.pole.map_or(DVec3::Z, |pole| pole.0);
+    let usual_prime = if pole.x.abs() < 1.0_f64.to_radians().cos() { DVec3::X } else { DVec3::Y };
+    let Some(at_epoch) = pole_axes(pole, table.prime.map_or(usual_prime, |prime| prime.0)) else {
+        return refuse("prime", "prime is parallel to the pole");
+    };
+    let ephemeris = table.ephemeris.as_deref().filter(|&name| name != "none");
+    let course = match (&table.orbit, ephemeris) {
+        (Some(_), _) | (_, Some(_)) if table.landed.is_some() => {
+            return refuse("landed", "it has landed, so it can have no orbit or ephemeris");
+        }
+        (Some(_), Some(_)) => {
+            return refuse("orbit", "it has both an orbit and an ephemeris; add ephemeris = \"none\" to use the orbit");
+        }
+        (Some(orbit), None) => Course::Kepler(kepler(orbit, equator, mass)?),
+        (None, Some(name)) => {
+            let unknown =
+                || ("ephemeris", format!("there is no ephemeris {name:?}; {}", suggest(name, Ephemeris::names())));
+            Course::Ephemeris(Arc::new(Ephemeris::new(name).ok_or_else(unknown)?))
+        }
+        (None, None) => match &table.landed {
+            Some(landed) => Course::Landed(Arc::new(landing(landed, scene, parent)?)),
+            None => Course::Fixed,
+        },
+    };
+    let turning = match table.rotation_period_s.map(|rotation| rotation.0) {
+        Some(Some(period)) => Turning::Period(period),
+        Some(None) if table.landed.is_some() => Turning::Fixed,
+        Some(None) => Turning::Locked { own_pole: table.pole.is_some() },
+        None if ephemeris.is_some() && table.pole.is_none() => Turning::Ephemeris,
+        None => Turning::Fixed,
+    };
+    Ok((
+        Trajectory { offset: table.position_km.map_or(DVec3::ZERO, |offset| offset.0), course },
+        Spin { turning, at_epoch },
+    ))
+}
+
+fn kepler(orbit: &OrbitEntry, equator: DQuat, mass: f64) -> Checked<Kepler> {
+    let Some(size) = orbit.semi_major_axis_km.map(|size| size.0) else {
+        return refuse("orbit", "its orbit needs semi_major_axis_km");
+    };
+    let period = orbit.period_s.map_or(TAU * (size.powi(3) / (GRAVITY * mass)).sqrt(), |period| period.0);
+    if !period.is_normal() {
+        return refuse("orbit", "its orbit needs period_s, or a parent with mass_kg");
+    }
+    let [node, tilt, periapsis, anomaly] =
+        [orbit.ascending_node_deg, orbit.inclination_deg, orbit.periapsis_deg, orbit.mean_anomaly_deg]
+            .map(|angle| angle.map_or(0.0, |degrees| degrees.0.to_radians()));
+    let plane = if orbit.plane == Some(Plane::Scene) { DQuat::IDENTITY } else { equator };
+    let turn = plane * DQuat::from_rotation_z(node) * DQuat::from_rotation_x(tilt) * DQuat::from_rotation_z(periapsis);
+    let eccentricity = orbit.eccentricity.map_or(0.0, |eccentricity| eccentricity.0);
+    let axes = [turn * DVec3::X * size, turn * DVec3::Y * size * (1.0 - eccentricity * eccentricity).sqrt()];
+    Ok(Kepler { axes, eccentricity, period, phase: anomaly / TAU })
+}
+
+fn landing(landed: &LandedEntry, scene: &Scene, parent: Option<Entity>) -> Checked<Landing> {
+    let ground = |parent: Entity| -> Option<_> {
+        Some((scene.radii(parent), (*scene.get::<Trajectory>(parent)?).clone(), (*scene.get::<Spin>(parent)?).clone()))
+    };
+    let Some((radii, trajectory, spin)) = parent.and_then(ground) else {
+        return refuse("landed", "it needs a parent to stand on");
+    };
+    if matches!(trajectory.course, Course::Landed(_)) {
+        return refuse("landed", "its parent has landed itself; land it on the same globe, with a height_km");
+    }
+    let latitude = landed.latitude_deg.map_or(0.0, |angle| angle.0);
+    let longitude = landed.longitude_deg.map_or(0.0, |angle| angle.0);
+    let (point, _) = place(radii, latitude, longitude, landed.height_km.map_or(0.0, |height| height.0));
+    let axes = DQuat::from_rotation_z((longitude + 90.0).to_radians())
+        * DQuat::from_rotation_x((90.0 - latitude).to_radians());
+    Ok(Landing::new((trajectory, spin), point, axes, scene.epoch))
+}
