@@ -126,3 +126,9 @@ impl DrawList {
         self.discs.clear();
     }
 }
+
+/// Globes and rings smooth their own edges, so only a mesh of some pixels in radius calls for more samples. Each
+/// switch makes new targets, so it switches back only at half the size.
+pub fn sample_count(before: u32, largest_mesh: f64) -> u32 {
+    if largest_mesh > if before > 1 { 2.0 } else { 4.0 } { 4 } else { 1 }
+}

@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3, Vec3, Vec4};
 
 use super::{
     blocks::WHITE,
-    draw::{Draw, DrawList, Spark},
+    draw::{Draw, DrawList, Spark, sample_count},
     lighting::{Lighting, Receiving},
     split::split,
     variant::{Pass, Variant},
@@ -46,6 +46,10 @@ impl DrawList {
             }
         };
         self.draws.sort_by(|a, b| order(a).0.cmp(&order(b).0).then(order(a).1.total_cmp(&order(b).1)));
+        // With several samples a pixel, lavapipe's scissors overlap, and what is blended would show their seams.
+        if !self.light_only && sample_count(4, self.largest_mesh) > 1 {
+            self.draws.iter_mut().filter(|draw| draw.variant.pass != Pass::Globe).for_each(|draw| draw.shaded = None);
+        }
         self.draws = std::mem::take(&mut self.draws).into_iter().flat_map(split).collect();
     }
 }

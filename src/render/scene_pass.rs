@@ -6,7 +6,7 @@ use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
 
 use super::{
     blocks::{InstanceBlock, LightingBlock, MaterialBlock, SHADOW_BYTES, ViewBlock, columns},
-    draw::{Draw, DrawList},
+    draw::{Draw, DrawList, sample_count},
     gpu::{self, Gpu},
     materials::Materials,
     pipelines::{Pipelines, picture_format},
@@ -16,12 +16,6 @@ use super::{
 
 /// The least and the most texels along a side of a depth map.
 const DEPTH_MAP_SIZES: [f64; 2] = [128.0, 2048.0];
-
-/// Globes and rings smooth their own edges, so only a mesh of some pixels in radius calls for more samples. Each
-/// switch makes new targets, so it switches back only at half the size.
-pub fn sample_count(before: u32, largest_mesh: f64) -> u32 {
-    if largest_mesh > if before > 1 { 2.0 } else { 4.0 } { 4 } else { 1 }
-}
 
 struct Targets {
     /// Size, whether it is for light only, and samples per pixel.

@@ -4,7 +4,10 @@ use std::collections::HashSet;
 
 use super::*;
 use crate::{
-    render::{draw::DrawList, scene_pass::sample_count, warm_up::foreseen_variants},
+    render::{
+        draw::{DrawList, sample_count},
+        warm_up::foreseen_variants,
+    },
     scene::camera::Rig,
 };
 

@@ -78,3 +78,14 @@ fn a_hull_that_faces_its_star_has_no_acne_where_samples_straddle_its_edges() {
     let darkest = bright.iter().copied().fold(1.0, f32::min);
     assert!(bright.len() > 1000 && darkest > 0.9, "{}, {darkest}", bright.len());
 }
+
+#[test]
+fn air_shows_no_seams_around_the_shadows_rectangles_beside_a_mesh() {
+    let mut studio = Studio::new(Scene::load(None).unwrap(), Mode::Atlas);
+    studio.show(&studio.scene.view("ship").unwrap().clone());
+    let split = studio.colour();
+    // A frozen plan is read in every pixel.
+    studio.lighting.frozen = true;
+    let worst = studio.colour().iter().zip(split.iter()).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+    assert!(worst < 0.004, "{worst}");
+}
