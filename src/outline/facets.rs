@@ -36,7 +36,7 @@ pub(crate) fn normal_of([a, b, c]: Triangle) -> DVec3 {
     (b - a).cross(c - a)
 }
 
-fn extent(points: impl Iterator<Item = DVec3>) -> (DVec3, DVec3) {
+pub(super) fn extent(points: impl Iterator<Item = DVec3>) -> (DVec3, DVec3) {
     points.fold((DVec3::INFINITY, DVec3::NEG_INFINITY), |(low, high), point| (low.min(point), high.max(point)))
 }
 

@@ -2,14 +2,17 @@
 
 use glam::{DVec2, DVec3};
 
-use super::loops::{Loop, sides};
+use super::{
+    facets,
+    loops::{Loop, sides},
+};
 
 /// Each row of cells is measured along this many lines.
 const LINES_PER_CELL: usize = 8;
 
 fn extent(loops: &[Loop]) -> (DVec2, DVec2) {
-    let corners = loops.iter().flatten().map(|corner| corner.truncate());
-    corners.fold((DVec2::INFINITY, DVec2::NEG_INFINITY), |(low, high), at| (low.min(at), high.max(at)))
+    let (low, high) = facets::extent(loops.iter().flatten().copied());
+    (low.truncate(), high.truncate())
 }
 
 /// For the middles of `count` strips, `step` high from `bottom` up: where the loops cross, from left to right, and

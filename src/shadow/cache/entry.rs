@@ -78,16 +78,13 @@ impl CachedSlice {
         let last = std::mem::replace(&mut self.lineup, lineup);
         (self.view, self.redraw, self.wear) = (*view, None, 0.0);
         let slid = running && self.slide(&last);
-        let holds = self.coverage.holds_for(&self.lineup, view);
-        if !holds {
-            self.coverage = Coverage::new(&self.lineup, view, Coverage::SLACK, &[], settings.error_budget);
-        }
         // A fit that outlives a caster would hold the place of its shadow for nothing.
         let bereft = last.casters.iter().any(|caster| self.lineup.find(caster).is_none());
-        if bereft && holds {
+        let outdated = bereft || !self.coverage.holds_for(&self.lineup, view);
+        if outdated {
             self.coverage = Coverage::new(&self.lineup, view, Coverage::SLACK, &[], settings.error_budget);
         }
-        if (slid || !holds || bereft) && !self.still_fits() {
+        if (slid || outdated) && !self.still_fits() {
             let lead = |drift: f64| -> f64 { if drift.is_finite() && !slid { drift * LEAD_FRAMES } else { 0.0 } };
             let leads: Vec<f64> = self.lineup.drifts(&last).map(lead).collect();
             return self.refit(view, &leads, settings, layer);

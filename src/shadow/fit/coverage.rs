@@ -12,6 +12,9 @@ use super::{
     viewpoint::{Frustum, Viewpoint},
 };
 
+/// The texel size, in pixels, that draws a sharp edge within a pixel of its place: filtering spreads it by a
+/// texel along each axis, which is 0.65 √2 = 0.92 pixels on the diagonal.
+pub(super) const TEXEL_PIXELS: f64 = 0.65;
 /// A shadow may lag by this share of a pixel: half of the half pixel by which a pixel's centre already rounds an edge.
 const LAG_PIXELS: f64 = 0.25;
 /// Ground lit more obliquely than this sine, 5.7°, gets no more texels for it. It has a tenth of full light, so by
@@ -394,7 +397,7 @@ impl Coverage {
             };
             let detail = &mut self.details[index];
             detail.tolerance = detail.tolerance.min(tolerance);
-            detail.grain = detail.grain.min((blur / GRAINS).max(0.65 * slant / pixels_per_length));
+            detail.grain = detail.grain.min((blur / GRAINS).max(TEXEL_PIXELS * slant / pixels_per_length));
         }
         self.skin_tolerance = self.skin_tolerance.min(LAG_PIXELS * slant / pixels_per_length);
         let (point, normal) = (piece.point, piece.normal);

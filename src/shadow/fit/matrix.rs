@@ -3,14 +3,10 @@
 use glam::{DMat2, DMat3, DVec2, DVec3};
 
 use super::{
-    coverage::{Cell, Demand},
+    coverage::{Cell, Demand, TEXEL_PIXELS},
     surface::{Geometry, TexelSurface},
     viewpoint::Viewpoint,
 };
-
-/// The texel size, in pixels, that draws a sharp edge within a pixel of its place: filtering spreads it by a
-/// texel along each axis, which is 0.65 √2 = 0.92 pixels on the diagonal.
-const TEXEL_PIXELS: f64 = 0.65;
 
 /// Below this many texels, a better map saves less than the search for it costs.
 const WORTH_SEARCHING: f64 = 256.0 * 256.0;

@@ -104,22 +104,17 @@ impl<'a> Binner<'a> {
                 }
             }
         }
-        let skin = lineup.skin.as_ref().map(|skin| skin.posed());
-        if casters.len() > start && size == UVec2::ONE {
-            match skin {
-                Some(posed)
-                    if casters[start..]
-                        .iter()
-                        .any(|one| !one.slabs.is_empty() || lineup.gap(&lineup.casters[one.caster]) < FAR_GAP) =>
-                {
-                    self.emit_on_skin(at, posed, &casters[start..]);
-                }
-                Some(posed) if self.through_skin(at, size).triangles(posed).next().is_none() => {}
-                _ => self.emit(at, &patch, highest, &casters[start..], &[]),
-            }
-        } else if casters.len() > start
-            && skin.is_none_or(|posed| self.through_skin(at, size).triangles(posed).next().is_some())
-        {
+        let (reaching, skin) = (&casters[start..], lineup.skin.as_ref().map(|skin| skin.posed()));
+        let near =
+            |one: &Reaching| -> bool { !one.slabs.is_empty() || lineup.gap(&lineup.casters[one.caster]) < FAR_GAP };
+        let bare = |posed: Posed| -> bool { self.through_skin(at, size).triangles(posed).next().is_none() };
+        if let Some(posed) = skin.filter(|_| size == UVec2::ONE && reaching.iter().any(near)) {
+            self.emit_on_skin(at, posed, reaching);
+        } else if reaching.is_empty() || skin.is_some_and(bare) {
+            // It keeps full light.
+        } else if size == UVec2::ONE {
+            self.emit(at, &patch, highest, reaching, &[]);
+        } else {
             let cut = if size.x >= size.y { UVec2::X } else { UVec2::Y } * (size / 2);
             let kept = UVec2::select(cut.cmpgt(UVec2::ZERO), cut, size);
             self.bin(at, kept, casters, start);
