@@ -241,10 +241,18 @@ fn paint(texel: Texel, last_kind: u32) {
     if last_kind == FACETS && job.kind == SKIN {
         job.depths = skin_depths(job, texel);
     }
+    var solid = texel;
+    if last_kind >= OUTLINE {
+        solid.tile = without_dust(texel.tile);
+    }
     var near = vec3(1.0);
     var far = vec3(1.0);
     for (var depth = 0u; depth < depth_count(job); depth++) {
-        far = gather(job, texel, depth, last_kind);
+        far = gather(job, solid, depth, last_kind);
+        if last_kind >= OUTLINE && solid.tile.count < texel.tile.count {
+            let sky = sky_at(job, texel_point(job, vec2<f32>(texel.at), depth));
+            far *= past_dust(job, sky, texel.tile.first + solid.tile.count, texel.tile.first + texel.tile.count);
+        }
         near = select(near, far, depth == 0u);
     }
     store(job, texel, near, far);

@@ -13,6 +13,7 @@ const ELLIPSOID = 0u;
 const RINGS = 1u;
 const OUTLINE = 2u;
 const FACETS = 3u;
+const DUST = 4u;
 
 struct Job {
     // Matrices are stored row by row.
@@ -37,7 +38,7 @@ struct Caster {
     rows: mat3x4<f32>,
     sphere: vec4<f32>,
     // |origin|² - 1 in the unit sphere's space, which would cancel in f32 near the ground.
-    // For triangles, how far toward the star a point is taken to lie.
+    // For triangles, how far toward the star a point is taken to lie. For dust, the width of its cells.
     clearance: f32,
     // The most by which that space distorts an angle.
     stretch: f32,

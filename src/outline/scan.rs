@@ -33,6 +33,18 @@ fn scan(loops: &[Loop], bottom: f64, step: f64, count: usize) -> Vec<Vec<(DVec3,
     lines
 }
 
+/// Where they cover the lines at y = (n + ½) · `step`, as n and the two ends.
+pub(crate) fn spans(loops: &[Loop], step: f64) -> Vec<(i64, [f64; 2])> {
+    let (low, high) = extent(loops);
+    let first = (low.y / step).floor();
+    let lines = scan(loops, first * step, step, (high.y / step - first).ceil() as usize);
+    let pieces = lines.iter().zip(0..).flat_map(|(line, nth)| line.windows(2).map(move |ends| (nth, ends)));
+    pieces
+        .filter(|(_, ends)| ends[0].1 != 0)
+        .map(|(nth, ends)| (first as i64 + nth, [ends[0].0.x, ends[1].0.x]))
+        .collect()
+}
+
 /// The most times that they wind round any point of 256 lines.
 pub(crate) fn deepest(loops: &[Loop]) -> u32 {
     let (low, high) = extent(loops);

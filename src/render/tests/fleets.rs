@@ -1,6 +1,6 @@
 //! Crowds: every tier in the picture, with and without room in the atlas.
 
-use antumbra::{Cause, Tier};
+use antumbra::{Cause, Reference, Tier};
 
 use super::*;
 use crate::{bench::suite::TRIALS, render::variant::Pass};
@@ -92,5 +92,48 @@ fn every_scene_of_the_suite_shows_exact_shadows() {
         if !trial.title.contains("ships") {
             assert!(studio.check(trial.title) > 20, "{}", trial.title);
         }
+    }
+}
+
+#[test]
+fn thousands_of_small_casters_shade_the_ground_as_the_reference_says() {
+    // A count, their height, the width and depth of their box, and each one's keys. The Sun's disc is 1% of the height.
+    let ship = |metres: u32| {
+        format!("mesh = 'builtin:skiff.obj'\nscale_km = '{metres} m'\npole = [1, 0.2, 0.1]\ncasts_shadow = true")
+    };
+    for (count, height, [width, depth], keys, in_files) in [
+        (1500, 600.0, [4.0, 4.0], ship(9), false),
+        (1500, 600.0, [4.0, 4.0], ship(14), true),
+        (1000, 600.0, [4.0, 500.0], ship(9), false),
+        (1000, 100.0, [1.5, 1.5], ship(6), false),
+        (1000, 600.0, [2.0, 50.0], "radius_km = 0.05".into(), false),
+    ] {
+        let mut rng = fastrand::Rng::with_seed(4);
+        let body = |number: u32| {
+            let file = [number % 10, number / 10 % 10].map(|place| f64::from(place) / 10.0);
+            let [y, z] = if in_files { file } else { [rng.f64(), rng.f64()] }.map(|share| (share - 0.5) * width);
+            format!(
+                "[[body]]\nname = '{number}'\nposition_km = [{}, {y}, {z}]\n{keys}\n",
+                height + depth * (rng.f64() - 0.5)
+            )
+        };
+        let mut studio = Studio::sunlit(&format!(
+            "[[body]]\nname = 'World'\nradius_km = 6000\nposition_km = [-6000, 0, 0]\n[[body]]\nname = 'Spot'\n\
+             [[view]]\nname = 'v'\ntarget = 'Spot'\neye_km = [{}, 0.1, 0]\n{}",
+            width + 0.01 * height,
+            (0..count).map(body).collect::<String>()
+        ));
+        studio.shot.size = [64, 48];
+        let picture = studio.light();
+        let reference =
+            Reference::new(&studio.frame.bodies, studio.scene.settings.light_speed).unwrap().with_rays(4096);
+        let mut darkest = 1.0_f64;
+        for pixel in (0..6).map(|step| [32 + 4 * step, 24 - 2 * step]) {
+            let truth = studio.scene.reference_light(&reference, &studio.hit(pixel).unwrap());
+            let drawn = DVec3::from(picture[(pixel[0], pixel[1])].0.map(f64::from));
+            assert!(drawn.abs_diff_eq(truth, 0.01), "{height}, {depth}, {keys}, {pixel:?}: {drawn} for {truth}");
+            darkest = darkest.min(truth.y);
+        }
+        assert!(darkest < 0.95, "{height}, {depth}, {keys}: {darkest}");
     }
 }

@@ -5,13 +5,14 @@ use std::sync::{Arc, OnceLock};
 use super::{list::Tile, painter::Painter};
 use crate::shadow::{cache::allocator::Layout, error::Error, frame::Settings, plan::Plan};
 
-/// One shader in seven files. They are joined plainly, so that hosts need no linker.
+/// One shader in eight files. They are joined plainly, so that hosts need no linker.
 pub(crate) const SHADER: &str = concat!(
     include_str!("../../../shaders/paint/tiles.wgsl"),
     include_str!("../../../shaders/paint/round.wgsl"),
     include_str!("../../../shaders/paint/chords.wgsl"),
     include_str!("../../../shaders/paint/rings.wgsl"),
     include_str!("../../../shaders/paint/outlines.wgsl"),
+    include_str!("../../../shaders/paint/dust.wgsl"),
     include_str!("../../../shaders/paint/facets.wgsl"),
     include_str!("../../../shaders/paint/skin.wgsl"),
 );

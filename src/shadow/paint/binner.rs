@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::{DMat3, DVec2, DVec3, UVec2};
 
 use super::{
+    dust::Mote,
     list::{PaintList, Tile},
     painter::Painter,
     trim::trim,
@@ -81,8 +82,8 @@ impl<'a> Binner<'a> {
         Column::new(&self.patch(self.bases(at, size, SKIN_REACH), -surface.bound), source)
     }
 
-    /// `casters[from..]` are those that reach the block's parent.
-    pub fn bin(&mut self, at: UVec2, size: UVec2, casters: &mut Vec<Reaching>, from: usize) {
+    /// `casters[from..]` and `dust` are what reaches the block's parent.
+    pub fn bin(&mut self, at: UVec2, size: UVec2, casters: &mut Vec<Reaching>, from: usize, dust: &[Mote]) {
         let (lineup, bases) = (self.lineup, self.bases(at, size, 0.0));
         // Along a ray a penumbra only widens, and a globe's far depth is least at a corner.
         let corners = bases.map(|base| lineup.surface.far_depth(base));
@@ -93,12 +94,15 @@ impl<'a> Binner<'a> {
             _ => (lowest, 2.0 * highest - lowest),
         };
         let (patch, start) = (self.patch(bases, lowest), casters.len());
+        let column = Column::new(&patch, lineup.star);
+        // A mote reaches past the star's rim by half a cell, which is a sixteenth of the disc's radius.
+        let reaches = |mote: &&Mote| -> bool { column.beyond(mote.centre, 1.07 * (mote.centre.z - column.depth)) == 0 };
+        let dust: Vec<Mote> = dust.iter().filter(reaches).copied().collect();
         for slot in from..start {
             let Reaching { caster: index, listed, ref slabs } = casters[slot];
             let caster = &lineup.casters[index];
             if caster.touches(&patch, 0.0) {
-                let slabs: Vec<Vec<Loop>> =
-                    slabs.iter().map(|loops| trim(loops, caster.bound(), &Column::new(&patch, lineup.star))).collect();
+                let slabs: Vec<Vec<Loop>> = slabs.iter().map(|loops| trim(loops, caster.bound(), &column)).collect();
                 if slabs.is_empty() || slabs.iter().any(|loops| !loops.is_empty()) {
                     casters.push(Reaching { caster: index, listed, slabs });
                 }
@@ -109,16 +113,16 @@ impl<'a> Binner<'a> {
             |one: &Reaching| -> bool { !one.slabs.is_empty() || lineup.gap(&lineup.casters[one.caster]) < FAR_GAP };
         let bare = |posed: Posed| -> bool { self.through_skin(at, size).triangles(posed).next().is_none() };
         if let Some(posed) = skin.filter(|_| size == UVec2::ONE && reaching.iter().any(near)) {
-            self.emit_on_skin(at, posed, reaching);
-        } else if reaching.is_empty() || skin.is_some_and(bare) {
+            self.emit_on_skin(at, posed, reaching, &dust);
+        } else if (reaching.is_empty() && dust.is_empty()) || skin.is_some_and(bare) {
             // It keeps full light.
         } else if size == UVec2::ONE {
-            self.emit(at, &patch, highest, reaching, &[]);
+            self.emit(at, &patch, highest, reaching, &dust, &[]);
         } else {
             let cut = if size.x >= size.y { UVec2::X } else { UVec2::Y } * (size / 2);
             let kept = UVec2::select(cut.cmpgt(UVec2::ZERO), cut, size);
-            self.bin(at, kept, casters, start);
-            self.bin(at + cut, size - cut, casters, start);
+            self.bin(at, kept, casters, start, &dust);
+            self.bin(at + cut, size - cut, casters, start, &dust);
         }
         casters.truncate(start);
     }
@@ -148,17 +152,25 @@ impl<'a> Binner<'a> {
         (places.len() <= most && !self.work.is_crammed()).then_some((posed, places))
     }
 
-    fn emit_on_skin(&mut self, at: UVec2, posed: Posed, casters: &[Reaching]) {
+    fn emit_on_skin(&mut self, at: UVec2, posed: Posed, casters: &[Reaching], dust: &[Mote]) {
         let skin: Vec<(usize, [f64; 2])> = self.through_skin(at, UVec2::ONE).triangles(posed).collect();
         if let Some([lowest, highest]) =
             skin.iter().map(|(_, depths)| *depths).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
         {
-            self.emit(at, &self.patch(self.bases(at, UVec2::ONE, 0.0), lowest), highest, casters, &skin);
+            self.emit(at, &self.patch(self.bases(at, UVec2::ONE, 0.0), lowest), highest, casters, dust, &skin);
         }
     }
 
     /// The tile's points lie from its `patch` up to `highest`.
-    fn emit(&mut self, at: UVec2, patch: &Patch, highest: f64, casters: &[Reaching], skin: &[(usize, [f64; 2])]) {
+    fn emit(
+        &mut self,
+        at: UVec2,
+        patch: &Patch,
+        highest: f64,
+        casters: &[Reaching],
+        dust: &[Mote],
+        skin: &[(usize, [f64; 2])],
+    ) {
         let (lineup, all) = (self.lineup, &self.lineup.casters);
         let (mut painter, mut places) = (Painter::Globes, Vec::new());
         for Reaching { caster, listed, slabs } in casters {
@@ -185,6 +197,10 @@ impl<'a> Binner<'a> {
                 painter = painter.max(Painter::Outlines);
             }
         }
+        for shell in dust.chunk_by(|a, b| a.shell == b.shell) {
+            places.push(self.work.dust(shell, self.origin));
+            painter = painter.max(Painter::Outlines);
+        }
         if places.is_empty() {
             return;
         }
@@ -202,7 +218,11 @@ impl<'a> Binner<'a> {
             let first = self.list(None, posed, skin.iter().step_by(stride).map(|(place, _)| *place));
             self.work.lists.extend([first, self.work.lists.len() as u32]);
             painter = Painter::Facets;
-        } else if lineup.star_sin() < SMALL_STAR && casters.iter().all(round) && (1..casters.len()).all(apart) {
+        } else if dust.is_empty()
+            && lineup.star_sin() < SMALL_STAR
+            && casters.iter().all(round)
+            && (1..casters.len()).all(apart)
+        {
             painter = if casters.len() == 1 { Painter::Round } else { Painter::Apart };
         }
         let work = &mut *self.work;

@@ -6,7 +6,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DVec3};
 
-use super::painter::Painter;
+use super::{
+    dust::{Mote, cell_of},
+    painter::Painter,
+};
 use crate::{
     outline::{Loop, Triangle, sides},
     shadow::{
@@ -69,7 +72,7 @@ pub(crate) struct PaintList {
     pub tiles: [Vec<Tile>; Painter::ALL.len()],
     /// Runs of places in `casters`, one run per tile, and runs of places of triangles in `data`.
     pub lists: Vec<u32>,
-    /// Ring steps, outline edges, triangles and tables of refracted light.
+    /// Ring steps, outline edges, triangles, motes and tables of refracted light.
     pub data: Vec<[f32; 4]>,
 }
 
@@ -147,6 +150,14 @@ impl PaintList {
     pub fn faceted(&mut self, place: u32, first: u32, lift: f64) -> u32 {
         let count = self.lists.len() as u32 - first;
         self.casters.push(GpuCaster { kind: 3, first, count, clearance: lift as f32, ..self.casters[place as usize] });
+        self.casters.len() as u32 - 1
+    }
+
+    /// The place of a caster that is these motes of one shell.
+    pub fn dust(&mut self, motes: &[Mote], origin: DVec3) -> u32 {
+        let (first, count, clearance) = (self.data.len() as u32, motes.len() as u32, cell_of(motes[0].shell) as f32);
+        self.data.extend(motes.iter().map(|mote| (mote.centre - origin).extend(mote.area).as_vec4().to_array()));
+        self.casters.push(GpuCaster { kind: 4, first, count, clearance, ..Zeroable::zeroed() });
         self.casters.len() as u32 - 1
     }
 

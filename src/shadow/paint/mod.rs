@@ -2,8 +2,8 @@
 
 pub(crate) mod atlas;
 pub(crate) mod binner;
+pub(crate) mod dust;
 pub(crate) mod list;
-
 pub(crate) mod painter;
 pub(crate) mod slice;
 pub(crate) mod trim;

@@ -12,7 +12,7 @@ pub(crate) enum Painter {
     /// Any ellipsoids, by chords of the star's disc.
     Globes,
     Rings,
-    /// Meshes and sheets by their outlines.
+    /// Meshes and sheets by their outlines, and dust.
     Outlines,
     /// Near ones by their triangles, and any casters on a skin.
     Facets,

@@ -4,6 +4,7 @@ use glam::{DMat3, UVec2};
 
 use super::{
     binner::{Binner, Reaching},
+    dust::{Swarm, shells},
     list::{Job, PaintList, Tile},
     painter::Painter,
 };
@@ -49,16 +50,22 @@ impl Painted {
         let square_from_texel = DMat3::from_scale(1.0 / ((rect.size * TILE).as_dvec2() - 1.0));
         let base_from_texel = fit.square_from_base.inverse() * square_from_texel;
         let (mut last, mut casters) = (std::mem::take(&mut self.outlines), Vec::new());
+        let (mut swarm, shells) = (Swarm::default(), shells(lineup));
         for (index, (caster, &detail)) in lineup.casters.iter().zip(details).enumerate() {
             let (listed, mut slabs) = (work.casters.len() as u32, Vec::new());
             if let Blocker::Outline(source, scale) = &caster.blocker {
                 let outline = Outline::reuse(&mut last, caster, source, *scale, detail);
                 slabs = outline.placed(caster, *scale);
                 self.outlines.push(outline);
-                slabs.iter().for_each(|loops| work.add_caster(caster, loops, origin, lineup));
-            } else {
+            }
+            if let Some(shell) = shells[index] {
+                swarm.add(shell, caster, slabs);
+                continue;
+            }
+            if slabs.is_empty() {
                 work.add_caster(caster, &[], origin, lineup);
             }
+            slabs.iter().for_each(|loops| work.add_caster(caster, loops, origin, lineup));
             casters.push(Reaching { caster: index, listed, slabs });
         }
 
@@ -74,7 +81,7 @@ impl Painted {
             shaded: vec![false; count],
             work,
         };
-        binner.bin(UVec2::ZERO, rect.size, &mut casters, 0);
+        binner.bin(UVec2::ZERO, rect.size, &mut casters, 0, &swarm.motes());
         let shaded = binner.shaded;
         let in_place = matches!(reason, Redraw::Drifted | Redraw::CastersChanged);
         let job = work.jobs.len() as u32;
