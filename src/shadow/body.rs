@@ -115,6 +115,15 @@ impl Body {
         self.caster_mask & receiver.receiver_mask != 0
     }
 
+    /// Whether it casts and receives as the other does, wherever each may stand.
+    pub(crate) fn is_alike(&self, other: &Self) -> bool {
+        let plain = |body: &Self| -> (u64, bool, [u32; 2], f64, Option<Star>) {
+            (body.id, body.casts_shadow, [body.caster_mask, body.receiver_mask], body.shadow_height, body.star)
+        };
+        plain(self) == plain(other)
+            && (&self.shape, &self.rings, &self.refraction) == (&other.shape, &other.rings, &other.refraction)
+    }
+
     pub(crate) fn receives(&self) -> bool {
         self.receives_shadow && self.star.is_none() && self.bound() > 0.0
     }

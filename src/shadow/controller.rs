@@ -6,11 +6,9 @@ use glam::DVec3;
 
 use super::{
     body::{Body, Part},
-    cache::{allocator::Layout, entry::SliceKey},
-    cull::{
-        pairs::{Pair, shades_within},
-        periodic::PeriodicTest,
-    },
+    cache::{allocator::Layout, entry::SliceKey, rest::Cast},
+    claims::{Claim, Needy, claim_slices},
+    cull::{pairs::shades_within, periodic::PeriodicTest},
     error::Error,
     fit::{
         coverage::Coverage,
@@ -19,14 +17,12 @@ use super::{
         viewpoint::{Sight, Viewpoint},
     },
     frame::{Frame, Settings},
-    lookup::Lookup,
     plan::{Plan, Stats},
     shade::Shade,
     store::Store,
     tier::{
         assessor::{Assessor, Verdict},
-        kinds::{Cause, Tier},
-        sharing::{Applicant, crowds},
+        kinds::Cause,
     },
 };
 
@@ -49,25 +45,6 @@ enum Goal {
     Pairs,
     Rectangles,
     Light,
-}
-
-/// A part of a receiver that needs texels.
-struct Needy<'a> {
-    key: SliceKey,
-    star: &'a Body,
-    body: &'a Body,
-    /// Its place among the frame's receivers, and its star's number.
-    places: [usize; 2],
-    lineup: Lineup,
-    cause: Cause,
-}
-
-/// One of a crowd.
-struct Member {
-    /// The key of their slice, and the member's centre from that of the slice.
-    first: SliceKey,
-    offset: DVec3,
-    lineup: Box<Lineup>,
 }
 
 impl Controller {
@@ -145,16 +122,19 @@ impl Controller {
         let running = frame.time != self.plan.time;
         self.start_plan(frame, &stars, receivers.len());
 
-        let (mut needy, mut casters) = (Vec::new(), Vec::new());
+        let (mut needy, mut claims, mut all_casters) = (Vec::new(), Vec::new(), Vec::new());
         let mut coverages = std::mem::take(&mut self.coverages);
         for (number, star) in stars.iter().map(|&star| &bodies[star]).enumerate() {
             for (nth, body) in receivers.iter().map(|&index| &bodies[index]).enumerate() {
-                casters.clear();
-                casters.extend(self.test.candidates(nth, number).map(|caster| &bodies[caster]));
+                let (first, candidates) = (all_casters.len(), self.test.candidates(nth, number));
                 // A lineup tests its casters again, so one alone is not worth testing first.
-                if casters.len() > 1 {
-                    casters.retain(|caster| shades_within(star, caster, body, settings.light_speed, [0.0; 2]));
-                }
+                let alone = candidates.clone().nth(1).is_none();
+                let shades = |caster: &&Body| -> bool {
+                    alone || shades_within(star, caster, body, settings.light_speed, [0.0; 2])
+                };
+                all_casters.extend(candidates.map(|caster| &bodies[caster]).filter(shades));
+                let casters = &all_casters[first..];
+                let cast = Cast { star, receiver: body, casters, light_speed: settings.light_speed };
                 let parts: &[Part] = match (&body.rings, casters.is_empty()) {
                     (Some(_), _) => &[Part::Solid, Part::Rings],
                     (None, false) => &[Part::Solid],
@@ -163,6 +143,13 @@ impl Controller {
                 for (camera, sight) in (0..views.len()).filter_map(|camera| Some((camera, sight(camera, body)?))) {
                     for &part in parts {
                         let key = SliceKey { camera, receiver: body.id, part, star: star.id };
+                        if (goal, sight) == (Goal::Light, Sight::Wide)
+                            && let Some((lineup, cause)) = self.store.sleep(&key, cast, &views[camera])
+                        {
+                            self.plan.add_pairs(key, lineup);
+                            claims.push(Claim::own(key, cause));
+                            continue;
+                        }
                         let coverage = coverages.remove(&key);
                         let last = self.store.get(&key).map(|stored| &stored.live.lineup);
                         let last = last.or(coverage.as_ref().map(|coverage| &coverage.lineup));
@@ -170,12 +157,7 @@ impl Controller {
                         else {
                             continue;
                         };
-                        let others = lineup.casters.iter().filter(|caster| caster.id != body.id);
-                        self.plan.pairs.extend(others.map(|caster| Pair {
-                            star: star.id,
-                            receiver: body.id,
-                            caster: caster.id,
-                        }));
+                        self.plan.add_pairs(key, &lineup);
                         match goal {
                             Goal::Pairs => {}
                             Goal::Rectangles => self.bound(
@@ -186,7 +168,8 @@ impl Controller {
                             ),
                             Goal::Light => {
                                 if let Some(cause) = self.shade_evenly(key, &lineup, sight) {
-                                    needy.push(Needy { key, star, body, places: [nth, number], lineup, cause });
+                                    let casters = first..all_casters.len();
+                                    needy.push(Needy { key, star, body, casters, lineup, cause });
                                 }
                             }
                         }
@@ -194,7 +177,12 @@ impl Controller {
                 }
             }
         }
-        self.shade_by_slices(needy, bodies, &views, running);
+        claims.extend(claim_slices(&mut self.store, needy, &all_casters, &views, &settings, running));
+        self.store.draw(&mut self.plan, &settings);
+        let shade = |claim: &Claim| -> Option<Shade> {
+            claim.shade(&self.store, &self.plan.slices, &mut self.assessor, &settings)
+        };
+        self.plan.shades.extend(claims.iter().filter_map(shade));
 
         let plan = &mut self.plan;
         plan.pairs.sort_unstable();
@@ -210,7 +198,6 @@ impl Controller {
     fn start_plan(&mut self, frame: &Frame, stars: &[usize], receivers: usize) {
         let (plan, test) = (&mut self.plan, &self.test);
         plan.shades.clear();
-        plan.slices.clear();
         plan.pairs.clear();
         plan.bounds.clear();
         plan.work.clear();
@@ -247,75 +234,5 @@ impl Controller {
         };
         self.plan.shades.push(Shade::even(key, lineup, &even, cause));
         None
-    }
-
-    /// Gives the needy their slices, shared or their own, and falls back to a tier without texels where there is no room.
-    fn shade_by_slices(&mut self, needy: Vec<Needy>, bodies: &[Body], views: &[Viewpoint], running: bool) {
-        let settings = self.settings;
-        let applicants = needy.iter().map(|one| Applicant {
-            group: (one.key.camera, one.key.star),
-            body: one.body,
-            lineup: &one.lineup,
-        });
-        // For each, the first member of its crowd.
-        let mut firsts: Vec<Option<(SliceKey, DVec3)>> = vec![None; needy.len()];
-        for crowd in crowds(applicants, settings.light_speed) {
-            let Needy { key, star, body, places: [nth, number], .. } = needy[crowd.members[0]];
-            let (space, last) = (crowd.space(body), self.store.get(&key).map(|stored| &stored.live.lineup));
-            let own = &needy[crowd.members[0]].lineup;
-            let casters = self.test.candidates(nth, number).map(|caster| &bodies[caster]);
-            let casters = casters.filter(|caster| own.casters.iter().any(|known| known.id == caster.id));
-            if let Some(lineup) = Lineup::new(star, &space, Part::Solid, casters, last, &settings) {
-                let view = views[key.camera].in_frame(body.centre(), lineup.light_from_world);
-                self.store.ask(key, Lineup { shared: true, ..lineup }, &view, &settings, running);
-                crowd.members.iter().for_each(|&member| firsts[member] = Some((key, body.centre())));
-            }
-        }
-        // Only a member of a crowd still needs its own lineup, since the store has the others'.
-        let ask = |(mut one, first): (Needy, Option<(SliceKey, DVec3)>)| -> (SliceKey, Cause, Option<Member>) {
-            if let Some((first, centre)) = first {
-                return (
-                    one.key,
-                    Cause::Crowd,
-                    Some(Member { first, offset: one.body.centre() - centre, lineup: Box::new(one.lineup) }),
-                );
-            }
-            let view = views[one.key.camera].in_frame(one.body.centre(), one.lineup.light_from_world);
-            one.lineup.add_skin(one.body, &view);
-            self.store.ask(one.key, one.lineup, &view, &settings, running);
-            (one.key, one.cause, None)
-        };
-        let asked: Vec<_> = needy.into_iter().zip(firsts).map(ask).collect();
-        self.store.draw(&mut self.plan, &settings);
-
-        for (key, cause, member) in &asked {
-            let Some(stored) = self.store.get(member.as_ref().map_or(key, |member| &member.first)) else { continue };
-            let (offset, lineup) =
-                member.as_ref().map_or((DVec3::ZERO, &stored.live.lineup), |member| (member.offset, &*member.lineup));
-            if let Some((slice, map)) = &stored.listed {
-                // Half the budget is for age. The other half grows with the square of the texels' size.
-                let coarseness = (self.plan.slices[*slice].resolution.min(1.0) * settings.resolution).powi(-2);
-                self.plan.shades.push(Shade {
-                    camera: key.camera,
-                    receiver: key.receiver,
-                    part: key.part,
-                    star: key.star,
-                    tier: if member.is_some() { Tier::Shared } else { Tier::Own },
-                    cause: *cause,
-                    light: None,
-                    slice: Some(*slice),
-                    flat: lineup.surface.is_flat(),
-                    error: if lineup.lacks_skin() {
-                        1.0
-                    } else {
-                        (settings.error_budget / 2.0 * (1.0 + coarseness)).min(1.0)
-                    },
-                    lookup: Lookup::Sliced(map.clone(), offset),
-                });
-            } else if stored.live.fit.is_some() {
-                let even = self.assessor.approximate(lineup, key.receiver);
-                self.plan.shades.push(Shade::even(*key, lineup, &even, Cause::NoRoom));
-            }
-        }
     }
 }

@@ -5,6 +5,7 @@
 
 mod body;
 mod cache;
+mod claims;
 mod controller;
 mod cull;
 mod error;

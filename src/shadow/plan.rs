@@ -6,6 +6,7 @@ use super::{
     body::Part,
     cache::{allocator::Layout, entry::SliceKey, redraw::Redraw},
     cull::pairs::Pair,
+    fit::lineup::Lineup,
     frame::MAX_STARS,
     lookup::{ReceiverUniform, TableEntry},
     paint::list::PaintList,
@@ -50,6 +51,11 @@ fn run_of<T>(items: &[T], key: impl Fn(&T) -> SliceKey, wanted: (usize, u64, Par
 }
 
 impl Plan {
+    pub(crate) fn add_pairs(&mut self, SliceKey { star, receiver, .. }: SliceKey, lineup: &Lineup) {
+        let others = lineup.casters.iter().filter(|caster| caster.id != receiver);
+        self.pairs.extend(others.map(|caster| Pair { star, receiver, caster: caster.id }));
+    }
+
     /// The shades of one part of a receiver: one for each star that is hidden from some of it.
     pub fn shades_of(&self, camera: usize, receiver: u64, part: Part) -> &[Shade] {
         &self.shades[run_of(&self.shades, Shade::key, (camera, receiver, part))]

@@ -10,6 +10,7 @@ use super::{
         budget::defer,
         entry::{CachedSlice, Drawn, SliceKey},
         packing::Packing,
+        rest::{Cast, Rest},
     },
     fit::{lineup::Lineup, viewpoint::Viewpoint},
     frame::Settings,
@@ -17,6 +18,7 @@ use super::{
     paint::slice::Painted,
     plan::Plan,
     slice::Slice,
+    tier::kinds::Cause,
 };
 
 pub(crate) struct Stored {
@@ -26,6 +28,10 @@ pub(crate) struct Stored {
     painted: Painted,
     /// Whether this frame has asked for it.
     wanted: bool,
+    /// Set while it sleeps.
+    rest: Option<Rest>,
+    /// Whether it has slept through this frame, so that the last plan still describes it.
+    slept: bool,
 }
 
 pub(crate) struct Store {
@@ -42,23 +48,43 @@ impl Store {
         self.slices.get(key).map(Box::as_ref)
     }
 
-    /// Keeps a slice alive through this frame. `view` is in the lineup's light frame.
-    pub fn ask(&mut self, key: SliceKey, lineup: Lineup, view: &Viewpoint, settings: &Settings, running: bool) {
+    /// Keeps a slice alive through this frame. `view` is in the lineup's light frame. `rest` is called with a leeway if
+    /// the slice may sleep from now on.
+    pub fn ask(
+        &mut self,
+        key: SliceKey,
+        lineup: Lineup,
+        view: &Viewpoint,
+        settings: &Settings,
+        running: bool,
+        rest: impl FnOnce(f64) -> Option<Rest>,
+    ) {
         let layer = self.packing.allocator.layout.texels().as_dvec2();
         match self.slices.get_mut(&key) {
             Some(stored) => {
-                stored.live.update(lineup, view, settings, layer, running);
-                stored.wanted = true;
+                stored.rest = stored.live.update(lineup, view, settings, layer, running).and_then(rest);
+                (stored.wanted, stored.slept) = (true, false);
             }
             None => {
-                let live = CachedSlice::new(lineup, view, settings, layer);
-                self.slices
-                    .insert(key, Box::new(Stored { live, listed: None, painted: Painted::default(), wanted: true }));
+                let (live, painted) = (CachedSlice::new(lineup, view, settings, layer), Painted::default());
+                let stored = Stored { live, listed: None, painted, wanted: true, rest: None, slept: false };
+                self.slices.insert(key, Box::new(stored));
             }
         }
     }
 
+    /// Keeps a slice as it is through this frame, if nothing has happened that wakes it. `view` is in the world's axes.
+    pub fn sleep(&mut self, key: &SliceKey, cast: Cast, view: &Viewpoint) -> Option<(&Lineup, Cause)> {
+        let Stored { live, wanted, rest, slept, .. } = &mut **self.slices.get_mut(key)?;
+        let cause = rest.as_ref().filter(|rest| rest.holds_for(cast))?.cause;
+        let view = view.in_frame(cast.receiver.centre(), live.lineup.light_from_world);
+        live.coverage.holds_view(&live.lineup, &view).then_some(())?;
+        (live.view, live.redraw, *wanted, *slept) = (view, None, true, true);
+        Some((&live.lineup, cause))
+    }
+
     /// Drops the slices that were not asked for, places the rest, and writes the work for those that must be drawn.
+    /// The plan still has the last frame's slices.
     pub fn draw(&mut self, plan: &mut Plan, settings: &Settings) {
         self.slices.retain(|_, stored| {
             if !stored.wanted {
@@ -69,8 +95,9 @@ impl Store {
         let mut all: Vec<&mut CachedSlice> = self.slices.values_mut().map(|stored| &mut stored.live).collect();
         self.packing.place(&mut all, settings.resolution);
         plan.stats.slices_waiting = defer(&mut all, settings.texel_budget);
+        let mut described = std::mem::replace(&mut plan.slices, Vec::with_capacity(all.len())).into_iter().enumerate();
         for (&key, stored) in &mut self.slices {
-            let Stored { live, listed, painted, .. } = &mut **stored;
+            let Stored { live, listed, painted, slept, .. } = &mut **stored;
             let Some((fit, rect)) = live.fit.zip(live.rect) else {
                 (live.drawn, *listed) = (None, None);
                 continue;
@@ -80,6 +107,13 @@ impl Store {
                 painted.paint(&mut plan.work, &live.lineup, &details, &fit, rect, reason);
                 let (lineup, texels) = (live.lineup.clone(), plan.work.texels() - before);
                 live.drawn = Some(Drawn { lineup, time: plan.time, reason, slid: DVec2::ZERO, texels });
+            }
+            if let Some((place, _)) = listed.as_mut().filter(|_| *slept && live.redraw.is_none())
+                && let Some((_, last)) = described.find(|(own, _)| own == place)
+            {
+                *place = plan.slices.len();
+                plan.slices.push(Slice { rectangles: live.coverage.rectangles(&live.view), redrawn: false, ..last });
+                continue;
             }
             *listed = Slice::describe(key, live, settings.resolution).zip(live.drawn.as_ref()).map(|(slice, drawn)| {
                 plan.slices.push(slice);

@@ -11,6 +11,7 @@ mod near;
 mod output;
 mod program;
 mod reference;
+mod sleep;
 mod suite;
 mod tiers;
 mod window;

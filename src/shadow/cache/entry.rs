@@ -8,13 +8,7 @@ use super::{
 };
 use crate::shadow::{
     body::Part,
-    fit::{
-        coverage::{Cell, Coverage},
-        lineup::Lineup,
-        matrix::Fit,
-        outline::Detail,
-        viewpoint::Viewpoint,
-    },
+    fit::{cell::Cell, coverage::Coverage, lineup::Lineup, matrix::Fit, outline::Detail, viewpoint::Viewpoint},
     frame::Settings,
 };
 
@@ -30,6 +24,10 @@ const SLIDE_FRAMES: f64 = 32.0;
 /// A camera inside its receiver can ask for any resolution. A slice gets at most this many texels per pixel:
 /// what a volume asks for a full picture, (2.5 / 0.65)² = 15, with the slack of a fit on all four sides, 1.22² = 1.5.
 const MOST_TEXELS: f64 = 24.0;
+/// A slice sleeps until its shadows may have moved by this share of a pixel, or of what is left of their tolerance.
+const LEEWAY: f64 = 0.125;
+/// It falls asleep if that would take at least this many frames, which pays for the copies that sleep needs.
+const SLEEP_FRAMES: f64 = 16.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SliceKey {
@@ -74,12 +72,21 @@ impl CachedSlice {
     }
 
     /// `running` says whether the clock has moved. If not, a caster has been put elsewhere, and is not followed.
-    pub fn update(&mut self, lineup: Lineup, view: &Viewpoint, settings: &Settings, layer: DVec2, running: bool) {
+    ///
+    /// Returns a leeway if it may sleep.
+    pub fn update(
+        &mut self,
+        lineup: Lineup,
+        view: &Viewpoint,
+        settings: &Settings,
+        layer: DVec2,
+        running: bool,
+    ) -> Option<f64> {
         let last = std::mem::replace(&mut self.lineup, lineup);
         (self.view, self.redraw, self.wear) = (*view, None, 0.0);
         let slid = running && self.slide(&last);
         // A fit that outlives a caster would hold the place of its shadow for nothing.
-        let bereft = last.casters.iter().any(|caster| self.lineup.find(caster).is_none());
+        let bereft = self.lineup.is_bereft(&last);
         let outdated = bereft || !self.coverage.holds_for(&self.lineup, view);
         if outdated {
             self.coverage = Coverage::new(&self.lineup, view, Coverage::SLACK, &[], settings.error_budget);
@@ -87,11 +94,22 @@ impl CachedSlice {
         if (slid || outdated) && !self.still_fits() {
             let lead = |drift: f64| -> f64 { if drift.is_finite() && !slid { drift * LEAD_FRAMES } else { 0.0 } };
             let leads: Vec<f64> = self.lineup.drifts(&last).map(lead).collect();
-            return self.refit(view, &leads, settings, layer);
+            self.refit(view, &leads, settings, layer);
+            return None;
         }
         if let Some(drawn) = &self.drawn {
             (self.redraw, self.wear) = self.staleness(drawn);
         }
+        if slid || self.redraw.is_some() { None } else { self.leeway(&last) }
+    }
+
+    /// How far its shadows may move unwatched, if they have been slow enough since `last`.
+    fn leeway(&self, last: &Lineup) -> Option<f64> {
+        let pixel = self.lineup.surface.distance(self.view.eye) / self.view.focal;
+        let tolerance = self.tolerances().fold(self.coverage.skin_tolerance, f64::min);
+        let leeway = LEEWAY * pixel.min(tolerance * (1.0 - self.wear));
+        let mut steps = self.lineup.drifts(last).chain([self.lineup.skin_drift(last)]);
+        steps.all(|step| step * SLEEP_FRAMES < leeway).then_some(leeway)
     }
 
     /// Moves the fit with the shadows, if they move together and fast.
@@ -139,7 +157,7 @@ impl CachedSlice {
 
     /// Why it is due, and its wear.
     fn staleness(&self, drawn: &Drawn) -> (Option<Redraw>, f64) {
-        let mut changed = drawn.lineup.casters.iter().any(|caster| self.lineup.find(caster).is_none());
+        let mut changed = self.lineup.is_bereft(&drawn.lineup);
         let mut wear = self.lineup.skin_drift(&drawn.lineup) / self.coverage.skin_tolerance.min(f64::MAX);
         for (drift, tolerance) in self.lineup.drifts_beyond(&drawn.lineup, drawn.slid).zip(self.tolerances()) {
             changed |= drift.is_infinite() && tolerance.is_finite();
@@ -151,10 +169,7 @@ impl CachedSlice {
     /// How closely each caster's shadow must be drawn.
     pub fn details(&self) -> impl Iterator<Item = Detail> {
         let (coverage, exact) = (&self.coverage, Detail { tolerance: 0.0, grain: 0.0 });
-        self.lineup
-            .casters
-            .iter()
-            .map(move |caster| coverage.lineup.find(caster).map_or(exact, |index| coverage.details[index]))
+        self.lineup.places_in(&coverage.lineup).map(move |place| place.map_or(exact, |place| coverage.details[place]))
     }
 
     fn tolerances(&self) -> impl Iterator<Item = f64> {

@@ -5,3 +5,4 @@ pub(crate) mod budget;
 pub(crate) mod entry;
 pub(crate) mod packing;
 pub(crate) mod redraw;
+pub(crate) mod rest;

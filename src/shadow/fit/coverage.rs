@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::{
     caster::{Blocker, Caster},
+    cell::{Cell, Demand, TEXEL_PIXELS},
     column::Column,
     lineup::Lineup,
     outline::Detail,
@@ -12,9 +13,6 @@ use super::{
     viewpoint::{Frustum, Viewpoint},
 };
 
-/// The texel size, in pixels, that draws a sharp edge within a pixel of its place: filtering spreads it by a
-/// texel along each axis, which is 0.65 √2 = 0.92 pixels on the diagonal.
-pub(super) const TEXEL_PIXELS: f64 = 0.65;
 /// A shadow may lag by this share of a pixel: half of the half pixel by which a pixel's centre already rounds an edge.
 const LAG_PIXELS: f64 = 0.25;
 /// Ground lit more obliquely than this sine, 5.7°, gets no more texels for it. It has a tenth of full light, so by
@@ -56,43 +54,6 @@ const SMALL_SHADOW: f64 = 50.0;
 /// However soft the shadow, a receiver that is large on screen gets this many texels a side. Zoomed in on a small
 /// part of a penumbra, they show its finer structure, such as the edge of the umbra.
 const AMPLE: f64 = 160.0;
-
-/// A piece of the surface that a slice must hold.
-pub(crate) struct Cell {
-    /// In base coordinates.
-    pub corners: [DVec2; 8],
-    pub centre: DVec2,
-    /// The least and greatest corner of a box that holds its shadows, where that cuts it down.
-    pub limit: Option<[DVec2; 2]>,
-    /// `None` deep in an umbra, where any texel will do.
-    pub demand: Option<Demand>,
-}
-
-pub(crate) struct Demand {
-    pub point: DVec3,
-    pub normal: DVec3,
-    /// The steps along the surface for a unit of each base coordinate.
-    pub steps: [DVec3; 2],
-    sight: DVec3,
-    /// How far the sight line may turn against the surface.
-    pub wobble: f64,
-    pub pixels_per_length: f64,
-    /// The texel size across the light that keeps the penumbra within the error budget.
-    pub smooth: f64,
-    /// The texels along a side of the slice that it gets in any case, if it has as many pixels.
-    pub ample: f64,
-    star_sin: f64,
-}
-
-impl Demand {
-    /// The length of a step in base coordinates: in pixels, and across the light.
-    pub fn measure(&self, base: DVec2) -> (f64, f64) {
-        let step = self.steps[0] * base.x + self.steps[1] * base.y;
-        let length = step.length();
-        let on_screen = (step.cross(self.sight).length() + self.wobble * length).min(length);
-        (on_screen * self.pixels_per_length, step.truncate().length() + step.z.abs() * self.star_sin)
-    }
-}
 
 /// A part of the surface: a square of its domain by its middle and half its side, or a scrap of its skin.
 #[derive(Clone, Copy)]
@@ -188,15 +149,17 @@ impl Coverage {
     }
 
     pub fn holds_for(&self, lineup: &Lineup, view: &Viewpoint) -> bool {
-        let moved = view.eye.distance(self.view.eye) + lineup.surface.drift(&self.lineup.surface);
-        let within = |(caster, drift): (&Caster, f64)| -> bool {
-            self.lineup.find(caster).is_some_and(|i| drift <= self.pads[i])
-        };
-        moved <= self.frustum.shift
+        let within = |(place, drift): (Option<usize>, f64)| -> bool { place.is_some_and(|i| drift <= self.pads[i]) };
+        self.holds_view(lineup, view)
             && lineup.skin_drift(&self.lineup) <= self.skin_pad
+            && lineup.places_in(&self.lineup).zip(lineup.drifts(&self.lineup)).all(within)
+    }
+
+    /// The same, for shadows that are known to be within their slack.
+    pub fn holds_view(&self, lineup: &Lineup, view: &Viewpoint) -> bool {
+        view.eye.distance(self.view.eye) + lineup.surface.drift(&self.lineup.surface) <= self.frustum.shift
             && view.turned(&self.view) <= self.frustum.turn
             && (view.focal / self.view.focal - 1.0).abs() < 0.02
-            && lineup.casters.iter().zip(lineup.drifts(&self.lineup)).all(within)
     }
 
     /// Rectangles of the picture that hold every shadow, for a view that the coverage holds for.

@@ -194,9 +194,18 @@ impl Lineup {
         self.casters.iter().map(|caster| caster.blur(DVec3::ZERO, self.surface.bound)).fold(f64::INFINITY, f64::min)
     }
 
-    /// The caster with the same key as `other`.
-    pub fn find(&self, other: &Caster) -> Option<usize> {
-        self.casters.binary_search_by_key(&other.key(), Caster::key).ok()
+    /// For each caster, the place of the same one in `other`.
+    pub fn places_in<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Option<usize>> + 'a {
+        let mut theirs = other.casters.iter().map(Caster::key).enumerate().peekable();
+        self.casters.iter().map(move |caster| {
+            while theirs.next_if(|&(_, key)| key < caster.key()).is_some() {}
+            theirs.next_if(|&(_, key)| key == caster.key()).map(|(place, _)| place)
+        })
+    }
+
+    /// Whether it has lost a caster since `old`.
+    pub fn is_bereft(&self, old: &Self) -> bool {
+        old.places_in(self).any(|place| place.is_none())
     }
 
     /// How far each caster's shadow has moved over the surface since `old`: infinite for a new caster.
@@ -211,8 +220,8 @@ impl Lineup {
         let lean = (self.star.radius + surface.bound) / self.star.centre.z;
         let ground = surface.drift(&old.surface);
         let growth = (self.star_sin() - old.star_sin()).abs();
-        self.casters.iter().map(move |caster| {
-            let Some(was) = old.find(caster).filter(|_| self.limb_darkening == old.limb_darkening) else {
+        self.casters.iter().zip(self.places_in(old)).map(move |(caster, was)| {
+            let Some(was) = was.filter(|_| self.limb_darkening == old.limb_darkening) else {
                 return f64::INFINITY;
             };
             let (was, still) = (&old.casters[was], ground + growth * (caster.centre().length() + surface.bound));
@@ -240,10 +249,11 @@ impl Lineup {
 
     /// The step in base coordinates that its shadows in sight have taken since `old`, if they move together.
     pub fn common_step(&self, old: &Self, in_sight: impl Iterator<Item = bool>) -> Option<DVec2> {
-        let step = |(caster, _): (&Caster, bool)| -> Option<DVec2> {
-            Some(self.spot(caster)? - old.spot(&old.casters[old.find(caster)?])?)
+        let step = |(caster, was): (&Caster, Option<usize>)| -> Option<DVec2> {
+            Some(self.spot(caster)? - old.spot(&old.casters[was?])?)
         };
-        let mut steps = self.casters.iter().zip(in_sight).filter(|(_, seen)| *seen).map(step);
+        let matched = self.casters.iter().zip(self.places_in(old));
+        let mut steps = matched.zip(in_sight).filter(|(_, seen)| *seen).map(|(pair, _)| step(pair));
         let lead = steps.next()?.filter(|_| self.skin.is_none())?;
         steps.all(|own| own.is_some_and(|own| own.distance(lead) < 0.5 * lead.length())).then_some(lead)
     }

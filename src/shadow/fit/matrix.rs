@@ -3,7 +3,7 @@
 use glam::{DMat2, DMat3, DVec2, DVec3};
 
 use super::{
-    coverage::{Cell, Demand, TEXEL_PIXELS},
+    cell::{Cell, Demand, TEXEL_PIXELS},
     surface::{Geometry, TexelSurface},
     viewpoint::Viewpoint,
 };

@@ -1,6 +1,7 @@
 //! What a slice must hold, how finely, and through which matrix.
 
 pub(crate) mod caster;
+pub(crate) mod cell;
 pub(crate) mod column;
 pub(crate) mod coverage;
 pub(crate) mod lineup;
