@@ -21,32 +21,42 @@ impl Cast<'_> {
     }
 }
 
-pub(crate) struct Rest {
-    bodies: Vec<(Body, DVec3)>,
-    /// The radius about the receiver that holds it and its casters.
-    reach: f64,
-    /// How far a shadow may move over the receiver before the slice wakes.
+/// A body as it stood.
+struct Stance {
+    body: Body,
+    place: DVec3,
+    /// How far it may move.
     leeway: f64,
+}
+
+impl Stance {
+    fn holds_for(&self, body: &Body, place: DVec3) -> bool {
+        let [now, then] = [body, &self.body].map(|body| DVec4::from(body.orientation).normalize());
+        place.distance(self.place) + 2.0 * now.distance(then) * body.bound() < self.leeway && body.is_alike(&self.body)
+    }
+}
+
+pub(crate) struct Rest {
+    stances: Vec<Stance>,
     pub cause: Cause,
 }
 
 impl Rest {
+    /// `leeway` is how far a shadow may move over the receiver before the slice wakes.
     pub fn new(cast: Cast, leeway: f64, cause: Cause) -> Self {
-        let reach = cast.seen().skip(1).map(|(body, place)| place.length() + body.bound()).fold(0.0, f64::max);
-        Self { bodies: cast.seen().map(|(body, place)| (body.clone(), place)).collect(), reach, leeway, cause }
+        // The star, the receiver and a caster may each spend a third.
+        let stance =
+            |(body, place): (&Body, DVec3)| -> Stance { Stance { body: body.clone(), place, leeway: leeway / 3.0 } };
+        let mut stances: Vec<Stance> = cast.seen().map(stance).collect();
+        // The star moves shadows only as its rays turn.
+        let reach = stances[1..].iter().map(|stance| stance.place.length() + stance.body.bound()).fold(0.0, f64::max);
+        stances[0].leeway *= stances[0].place.length() / reach;
+        Self { stances, cause }
     }
 
     /// Whether they are the same bodies, and have hardly moved.
     pub fn holds_for(&self, cast: Cast) -> bool {
-        // The star, the receiver and a caster may each spend a third.
-        let still = |(place, ((body, at), (old, was))): (usize, ((&Body, DVec3), &(Body, DVec3)))| -> bool {
-            let turn = DVec4::from(body.orientation).normalize().distance(DVec4::from(old.orientation).normalize());
-            let moved = match place {
-                0 => at.distance(*was) * self.reach / was.length(),
-                _ => at.distance(*was) + 2.0 * turn * body.bound(),
-            };
-            moved < self.leeway / 3.0 && body.is_alike(old)
-        };
-        cast.casters.len() + 2 == self.bodies.len() && cast.seen().zip(&self.bodies).enumerate().all(still)
+        cast.casters.len() + 2 == self.stances.len()
+            && cast.seen().zip(&self.stances).all(|((body, place), stance)| stance.holds_for(body, place))
     }
 }
