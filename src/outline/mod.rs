@@ -12,6 +12,6 @@ pub use error::OutlineError;
 pub(crate) use facets::{Branch, Facets, LEAF, Triangle, normal_of};
 pub(crate) use loops::{Loop, sides, winding};
 pub use mesh::Mesh;
-pub(crate) use scan::{deepest, halftone, spans};
+pub(crate) use scan::{deepest, halftone, intricacy, spans};
 pub use sheet::Sheet;
 pub(crate) use simplify::simplify;

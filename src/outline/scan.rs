@@ -52,12 +52,18 @@ pub(crate) fn deepest(loops: &[Loop]) -> u32 {
     lines.iter().flatten().map(|(_, winding)| winding.unsigned_abs()).max().unwrap_or(0)
 }
 
+/// Their corners, and the cells that their sides cross. Long, thin bars have few corners, but cost as much to paint as
+/// many, and beat against the painter's chords.
+pub(crate) fn intricacy(loops: &[Loop], cell: f64) -> f64 {
+    loops.iter().flat_map(|path| sides(path)).map(|(a, b)| 1.0 + (b - a).truncate().length() / cell).sum()
+}
+
 /// One rectangle for each cell of a grid, with the area and the centroid of what the loops cover there. Blurred over
-/// several cells, that hides as much as they do, however thin their parts. `None` if it saves few corners.
+/// several cells, that hides as much as they do, however thin their parts. `None` if they are no more intricate than that.
 pub(crate) fn halftone(loops: &[Loop], cell: f64) -> Option<Vec<Loop>> {
     let (low, high) = extent(loops);
     let size = ((high - low) / cell).floor() + 1.0;
-    if 8.0 * size.element_product() > loops.iter().map(Vec::len).sum::<usize>() as f64 {
+    if 8.0 * size.element_product() > intricacy(loops, cell) {
         return None;
     }
     let (columns, step) = (size.x as usize, cell / LINES_PER_CELL as f64);
@@ -105,6 +111,6 @@ mod tests {
         let area: f64 = dots.iter().flat_map(|dot| sides(dot)).map(|(a, b)| a.cross(*b).z / 2.0).sum();
         assert!(dots.len() < 100 && (area - 0.3).abs() < 1e-6, "{area}");
         assert_eq!((deepest(&bars), deepest(&dots)), (2, 1));
-        assert_eq!(halftone(&bars[..40], 0.125), None);
+        assert_eq!(halftone(&bars[..4], 0.125), None);
     }
 }

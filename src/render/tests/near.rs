@@ -123,16 +123,20 @@ fn a_lattice_takes_as_much_light_however_thin_its_bars() {
     let noise: String =
         (1..=301 * 300).map(|cell| if cell % 301 == 0 { '\n' } else { ['#', '.'][rng.usize(..2)] }).collect();
     let mut studio = Studio::of("near/docked.toml");
-    for (tiles, count) in [(slats(40), 40.0), (slats(200), 200.0), (slats(1000), 1000.0), (noise, 300.0)] {
+    let slatted =
+        [(40, 0.0), (200, 0.0), (1000, 0.0), (1400, 1.0)].map(|(count, turn)| (slats(count), count as f64, turn));
+    for (tiles, count, turn) in slatted.into_iter().chain([(noise, 300.0, 0.0)]) {
         studio.restage(&format!(
             "[[body]]\nname = 'A'\nradius_km = 100\n[[body]]\nname = 'B'\ntiles = \"\"\"\n{tiles}\"\"\"\ntile_km = {}\n\
-             position_km = [400, 0, 0]\npole = [1, 0, 0]\n{}",
+             position_km = [400, 0, 0]\npole = [1, 0, 0]\nprime = [0, 1, {turn}]\n{}",
             4.0 / count,
             view(DVec3::X * 100.0, DVec3::X * 10.0)
         ));
         // It is wider than the Sun's disc, which it half covers.
-        let light = middle(&studio.light()).y;
-        assert!((light - 0.5).abs() < 0.01, "{count}: {light}");
+        let picture = studio.light();
+        for light in (0..15 * 15).map(|pixel| picture[(121 + pixel % 15, 89 + pixel / 15)][1]) {
+            assert!((light - 0.5).abs() < 0.01, "{count}: {light}");
+        }
     }
 }
 

@@ -3,12 +3,14 @@
 use glam::{DMat3, DVec3};
 
 use super::caster::{Caster, Outlined};
-use crate::outline::{Loop, deepest, halftone, sides, simplify};
+use crate::outline::{Loop, deepest, halftone, intricacy, sides, simplify};
 
 /// The slice pass counts windings modulo 32. Rays from the star's rim may meet a few more layers than were measured.
 const DEEPEST: u32 = 20;
-/// An outline with fewer corners is cheap as it is.
-const FEW_CORNERS: usize = 1024;
+/// A less intricate outline is cheap as it is.
+const PLAIN: f64 = 1024.0;
+/// The direction of the chords in the light frame, as in `shaders/paint/tiles.wgsl`.
+const CHORD: DVec3 = DVec3::new(0.92, -0.39, 0.0);
 
 /// How closely a caster's shadow must be drawn, in lengths across the light.
 #[derive(Clone, Copy, Debug)]
@@ -68,14 +70,18 @@ impl Outline {
             |loops: &[Loop]| -> Vec<Loop> { loops.iter().filter_map(|path| simplify(path, measure, stray)).collect() };
         let loops = thin(whole);
 
-        // Askew, so that few straight edges lie along a scan line.
-        let (x, y) = toward.any_orthonormal_pair();
-        let body_from_scan = DMat3::from_cols(x, y, toward) * DMat3::from_rotation_z(0.4);
+        // Askew, so that few straight edges lie along a scan line, and no row of dots along a chord.
+        let ((x, y), chord) = (toward.any_orthonormal_pair(), caster.light_from_body.transpose() * CHORD);
+        let along_chords = (2.0 * (chord.dot(y).atan2(chord.dot(x)) - 0.4)).sin().abs() < 0.4;
+        let body_from_scan =
+            DMat3::from_cols(x, y, toward) * DMat3::from_rotation_z(if along_chords { 0.95 } else { 0.4 });
         let for_scan = |loops: &[Loop]| -> Vec<Loop> { mapped(loops, |corner| body_from_scan.transpose() * corner) };
         let corners = |loops: &[Loop]| -> usize { loops.iter().map(Vec::len).sum() };
         let shallow =
             |loops: &[Loop]| -> bool { corners(loops) < 3 * DEEPEST as usize || deepest(&for_scan(loops)) <= DEEPEST };
-        let dots = (corners(&loops) > FEW_CORNERS).then(|| halftone(&for_scan(&loops), grain)).flatten();
+        let dots = Some(for_scan(&loops))
+            .filter(|flat| intricacy(flat, grain) > PLAIN)
+            .and_then(|flat| halftone(&flat, grain));
         let slabs = match (dots, source) {
             (Some(dots), _) => vec![mapped(&dots, |corner| body_from_scan * corner)],
             (_, Outlined::Mesh(mesh)) if !shallow(&loops) => {
