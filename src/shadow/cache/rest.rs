@@ -22,14 +22,14 @@ impl Cast<'_> {
 }
 
 /// A body as it stood.
-struct Stance {
+struct Sleeper {
     body: Body,
     place: DVec3,
     /// How far it may move.
     leeway: f64,
 }
 
-impl Stance {
+impl Sleeper {
     fn holds_for(&self, body: &Body, place: DVec3) -> bool {
         let [now, then] = [body, &self.body].map(|body| DVec4::from(body.orientation).normalize());
         place.distance(self.place) + 2.0 * now.distance(then) * body.bound() < self.leeway && body.is_alike(&self.body)
@@ -37,7 +37,7 @@ impl Stance {
 }
 
 pub(crate) struct Rest {
-    stances: Vec<Stance>,
+    sleepers: Vec<Sleeper>,
     pub cause: Cause,
 }
 
@@ -45,18 +45,19 @@ impl Rest {
     /// `leeway` is how far a shadow may move over the receiver before the slice wakes.
     pub fn new(cast: Cast, leeway: f64, cause: Cause) -> Self {
         // The star, the receiver and a caster may each spend a third.
-        let stance =
-            |(body, place): (&Body, DVec3)| -> Stance { Stance { body: body.clone(), place, leeway: leeway / 3.0 } };
-        let mut stances: Vec<Stance> = cast.seen().map(stance).collect();
+        let sleeper =
+            |(body, place): (&Body, DVec3)| -> Sleeper { Sleeper { body: body.clone(), place, leeway: leeway / 3.0 } };
+        let mut sleepers: Vec<Sleeper> = cast.seen().map(sleeper).collect();
         // The star moves shadows only as its rays turn.
-        let reach = stances[1..].iter().map(|stance| stance.place.length() + stance.body.bound()).fold(0.0, f64::max);
-        stances[0].leeway *= stances[0].place.length() / reach;
-        Self { stances, cause }
+        let reach =
+            sleepers[1..].iter().map(|sleeper| sleeper.place.length() + sleeper.body.bound()).fold(0.0, f64::max);
+        sleepers[0].leeway *= sleepers[0].place.length() / reach;
+        Self { sleepers, cause }
     }
 
     /// Whether they are the same bodies, and have hardly moved.
     pub fn holds_for(&self, cast: Cast) -> bool {
-        cast.casters.len() + 2 == self.stances.len()
-            && cast.seen().zip(&self.stances).all(|((body, place), stance)| stance.holds_for(body, place))
+        cast.casters.len() + 2 == self.sleepers.len()
+            && cast.seen().zip(&self.sleepers).all(|((body, place), sleeper)| sleeper.holds_for(body, place))
     }
 }
