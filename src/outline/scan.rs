@@ -33,16 +33,18 @@ fn scan(loops: &[Loop], bottom: f64, step: f64, count: usize) -> Vec<Vec<(DVec3,
     lines
 }
 
+/// The ends of the pieces of a scan line that they wind round.
+fn covered(line: &[(DVec3, i32)]) -> impl Iterator<Item = (DVec3, DVec3)> {
+    line.windows(2).filter(|ends| ends[0].1 != 0).map(|ends| (ends[0].0, ends[1].0))
+}
+
 /// Where they cover the lines at y = (n + ½) · `step`, as n and the two ends.
 pub(crate) fn spans(loops: &[Loop], step: f64) -> Vec<(i64, [f64; 2])> {
     let (low, high) = extent(loops);
     let first = (low.y / step).floor();
     let lines = scan(loops, first * step, step, (high.y / step - first).ceil() as usize);
-    let pieces = lines.iter().zip(0..).flat_map(|(line, nth)| line.windows(2).map(move |ends| (nth, ends)));
-    pieces
-        .filter(|(_, ends)| ends[0].1 != 0)
-        .map(|(nth, ends)| (first as i64 + nth, [ends[0].0.x, ends[1].0.x]))
-        .collect()
+    let numbered = lines.iter().zip(first as i64..);
+    numbered.flat_map(|(line, number)| covered(line).map(move |(a, b)| (number, [a.x, b.x]))).collect()
 }
 
 /// The most times that they wind round any point of 256 lines.
@@ -70,8 +72,7 @@ pub(crate) fn halftone(loops: &[Loop], cell: f64) -> Option<Vec<Loop>> {
     let mut dots = Vec::new();
     for (row, lines) in scan(loops, low.y, step, size.y as usize * LINES_PER_CELL).chunks(LINES_PER_CELL).enumerate() {
         let mut sums = vec![(0.0, DVec3::ZERO); columns];
-        let spans = lines.iter().flat_map(|line| line.windows(2)).filter(|span| span[0].1 != 0);
-        for (a, b) in spans.map(|span| (span[0].0, span[1].0)).filter(|(a, b)| b.x > a.x) {
+        for (a, b) in lines.iter().flat_map(|line| covered(line)).filter(|(a, b)| b.x > a.x) {
             let [from, to] = [a, b].map(|end| (end.x - low.x) / cell);
             for (column, (area, moment)) in sums.iter_mut().enumerate().take(to as usize + 1).skip(from as usize) {
                 let (left, right) = (from.max(column as f64), to.min(column as f64 + 1.0));

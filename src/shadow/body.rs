@@ -117,11 +117,28 @@ impl Body {
 
     /// Whether it casts and receives as the other does, wherever each may stand.
     pub(crate) fn is_alike(&self, other: &Self) -> bool {
-        let plain = |body: &Self| -> (u64, bool, [u32; 2], f64, Option<Star>) {
-            (body.id, body.casts_shadow, [body.caster_mask, body.receiver_mask], body.shadow_height, body.star)
-        };
-        plain(self) == plain(other)
-            && (&self.shape, &self.rings, &self.refraction) == (&other.shape, &other.rings, &other.refraction)
+        // Every field is named, so that a new one cannot be forgotten here.
+        let Self {
+            id,
+            shape,
+            rings,
+            star,
+            casts_shadow,
+            caster_mask,
+            receiver_mask,
+            shadow_height,
+            refraction,
+            position: _,
+            velocity: _,
+            max_acceleration: _,
+            orientation: _,
+            receives_shadow: _,
+            teleported: _,
+        } = other;
+        (&self.id, &self.shape, &self.rings, &self.star) == (id, shape, rings, star)
+            && (&self.casts_shadow, &self.caster_mask, &self.receiver_mask)
+                == (casts_shadow, caster_mask, receiver_mask)
+            && (&self.shadow_height, &self.refraction) == (shadow_height, refraction)
     }
 
     pub(crate) fn receives(&self) -> bool {

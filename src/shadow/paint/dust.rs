@@ -1,4 +1,4 @@
-//! Turns a swarm of *specks*, casters that are each smaller than the star's disc into dust: points that hide an area.
+//! Turns a swarm of *specks*, casters smaller than the star's disc, into dust: points that hide an area.
 //!
 //! A texel pays about 150 turns of a loop for an outline and one for a mote. Thousands of outlines would keep a GPU's
 //! thread for milliseconds, and lavapipe ends all of a shader's loops after 65,535 turns.
