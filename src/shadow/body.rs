@@ -107,7 +107,18 @@ impl Body {
 
     /// Whether any part of it blocks light.
     pub(crate) fn casts(&self) -> bool {
-        self.casts_shadow && (self.rings.is_some() || !matches!(self.shape.0, Form::Point | Form::Receiver(_)))
+        let solid = !matches!(self.shape.0, Form::Point | Form::Receiver(_));
+        self.casts_shadow && (solid || self.rings.is_some()) && !self.is_distant()
+    }
+
+    pub(crate) fn is_distant(&self) -> bool {
+        matches!(self.shape.0, Form::Distant(_))
+    }
+
+    /// The place of the star with an id.
+    pub(crate) fn star_among(bodies: &[Self], id: u64) -> Result<usize, Error> {
+        let place = bodies.iter().position(|body| body.id == id && body.star.is_some());
+        place.ok_or(Error::Body { id, problem: "no star has this id" })
     }
 
     /// Whether their masks let it shade a receiver.
@@ -149,11 +160,15 @@ impl Body {
     ///
     /// Light that arrives now passed it earlier. In the observer's frame that one rule gives both a caster's light
     /// time and a star's aberration. The time counts between surfaces, so that bodies that touch stay together.
+    /// A distant star is seen at a distance of about 1.
     pub fn apparent_position(&self, observer: &Body, light_speed: Option<f64>) -> [f64; 3] {
         self.seen_from(observer, light_speed).into()
     }
 
     pub(crate) fn seen_from(&self, observer: &Body, light_speed: Option<f64>) -> DVec3 {
+        if self.is_distant() {
+            return self.centre().normalize() + DVec3::from(observer.velocity) / light_speed.unwrap_or(f64::INFINITY);
+        }
         let offset = self.centre() - observer.centre();
         let Some(speed) = light_speed else { return offset };
         let gap = (offset.length() - self.shape.bound() - observer.shape.bound()).max(0.0);
@@ -172,7 +187,13 @@ impl Body {
         };
         let turn = DQuat::from_array(self.orientation).length_squared();
         let shines = |star: &Star| -> bool { self.shape.bound() > 0.0 && star.limb_darkening.is_valid() };
+        let aimed = match self.shape.0 {
+            Form::Distant(angle) => (1e-9..1.0).contains(&angle) && self.centre().length_squared().is_normal(),
+            _ => true,
+        };
         first_problem([
+            (aimed, "a distant star needs a direction, and an angular radius from 1e-9 to 1 radian"),
+            (self.star.is_some() || !self.is_distant(), "only a star may be distant"),
             (vector(self.position), "its position must be finite"),
             (vector(self.velocity), "its velocity must be finite"),
             (length(self.max_acceleration), "its max_acceleration must be finite and not negative"),
@@ -199,6 +220,7 @@ pub(crate) enum Form {
     Mesh(Mesh, f64),
     Sheet(Sheet, f64),
     Receiver(f64),
+    Distant(f64),
 }
 
 impl Shape {
@@ -239,10 +261,19 @@ impl Shape {
         Self(Form::Receiver(radius))
     }
 
-    /// The radius of the sphere that holds it.
+    /// A star that is only a direction, with an angular radius in radians. The Sun's is 0.00465.
+    ///
+    /// Its body's position is the direction toward it, at any length, and its velocity does not count. While that
+    /// direction turns, casters are tested in every frame.
+    pub fn distant(angular_radius: f64) -> Self {
+        Self(Form::Distant(angular_radius))
+    }
+
+    /// The radius of the sphere that holds it. For a distant star, that at a distance of 1.
     pub fn bound(&self) -> f64 {
         match &self.0 {
             Form::Point => 0.0,
+            Form::Distant(angle) => angle.sin(),
             Form::Ellipsoid { radius, polar, .. } => radius.max(*polar),
             Form::Mesh(mesh, scale) => mesh.bound() * scale,
             Form::Sheet(sheet, scale) => sheet.bound() * scale,

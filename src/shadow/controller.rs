@@ -9,6 +9,7 @@ use super::{
     cache::{allocator::Layout, entry::SliceKey, rest::Cast},
     claims::{Claim, Needy, claim_slices},
     cull::{pairs::shades_within, periodic::PeriodicTest},
+    distant::placed,
     error::Error,
     fit::{
         coverage::Coverage,
@@ -80,7 +81,7 @@ impl Controller {
         Ok(())
     }
 
-    /// Forgets every test and slice. Call it when a plan was not drawn, or for a new atlas after a lost device.
+    /// Forgets every test and slice. Call it for a new level, when a plan was not drawn, or for a new atlas.
     pub fn reset(&mut self) {
         self.test.clear();
         self.coverages.clear();
@@ -108,7 +109,9 @@ impl Controller {
     }
 
     fn run(&mut self, frame: &Frame, goal: Goal) -> Result<&Plan, Error> {
-        let (stars, bodies, settings) = (frame.validate()?, frame.bodies, self.settings);
+        let (stars, settings) = (frame.validate()?, self.settings);
+        let bodies = &*placed(frame.bodies);
+        let frame = &Frame { bodies, ..*frame };
         let views: Vec<Viewpoint> = frame.cameras.iter().map(Viewpoint::new).collect();
         let sights: Vec<_> = views.iter().map(Viewpoint::sight).collect();
         // Only the tiers have anything to say of a point.

@@ -1,9 +1,8 @@
 //! The settings, and what the host hands over in each frame.
 
-use glam::DVec3;
-
 use super::{
     body::Body,
+    camera::Camera,
     error::{Error, first_problem},
 };
 
@@ -57,39 +56,6 @@ impl Settings {
             (self.light_speed.is_none_or(|speed| speed > 0.0), "the speed of light must be above 0"),
         ])
         .map_err(Error::Value)
-    }
-}
-
-/// A perspective camera. Slices hold only what it sees, as finely as it sees it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Camera {
-    /// The eye.
-    pub position: [f64; 3],
-    /// Where it looks, at any length.
-    pub forward: [f64; 3],
-    /// Roughly the top of the picture, at any length.
-    pub up: [f64; 3],
-    /// The vertical field of view, in radians.
-    pub fov: f64,
-    /// The picture's width and height, in square pixels.
-    pub size: [u32; 2],
-}
-
-impl Camera {
-    /// A camera with all its fields.
-    pub fn new(position: [f64; 3], forward: [f64; 3], up: [f64; 3], fov: f64, size: [u32; 2]) -> Self {
-        Self { position, forward, up, fov, size }
-    }
-
-    fn validate(&self) -> Result<(), &'static str> {
-        let right = DVec3::from(self.forward).cross(self.up.into());
-        first_problem([
-            (self.position.iter().all(|part| part.abs() < 1e30), "its position must be finite"),
-            (right.length_squared().is_normal(), "forward and up must be finite, and not parallel"),
-            ((1e-12..std::f64::consts::PI).contains(&self.fov), "its field of view must be between 0 and pi radians"),
-            (!self.size.contains(&0), "its size must not be 0"),
-        ])
     }
 }
 

@@ -16,7 +16,9 @@ use super::{
 };
 
 /// The light on every receiver in one frame, and the work that brings the atlas up to date.
-#[derive(Default)]
+///
+/// It is `Send` and `Clone`, so the controller may run on another thread than the atlas.
+#[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Plan {
     /// Every shaded part of a receiver in view, sorted by camera, receiver, part and star. All others are lit.

@@ -9,7 +9,8 @@ use super::{
 };
 use crate::outline::winding;
 
-/// Answers how much starlight reaches a point, without a GPU: for solar panels, and as the truth for tests.
+/// Answers how much starlight reaches a point, without a GPU: as the truth for tests. For gameplay,
+/// [`LightMeter`](crate::LightMeter) is far quicker.
 ///
 /// It leaves out light that air refracts, and takes no notice of bodies' masks.
 ///
@@ -56,6 +57,18 @@ impl<'a> Reference<'a> {
         Self { rays: rays.max(1), ..self }
     }
 
+    /// The same as [`Reference::light`], but an unknown id or a point that is not finite is an error.
+    pub fn try_light(&self, star: u64, point: [f64; 3], on: Option<(u64, Part)>) -> Result<[f64; 3], Error> {
+        Body::star_among(self.bodies, star)?;
+        if let Some((id, _)) = on.filter(|(id, _)| self.bodies.iter().all(|body| body.id != *id)) {
+            return Err(Error::Body { id, problem: "the point is on it, but it is not among the bodies" });
+        }
+        DVec3::from(point)
+            .is_finite()
+            .then(|| self.light(star, point, on))
+            .ok_or(Error::Value("the point must be finite"))
+    }
+
     /// The light from the star with the id `star` at `point`, or none if there is no such star.
     ///
     /// `on` names the body and part that the point lies on, which does not shade it unless it is a mesh. Light
@@ -70,8 +83,12 @@ impl<'a> Reference<'a> {
         let seen = |body: &Body| -> DVec3 {
             body.seen_from(observer, self.light_speed) - (DVec3::from(point) - observer.centre())
         };
-        let distance = seen(star).length();
-        let (toward, sin) = (seen(star) / distance, star.shape.bound() / distance);
+        let (toward, distance, sin) = if star.is_distant() {
+            (star.seen_from(observer, self.light_speed).normalize(), f64::INFINITY, star.shape.bound())
+        } else {
+            let distance = seen(star).length();
+            (seen(star) / distance, distance, star.shape.bound() / distance)
+        };
 
         let mut obstacles = Vec::new();
         for body in self.bodies.iter().filter(|body| body.casts() && body.id != star.id) {
@@ -126,7 +143,7 @@ impl Obstacle<'_> {
             return if depth > 0.0 { (-depth / direction.z.abs()).exp() } else { 1.0 };
         }
         let blocked = match &self.body.shape.0 {
-            Form::Point | Form::Receiver(_) => false,
+            Form::Point | Form::Receiver(_) | Form::Distant(_) => false,
             Form::Sheet(sheet, cell) => in_plane.is_some_and(|hit| winding(sheet.outline(), hit / *cell) != 0),
             Form::Mesh(mesh, scale) => mesh.facets().blocks(
                 origin / *scale,

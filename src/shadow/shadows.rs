@@ -8,7 +8,7 @@ use super::{
     error::Error,
     frame::{Frame, Settings},
     lookup::{ReceiverUniform, WGSL},
-    paint::atlas::Atlas,
+    paint::{atlas::Atlas, group::AtlasGroup},
     plan::Plan,
 };
 
@@ -29,44 +29,18 @@ use super::{
 pub struct Shadows {
     controller: Controller,
     atlas: Atlas,
-    layout: wgpu::BindGroupLayout,
-    uniforms: wgpu::Buffer,
-    group: wgpu::BindGroup,
+    group: AtlasGroup,
     /// Where each shaded receiver's uniform starts. The first uniform is `LIT`, for all others.
     offsets: HashMap<(usize, u64, Part), u32>,
 }
 
-const LABEL: Option<&str> = Some("antumbra receivers");
 const UNIFORM_SIZE: Option<wgpu::BufferSize> = wgpu::BufferSize::new(size_of::<ReceiverUniform>() as u64);
 
 impl Shadows {
     /// Allocates the atlas.
     pub fn new(device: &wgpu::Device, settings: Settings) -> Result<Self, Error> {
         let (controller, atlas) = (Controller::new(settings)?, Atlas::new(device, &settings)?);
-        let types = [
-            wgpu::BindingType::Texture {
-                sample_type: wgpu::TextureSampleType::Float { filterable: true },
-                view_dimension: wgpu::TextureViewDimension::D2Array,
-                multisampled: false,
-            },
-            wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-            wgpu::BindingType::Buffer {
-                ty: wgpu::BufferBindingType::Uniform,
-                has_dynamic_offset: true,
-                min_binding_size: UNIFORM_SIZE,
-            },
-        ];
-        let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
-        let entries = [0, 1, 2].map(|binding| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility,
-            ty: types[binding as usize],
-            count: None,
-        });
-        let layout =
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: LABEL, entries: &entries });
-        let (uniforms, group) = bindings(device, &layout, &atlas, 4096);
-        Ok(Self { controller, atlas, layout, uniforms, group, offsets: HashMap::new() })
+        Ok(Self { group: AtlasGroup::new(device, &atlas, UNIFORM_SIZE), controller, atlas, offsets: HashMap::new() })
     }
 
     /// [`WGSL`], the bindings of [`Shadows::layout`] at `group`, and one function that reads them:
@@ -83,7 +57,7 @@ impl Shadows {
 
     /// The layout of the bind group that [`Shadows::bind`] sets.
     pub fn layout(&self) -> &wgpu::BindGroupLayout {
-        &self.layout
+        &self.group.layout
     }
 
     /// Plans the frame and records its drawing. Submit the encoder before the next call.
@@ -113,11 +87,7 @@ impl Shadows {
                 offset as u32
             });
         }
-        if self.uniforms.size() < bytes.len() as u64 {
-            (self.uniforms, self.group) =
-                bindings(device, &self.layout, &self.atlas, bytes.len().next_power_of_two() as u64);
-        }
-        queue.write_buffer(&self.uniforms, 0, &bytes);
+        self.group.write(device, queue, &self.atlas, &bytes).inspect_err(|_| self.offsets.clear())?;
         Ok(plan)
     }
 
@@ -126,7 +96,7 @@ impl Shadows {
     /// Returns whether anything shades it. If not, it is fully lit, and a shader without the lookup would do.
     pub fn bind(&self, pass: &mut wgpu::RenderPass, group: u32, camera: usize, receiver: u64, part: Part) -> bool {
         let offset = self.offsets.get(&(camera, receiver, part));
-        pass.set_bind_group(group, &self.group, &[offset.copied().unwrap_or(0)]);
+        pass.set_bind_group(group, &self.group.group, &[offset.copied().unwrap_or(0)]);
         offset.is_some()
     }
 
@@ -140,26 +110,14 @@ impl Shadows {
         self.controller.set_settings(settings)
     }
 
-    /// The atlas, to show it.
+    /// Forgets every test and slice, for a new level whose bodies take the old ids.
+    pub fn reset(&mut self) {
+        self.controller.reset();
+        self.offsets.clear();
+    }
+
+    /// The atlas: to show it, and for [`Atlas::warm_up`].
     pub fn atlas(&self) -> &Atlas {
         &self.atlas
     }
-}
-
-fn bindings(
-    device: &wgpu::Device,
-    layout: &wgpu::BindGroupLayout,
-    atlas: &Atlas,
-    size: u64,
-) -> (wgpu::Buffer, wgpu::BindGroup) {
-    let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-    let buffer = device.create_buffer(&wgpu::BufferDescriptor { label: LABEL, size, usage, mapped_at_creation: false });
-    let uniform = wgpu::BufferBinding { buffer: &buffer, offset: 0, size: UNIFORM_SIZE };
-    let entries = [
-        wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(atlas.view()) },
-        wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::Sampler(atlas.sampler()) },
-        wgpu::BindGroupEntry { binding: 2, resource: wgpu::BindingResource::Buffer(uniform) },
-    ];
-    let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label: LABEL, layout, entries: &entries });
-    (buffer, group)
 }

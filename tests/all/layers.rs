@@ -26,7 +26,7 @@ const LAYERS: [(&str, &str); 13] = [
 
 /// Crates that only some folders may name.
 const CRATES: [(&str, &str); 5] = [
-    ("wgpu", "shadow/paint/atlas shadow/shadows render bench app cli/info"),
+    ("wgpu", "shadow/paint/atlas shadow/paint/group shadow/shadows shadow/table/bound render bench app cli/info"),
     ("hecs", "scene app cli"),
     ("egui", "app"),
     ("winit", "app/window"),

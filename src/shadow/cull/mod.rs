@@ -3,5 +3,5 @@
 pub(crate) mod cone;
 pub(crate) mod pairs;
 pub(crate) mod periodic;
-mod track;
-mod tree;
+pub(crate) mod track;
+pub(crate) mod tree;

@@ -7,7 +7,7 @@ use super::{
     track::Track,
     tree::Tree,
 };
-use crate::shadow::{body::Body, error::Error, frame::Settings};
+use crate::shadow::{body::Body, distant::placed, error::Error, frame::Settings};
 
 /// A caster that may shade a receiver from a star, by their ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,7 +46,7 @@ pub fn pairs_brute_force(bodies: &[Body], light_speed: Option<f64>) -> Result<Ve
 fn search(bodies: &[Body], light_speed: Option<f64>, broad: bool) -> Result<Vec<Pair>, Error> {
     Settings { light_speed, ..Default::default() }.validate()?;
     bodies.iter().try_for_each(Body::validate)?;
-    let mut found = Vec::new();
+    let (bodies, mut found) = (&*placed(bodies), Vec::new());
     for (place, star) in bodies.iter().enumerate().filter(|(_, body)| body.star.is_some()) {
         let tracks: Vec<Track> = bodies.iter().map(|body| Track::new(body, star)).collect();
         let cones: Vec<Cone> =

@@ -9,7 +9,7 @@ pub(super) const SPEED_SLACK: f64 = 1e-3;
 
 /// A body relative to an anchor, so that a shift of the origin is no motion.
 #[derive(Clone, Copy)]
-pub(super) struct Track {
+pub(crate) struct Track {
     pub id: u64,
     pub position: DVec3,
     pub velocity: DVec3,
@@ -68,7 +68,7 @@ impl Track {
 }
 
 /// The motion of one body relative to another.
-pub(super) struct Closing {
+pub(crate) struct Closing {
     pub speed: f64,
     /// The sum of their own paces.
     pub paces: f64,

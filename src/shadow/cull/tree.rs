@@ -112,7 +112,7 @@ fn moved(closing: &Closing, time: f64, delay: f64) -> f64 {
     1.1 * (closing.sweep(time, delay) + closing.speed * delay)
 }
 
-pub(super) struct Tree {
+pub(crate) struct Tree {
     star: Track,
     star_radius: f64,
     /// Sorted so that each node holds a run, which its children halve.

@@ -157,7 +157,8 @@ impl Coverage {
 
     /// The same, for shadows that are known to be within their slack.
     pub fn holds_view(&self, lineup: &Lineup, view: &Viewpoint) -> bool {
-        view.eye.distance(self.view.eye) + lineup.surface.drift(&self.lineup.surface) <= self.frustum.shift
+        view.eye.distance(self.view.eye) + view.spread + lineup.surface.drift(&self.lineup.surface)
+            <= self.frustum.shift
             && view.turned(&self.view) <= self.frustum.turn
             && (view.focal / self.view.focal - 1.0).abs() < 0.02
     }

@@ -49,6 +49,19 @@ impl Lineup {
         last: Option<&Lineup>,
         settings: &Settings,
     ) -> Option<Self> {
+        let casters = candidates.chain([receiver]).filter(|body| body.may_shade(receiver));
+        Self::past(star, receiver, part, casters, last, settings)
+    }
+
+    /// The same with just these casters, whatever their masks.
+    pub fn past<'a>(
+        star: &Body,
+        receiver: &Body,
+        part: Part,
+        candidates: impl Iterator<Item = &'a Body>,
+        last: Option<&Lineup>,
+        settings: &Settings,
+    ) -> Option<Self> {
         let toward = star.seen_from(receiver, settings.light_speed);
         let distance = toward.length();
         if distance <= star.shape.bound() {
@@ -78,14 +91,14 @@ impl Lineup {
         };
 
         let mut casters = Vec::new();
-        for body in candidates.chain([receiver]).filter(|body| body.casts_shadow && body.may_shade(receiver)) {
+        for body in candidates.filter(|body| body.casts_shadow) {
             let centre = light_from_world * body.seen_from(receiver, settings.light_speed);
             if centre.length() > distance && centre.length() > surface.bound {
                 continue; // behind the star
             }
             let light_from_body = light_from_world * body.world_from_body();
             let solid = match &body.shape.0 {
-                Form::Point | Form::Receiver(_) => None,
+                Form::Point | Form::Receiver(_) | Form::Distant(_) => None,
                 Form::Ellipsoid { radius, polar, .. } => {
                     let height = body.shadow_height;
                     let shape =

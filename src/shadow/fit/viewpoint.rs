@@ -1,9 +1,9 @@
 //! A camera in a receiver's frame.
 
-use glam::{DMat3, DVec2, DVec3};
+use glam::{DAffine2, DMat3, DVec2, DVec3};
 
 use super::surface::Patch;
-use crate::shadow::frame::Camera;
+use crate::shadow::camera::Camera;
 
 /// How large a body is in a picture.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,21 +18,32 @@ pub(crate) struct Viewpoint {
     pub eye: DVec3,
     /// Right, up and forward.
     pub axes: DMat3,
-    /// The tangents of half its width and height.
+    /// The middle of its picture, and half its width and height, as tangents.
+    middle: DVec2,
     pub extent: DVec2,
-    /// Pixels per radian in the middle of the picture.
+    /// Pixels per radian straight ahead.
     pub focal: f64,
+    /// How far the eyes that it stands for are from `eye`.
+    pub spread: f64,
+    size: [u32; 2],
+    /// `None` if it stands for several.
+    pixel_from_tangent: Option<DAffine2>,
 }
 
 impl Viewpoint {
     /// The camera in the world's axes.
     pub fn new(camera: &Camera) -> Self {
-        let forward = DVec3::from(camera.forward).normalize();
-        let right = forward.cross(camera.up.into()).normalize();
-        let half = DVec2::from(camera.size.map(f64::from)) / 2.0;
-        let focal = half.y / (camera.fov / 2.0).tan();
-        let axes = DMat3::from_cols(right, right.cross(forward), forward);
-        Self { eye: camera.position.into(), axes, extent: half / focal, focal }
+        let (window, group) = (camera.window(), camera.lens.group);
+        Self {
+            eye: camera.eye(),
+            axes: camera.axes(),
+            middle: window.translation,
+            extent: window.matrix2.abs() * DVec2::ONE,
+            focal: camera.focal(),
+            spread: group.map_or(0.0, |group| group.0),
+            size: camera.size,
+            pixel_from_tangent: group.is_none().then(|| camera.pixel_from_tangent()),
+        }
     }
 
     pub fn in_frame(&self, origin: DVec3, frame_from_world: DMat3) -> Self {
@@ -41,8 +52,8 @@ impl Viewpoint {
 
     /// The outward normals of its four sides.
     pub fn sides(&self) -> [DVec3; 4] {
-        let DVec2 { x, y } = self.extent;
-        [[1.0, 0.0, -x], [-1.0, 0.0, -x], [0.0, 1.0, -y], [0.0, -1.0, -y]]
+        let (low, high) = (self.middle - self.extent, self.middle + self.extent);
+        [[1.0, 0.0, -high.x], [-1.0, 0.0, low.x], [0.0, 1.0, -high.y], [0.0, -1.0, low.y]]
             .map(|side| self.axes * DVec3::from(side).normalize())
     }
 
@@ -51,9 +62,9 @@ impl Viewpoint {
         let sides = self.sides();
         move |centre, radius| {
             let offset = centre - self.eye;
-            sides.iter().all(|side| side.dot(offset) <= radius).then(|| {
+            sides.iter().all(|side| side.dot(offset) <= radius + self.spread).then(|| {
                 // Toward the corners, a picture stretches things by 1 / cos².
-                let ahead = self.axes.z_axis.dot(offset).powi(2);
+                let ahead = (self.axes.z_axis.dot(offset).abs() - self.spread).max(0.0).powi(2);
                 let point = (2.0 * radius * self.focal).powi(2) * offset.length_squared() < ahead * ahead;
                 if point { Sight::Point } else { Sight::Wide }
             })
@@ -63,20 +74,20 @@ impl Viewpoint {
     /// Pixels per radian in a direction, which grow toward the corners of a wide picture.
     pub fn sharpness(&self, direction: DVec3, spread: f64) -> f64 {
         let cos = (self.axes.z_axis.dot(direction) - spread * self.axes.z_axis.cross(direction).length()).max(1e-6);
-        self.focal * (1.0 / (cos * cos)).min(1.0 + self.extent.length_squared())
+        self.focal * (1.0 / (cos * cos)).min(1.0 + (self.middle.abs() + self.extent).length_squared())
     }
 
     /// The left, top, right and bottom of the pixels that a box may cover, if there are any.
     pub fn rectangle(&self, low: DVec3, high: DVec3) -> Option<[u32; 4]> {
-        let size = (self.extent * self.focal * 2.0).round();
+        let size = DVec2::from(self.size.map(f64::from));
         let (mut min, mut max) = (size, DVec2::ZERO);
         for corner in 0..8 {
             let point = DVec3::select(glam::BVec3::new(corner & 1 > 0, corner & 2 > 0, corner & 4 > 0), high, low);
             let seen = self.axes.transpose() * (point - self.eye);
-            if seen.z <= 0.0 {
-                return Some([0, 0, size.x as u32, size.y as u32]);
-            }
-            let pixel = size / 2.0 + DVec2::new(seen.x, -seen.y) * (self.focal / seen.z);
+            let Some(pixel_from_tangent) = self.pixel_from_tangent.filter(|_| seen.z > 0.0) else {
+                return Some([0, 0, self.size[0], self.size[1]]);
+            };
+            let pixel = pixel_from_tangent.transform_point2(seen.truncate() / seen.z);
             (min, max) = (min.min(pixel - 2.0), max.max(pixel + 2.0));
         }
         let (min, max) = (min.floor().as_uvec2(), max.min(size).ceil().as_uvec2());
@@ -87,7 +98,8 @@ impl Viewpoint {
     pub fn turned(&self, old: &Self) -> f64 {
         // A side is a unit mix of two axes, and its slope changes no faster than its extent.
         let moved = [0, 1, 2].map(|axis| self.axes.col(axis).distance_squared(old.axes.col(axis)));
-        (moved[0].max(moved[1]) + moved[2]).sqrt() + (self.extent - old.extent).abs().max_element()
+        (moved[0].max(moved[1]) + moved[2]).sqrt()
+            + ((self.extent - old.extent).abs() + (self.middle - old.middle).abs()).max_element()
     }
 }
 
@@ -95,7 +107,7 @@ impl Viewpoint {
 pub(crate) struct Frustum {
     eye: DVec3,
     sides: [DVec3; 4],
-    /// How far the eye may move.
+    /// How far an eye may be from `eye`.
     pub shift: f64,
     /// How far the sides may turn.
     pub turn: f64,
@@ -105,7 +117,7 @@ impl Frustum {
     /// `slack` is the share of the picture by which things `distance` away may move, for each of the two causes.
     pub fn new(view: &Viewpoint, distance: f64, slack: f64) -> Self {
         let turn = slack * 2.0 * view.extent.min_element().min(0.5);
-        Self { eye: view.eye, sides: view.sides(), shift: turn * distance, turn }
+        Self { eye: view.eye, sides: view.sides(), shift: turn * distance + view.spread, turn }
     }
 
     /// `None` if the patch is out of sight, else whether a side cuts through it.

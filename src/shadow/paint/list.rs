@@ -64,7 +64,7 @@ pub(crate) struct Tile {
     pub count: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct PaintList {
     pub jobs: Vec<Job>,
     pub casters: Vec<GpuCaster>,

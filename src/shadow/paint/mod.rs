@@ -3,6 +3,7 @@
 pub(crate) mod atlas;
 pub(crate) mod binner;
 pub(crate) mod dust;
+pub(crate) mod group;
 pub(crate) mod list;
 pub(crate) mod painter;
 pub(crate) mod slice;

@@ -27,6 +27,8 @@ use crate::{
 /// An edge that lies along a chord errs by 0.64 over their number. These keep a point within 0.04, which the eye
 /// does not tell, and a value with a gradient within 0.004.
 const CHORDS: [usize; 2] = [16, 160];
+/// Within this many of its radii, the silhouette that a point sees of a mesh is not the one that the star sees.
+const NEAR: f64 = 12.0;
 /// Light that changes across a receiver by less than this share of itself is constant.
 const NO_CHANGE: f64 = 1e-3;
 
@@ -175,25 +177,52 @@ impl Assessor {
         if radius > blur {
             return Even { error: 1.0, ..self.mean(lineup, receiver) };
         }
-        let sin = lineup.star_sin().min(0.9);
-        let law = lineup.limb_darkening.projected(sin / (1.0 - sin * sin).sqrt());
-        let casters: Vec<(&Caster, Vec<Loop>)> =
-            lineup.casters.iter().map(|caster| (caster, self.outline(caster, blur, 0.002))).collect();
+        let mut light_at = self.tracer(lineup, blur);
         // The corners of a tetrahedron give a value and a gradient.
         let side = 0.5 * radius;
         let mut even = Even { error: 0.004 + 0.7 * (radius / blur).powi(2), ..Even::constant(DVec3::ZERO) };
         for corner in [[1.0, 1.0, 1.0], [1.0, -1.0, -1.0], [-1.0, 1.0, -1.0], [-1.0, -1.0, 1.0]].map(DVec3::from) {
-            let mut light = Disc::new(lineup, corner * side, 0.0, CHORDS[1]).light(&law, &casters);
-            for caster in &lineup.casters {
-                if let Blocker::Ellipsoid(shape, Some(_), _) = &caster.blocker {
-                    let limb = NearLimb::new(shape, caster.centre() - corner * side);
-                    light += self.glows.light(lineup, caster, &limb, [limb.gap])[0];
-                }
-            }
+            let light = light_at(corner * side);
             even.light += light / 4.0;
             even.gradient += DMat3::from_cols(light * corner.x, light * corner.y, light * corner.z) / (4.0 * side);
         }
         even.levelled(radius)
+    }
+
+    /// The light at the centre of a receiver without a size. `None` where chords would err by over 0.01: behind rings,
+    /// or close behind a mesh or sheet.
+    pub fn at_centre(&mut self, lineup: &Lineup) -> Option<DVec3> {
+        let needs_rays = |caster: &Caster| -> bool {
+            match caster.blocker {
+                Blocker::Ellipsoid(..) => false,
+                Blocker::Rings(_) => true,
+                Blocker::Outline(..) => caster.centre().z < NEAR * caster.bound(),
+            }
+        };
+        match self.assess(lineup, 0.003) {
+            Verdict::Lit => Some(DVec3::ONE),
+            Verdict::Even(even, _) => Some(even.light),
+            _ if lineup.casters.iter().any(needs_rays) => None,
+            _ => Some(self.tracer(lineup, lineup.sharpest())(DVec3::ZERO)),
+        }
+    }
+
+    /// Finds the light at points along chords, where the sharpest penumbra is twice `blur` wide.
+    fn tracer(&mut self, lineup: &Lineup, blur: f64) -> impl FnMut(DVec3) -> DVec3 {
+        let sin = lineup.star_sin().min(0.9);
+        let law = lineup.limb_darkening.projected(sin / (1.0 - sin * sin).sqrt());
+        let casters: Vec<(&Caster, Vec<Loop>)> =
+            lineup.casters.iter().map(|caster| (caster, self.outline(caster, blur, 0.002))).collect();
+        move |point| {
+            let mut light = Disc::new(lineup, point, 0.0, CHORDS[1]).light(&law, &casters);
+            for caster in &lineup.casters {
+                if let Blocker::Ellipsoid(shape, Some(_), _) = &caster.blocker {
+                    let limb = NearLimb::new(shape, caster.centre() - point);
+                    light += self.glows.light(lineup, caster, &limb, [limb.gap])[0];
+                }
+            }
+            light
+        }
     }
 
     /// A caster's loops in the light frame, off by no more than a share of `blur`.

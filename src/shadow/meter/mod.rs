@@ -1,0 +1,7 @@
+//! Light for gameplay, on the CPU: at many places at once, and when it next changes.
+
+mod passage;
+mod reading;
+
+pub use passage::Passage;
+pub use reading::{LightMeter, Sensor};

@@ -1,0 +1,166 @@
+//! The light at many places at one moment.
+
+use std::collections::HashMap;
+
+use glam::DVec3;
+
+use crate::shadow::{
+    body::{Body, Form, Part, Shape},
+    cull::{pairs::shades_within, track::Track, tree::Tree},
+    distant::placed,
+    error::Error,
+    fit::lineup::Lineup,
+    frame::Settings,
+    reference::Reference,
+    tier::assessor::Assessor,
+};
+
+/// With fewer sensors than this, looking at every body for each costs less than a tree.
+const FEW_SENSORS: usize = 8;
+/// Rays for a sensor behind rings or among the faces of a mesh. They are good to 0.004.
+const RAYS: u32 = 2048;
+
+/// A place whose light is wanted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sensor(Mount);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Mount {
+    Free(DVec3),
+    Centre(u64),
+    Fixed(u64, Part, DVec3),
+}
+
+impl Sensor {
+    /// A point at rest, which every body may shade. On a globe's ground, it knows night from day.
+    pub fn at(position: [f64; 3]) -> Self {
+        Self(Mount::Free(position.into()))
+    }
+
+    /// The centre of the body with this id, which does not shade it.
+    pub fn of(body: u64) -> Self {
+        Self(Mount::Centre(body))
+    }
+
+    /// A point on one part of a body, in the body's own axes. That part shades it only if it is a mesh.
+    pub fn on(body: u64, part: Part, offset: [f64; 3]) -> Self {
+        Self(Mount::Fixed(body, part, offset.into()))
+    }
+
+    fn body(&self) -> Option<u64> {
+        match self.0 {
+            Mount::Free(_) => None,
+            Mount::Centre(id) | Mount::Fixed(id, ..) => Some(id),
+        }
+    }
+
+    /// A speck of a body that stands and moves as it does. `carrier` finds a body by its id.
+    pub(super) fn speck<'a>(&self, carrier: impl FnOnce(u64) -> Option<&'a Body>) -> Result<Body, Error> {
+        let found = |id: u64| -> Result<&Body, Error> {
+            carrier(id).ok_or(Error::Body { id, problem: "a sensor is on it, but it is not among the bodies" })
+        };
+        let (position, velocity) = match (self.0, self.body().map(found).transpose()?) {
+            (Mount::Free(position), _) => (position, [0.0; 3]),
+            (Mount::Fixed(.., offset), Some(body)) => (body.centre() + body.world_from_body() * offset, body.velocity),
+            (_, body) => body.map_or((DVec3::NAN, [0.0; 3]), |body| (body.centre(), body.velocity)),
+        };
+        if !position.abs().cmplt(DVec3::splat(1e30)).all() {
+            return Err(Error::Value("a sensor's position must be finite"));
+        }
+        Ok(Body { velocity, casts_shadow: false, ..Body::new(u64::MAX, position.into(), Shape::receiver(0.0)) })
+    }
+
+    /// What it sees of a body, if that is not all of it.
+    pub(super) fn remainder(&self, body: &Body) -> Option<Body> {
+        let (solid, rings) = match self.0 {
+            _ if self.body() != Some(body.id) => return None,
+            Mount::Fixed(_, Part::Solid, _) => (matches!(body.shape.0, Form::Mesh(..)), true),
+            Mount::Fixed(..) => (true, false),
+            _ => (false, false),
+        };
+        let shape = if solid { body.shape.clone() } else { Shape::point() };
+        Some(Body { shape, rings: body.rings.clone().filter(|_| rings), ..body.clone() })
+    }
+}
+
+/// Tells a game how much starlight its things get, seen or not, within 0.01 of [`Reference`]. It needs no GPU.
+///
+/// It counts the light that air refracts, and takes no notice of masks or `receives_shadow`. Keep one, since it
+/// remembers outlines and tables between calls.
+///
+/// ```
+/// use antumbra::{Body, LightMeter, Sensor, Shape, Star};
+///
+/// let bodies = [
+///     Body::new(0, [1.0, 0.0, 0.0], Shape::distant(0.00465)).with_star(Star::default()),
+///     Body::new(1, [0.0; 3], Shape::sphere(6378.0)),
+///     Body::new(2, [-7000.0, 0.0, 0.0], Shape::receiver(0.05)),
+/// ];
+/// let sensors = [Sensor::of(2), Sensor::at([0.0, 7000.0, 0.0])];
+/// assert_eq!(LightMeter::new(None)?.light(&bodies, 0, &sensors)?, [[0.0; 3], [1.0; 3]]);
+/// # Ok::<(), antumbra::Error>(())
+/// ```
+pub struct LightMeter {
+    pub(super) settings: Settings,
+    assessor: Assessor,
+}
+
+/// The place of the star with an id among the bodies, which it checks.
+pub(super) fn find_star(bodies: &[Body], id: u64) -> Result<usize, Error> {
+    bodies.iter().try_for_each(Body::validate)?;
+    Body::star_among(bodies, id)
+}
+
+impl LightMeter {
+    /// A meter with the same speed of light as [`Settings::light_speed`].
+    pub fn new(light_speed: Option<f64>) -> Result<Self, Error> {
+        let settings = Settings { light_speed, ..Settings::default() };
+        settings.validate().map(|()| Self { settings, assessor: Assessor::default() })
+    }
+
+    /// The red, green and blue light from the star with the id `star` on each sensor.
+    pub fn light(&mut self, bodies: &[Body], star: u64, sensors: &[Sensor]) -> Result<Vec<[f64; 3]>, Error> {
+        let place = find_star(bodies, star)?;
+        let (bodies, speed) = (&*placed(bodies), self.settings.light_speed);
+        let (star, many) = (&bodies[place], sensors.len() >= FEW_SENSORS);
+        let casting: Vec<&Body> = bodies.iter().filter(|body| body.casts() && body.id != star.id).collect();
+        let tree = (many && casting.len() >= FEW_SENSORS).then(|| {
+            let tracks: Vec<Track> = bodies.iter().map(|body| Track::new(body, star)).collect();
+            Tree::new(&tracks, place, star.shape.bound())
+        });
+        let mut by_id: Option<HashMap<u64, &Body>> = None;
+        let mut casters: Vec<&Body> = Vec::new();
+        self.assessor.next_frame();
+        let read = |sensor: &Sensor| -> Result<[f64; 3], Error> {
+            let speck = sensor.speck(|id| match many {
+                true => {
+                    by_id.get_or_insert_with(|| bodies.iter().map(|body| (body.id, body)).collect()).get(&id).copied()
+                }
+                false => bodies.iter().find(|body| body.id == id),
+            })?;
+            casters.clear();
+            match &tree {
+                Some(tree) => tree.visit(&Track::new(&speck, star), 0.0, speed, |index| casters.push(&bodies[index])),
+                None => casters.extend(&casting),
+            }
+            casters.retain(|caster| shades_within(star, caster, &speck, speed, [0.0; 2]));
+            self.read(star, sensor, &speck, &casters)
+        };
+        sensors.iter().map(read).collect()
+    }
+
+    fn read(&mut self, star: &Body, sensor: &Sensor, speck: &Body, casters: &[&Body]) -> Result<[f64; 3], Error> {
+        let own = casters.iter().find_map(|body| sensor.remainder(body));
+        let casters = casters.iter().copied().filter(|body| sensor.body() != Some(body.id)).chain(&own);
+        let Some(lineup) = Lineup::past(star, speck, Part::Solid, casters.clone(), None, &self.settings) else {
+            return Ok([1.0; 3]);
+        };
+        if let Some(light) = self.assessor.at_centre(&lineup) {
+            return Ok(light.clamp(DVec3::ZERO, DVec3::ONE).into());
+        }
+        let point = Body { shape: Shape::point(), ..speck.clone() };
+        let bodies: Vec<Body> = [&point, star].into_iter().chain(casters).cloned().collect();
+        let reference = Reference::new(&bodies, self.settings.light_speed)?.with_rays(RAYS);
+        reference.try_light(star.id, speck.position, Some((speck.id, Part::Solid)))
+    }
+}

@@ -1,0 +1,254 @@
+//! The receivers' table from a compute shader, for every kind of camera.
+
+use antumbra::{
+    Band, Body, Camera, Controller, Frame, Part, Plan, Reference, Rings, Search, Settings, ShadowTable, Shape, Star,
+};
+use glam::{DMat4, DQuat, DVec3, DVec4, Vec4};
+use wgpu::util::DeviceExt;
+
+use crate::{meter::cube, world::*};
+
+/// In: a position and a camera. Out: the light, and twice the body's place plus its part.
+const SHADER: &str = "
+@group(1) @binding(0) var<storage, read_write> points: array<vec4f>;
+@compute @workgroup_size(1) fn read(@builtin(global_invocation_id) id: vec3u) {
+    let point = points[id.x];
+    let found = antumbra_receiver_at(u32(point.w), point.xyz);
+    points[id.x] = vec4(antumbra_shadow_at(u32(point.w), 0u, point.xyz), f32(2u * min(found.x, 999u) + found.y % 2u));
+}";
+
+struct Reader {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    shadows: ShadowTable,
+    pipeline: wgpu::ComputePipeline,
+}
+
+impl Reader {
+    fn new() -> Self {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let adapter = pollster::block_on(instance.request_adapter(&Default::default())).expect("an adapter");
+        let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+        let shadows = ShadowTable::new(&device, Settings::default(), Search::ByPosition).unwrap();
+        let source = wgpu::ShaderSource::Wgsl((ShadowTable::wgsl(0) + SHADER).into());
+        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        let ty = wgpu::BufferBindingType::Storage { read_only: false };
+        let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let entries =
+            &[wgpu::BindGroupLayoutEntry { binding: 0, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }];
+        let own = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+        let bind_group_layouts = &[Some(shadows.layout()), Some(&own)];
+        let layout =
+            device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: Some(&layout),
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        Self { device, queue, shadows, pipeline }
+    }
+
+    /// Holds points on their parts against the reference, and returns how many are partly lit.
+    #[track_caller]
+    fn check(&mut self, frame: &Frame, camera: usize, points: &[(DVec3, usize, Part)]) -> usize {
+        let Self { device, queue, shadows, pipeline } = self;
+        let mut encoder = device.create_command_encoder(&Default::default());
+        shadows.prepare(device, queue, &mut encoder, frame).unwrap();
+        let eye = DVec3::from(frame.cameras[camera].position);
+        let asked: Vec<Vec4> = points.iter().map(|point| (point.0 - eye).as_vec3().extend(camera as f32)).collect();
+        let [work, back] = [
+            wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC,
+            wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+        ]
+        .map(|usage| {
+            device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: None,
+                contents: bytemuck::cast_slice(&asked),
+                usage,
+            })
+        });
+        let (layout, entries) = (
+            &pipeline.get_bind_group_layout(1),
+            &[wgpu::BindGroupEntry { binding: 0, resource: work.as_entire_binding() }],
+        );
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, shadows.group(), &[]);
+        pass.set_bind_group(
+            1,
+            &device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries }),
+            &[],
+        );
+        pass.dispatch_workgroups(points.len() as u32, 1, 1);
+        drop(pass);
+        encoder.copy_buffer_to_buffer(&work, 0, &back, 0, None);
+        encoder.map_buffer_on_submit(&back, wgpu::MapMode::Read, .., Result::unwrap);
+        queue.submit([encoder.finish()]);
+        device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        let found: Vec<Vec4> = bytemuck::pod_collect_to_vec(&back.get_mapped_range(..).unwrap());
+        let reference = Reference::new(frame.bodies, None).unwrap().with_rays(4096);
+        let partial = |(&(point, body, part), found): (&(DVec3, usize, Part), Vec4)| {
+            let truth = DVec3::from(reference.light(0, point.into(), Some((frame.bodies[body].id, part))));
+            let owner = (2 * body + usize::from(part == Part::Rings)) as f32;
+            assert!(found.w == owner || (found.w > 1000.0 && truth == DVec3::ONE), "{point} is not on {}", found.w);
+            assert!(found.truncate().as_dvec3().abs_diff_eq(truth, 0.012), "{point}: {found} is not {truth}");
+            usize::from((0.02..0.98).contains(&truth.y))
+        };
+        points.iter().zip(found).map(partial).sum()
+    }
+}
+
+fn looking(eye: DVec3, aim: DVec3, up: DVec3) -> DMat4 {
+    let back = (eye - aim).normalize();
+    let right = up.cross(back).normalize();
+    DMat4::from_cols(right.extend(0.0), back.cross(right).extend(0.0), back.extend(0.0), eye.extend(1.0))
+}
+
+/// With reversed depth, and the middle of the picture at `shift`.
+fn perspective(zoom: [f64; 2], shift: [f64; 2]) -> DMat4 {
+    DMat4::from_cols(DVec4::X * zoom[0], DVec4::Y * zoom[1], DVec4::new(shift[0], shift[1], 0.0, -1.0), DVec4::Z * 0.1)
+}
+
+fn from_matrices(world_from_view: DMat4, clip_from_view: DMat4) -> Camera {
+    Camera::from_matrices(world_from_view.to_cols_array_2d(), clip_from_view.to_cols_array_2d(), [640, 480]).unwrap()
+}
+
+/// The points of Earth's day side at a grid of pixels, by the matrices alone, with their pixels.
+fn on_earth(world_from_view: DMat4, clip_from_view: DMat4) -> Vec<(DVec3, [f64; 2])> {
+    let point = |cell: i32| {
+        let [x, y] = [cell % 17, cell / 17].map(|step| f64::from(step - 8) / 8.01);
+        let [near, far] = [0.9, 0.5]
+            .map(|z| world_from_view.transform_point3(clip_from_view.inverse().project_point3(DVec3::new(x, y, z))));
+        let ray = (far - near).normalize();
+        let point = near - ray * (near.dot(ray) + (6378f64.powi(2) - near.cross(ray).length_squared()).sqrt());
+        (point.x > 1500.0 && (point - near).dot(ray) > 0.0).then_some((point, [320.0 + 320.0 * x, 240.0 - 240.0 * y]))
+    };
+    (0..17 * 17).filter_map(point).collect()
+}
+
+fn solid(points: &[(DVec3, [f64; 2])]) -> Vec<(DVec3, usize, Part)> {
+    points.iter().map(|point| (point.0, 1, Part::Solid)).collect()
+}
+
+#[test]
+fn cameras_from_any_matrix_get_all_that_they_see() {
+    let (mut reader, mut bodies) = (Reader::new(), eclipse());
+    bodies[2] = ball(2, [90_000.0, 0.0, 0.0], 700.0);
+    let above = looking(DVec3::new(16_000.0, 900.0, 300.0), DVec3::ZERO, DVec3::Z);
+    let parallel = |half: f64, shift: f64| {
+        DMat4::from_translation(DVec3::new(shift, 0.0, 1.0))
+            * DMat4::from_scale(DVec3::new(1.0 / half, 1.5 / half, 1e-4))
+    };
+    let oblique = DMat4 { z_axis: DVec4::new(0.0, 0.1, 1.0, 0.0), ..DMat4::IDENTITY };
+    let mut views = vec![
+        (above, perspective([6.0, 8.0], [0.0; 2])),
+        (above, perspective([20.0, 9.0], [2.0, -0.7])),
+        (above, perspective([-9.0, -20.0], [1.0, 0.5])),
+        (above, DMat4::from_rotation_z(0.7) * perspective([12.0, 12.0], [1.0, 0.0])),
+        (above * DMat4::from_scale(DVec3::new(-2.0, 2.0, 2.0)), perspective([12.0, 12.0], [1.0, 0.0])),
+        (above, parallel(2000.0, 0.0)),
+        (above, parallel(300.0, 1.5)),
+        (above, parallel(1500.0, 0.0) * oblique),
+    ];
+    let probe = DVec3::new(6700.0, 0.0, 0.0);
+    let faces = [-DVec3::X, DVec3::Y, -DVec3::Y, DVec3::Z, -DVec3::Z];
+    views.extend(
+        faces.map(|face| {
+            (looking(probe, probe + face, face.any_orthonormal_vector()), perspective([-1.0, 1.0], [0.0; 2]))
+        }),
+    );
+    let cameras: Vec<Camera> = views.iter().map(|&(view, lens)| from_matrices(view, lens)).collect();
+    for (number, (view, lens)) in views.into_iter().enumerate() {
+        assert!(DVec3::from(cameras[number].position).abs_diff_eq(view.w_axis.truncate(), 1e-9));
+        let points = on_earth(view, lens);
+        assert!(reader.check(&Frame::new(0.0, &bodies, &cameras), number, &solid(&points)) > 10, "camera {number}");
+        let rectangles = reader.shadows.controller().plan().rectangles(number, 1, Part::Solid).unwrap();
+        for (point, [x, y]) in points {
+            let lit =
+                Reference::new(&bodies, None).unwrap().with_rays(64).light(0, point.into(), Some((1, Part::Solid)))
+                    == [1.0; 3];
+            let holds = |&[left, top, right, bottom]: &[u32; 4]| {
+                (left..right).contains(&(x as u32)) && (top..bottom).contains(&(y as u32))
+            };
+            assert!(lit || rectangles.iter().any(holds), "camera {number} at {x}, {y}");
+        }
+    }
+}
+
+#[test]
+fn a_pair_of_eyes_shares_one_slice() {
+    let (mut reader, mut bodies) = (Reader::new(), eclipse());
+    bodies[2] = ball(2, [90_000.0, 0.0, 0.0], 700.0);
+    let eyes = [-1.0, 1.0].map(|side| {
+        let eye = DVec3::new(9000.0, side * 500.0, 0.0);
+        (looking(eye, DVec3::Y * side * 700.0, DVec3::Z), perspective([9.0, 12.0], [0.2 * side, 0.0]))
+    });
+    let both = [Camera::covering(&eyes.map(|(view, lens)| from_matrices(view, lens))).unwrap()];
+    for (view, lens) in eyes {
+        assert!(reader.check(&Frame::new(0.0, &bodies, &both), 0, &solid(&on_earth(view, lens))) > 100);
+    }
+    let plan = reader.shadows.controller().plan();
+    assert_eq!((plan.slices.len(), plan.stats.slices_drawn), (1, 0));
+    assert_eq!(plan.rectangles(0, 1, Part::Solid), Some(vec![[0, 0, 640, 480]]));
+}
+
+#[test]
+fn a_position_finds_its_ground_hull_rings_or_fog_far_from_the_origin() {
+    let (mut reader, mut rng, far) = (Reader::new(), fastrand::Rng::with_seed(2), DVec3::new(3e11, -1e11, 2e10));
+    let at = |offset: DVec3| -> [f64; 3] { (far + offset).into() };
+    let star = Body::new(0, [1.0, 0.0, 0.0], Shape::distant(0.01)).with_star(Star::default());
+    // Metres. A crate stands on the ground, in fog, in the penumbra of a balloon.
+    let ground = DVec3::X * 6e6;
+    let bodies = [
+        star.clone(),
+        Body::new(7, at(DVec3::ZERO), Shape::globe(6e6, 6e6, [0.0, 8e4])),
+        Body::new(3, at(ground + DVec3::new(0.5, 0.0, 30.0)), Shape::mesh(&cube(), 0.5)),
+        Body::new(5, at(ground + DVec3::new(9.0, 20.0, 0.0)), Shape::receiver(8.0)),
+        ball(4, at(ground + DVec3::X * 2000.0), 25.0),
+    ];
+    let mut points = Vec::new();
+    for _ in 0..40 {
+        points.push((far + ground + (scatter(&mut rng) * 20.0).with_x(0.0), 1, Part::Solid));
+        points.push((DVec3::from(bodies[2].position) + (scatter(&mut rng) * 0.45).with_x(0.5), 2, Part::Solid));
+        points.push((DVec3::from(bodies[3].position) + scatter(&mut rng) * 4.0, 3, Part::Solid));
+    }
+    let cameras = [camera(at(ground + DVec3::new(80.0, 5.0, 5.0)), at(ground), 1.0)];
+    assert!(reader.check(&Frame::new(0.0, &bodies, &cameras), 0, &points) > 80);
+
+    let mut planet = ball(1, at(DVec3::ZERO), 6e7).with_rings(Rings::new(&[Band::new(7e7, 14e7, 1.0)]).unwrap());
+    let turn = DQuat::from_rotation_y(0.4);
+    planet.orientation = turn.into();
+    let bodies = [star, planet, ball(2, at(DVec3::new(3e9, 1e8, 0.0)), 2e7)];
+    let on_rings =
+        |step: i32| (far + turn * DQuat::from_rotation_z(f64::from(step) * 0.06) * DVec3::X * 1e8, 1, Part::Rings);
+    let cameras = [camera(at(DVec3::Z * 5e8), at(DVec3::Y), 1.0)];
+    assert!(reader.check(&Frame::new(0.0, &bodies, &cameras), 0, &(0..100).map(on_rings).collect::<Vec<_>>()) > 8);
+}
+
+#[test]
+fn matrices_that_make_no_picture_and_eyes_that_look_apart_are_errors() {
+    let [view, lens] = [DMat4::IDENTITY, perspective([1.0; 2], [0.0; 2])];
+    let flat = perspective([0.0, 1.0], [0.0; 2]);
+    for (view, lens, size) in
+        [(DMat4::ZERO, lens, 9), (view, DMat4::ZERO, 9), (view, flat, 9), (view, DMat4::NAN, 9), (view, lens, 0)]
+    {
+        assert!(Camera::from_matrices(view.to_cols_array_2d(), lens.to_cols_array_2d(), [size; 2]).is_err());
+    }
+    assert!(Camera::covering(&[]).is_err());
+    assert!(Camera::covering(&[1.0, -1.0].map(|side| camera([0.0; 3], [0.0, side, 0.0], 1.0))).is_err());
+}
+
+#[test]
+fn the_controller_runs_on_another_thread_and_a_plan_packs_only_its_own_frame() {
+    let (mut controller, cameras) =
+        (Controller::new(Settings::default()).unwrap(), [camera([30_000.0, 0.0, 0.0], [0.0; 3], 0.6)]);
+    let work = move || controller.update(&Frame::new(0.0, &eclipse(), &cameras)).cloned();
+    let plan: Plan = std::thread::spawn(work).join().unwrap().unwrap();
+    assert_eq!(plan.slices.len(), 1);
+    assert!(plan.pack(&Frame::new(0.0, &eclipse(), &cameras), Search::ByBody).is_ok());
+    assert!(plan.pack(&Frame::new(0.0, &eclipse(), &[]), Search::ByBody).is_err());
+    assert!(plan.pack(&Frame::new(0.0, &[sun()], &cameras), Search::ByBody).is_err());
+}
