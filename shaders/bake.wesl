@@ -83,7 +83,7 @@ fn craters(direction: vec3<f32>, density: f32) -> vec2<f32> {
             let traits = scatter(cell + 500.0);
             let radius = 0.12 + 0.24 * traits.x * traits.x;
             let away = distance(point, cell + 0.1 + 0.8 * scatter(cell)) / radius;
-            let rim = smoothstep(1.65, 1.0, away);
+            let rim = 1.0 - smoothstep(1.0, 1.65, away);
             let height = select(0.3 * rim * rim * rim, max(1.3 * away * away - 1.0, -0.7), away < 1.0);
             let fresh = traits.z * traits.z * traits.z;
             sum += vec2(height * (0.4 + fresh) * radius * pow(scale, -0.75), rim * fresh * fresh) * f32(traits.y < density);
@@ -94,7 +94,7 @@ fn craters(direction: vec3<f32>, density: f32) -> vec2<f32> {
 
 // 1 in the middle of an ellipse of longitude and latitude, falling to 0 around it.
 fn region(place: vec2<f32>, centre: vec2<f32>, size: vec2<f32>) -> f32 {
-    return smoothstep(1.35, 0.55, length((place - centre) / size));
+    return 1.0 - smoothstep(0.55, 1.35, length((place - centre) / size));
 }
 
 struct Paint {
@@ -130,12 +130,12 @@ fn earth(direction: vec3<f32>, at: vec2<f32>) -> Paint {
 fn bands(direction: vec3<f32>) -> Paint {
     // One great storm turns the flow around itself.
     let offset = (direction - normalize(vec3(0.6, -0.7, -0.37))) * vec3(1.0, 1.0, 1.9);
-    let storm = smoothstep(0.17, 0.11, length(offset));
+    let storm = 1.0 - smoothstep(0.11, 0.17, length(offset));
     let flow = direction + 0.012 * swirl(direction * vec3(14.0, 14.0, 22.0)) + 0.005 * swirl(direction * 55.0);
     let latitude = mix(flow.z, -0.37 + 0.4 * length(offset), storm);
     let belts = sin(latitude * 17.0 + 1.6 * noise(vec3(latitude * 4.0)) - 1.9) * 0.55 + fractal(vec3(flow.xy * 1.2, latitude * 26.0), 5u) * 0.7;
     let polar = smoothstep(0.6, 0.95, abs(direction.z));
-    let share = saturate(mix(0.42 + 0.75 * belts, 0.65 + 0.2 * belts, polar) + 0.6 * smoothstep(0.125, 0.09, length(offset)));
+    let share = saturate(mix(0.42 + 0.75 * belts, 0.65 + 0.2 * belts, polar) + 0.6 * (1.0 - smoothstep(0.09, 0.125, length(offset))));
     let shade = mix(vec3(1.0), vec3(0.68, 0.75, 0.85), polar) * (1.0 + 0.05 * fractal(flow * vec3(30.0, 30.0, 90.0), 3u));
     return Paint(1.15 * mix(vec3(1.0), recipe.accent.rgb, share) * shade, 0.0, 0.0);
 }
@@ -150,7 +150,7 @@ fn rocky(direction: vec3<f32>) -> Paint {
         // Cracks run where smooth noise crosses zero.
         var cracks = 0.0;
         for (var scale = 1.7; scale < 20.0; scale *= 1.6) {
-            cracks += smoothstep(0.035, 0.0, abs(noise(direction * scale + scale))) * inverseSqrt(scale);
+            cracks += (1.0 - smoothstep(0.0, 0.035, abs(noise(direction * scale + scale)))) * inverseSqrt(scale);
         }
         paint = Paint(mix(vec3(1.1), recipe.accent.rgb, saturate(cracks + 0.4 * lowland * (1.0 + fine))), 0.0, 0.1 * cracks + 0.04 * fine);
     } else if KIND == 4u {

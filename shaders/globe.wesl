@@ -42,7 +42,7 @@ fn read_map(map: texture_2d<f32>, place: MapPlace, repeats: vec2<f32>) -> vec4<f
 // Slopes and shade about 0. The tile fades out where it is so small on screen that its repeats would show.
 fn read_detail(place: MapPlace, repeats: f32) -> vec3<f32> {
     let tiles = vec2(2.0, 1.0) * repeats;
-    let shown = smoothstep(0.03, 0.008, min(length(place.dx * tiles), length(place.dy * tiles)));
+    let shown = 1.0 - smoothstep(0.008, 0.03, min(length(place.dx * tiles), length(place.dy * tiles)));
     return (read_map(detail_map, place, tiles).xyz - 0.5) * shown;
 }
 

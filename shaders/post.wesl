@@ -97,8 +97,8 @@ fn glare(star: u32, pixel: vec2<f32>) -> vec3<f32> {
     // Six faint spikes, from the cosine of six times the angle.
     let cosine = offset.y / max(length(offset), 1e-6);
     let triple = cosine * (4.0 * cosine * cosine - 3.0);
-    let spikes = 1.0 + 0.9 * pow(triple * triple, 24.0) * smoothstep(0.5, 3.0, away) * smoothstep(0.03, 0.0, radius);
-    return meter.seen[star].rgb * (1.3 * spikes / (1.0 + away * away)) * smoothstep(0.08, 0.02, radius);
+    let spikes = 1.0 + 0.9 * pow(triple * triple, 24.0) * smoothstep(0.5, 3.0, away) * (1.0 - smoothstep(0.0, 0.03, radius));
+    return meter.seen[star].rgb * (1.3 * spikes / (1.0 + away * away)) * (1.0 - smoothstep(0.02, 0.08, radius));
 }
 
 @fragment

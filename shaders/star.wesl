@@ -25,7 +25,7 @@ fn star(@builtin(position) pixel: vec4<f32>) -> Pixel {
     let angle = atan2(around.z, around.x + around.y);
     let streamers = 1.0 + 0.45 * cos(2.0 * angle + 0.4) + 0.3 * sin(5.0 * angle + 1.0) + 0.16 * sin(11.0 * angle) + 0.07 * sin(37.0 * angle);
     let law = 2.565 * pow(radius, -17.0) + (1.425 * pow(radius, -7.0) + 0.0532 * pow(radius, -2.5)) * pow(max(streamers, 0.2), min(3.0 * radius - 2.8, 1.6));
-    let corona = material.surface.rgb * law * smoothstep(6.0, 3.0, radius) * f32(ray.z > 0.0);
+    let corona = material.surface.rgb * law * (1.0 - smoothstep(3.0, 6.0, radius)) * f32(ray.z > 0.0);
     if LIGHT_ONLY && coverage < 0.5 {
         discard;
     }

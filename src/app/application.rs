@@ -1,12 +1,14 @@
 //! One frame of the window: update, extract, render, and then the UI.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use egui::{Panel, Sense, Ui};
+use web_time::Instant;
 
 use super::{
     canvas::Canvas,
     controls::{keys, pointer},
+    file::save_png,
     graphics::{Graphics, pixels},
     inspector::Inspector,
     map::Map,
@@ -52,19 +54,34 @@ pub struct App {
     settling: f64,
 }
 
+/// An app without a device.
+pub struct Parked {
+    state: State,
+    tools: Tools,
+    mode: Mode,
+}
+
+impl Parked {
+    pub fn new(state: State) -> Self {
+        Self { state, tools: Tools::default(), mode: Mode::Atlas }
+    }
+
+    pub fn resume(self, gpu: Gpu, format: wgpu::TextureFormat) -> Result<App> {
+        Ok(App { tools: self.tools, ..App::new(gpu, format, self.state, self.mode)? })
+    }
+}
+
 impl App {
     pub fn new(gpu: Gpu, format: wgpu::TextureFormat, state: State, mode: Mode) -> Result<Self> {
         let graphics = Graphics::new(gpu, format, mode, state.scene.settings)?;
         Ok(Self { state, graphics, tools: Tools::default(), margins: None, seconds: 0.0, settling: SETTLING })
     }
 
-    /// Moves to a new device. The scene, the camera and the clock stay.
-    pub fn rebuild(&mut self, gpu: Gpu, format: wgpu::TextureFormat) -> Result<()> {
-        let ahead = self.graphics.ahead;
-        self.graphics = Graphics::new(gpu, format, self.graphics.mode, self.state.scene.settings)?;
-        self.graphics.ahead = ahead;
+    /// Lets go of the device. The scene, the camera and the clock stay.
+    pub fn park(mut self) -> Parked {
         (self.tools.inspector, self.tools.profiler) = Default::default();
-        Ok(())
+        self.state.requests.retain(|request| !matches!(request, Request::Save(..)));
+        Parked { state: self.state, tools: self.tools, mode: self.graphics.mode }
     }
 
     /// Draws a frame into `target`. Returns what egui asks of the window, and how soon it wants the next frame.
@@ -96,10 +113,24 @@ impl App {
     pub fn update(&mut self) {
         let Self { state, graphics, tools, .. } = self;
         for request in std::mem::take(&mut state.requests) {
-            match request {
-                Request::Open(path) => state.open(path),
-                Request::Remove(body) => state.remove(body),
-                Request::Screenshot => state.saved(graphics.screenshot(state.exposure)),
+            let picture = match request {
+                Request::Open(path) => {
+                    state.open(path);
+                    continue;
+                }
+                Request::Remove(body) => {
+                    state.remove(body);
+                    continue;
+                }
+                Request::Screenshot => graphics
+                    .again(false, state.exposure)
+                    .map(|later| ("antumbra", later.map(|picture| picture.into_rgb8().into()))),
+                Request::Save(stem, later) => Ok((stem, later)),
+            };
+            let Some((stem, mut later)) = state.report(picture) else { continue };
+            match later.take() {
+                Some(picture) => state.saved(picture.and_then(|picture| save_png(stem, &picture))),
+                None => state.requests.push(Request::Save(stem, later)),
             }
         }
         if std::mem::take(&mut state.replaced) {
@@ -203,7 +234,9 @@ impl App {
             Panel::bottom("time").show(ui, |ui| tools.time_bar.ui(ui, state));
             notices(ui, state);
         }
-        let narrow = (0.32 * width).min(300.0);
+        // On a phone there is room for one panel, and it needs most of the width.
+        let alone = state.side.is_some() != state.inspector.is_some() && state.interactive;
+        let narrow = (width * if alone { 0.6 } else { 0.32 }).min(300.0);
         if let Some(side) = state.side {
             Panel::left("side").resizable(false).exact_size(narrow).show(ui, |ui| match side {
                 Side::Bodies => tools.bodies.ui(ui, state),

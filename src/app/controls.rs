@@ -1,4 +1,4 @@
-//! Keys and the mouse.
+//! Keys, the mouse and touch.
 
 use egui::{Event, Key, PointerButton, Response, Ui};
 use glam::{DVec2, DVec3};
@@ -7,10 +7,11 @@ use hecs::Entity;
 use super::state::{Request, Side, State, Tab, toggle};
 use crate::{frame::eye::Eye, scene::pick::Hit, sky::shadow::coordinates};
 
-pub const HELP: [(&str, &str); 19] = [
+pub const HELP: [(&str, &str); 20] = [
     ("Left drag", "Look around"),
     ("Right drag", "Orbit the selection"),
     ("Wheel", "Close in; with Ctrl, zoom the lens"),
+    ("Two fingers", "Orbit the selection; pinch to close in"),
     ("Click", "Select a body, and a place on it"),
     ("W A S D", "Fly; faster with Shift"),
     ("Q E", "Roll"),
@@ -86,13 +87,18 @@ pub fn pointer(ui: &Ui, response: &Response, state: &mut State, eye: Option<Eye>
     let State { scene, flight, selected, .. } = state;
     let drag = DVec2::new(response.drag_delta().x.into(), response.drag_delta().y.into())
         / f64::from(response.rect.height().max(1.0));
-    if drag != DVec2::ZERO && response.dragged_by(PointerButton::Primary) {
+    let fingers = ui.input(egui::InputState::multi_touch);
+    if let Some(fingers) = fingers.filter(|fingers| response.rect.contains(fingers.start_pos)) {
+        let slide = fingers.translation_delta / response.rect.height().max(1.0);
+        flight.orbit(scene, *selected, DVec2::new(slide.x.into(), slide.y.into()) * 3.0);
+        flight.close_in(scene, *selected, f64::from(fingers.zoom_delta).recip());
+    } else if drag != DVec2::ZERO && response.dragged_by(PointerButton::Primary) {
         flight.look(scene, -drag * 2.0 * (flight.rig.fov / 2.0).tan().min(1.5));
     } else if drag != DVec2::ZERO {
         flight.orbit(scene, *selected, drag * 3.0);
     }
     let (scroll, zoom) = ui.input(|input| (input.smooth_scroll_delta.y, input.zoom_delta()));
-    if response.hovered() {
+    if response.hovered() && fingers.is_none() {
         if scroll != 0.0 {
             flight.close_in(scene, *selected, (-0.005 * f64::from(scroll)).exp());
         }

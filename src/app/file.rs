@@ -7,6 +7,7 @@ use std::{
 
 use glam::DVec3;
 
+use super::platform;
 use crate::{
     failure::{Failure, Result},
     io::new_file::NewFile,
@@ -26,15 +27,12 @@ pub struct SceneFile {
     seen: Option<(SystemTime, u64)>,
 }
 
-/// The first of `stem-1.extension`, `stem-2.extension` and so on that does not exist.
-pub fn unused_name(stem: &str, extension: &str) -> PathBuf {
-    let names = (1..).map(|number: u32| PathBuf::from(format!("{stem}-{number}.{extension}")));
-    names.into_iter().find(|path| !path.exists()).unwrap_or_default()
-}
-
 pub fn save_png(stem: &str, picture: &image::DynamicImage) -> Result<PathBuf> {
-    let path = unused_name(stem, "png");
-    NewFile::create(&path)?.write_image(picture, image::ImageFormat::Png).map(|()| path)
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    picture
+        .write_to(&mut bytes, image::ImageFormat::Png)
+        .map_err(|cause| Failure::other("cannot make a PNG", cause))?;
+    platform::save(stem, "png", bytes.get_ref())
 }
 
 impl SceneFile {

@@ -1,18 +1,17 @@
 //! All that the app keeps on one device. A lost device takes it along, egui's context with its font texture included.
 
-use std::{path::PathBuf, time::Instant};
-
 use antumbra::Settings;
 use egui::TextureId;
 use image::DynamicImage;
+use web_time::Instant;
 
-use super::file::save_png;
 use crate::{
     bench::mode::Mode,
     failure::{Failure, Result},
     frame::{eye::Eye, render_frame::RenderFrame},
     render::{
         gpu::Gpu,
+        later::Later,
         lighting::Lighting,
         post::Exposure,
         recipe::{begin_pass, cleared, loaded},
@@ -146,16 +145,12 @@ impl Graphics {
     }
 
     /// The last picture once more, from the slices as they are. Call it before `render`.
-    pub fn again(&mut self, light_only: bool, stops: Option<f64>) -> Result<DynamicImage> {
+    pub fn again(&mut self, light_only: bool, stops: Option<f64>) -> Result<Later<DynamicImage>> {
         self.last.ok_or(Failure::Other("nothing has been drawn yet".into()))?;
         let frozen = std::mem::replace(&mut self.lighting.frozen, true);
         self.frame.light_only = light_only;
-        let picture = self.renderer.picture(&self.frame, &mut self.lighting, Exposure::at_once(stops));
+        let picture = self.renderer.picture_later(&self.frame, &mut self.lighting, Exposure::at_once(stops));
         self.lighting.frozen = frozen;
         picture
-    }
-
-    pub fn screenshot(&mut self, stops: Option<f64>) -> Result<PathBuf> {
-        save_png("antumbra", &self.again(false, stops)?.into_rgb8().into())
     }
 }

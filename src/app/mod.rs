@@ -9,13 +9,18 @@ mod file;
 mod flight;
 mod graphics;
 mod inspector;
+pub mod launch;
+#[cfg(any(test, target_family = "wasm"))]
+mod link;
 mod map;
 mod overlay;
 mod panels;
-mod state;
+mod platform;
+mod screen;
+pub mod state;
 pub mod still;
 #[cfg(test)]
 mod tests;
 mod tiers;
 mod widgets;
-pub mod window;
+mod window;

@@ -8,6 +8,7 @@ use hecs::Entity;
 use super::{clock::Clock, file::SceneFile, flight::Flight};
 use crate::{
     failure::Result,
+    render::later::Later,
     scene::{
         camera::Rig,
         eclipses::Found,
@@ -39,6 +40,8 @@ pub enum Request {
     Open(PathBuf),
     Remove(Entity),
     Screenshot,
+    /// A picture on its way back from the GPU, with the start of its file's name.
+    Save(&'static str, Later<image::DynamicImage>),
 }
 
 pub struct State {

@@ -57,6 +57,12 @@ pub fn field(ui: &mut Ui, label: &str, text: &mut String, hint: &str) -> bool {
         let field = ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(146.0));
         field.labelled_by(ui.label(label).id)
     });
+    let tapped = row.inner.clicked() && ui.input(egui::InputState::has_touch_screen);
+    if let Some(answer) = tapped.then(|| super::platform::ask(label, text)).flatten() {
+        *text = answer;
+        row.inner.surrender_focus();
+        return true;
+    }
     row.inner.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
 }
 

@@ -1,215 +1,183 @@
-//! The window: winit's events in, frames out.
+//! The window, on a desktop or in a page: winit's events in, frames out.
 
-use std::{
-    path::PathBuf,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
-use wgpu::CurrentSurfaceTexture;
+use web_time::Instant;
 use winit::{
     application::ApplicationHandler,
     event::WindowEvent,
-    event_loop::{ActiveEventLoop, ControlFlow, EventLoop},
+    event_loop::{ActiveEventLoop, ControlFlow},
     window::{Window, WindowId},
 };
 
-use super::{application::App, state::State};
-use crate::{
-    bench::mode::Mode,
-    failure::{Failure, Result},
-    render::gpu::{Gpu, TIMESTAMPS},
-    scene::{view::View, world::Scene},
+use super::{
+    application::{App, Parked},
+    platform::{self, Platform},
+    screen::{Remedy, Screen, Tries, drawable, sort_out},
+    state::State,
 };
+use crate::failure::{Failure, Result};
 
-/// How often the scene file is looked at.
-const WATCH: Duration = Duration::from_millis(300);
+/// How often the scene file is looked at, or the page's address is written.
+const WATCH: Duration = Duration::from_millis(400);
 
-/// What to do about a surface that gave no texture.
-#[derive(Debug, PartialEq)]
-pub enum Remedy {
-    Wait,
-    Configure,
-    Recreate,
-}
-
-/// The texture to draw into, and what to do before the next frame.
-pub fn sort_out(current: CurrentSurfaceTexture) -> (Option<wgpu::SurfaceTexture>, Option<Remedy>) {
-    match current {
-        CurrentSurfaceTexture::Success(texture) => (Some(texture), None),
-        CurrentSurfaceTexture::Suboptimal(texture) => (Some(texture), Some(Remedy::Configure)),
-        CurrentSurfaceTexture::Outdated => (None, Some(Remedy::Configure)),
-        CurrentSurfaceTexture::Lost => (None, Some(Remedy::Recreate)),
-        // The device reports a validation error by itself.
-        CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded | CurrentSurfaceTexture::Validation => {
-            (None, Some(Remedy::Wait))
-        }
-    }
-}
-
-/// The size to draw a window at. A minimised one has none.
-pub fn drawable(size: [u32; 2], largest: u32) -> Option<[u32; 2]> {
-    (!size.contains(&0)).then(|| size.map(|side| side.min(largest)))
-}
-
-struct Screen {
-    surface: wgpu::Surface<'static>,
-    format: wgpu::TextureFormat,
-    /// The size that the surface is configured for.
-    size: Option<[u32; 2]>,
-}
-
-impl Screen {
-    fn new(event_loop: &ActiveEventLoop, window: &Arc<Window>) -> Result<(Self, Gpu)> {
-        let display = Box::new(event_loop.owned_display_handle());
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
-        let surface = instance.create_surface(window.clone()).map_err(crate::render::gpu::no_adapter)?;
-        let gpu = Gpu::new(&instance, Some(&surface), TIMESTAMPS)?;
-        // Both the picture and egui write sRGB values themselves, so the format must not convert them.
-        let formats = surface.get_capabilities(&gpu.adapter).formats;
-        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
-        let format = plain.into_iter().find(|format| formats.contains(format)).or(formats.first().copied());
-        let format = format.ok_or(Failure::Other("the graphics adapter cannot draw to this window".into()))?;
-        Ok((Self { surface, format, size: None }, gpu))
-    }
-
-    fn configure(&mut self, gpu: &Gpu, [width, height]: [u32; 2]) {
-        if let Some(usual) = self.surface.get_default_config(&gpu.adapter, width, height) {
-            let view_formats = self.format.is_srgb().then(|| self.format.remove_srgb_suffix()).into_iter().collect();
-            let present_mode = wgpu::PresentMode::AutoVsync;
-            let config = wgpu::SurfaceConfiguration { format: self.format, view_formats, present_mode, ..usual };
-            self.surface.configure(&gpu.device, &config);
-            self.size = Some([width, height]);
-        }
-    }
-}
-
-struct Open {
+/// All that lives on one device.
+struct Drawing {
     app: App,
-    /// None after the surface or the device was lost.
-    screen: Option<Screen>,
+    screen: Screen,
     input: egui_winit::State,
-    window: Arc<Window>,
-    next_frame: Option<Instant>,
-    next_watch: Instant,
 }
 
-fn input(app: &App, window: &Window) -> egui_winit::State {
-    let largest = app.graphics.renderer.gpu.device.limits().max_texture_dimension_2d as usize;
-    egui_winit::State::new(app.graphics.context.clone(), egui::ViewportId::ROOT, window, None, None, Some(largest))
-}
-
-impl Open {
-    fn new(event_loop: &ActiveEventLoop, state: State) -> Result<Self> {
-        let size = winit::dpi::LogicalSize::new(1280, 720);
-        let window =
-            event_loop.create_window(Window::default_attributes().with_title("antumbra").with_inner_size(size));
-        let window = Arc::new(window.map_err(|cause| Failure::other("no window could be opened", cause))?);
-        let (screen, gpu) = Screen::new(event_loop, &window)?;
-        let (mut app, now) = (App::new(gpu, screen.format.remove_srgb_suffix(), state, Mode::Atlas)?, Instant::now());
-        app.graphics.ahead = true;
-        Ok(Self {
-            input: input(&app, &window),
-            app,
-            screen: Some(screen),
-            window,
-            next_frame: Some(now),
-            next_watch: now,
-        })
-    }
-
-    fn redraw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        self.screen.take_if(|_| self.app.graphics.renderer.gpu.is_lost());
-        let screen = match &mut self.screen {
-            Some(screen) => screen,
-            None => {
-                let (screen, gpu) = Screen::new(event_loop, &self.window)?;
-                self.app.rebuild(gpu, screen.format.remove_srgb_suffix())?;
-                self.input = input(&self.app, &self.window);
-                self.screen.insert(screen)
-            }
-        };
-        let gpu = self.app.graphics.renderer.gpu.clone();
-        self.next_frame = None;
-        let Some(size) = drawable(self.window.inner_size().into(), gpu.device.limits().max_texture_dimension_2d) else {
-            return Ok(());
-        };
+impl Drawing {
+    /// Returns how soon the next frame is wanted, or `None` if the surface or the device is lost.
+    fn redraw(&mut self, window: &Window) -> Result<Option<Duration>> {
+        let Self { app, screen, input } = self;
+        let largest = screen.gpu.device.limits().max_texture_dimension_2d;
+        let Some(size) = drawable(window.inner_size().into(), largest) else { return Ok(Some(Duration::MAX)) };
+        if screen.gpu.is_lost() {
+            return Ok(None);
+        }
         if screen.size != Some(size) {
-            screen.configure(&gpu, size);
+            screen.configure(size);
         }
         let (texture, remedy) = sort_out(screen.surface.get_current_texture());
         let mut delay = Duration::from_millis(50);
         if let Some(texture) = texture {
-            let format = Some(screen.format.remove_srgb_suffix());
+            let format = Some(screen.plain_format());
             let target = texture.texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });
             let requests;
-            (requests, delay) = self.app.frame(self.input.take_egui_input(&self.window), size, &target);
-            self.input.handle_platform_output(&self.window, requests);
-            self.window.pre_present_notify();
-            gpu.queue.present(texture);
+            (requests, delay) = app.frame(input.take_egui_input(window), size, &target);
+            input.handle_platform_output(window, requests);
+            window.pre_present_notify();
+            screen.gpu.queue.present(texture);
         }
-        match remedy {
-            Some(Remedy::Configure) => screen.size = None,
-            Some(Remedy::Recreate) => self.screen = None,
-            Some(Remedy::Wait) | None => {}
+        screen.size.take_if(|_| remedy == Some(Remedy::Configure));
+        if screen.gpu.is_lost() || remedy == Some(Remedy::Recreate) {
+            return Ok(None);
         }
-        self.next_frame = Instant::now().checked_add(if gpu.is_lost() { Duration::ZERO } else { delay });
-        if gpu.is_lost() { Ok(()) } else { gpu.check() }
+        screen.gpu.check().map(|()| Some(delay))
     }
 }
 
-struct Handler {
-    /// Until the window is open.
-    state: Option<State>,
-    open: Option<Open>,
-    outcome: Result<()>,
+pub struct Handler {
+    /// The app is in one of these two. Nothing of a lost device is left when the next is asked for.
+    drawing: Option<Drawing>,
+    parked: Option<Parked>,
+    window: Option<Arc<Window>>,
+    platform: Platform,
+    /// `None` until there has been a device.
+    tries: Option<Tries>,
+    next_frame: Option<Instant>,
+    next_watch: Instant,
+    pub outcome: Result<()>,
+}
+
+impl Handler {
+    pub fn new(state: State, platform: Platform) -> Self {
+        let (parked, now) = (Some(Parked::new(state)), Instant::now());
+        Self {
+            drawing: None,
+            parked,
+            window: None,
+            platform,
+            tries: None,
+            next_frame: Some(now),
+            next_watch: now,
+            outcome: Ok(()),
+        }
+    }
+
+    /// Takes a device for the parked app, or plans the next try.
+    fn resume(&mut self, event_loop: &ActiveEventLoop, window: &Arc<Window>) -> Result<()> {
+        let screen = match self.platform.screen(event_loop, window) {
+            Ok(screen) => screen,
+            Err(failure) => return self.retry(failure),
+        };
+        let Some(parked) = self.parked.take() else { return Ok(()) };
+        let mut app = parked.resume(screen.gpu.clone(), screen.plain_format())?;
+        app.graphics.ahead = true;
+        let (context, largest) =
+            (app.graphics.context.clone(), screen.gpu.device.limits().max_texture_dimension_2d as usize);
+        let input = egui_winit::State::new(
+            context,
+            egui::ViewportId::ROOT,
+            &**window,
+            Some(window.scale_factor() as f32),
+            None,
+            Some(largest),
+        );
+        self.drawing = Some(Drawing { app, screen, input });
+        self.tries.get_or_insert_default();
+        window.request_redraw();
+        Ok(())
+    }
+
+    fn retry(&mut self, cause: Failure) -> Result<()> {
+        let (now, tries) = (Instant::now(), self.tries.as_mut().filter(|_| !platform::IN_BROWSER));
+        self.next_frame = Some(now + tries.ok_or(cause.clone())?.another(now, cause)?);
+        Ok(())
+    }
+
+    fn redraw(&mut self) -> Result<()> {
+        let (Some(drawing), Some(window)) = (&mut self.drawing, &self.window) else { return Ok(()) };
+        let Some(delay) = drawing.redraw(window)? else {
+            self.parked = self.drawing.take().map(|drawing| drawing.app.park());
+            return self.retry(Failure::Other("the graphics device was lost".into()));
+        };
+        self.next_frame = Instant::now().checked_add(delay);
+        Ok(())
+    }
 }
 
 impl ApplicationHandler for Handler {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if let Some(state) = self.state.take() {
-            self.outcome = Open::new(event_loop, state).map(|open| self.open = Some(open));
+        if self.window.is_none() {
+            let window = event_loop.create_window(self.platform.attributes().with_title("antumbra"));
+            let window = window.map_err(|cause| Failure::other("no window could be opened", cause));
+            self.outcome = window.map(|window| self.window = Some(Arc::new(window)));
         }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(open) = self.open.as_mut().filter(|_| self.outcome.is_ok()) else { return };
-        let response = open.input.on_window_event(&open.window, &event);
+        let Some(window) = self.window.as_ref().filter(|_| self.outcome.is_ok()) else { return };
+        let repaint =
+            self.drawing.as_mut().is_some_and(|drawing| drawing.input.on_window_event(window, &event).repaint);
         match event {
-            WindowEvent::RedrawRequested => self.outcome = open.redraw(event_loop),
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => open.app.state.quit = true,
-            _ if response.repaint => open.window.request_redraw(),
+            WindowEvent::RedrawRequested => self.outcome = self.redraw(),
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
+            _ if repaint => window.request_redraw(),
             _ => {}
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(open) = self.open.as_mut().filter(|open| self.outcome.is_ok() && !open.app.state.quit) else {
+        let Some(window) = self.window.clone().filter(|_| self.outcome.is_ok() && !event_loop.exiting()) else {
             return event_loop.exit();
         };
         let now = Instant::now();
-        if now >= open.next_watch {
-            open.next_watch = now + WATCH;
-            open.next_frame = if open.app.state.reload() { Some(now) } else { open.next_frame };
+        if now >= self.next_watch {
+            self.next_watch = now + WATCH;
+            if self
+                .drawing
+                .as_mut()
+                .is_some_and(|drawing| self.platform.watch(&mut drawing.app.state, drawing.app.graphics.last.is_some()))
+            {
+                self.next_frame = Some(now);
+            }
         }
-        if open.next_frame.take_if(|next| *next <= now).is_some() {
-            open.window.request_redraw();
+        match (self.next_frame.take_if(|next| *next <= now), &self.drawing) {
+            (_, Some(drawing)) if drawing.app.state.quit && !platform::IN_BROWSER => event_loop.exit(),
+            (Some(_), Some(_)) => window.request_redraw(),
+            (Some(_), None) => self.outcome = self.resume(event_loop, &window),
+            (None, _) => {}
         }
         event_loop
-            .set_control_flow(ControlFlow::WaitUntil(open.next_frame.unwrap_or(open.next_watch).min(open.next_watch)));
+            .set_control_flow(ControlFlow::WaitUntil(self.next_frame.unwrap_or(self.next_watch).min(self.next_watch)));
     }
 
     /// The surface must go before the connection to the display does.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.open = None;
+        (self.drawing, self.window) = (None, None);
+        self.outcome.as_ref().err().inspect(|failure| platform::show_failure(failure));
     }
-}
-
-/// Opens the window on a view, and returns when it is closed.
-pub fn open_window(scene: Scene, path: Option<PathBuf>, view: &View) -> Result<()> {
-    let advice = "no window could be opened. Without a display, use `antumbra render -o picture.png`";
-    let event_loop = EventLoop::new().map_err(|_| Failure::Other(advice.into()))?;
-    let mut handler = Handler { state: Some(State::new(scene, path, view)), open: None, outcome: Ok(()) };
-    event_loop.run_app(&mut handler).map_err(|cause| Failure::other("the window failed", cause))?;
-    handler.outcome
 }

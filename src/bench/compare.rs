@@ -1,8 +1,9 @@
 //! Times shadow modes against each other. They take turns frame by frame, each with its own state.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use antumbra::Reference;
+use web_time::Instant;
 
 use super::{floor::Floor, judge::Judge, mode::Mode};
 use crate::{

@@ -14,7 +14,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::options::{CameraOptions, SceneOptions};
 use crate::{
-    app::window::open_window,
+    app::{launch::open_window, state::State},
     failure::{Failure, Result},
     io::scene_file::tables::schema,
 };
@@ -77,7 +77,7 @@ fn dispatch(cli: Cli) -> Result<()> {
         None => {
             let mut scene = cli.scene.load()?;
             let view = cli.camera.view(&mut scene, cli.scene.time)?;
-            open_window(scene, cli.scene.scene, &view)
+            open_window(State::new(scene, cli.scene.scene, &view))
         }
     }
 }

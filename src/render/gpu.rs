@@ -37,19 +37,29 @@ impl Gpu {
         Self::new(&instance(), None, TIMESTAMPS)
     }
 
-    /// Takes those of the `wanted` features that the adapter has.
     pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>, wanted: wgpu::Features) -> Result<Self> {
+        pollster::block_on(Self::request(instance, surface, wanted))
+    }
+
+    /// Takes those of the `wanted` features that the adapter has.
+    pub async fn request(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface<'_>>,
+        wanted: wgpu::Features,
+    ) -> Result<Self> {
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let options =
             wgpu::RequestAdapterOptions { power_preference, compatible_surface: surface, ..Default::default() };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(no_adapter)?;
+        let adapter = instance.request_adapter(&options).await.map_err(no_adapter)?;
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("antumbra"),
             required_features: adapter.features() & wanted,
             required_limits: adapter.limits(),
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+        let (device, queue) = adapter
+            .request_device(&descriptor)
+            .await
             .map_err(|cause| Failure::other("the graphics adapter gave no device", cause))?;
         let gpu = Self { adapter, device, queue, fault: Arc::default(), lost: Arc::default() };
         let (fault, lost) = (gpu.fault.clone(), gpu.lost.clone());
@@ -101,7 +111,7 @@ impl Gpu {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
     }
 
-    /// Submits, and waits until the GPU has finished.
+    /// Submits, and waits until the GPU has finished. A browser does not wait.
     pub fn finish(&self, encoder: wgpu::CommandEncoder) -> Result<()> {
         self.queue.submit([encoder.finish()]);
         self.wait()
@@ -242,7 +252,7 @@ pub fn describe(adapter: &wgpu::Adapter) -> String {
     let info = adapter.get_info();
     format!(
         "{} ({}{})",
-        info.name,
+        if info.name.is_empty() { "The browser's adapter" } else { &info.name },
         info.backend,
         if info.device_type == wgpu::DeviceType::Cpu { ", software" } else { "" }
     )

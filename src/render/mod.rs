@@ -8,6 +8,7 @@ mod draw;
 mod gather;
 mod globe;
 pub mod gpu;
+pub mod later;
 pub mod lighting;
 mod maps;
 mod materials;

@@ -112,7 +112,10 @@ impl Post {
         let module = &self.module;
         let shared = || [(0, self.uniform.as_entire_binding()), (1, BindingResource::TextureView(picture))].into_iter();
         let measure = self.measure.get_or_insert_with(|| {
-            let (label, compilation_options) = (Some("measure"), Default::default());
+            // It writes its sums before it reads them, and Direct3D's older compiler takes seconds over clearing them.
+            let compilation_options =
+                wgpu::PipelineCompilationOptions { zero_initialize_workgroup_memory: false, ..Default::default() };
+            let label = Some("measure");
             gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,
                 layout: None,
@@ -135,44 +138,45 @@ impl Post {
         pass.dispatch_workgroups(1, 1, 1);
         drop(pass);
 
-        let [develop, sparks] = self.pipelines.entry(target.texture().format()).or_insert_with_key(|&format| {
-            let brightest = wgpu::BlendComponent {
-                src_factor: wgpu::BlendFactor::One,
-                dst_factor: wgpu::BlendFactor::One,
-                operation: wgpu::BlendOperation::Max,
-            };
-            let attributes = &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4];
-            let vertices = &[wgpu::VertexBufferLayout {
-                array_stride: size_of::<Spark>() as u64,
-                step_mode: wgpu::VertexStepMode::Instance,
-                attributes,
-            }];
-            let (targets, blend) = (&[format], Some(wgpu::BlendState { color: brightest, alpha: brightest }));
-            [
-                gpu.pipeline(
-                    module,
-                    Recipe {
-                        label: "develop",
-                        vertex: "whole",
-                        fragment: Some("develop"),
-                        targets,
-                        ..Default::default()
-                    },
-                ),
-                gpu.pipeline(
-                    module,
-                    Recipe {
-                        label: "points",
-                        vertex: "place_point",
-                        fragment: Some("point"),
-                        vertices,
-                        targets,
-                        blend,
-                        ..Default::default()
-                    },
-                ),
-            ]
-        });
+        let [develop, sparks] =
+            self.pipelines.entry(target.texture().format().remove_srgb_suffix()).or_insert_with_key(|&format| {
+                let brightest = wgpu::BlendComponent {
+                    src_factor: wgpu::BlendFactor::One,
+                    dst_factor: wgpu::BlendFactor::One,
+                    operation: wgpu::BlendOperation::Max,
+                };
+                let attributes = &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4];
+                let vertices = &[wgpu::VertexBufferLayout {
+                    array_stride: size_of::<Spark>() as u64,
+                    step_mode: wgpu::VertexStepMode::Instance,
+                    attributes,
+                }];
+                let (targets, blend) = (&[format], Some(wgpu::BlendState { color: brightest, alpha: brightest }));
+                [
+                    gpu.pipeline(
+                        module,
+                        Recipe {
+                            label: "develop",
+                            vertex: "whole",
+                            fragment: Some("develop"),
+                            targets,
+                            ..Default::default()
+                        },
+                    ),
+                    gpu.pipeline(
+                        module,
+                        Recipe {
+                            label: "points",
+                            vertex: "place_point",
+                            fragment: Some("point"),
+                            vertices,
+                            targets,
+                            blend,
+                            ..Default::default()
+                        },
+                    ),
+                ]
+            });
         let marks = timer.pass(encoder, Stage::Post, "post");
         let mut pass = begin_pass(encoder, marks, &[Some(cleared(target))], None);
         pass.set_viewport(corner[0] as f32, corner[1] as f32, width, height, 0.0, 1.0);

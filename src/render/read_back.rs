@@ -1,24 +1,27 @@
 //! Textures back from the GPU.
 
+use std::sync::mpsc::channel;
+
+use image::DynamicImage;
 use wgpu::TextureFormat;
 
-use super::gpu::Gpu;
+use super::{gpu::Gpu, later::Later};
 use crate::failure::{Failure, Result};
 
 impl Gpu {
     /// Submits the encoder, and returns a texture.
-    pub fn read_back(&self, encoder: wgpu::CommandEncoder, texture: &wgpu::Texture) -> Result<image::DynamicImage> {
-        self.read_part(encoder, texture, [0; 3], [texture.width(), texture.height()])
+    pub fn read_back(&self, encoder: wgpu::CommandEncoder, texture: &wgpu::Texture) -> Result<DynamicImage> {
+        self.read_part(encoder, texture, [0; 3], [texture.width(), texture.height()])?.now()
     }
 
-    /// The same for a rectangle of one layer.
+    /// The same for a rectangle of one layer, in a way that a browser allows.
     pub fn read_part(
         &self,
         mut encoder: wgpu::CommandEncoder,
         texture: &wgpu::Texture,
         [x, y, z]: [u32; 3],
         [width, height]: [u32; 2],
-    ) -> Result<image::DynamicImage> {
+    ) -> Result<Later<DynamicImage>> {
         let row = width * texture.format().block_copy_size(None).unwrap_or(4);
         let padded = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer =
@@ -30,22 +33,29 @@ impl Gpu {
             wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
             wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
         );
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., |_| ());
+        let ((sender, receiver), format) = (channel(), texture.format());
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |mapped| drop(sender.send(mapped)));
         self.finish(encoder)?;
-        let mapped =
-            buffer.get_mapped_range(..).map_err(|cause| Failure::other("the picture could not be read back", cause))?;
-        let bytes: Vec<u8> = mapped.chunks(padded as usize).flat_map(|line| &line[..row as usize]).copied().collect();
-        let floats =
-            |values: Vec<f32>| image::Rgba32FImage::from_raw(width, height, values).map(image::DynamicImage::from);
-        let picture = match texture.format() {
-            TextureFormat::Rgba32Float => {
-                floats(bytes.as_chunks().0.iter().map(|&value| f32::from_le_bytes(value)).collect())
-            }
-            TextureFormat::Rgba16Float => {
-                floats(bytes.as_chunks().0.iter().map(|&value| half::f16::from_le_bytes(value).to_f32()).collect())
-            }
-            _ => image::RgbaImage::from_raw(width, height, bytes).map(image::DynamicImage::from),
+        let bytes = move || -> Result<Vec<u8>> {
+            let mapped = buffer
+                .get_mapped_range(..)
+                .map_err(|cause| Failure::other("the picture could not be read back", cause))?;
+            Ok(mapped.chunks(padded as usize).flat_map(|line| &line[..row as usize]).copied().collect())
         };
-        picture.ok_or_else(|| Failure::Other("the picture came back with the wrong size".into()))
+        Ok(Later::new(move || receiver.try_recv().ok().map(|_| decode(bytes()?, format, [width, height]))))
     }
+}
+
+fn decode(bytes: Vec<u8>, format: TextureFormat, [width, height]: [u32; 2]) -> Result<DynamicImage> {
+    let floats = |values: Vec<f32>| image::Rgba32FImage::from_raw(width, height, values).map(DynamicImage::from);
+    let picture = match format {
+        TextureFormat::Rgba32Float => {
+            floats(bytes.as_chunks().0.iter().map(|&value| f32::from_le_bytes(value)).collect())
+        }
+        TextureFormat::Rgba16Float => {
+            floats(bytes.as_chunks().0.iter().map(|&value| half::f16::from_le_bytes(value).to_f32()).collect())
+        }
+        _ => image::RgbaImage::from_raw(width, height, bytes).map(DynamicImage::from),
+    };
+    picture.ok_or_else(|| Failure::Other("the picture came back with the wrong size".into()))
 }

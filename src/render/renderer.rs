@@ -1,13 +1,13 @@
 //! One frame's way: controller, slices, scene pass, post-processing. The window, `render` and `bench` all take it.
 
-use std::time::Instant;
-
+use web_time::Instant;
 use wgpu::TextureFormat;
 
 use super::{
     blocks::WHITE,
     draw::DrawList,
     gpu::{self, Gpu},
+    later::Later,
     lighting::Lighting,
     post::{Exposure, Post},
     scene_pass::ScenePass,
@@ -93,14 +93,24 @@ impl Renderer {
         lighting: &mut Lighting,
         exposure: Exposure,
     ) -> Result<image::DynamicImage> {
-        if frame.light_only {
-            return self.linear_picture(frame, lighting, None);
-        }
+        self.picture_later(frame, lighting, exposure)?.now()
+    }
+
+    pub fn picture_later(
+        &mut self,
+        frame: &RenderFrame,
+        lighting: &mut Lighting,
+        exposure: Exposure,
+    ) -> Result<Later<image::DynamicImage>> {
         let mut encoder = self.gpu.encoder("frame");
         self.scene(&mut encoder, frame, lighting)?;
+        if frame.light_only {
+            let light = self.gpu.read_part(encoder, self.scene_pass.picture().texture(), [0; 3], frame.eye.size)?;
+            return Ok(light.map(|light| light.into_rgb32f().into()));
+        }
         let target = self.gpu.target("picture", frame.eye.size, TextureFormat::Rgba8Unorm, 1);
         self.post(&mut encoder, exposure, &gpu::view(&target), [0, 0]);
-        self.gpu.read_back(encoder, &target)
+        self.gpu.read_part(encoder, &target, [0; 3], frame.eye.size)
     }
 
     /// A frame before glare and tone mapping, in which a white surface in full light is 1 at 0 stops.

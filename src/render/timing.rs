@@ -1,7 +1,6 @@
 //! The stages of a frame, and the GPU's time in the passes of each.
 
-use std::time::Instant;
-
+use web_time::Instant;
 use wgpu_profiler::{GpuProfiler, GpuProfilerSettings};
 
 use super::gpu::{Gpu, TIMESTAMPS};

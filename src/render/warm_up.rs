@@ -59,6 +59,10 @@ impl Renderer {
         materials.maps.foresee(frame.looks.iter().filter_map(painting));
         materials.maps.patient = false;
         materials.detail(&gpu);
+        // A page's one thread would stall on the rest, and its browser compiles in the background anyway.
+        if cfg!(target_family = "wasm") {
+            return;
+        }
         let airs: Vec<(Arc<Air>, f64)> =
             frame.looks.iter().filter_map(|look| Some((look.air.clone()?, look.radii.x))).collect();
         let models: Vec<Model> = frame.looks.iter().filter_map(|look| look.model.clone()).collect();

@@ -8,6 +8,10 @@ pub struct Workers(Vec<JoinHandle<Option<()>>>);
 
 impl Workers {
     pub fn spawn(&mut self, work: impl FnOnce() -> Option<()> + Send + 'static) {
+        if cfg!(target_family = "wasm") {
+            work(); // A page has one thread.
+            return;
+        }
         self.0.retain(|thread| !thread.is_finished());
         self.0.push(std::thread::spawn(work));
     }

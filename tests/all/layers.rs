@@ -21,7 +21,7 @@ const LAYERS: [(&str, &str); 13] = [
     ("bench", "antumbra failure sky frame scene render"),
     ("app", "antumbra failure sky frame io scene render bench"),
     ("cli", "antumbra failure sky frame io scene render bench app"),
-    ("main", "cli"),
+    ("main", "app cli"),
 ];
 
 /// Crates that only some folders may name.
@@ -29,7 +29,7 @@ const CRATES: [(&str, &str); 5] = [
     ("wgpu", "shadow/paint/atlas shadow/paint/group shadow/shadows shadow/table/bound render bench app cli/info"),
     ("hecs", "scene app cli"),
     ("egui", "app"),
-    ("winit", "app/window"),
+    ("winit", "app/window app/launch app/platform"),
     ("clap", "bench app/still cli"),
 ];
 

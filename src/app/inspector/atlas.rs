@@ -9,14 +9,13 @@ use crate::{
     app::{
         canvas::{Canvas, outlined},
         colours,
-        file::save_png,
         graphics::Graphics,
-        state::State,
+        state::{Request, State},
         tiers::{census, tier_and_cause, tier_look},
         widgets::{length, name},
     },
     failure::{Failure, Result},
-    render::preview::Preview,
+    render::{later::Later, preview::Preview},
     scene::{
         components::{entity_of, id_of},
         world::Scene,
@@ -33,20 +32,49 @@ fn on_sheet(number: usize, plan: &Plan) -> Rect {
 }
 
 /// A rectangle of a slice as light: green at the two depths, red and blue.
-fn read(graphics: &Graphics, slice: &Slice, corner: [u32; 2], size: [u32; 2]) -> Result<image::Rgba32FImage> {
+fn read(graphics: &Graphics, slice: &Slice, corner: [u32; 2], size: [u32; 2]) -> Result<Later<image::Rgba32FImage>> {
     let (gpu, atlas) = (&graphics.renderer.gpu, graphics.lighting.atlas.as_ref());
     let atlas = atlas.ok_or(Failure::Other("there is no atlas".into()))?;
     let origin = [slice.origin[0] + corner[0], slice.origin[1] + corner[1], slice.layer];
-    let mut texels = gpu.read_part(gpu.encoder("tools"), atlas.texture(), origin, size)?.into_rgba32f();
-    texels.iter_mut().for_each(|value| *value /= Atlas::SCALE);
-    Ok(texels)
+    Ok(gpu.read_part(gpu.encoder("tools"), atlas.texture(), origin, size)?.map(|texels| {
+        let mut texels = texels.into_rgba32f();
+        texels.iter_mut().for_each(|value| *value /= Atlas::SCALE);
+        texels
+    }))
 }
 
 /// A slice as linear 16-bit red, green and blue.
-pub fn picture(graphics: &Graphics, slice: &Slice) -> Result<image::DynamicImage> {
-    let mut texels = read(graphics, slice, [0; 2], slice.size)?;
-    texels.pixels_mut().for_each(|image::Rgba(texel)| *texel = [texel[2], (texel[0] + texel[1]) / 2.0, texel[3], 1.0]);
-    Ok(image::DynamicImage::from(texels).into_rgb16().into())
+pub fn picture(graphics: &Graphics, slice: &Slice) -> Result<Later<image::DynamicImage>> {
+    Ok(read(graphics, slice, [0; 2], slice.size)?.map(|mut texels| {
+        texels
+            .pixels_mut()
+            .for_each(|image::Rgba(texel)| *texel = [texel[2], (texel[0] + texel[1]) / 2.0, texel[3], 1.0]);
+        image::DynamicImage::from(texels).into_rgb16().into()
+    }))
+}
+
+/// Tells the texel under the pointer. In a browser, the words follow it by a few frames.
+#[derive(Default)]
+pub struct TexelTip {
+    coming: Option<Later<String>>,
+    text: String,
+}
+
+impl TexelTip {
+    fn at(&mut self, graphics: &Graphics, slice: &Slice, [x, y]: [u32; 2]) -> Result<&str> {
+        if self.coming.is_none() {
+            self.coming = Some(read(graphics, slice, [x, y], [1; 2])?.map(move |texel| {
+                let [first, second, red, blue] = texel[(0, 0)].0;
+                format!(
+                    "Texel {x}, {y}\nGreen {first:.4} and {second:.4} at its two depths\nRed {red:.4}, blue {blue:.4}"
+                )
+            }));
+        }
+        if let Some(text) = Later::take_from(&mut self.coming) {
+            self.text = text?;
+        }
+        Ok(&self.text)
+    }
 }
 
 fn facts(scene: &Scene, slice: &Slice) -> String {
@@ -154,29 +182,37 @@ impl Inspector {
             }
             ui.separator();
             ui.horizontal_top(|ui| {
-                let (rect, response) = ui.allocate_exact_size(egui::Vec2::splat(0.3 * ui.available_width()), Sense::hover());
+                let (rect, response) =
+                    ui.allocate_exact_size(egui::Vec2::splat(0.3 * ui.available_width()), Sense::hover());
                 ui.painter().image(sheet, rect, on_sheet(number, plan), Color32::WHITE);
                 ui.painter().rect_stroke(rect, 0.0, self.outline(key, current), StrokeKind::Outside);
                 if let Some(share) = response.hover_pos().map(|at| (at - rect.min) / rect.size()) {
-                    let at = [0, 1].map(|axis| ((share[axis] * slice.size[axis] as f32) as u32).min(slice.size[axis] - 1));
-                    if let Some(texel) = state.report(read(graphics, slice, at, [1; 2])) {
-                        let [first, second, red, blue] = texel[(0, 0)].0;
-                        let text = format!("Texel {}, {}\nGreen {first:.4} and {second:.4} at its two depths\nRed {red:.4}, blue {blue:.4}", at[0], at[1]);
+                    let at =
+                        [0, 1].map(|axis| ((share[axis] * slice.size[axis] as f32) as u32).min(slice.size[axis] - 1));
+                    if let Some(text) = state.report(self.tip.at(graphics, slice, at)) {
                         response.on_hover_text_at_pointer(text);
                     }
+                    self.tip.coming.as_ref().inspect(|_| ui.ctx().request_repaint());
                 }
                 ui.vertical(|ui| {
                     ui.horizontal_wrapped(|ui| {
-                        if ui.selectable_label(Some(key) == current, key.title(&state.scene)).on_hover_text("Go there").clicked() {
+                        if ui
+                            .selectable_label(Some(key) == current, key.title(&state.scene))
+                            .on_hover_text("Go there")
+                            .clicked()
+                        {
                             self.chosen = Some(key);
                             visit(state, slice);
                         }
                         if state.interactive && ui.small_button("Save PNG").clicked() {
-                            state.saved(picture(graphics, slice).and_then(|picture| save_png("antumbra-slice", &picture)));
+                            let picture = state.report(picture(graphics, slice));
+                            state.requests.extend(picture.map(|picture| Request::Save("antumbra-slice", picture)));
                         }
                     });
-                    let shade = plan.shades_of(0, slice.receiver, slice.part).iter().find(|shade| shade.star == slice.star);
-                    let text = format!("{}\n{}", shade.map(tier_and_cause).unwrap_or_default(), facts(&state.scene, slice));
+                    let shade =
+                        plan.shades_of(0, slice.receiver, slice.part).iter().find(|shade| shade.star == slice.star);
+                    let text =
+                        format!("{}\n{}", shade.map(tier_and_cause).unwrap_or_default(), facts(&state.scene, slice));
                     ui.label(egui::RichText::new(text).size(11.5));
                 });
             });

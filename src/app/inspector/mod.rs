@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     bench::mode::Mode,
-    render::preview::Preview,
+    render::{later::Later, preview::Preview},
     scene::{components::id_of, pick::Hit},
 };
 
@@ -31,9 +31,11 @@ pub struct Inspector {
     preview: Option<Preview>,
     /// How brightly each slice still flashes from being redrawn.
     flashes: HashMap<SliceId, f32>,
+    tip: atlas::TexelTip,
     pub pair: PairView,
     /// The pixel and the surface that the next update makes a probe of.
     pub clicked: Option<(DVec2, Hit)>,
+    probing: Option<Later<Probe>>,
     pub probe: Option<Probe>,
     pub tint: Tint,
     pub pins: PinTable,
@@ -73,6 +75,7 @@ impl Inspector {
             Some(Tab::Pair) => self.pair.ui(ui, state, graphics.lighting.last_plan()),
             Some(Tab::Point) => {
                 self.tint.ui(ui, graphics);
+                self.probing.as_ref().inspect(|_| ui.ctx().request_repaint());
                 ui.separator();
                 match &self.probe {
                     Some(probe) => probe.ui(ui),
@@ -86,8 +89,11 @@ impl Inspector {
     /// The work that needs the last picture once more.
     pub fn update(&mut self, state: &mut State, graphics: &mut Graphics) {
         if let Some((pixel, hit)) = self.clicked.take() {
-            let probe = Probe::new(&state.scene, graphics, pixel, hit);
-            (self.probe, state.inspector) = (state.report(probe), Some(Tab::Point));
+            let probe = Probe::start(&state.scene, graphics, pixel, hit);
+            (self.probing, state.inspector) = (state.report(probe), Some(Tab::Point));
+        }
+        if let Some(probe) = Later::take_from(&mut self.probing) {
+            self.probe = state.report(probe);
         }
         if state.inspector == Some(Tab::Point) {
             self.tint.update(state, graphics);

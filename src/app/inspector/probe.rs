@@ -8,6 +8,7 @@ use hecs::Entity;
 use crate::{
     app::{colours, graphics::Graphics, widgets::name},
     failure::Result,
+    render::later::Later,
     scene::{components::id_of, pick::Hit, world::Scene},
     sky::time,
 };
@@ -57,10 +58,7 @@ fn trace(scene: &Scene, star: Entity, hit: &Hit) -> Result<ColorImage> {
 }
 
 impl Probe {
-    pub fn new(scene: &Scene, graphics: &mut Graphics, pixel: DVec2, hit: Hit) -> Result<Self> {
-        let light = graphics.again(true, None)?.into_rgb32f();
-        let atlas =
-            light.get_pixel_checked(pixel.x as u32, pixel.y as u32).map_or([0.0; 3], |light| light.0).map(f64::from);
+    pub fn start(scene: &Scene, graphics: &mut Graphics, pixel: DVec2, hit: Hit) -> Result<Later<Self>> {
         let mut stars = Vec::new();
         for &star in scene.stars.iter().filter(|&&star| star != hit.body) {
             let night = if scene.star_altitude(star, &hit) < 0.0 { " is below the horizon" } else { "" };
@@ -71,7 +69,11 @@ impl Probe {
         let reference =
             scene.reference_light(&Reference::new(&scene.shadow_bodies(), scene.settings.light_speed)?, &hit);
         let title = format!("On {} at {}", name(scene, hit.body), time::readable(scene.time));
-        Ok(Self { title, stars, atlas: atlas.into(), reference })
+        Ok(graphics.again(true, None)?.map(move |light| {
+            let atlas =
+                light.into_rgb32f().get_pixel_checked(pixel.x as u32, pixel.y as u32).map_or([0.0; 3], |light| light.0);
+            Self { title, stars, atlas: atlas.map(f64::from).into(), reference }
+        }))
     }
 
     pub fn ui(&self, ui: &mut Ui) {

@@ -1,15 +1,17 @@
 //! Tints the picture by zone of shadow or by error. Both are found on the CPU, on a coarse grid, a few times a second.
 
-use std::{collections::HashSet, time::Instant};
+use std::collections::HashSet;
 
 use antumbra::{Body, Reference};
 use egui::{Color32, ColorImage, Ui};
 use glam::{DVec2, DVec3, UVec2};
 use hecs::Entity;
+use web_time::Instant;
 
 use crate::{
     app::{canvas::Canvas, colours, graphics::Graphics, state::State},
     failure::Result,
+    render::later::Later,
     scene::{
         components::{entity_of, id_of},
         pick::Hit,
@@ -35,6 +37,8 @@ pub struct Tint {
     texture: Option<egui::TextureHandle>,
     /// The picture that it was made for, and when the next one is due.
     made: Option<(Shot, Instant)>,
+    /// The next picture, with its largest error.
+    coming: Option<Later<(ColorImage, f64)>>,
     /// The largest error, and the cells of umbra, antumbra and penumbra.
     pub worst: f64,
     pub cells: [usize; 3],
@@ -78,7 +82,7 @@ impl Tint {
             for (kind, text) in [(TintKind::Nothing, "No tint"), (TintKind::Zones, "Zones"), (TintKind::Error, "Error")]
             {
                 if ui.radio_value(&mut self.kind, kind, text).changed() {
-                    (self.texture, self.made) = (None, None);
+                    (self.texture, self.made, self.coming) = (None, None, None);
                 }
             }
         });
@@ -91,7 +95,7 @@ impl Tint {
                 ui.label(format!("Red where the atlas is too light, blue where it is too dark, in full at {LARGE_ERROR}. The largest is {:.4}.", self.worst));
             }
         }
-        if self.made.map(|(shot, _)| shot) != graphics.last {
+        if self.made.map(|(shot, _)| shot) != graphics.last || self.coming.is_some() {
             ui.ctx().request_repaint();
         }
     }
@@ -101,20 +105,21 @@ impl Tint {
         let due = |shot: &Shot| -> bool {
             shot.time == state.scene.time && self.made.is_none_or(|(made, due)| made != *shot && start >= due)
         };
-        if let Some(shot) = graphics.last.filter(due).filter(|_| self.kind != TintKind::Nothing) {
+        if let Some(shot) =
+            graphics.last.filter(due).filter(|_| self.kind != TintKind::Nothing && self.coming.is_none())
+        {
             let picture = self.picture(&state.scene, graphics);
-            self.texture = state
-                .report(picture)
-                .map(|picture| graphics.context.load_texture("tint", picture, egui::TextureOptions::LINEAR));
+            self.coming = state.report(picture);
             self.made = Some((shot, start + 3 * start.elapsed()));
+        }
+        if let Some((picture, worst)) = Later::take_from(&mut self.coming).and_then(|tinted| state.report(tinted)) {
+            self.texture = Some(graphics.context.load_texture("tint", picture, egui::TextureOptions::LINEAR));
+            self.worst = worst;
         }
     }
 
-    fn picture(&mut self, scene: &Scene, graphics: &mut Graphics) -> Result<ColorImage> {
-        let light = (self.kind == TintKind::Error)
-            .then(|| graphics.again(true, None))
-            .transpose()?
-            .map(|light| light.into_rgb32f());
+    fn picture(&mut self, scene: &Scene, graphics: &mut Graphics) -> Result<Later<(ColorImage, f64)>> {
+        let light = (self.kind == TintKind::Error).then(|| graphics.again(true, None)).transpose()?;
         let eye = graphics.frame.eye;
         let large = |&body: &Entity| -> bool { scene.bound(body) * eye.focal() > scene.offset(&eye, body).length() };
         let visible: Vec<Entity> = scene.bodies().filter(large).collect();
@@ -142,26 +147,42 @@ impl Tint {
 
         let size = UVec2::from(eye.size).as_dvec2();
         let grid = (size * if light.is_some() { 72.0 } else { 320.0 } / size.max_element()).ceil();
-        (self.worst, self.cells) = (0.0, [0; 3]);
-        let mut tint = |cell: DVec2| -> Option<Color32> {
-            let pixel = ((cell + 0.5) / grid * size).floor();
+        let [columns, rows] = grid.to_array().map(|count| count as usize);
+        let hits = (0..columns * rows).map(|cell| {
+            let pixel = ((DVec2::new((cell % columns) as f64, (cell / columns) as f64) + 0.5) / grid * size).floor();
             let hit = scene.pick(&eye, pixel + 0.5, visible.iter().copied()).filter(|hit| !scene.is_star(hit.body))?;
-            let Some(light) = &light else {
+            Some((pixel.as_uvec2(), hit))
+        });
+        self.cells = [0; 3];
+        let Some(light) = light else {
+            let mut tint = |(_, hit): (UVec2, Hit)| -> Option<Color32> {
                 let star = scene.brightest_star(hit.body).filter(|&star| scene.star_altitude(star, &hit) > 0.0)?;
                 let zone = zone(scene, &bodies, &reference, star, &hit)?;
                 self.cells[zone] += 1;
-                return Some(ZONES[zone].1.gamma_multiply([0.8, 0.6, 0.3][zone]));
+                Some(ZONES[zone].1.gamma_multiply([0.8, 0.6, 0.3][zone]))
             };
-            scene.stars.iter().all(|&star| scene.star_altitude(star, &hit) > 0.1).then_some(())?;
-            let error =
-                f64::from(light[(pixel.x as u32, pixel.y as u32)][1]) - scene.reference_light(&reference, &hit).y;
-            self.worst = self.worst.max(error.abs());
-            let colour = if error > 0.0 { Color32::RED } else { Color32::from_rgb(0, 110, 255) };
-            Some(colour.gamma_multiply((error.abs() / LARGE_ERROR).min(1.0) as f32))
+            let colours = hits.map(|hit| hit.and_then(&mut tint).unwrap_or_default()).collect();
+            return Ok(Later::ready((ColorImage::new([columns, rows], colours), 0.0)));
         };
-        let [columns, rows] = grid.to_array().map(|count| count as usize);
-        let cells = (0..columns * rows).map(|cell| DVec2::new((cell % columns) as f64, (cell / columns) as f64));
-        Ok(ColorImage::new([columns, rows], cells.map(|cell| tint(cell).unwrap_or_default()).collect()))
+        let truth = |(pixel, hit): (UVec2, Hit)| -> Option<(UVec2, f64)> {
+            let by_day = scene.stars.iter().all(|&star| scene.star_altitude(star, &hit) > 0.1);
+            by_day.then(|| (pixel, scene.reference_light(&reference, &hit).y))
+        };
+        let truths: Vec<Option<(UVec2, f64)>> = hits.map(|hit| hit.and_then(truth)).collect();
+        Ok(light.map(move |light| {
+            let light = light.into_rgb32f();
+            let errors = truths
+                .iter()
+                .map(|truth| truth.map_or(0.0, |(pixel, truth)| f64::from(light[pixel.into()][1]) - truth));
+            let tint = |error: f64| -> Color32 {
+                let colour = if error > 0.0 { Color32::RED } else { Color32::from_rgb(0, 110, 255) };
+                colour.gamma_multiply((error.abs() / LARGE_ERROR).min(1.0) as f32)
+            };
+            (
+                ColorImage::new([columns, rows], errors.clone().map(tint).collect()),
+                errors.map(f64::abs).fold(0.0, f64::max),
+            )
+        }))
     }
 
     pub fn overlay(&self, canvas: &Canvas) {

@@ -6,7 +6,8 @@ use crate::{
     app::{
         colours,
         controls::HELP,
-        state::{Side, State, Tab, toggle},
+        platform::IN_BROWSER,
+        state::{Request, Side, State, Tab, toggle},
         widgets::{field, name},
     },
     failure::printable,
@@ -79,7 +80,13 @@ fn view_menu(ui: &mut Ui, state: &mut State) {
         ui.add(egui::Slider::new(stops, -8.0..=24.0).clamping(egui::SliderClamping::Edits).text("Stops"));
     }
     ui.separator();
-    if field(ui, "View name", &mut state.view_name, "") | ui.button("Save view").clicked() {
+    if ui.button("Save picture").on_hover_text("F12").clicked() {
+        state.requests.push(Request::Screenshot);
+        ui.close();
+    }
+    if IN_BROWSER {
+        ui.weak("The page's address holds this moment. Share it, or keep it as a bookmark.");
+    } else if field(ui, "View name", &mut state.view_name, "") | ui.button("Save view").clicked() {
         state.save_view();
         ui.close();
     }
@@ -150,7 +157,12 @@ impl TimeBar {
 
 /// Strips under the menu bar, each until it is dismissed.
 pub fn notices(ui: &mut Ui, state: &mut State) {
-    let mut hint = state.hint.then(|| "Drag to look, right-drag to orbit, scroll to close in. ] goes on with the tour, V shows the slices, F1 lists every key.".to_owned());
+    let how = if ui.available_width() < 700.0 || ui.input(egui::InputState::has_touch_screen) {
+        "Drag to look. With two fingers, drag to orbit and pinch to close in. Tour has more views."
+    } else {
+        "Drag to look, right-drag to orbit, scroll to close in. ] goes on with the tour, V shows the slices, F1 lists every key."
+    };
+    let mut hint = state.hint.then(|| how.to_owned());
     let error = ui.visuals().error_fg_color;
     let strips = [
         ("error", &mut state.error, error),
@@ -185,7 +197,9 @@ pub fn help(ui: &mut Ui, open: &mut bool) {
                     ui.end_row();
                 }
             });
-            ui.label("Drop a scene file on the window to open it.");
+            if !IN_BROWSER {
+                ui.label("Drop a scene file on the window to open it.");
+            }
         });
     });
 }

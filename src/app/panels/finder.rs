@@ -1,9 +1,10 @@
 //! The eclipse finder. It searches a little in each frame, so that the window stays alive.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use egui::Ui;
 use hecs::Entity;
+use web_time::Instant;
 
 use crate::{
     app::{
@@ -29,11 +30,11 @@ pub struct FinderPanel {
     to: String,
     place: String,
     problem: Option<String>,
-    search: Option<Search>,
+    search: Option<Hunt>,
     chosen: Option<usize>,
 }
 
-struct Search {
+struct Hunt {
     query: Query,
     /// The time up to which it is done, and how much it takes on at once.
     reached: f64,
@@ -41,7 +42,7 @@ struct Search {
     found: Vec<Found>,
 }
 
-impl Search {
+impl Hunt {
     fn is_done(&self) -> bool {
         self.reached >= self.query.to || self.found.len() >= MOST_ROWS
     }
@@ -91,7 +92,7 @@ impl FinderPanel {
         if ui.button("Find").clicked() || entered {
             let query = self.query(state);
             self.search =
-                query.clone().ok().map(|query| Search { query, reached: query.from, stride: 600.0, found: Vec::new() });
+                query.clone().ok().map(|query| Hunt { query, reached: query.from, stride: 600.0, found: Vec::new() });
             (self.problem, self.chosen) = (query.err(), None);
         }
         if let Some(problem) = &self.problem {

@@ -1,15 +1,16 @@
 //! The profiler: what each stage of a frame costs, and what shadows would cost by other methods.
 
-use std::{collections::VecDeque, path::PathBuf, time::Instant};
+use std::{collections::VecDeque, path::PathBuf};
 
 use egui::Ui;
 use serde_json::{Value, json};
+use web_time::Instant;
 
 use crate::{
     app::{
         colours,
-        file::unused_name,
         graphics::Graphics,
+        platform,
         state::{Side, State},
         tiers::census,
     },
@@ -18,7 +19,6 @@ use crate::{
         mode::Mode,
     },
     failure::Result,
-    io::new_file::NewFile,
     render::timing::{STAGES, Stage, Times},
     scene::shot::Sequence,
 };
@@ -82,7 +82,9 @@ impl Profiler {
                 state.report(changed);
             }
             ui.horizontal_wrapped(|ui| {
-                if let Some(first) = graphics.last.filter(|_| ui.button("Compare on this view").clicked()) {
+                let compare = ui.add_enabled(!platform::IN_BROWSER, egui::Button::new("Compare on this view"));
+                let why = "A browser cannot wait for single frames. Choose other shadows above, and watch the times.";
+                if let Some(first) = graphics.last.filter(|_| compare.on_disabled_hover_text(why).clicked()) {
                     let step = if state.clock.paused { 0.0 } else { state.clock.rate / 60.0 };
                     let frames = if graphics.renderer.gpu.is_software() { 10 } else { 120 };
                     let sequence = Sequence { first, frames, step, fly: 0.0 };
@@ -212,7 +214,6 @@ impl Profiler {
     }
 
     fn save_trace(&self) -> Result<PathBuf> {
-        let path = unused_name("antumbra-trace", "json");
-        NewFile::create(&path)?.write_bytes(self.trace().to_string().as_bytes()).map(|()| path)
+        platform::save("antumbra-trace", "json", self.trace().to_string().as_bytes())
     }
 }

@@ -4,8 +4,8 @@ use wgpu::CurrentSurfaceTexture;
 
 use super::*;
 use crate::app::{
+    screen::{Remedy, Tries, best_format, drawable, sort_out},
     state::{Side, Tab},
-    window::{Remedy, drawable, sort_out},
 };
 
 fn settled(app: &mut App) -> image::RgbImage {
@@ -28,7 +28,7 @@ fn a_lost_device_is_rebuilt_with_the_scene_camera_and_time_kept() {
     // A device can go in the middle of a frame.
     app.frame(Default::default(), [480, 300], &target);
     app.state.inspector = None;
-    app.rebuild(Gpu::headless().unwrap(), FORMAT).unwrap();
+    let mut app = app.park().resume(Gpu::headless().unwrap(), FORMAT).unwrap();
     assert!(settled(&mut app) == before && app.graphics.lighting.last_plan().slices.len() == 1);
 }
 
@@ -38,6 +38,42 @@ fn a_surface_that_gives_no_texture_gets_its_remedy_and_a_minimised_window_no_fra
     assert_eq!(sort_out(CurrentSurfaceTexture::Outdated).1, Some(Remedy::Configure));
     assert_eq!(sort_out(CurrentSurfaceTexture::Timeout).1, Some(Remedy::Wait));
     assert_eq!([[0, 600], [9000, 600]].map(|size| drawable(size, 8192)), [None, Some([8192, 600])]);
+}
+
+#[test]
+fn a_device_that_keeps_failing_is_given_up_and_one_that_fails_now_and_then_is_not() {
+    let (mut tries, start) = (Tries::default(), web_time::Instant::now());
+    let mut at = |second: u64| {
+        let wait = tries
+            .another(start + std::time::Duration::from_secs(second), crate::failure::Failure::Other("lost".into()));
+        wait.map(|wait| wait.as_secs()).ok()
+    };
+    assert_eq!([0, 100, 200, 300, 400, 500].map(&mut at), [Some(0); 6]);
+    assert_eq!([501, 502, 505, 509, 514].map(at), [Some(1), Some(2), Some(3), Some(4), None]);
+}
+
+#[test]
+fn a_surface_with_only_srgb_formats_or_none_shows_the_same_picture() {
+    use wgpu::TextureFormat::*;
+    assert_eq!(best_format(&[Rgba16Float, Bgra8UnormSrgb, Bgra8Unorm]), Some(Bgra8Unorm));
+    assert_eq!(best_format(&[Rgba16Float, Rgb10a2Unorm]), Some(Rgb10a2Unorm));
+    assert_eq!(best_format(&[Rgba16Float, Rgba8UnormSrgb]), Some(Rgba8UnormSrgb));
+    let mut app = app("basic/total.toml");
+    app.state.exposure = Some(0.0);
+    let (plain, gpu) = (settled(&mut app), app.graphics.renderer.gpu.clone());
+    let target = gpu.device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: 480, height: 300, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: Rgba8UnormSrgb,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+        view_formats: &[FORMAT],
+    });
+    let view = target.create_view(&wgpu::TextureViewDescriptor { format: Some(FORMAT), ..Default::default() });
+    app.frame(Default::default(), [480, 300], &view);
+    assert!(gpu.read_back(gpu.encoder("tools"), &target).unwrap().into_rgb8() == plain);
 }
 
 #[test]

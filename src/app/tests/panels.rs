@@ -186,7 +186,11 @@ fn the_inspector_names_slices_and_freezes_them() {
     user.press(Key::V);
     assert!(user.sees("Shaded by Moon") && user.sees("per texel") && user.sees("Error budget"));
     let slice = |user: &User| user.0.state().graphics.lighting.last_plan().slices[0].clone();
-    let saved = crate::app::inspector::atlas::picture(&user.0.state().graphics, &slice(&user)).unwrap().into_rgb16();
+    let saved = crate::app::inspector::atlas::picture(&user.0.state().graphics, &slice(&user))
+        .unwrap()
+        .now()
+        .unwrap()
+        .into_rgb16();
     assert_eq!((saved.iter().min(), saved.iter().max()), (Some(&0), Some(&65535)));
     user.click("Freeze");
     let (before, rig) = (slice(&user).planes, user.state().flight.rig);

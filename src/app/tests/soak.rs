@@ -73,7 +73,7 @@ fn play(app: &mut App, path: &std::path::Path, frames: u32) {
         app.shoot([320, 200], 0.5, events);
         assert_eq!(app.state.error, None, "frame {frame}");
         if frame % 4 == 0 && app.graphics.last.is_some() {
-            let light = app.graphics.again(true, None).unwrap().into_rgb32f();
+            let light = app.graphics.again(true, None).unwrap().now().unwrap().into_rgb32f();
             assert!(light.iter().all(|share| (0.0..=1.0001).contains(share)), "frame {frame}");
         }
     }

@@ -316,7 +316,7 @@ impl FleetEntry {
     /// Its bodies, each somewhere in the middle of a cell of a cube. They are the same for the same seed in every release.
     pub fn bodies(&self) -> impl Iterator<Item = BodyEntry> {
         let mut random = Random(self.seed);
-        let side = (1_u64..).find(|side| side.pow(3) >= self.count.into()).unwrap_or(1);
+        let side = (1_u64..).find(|side| side.pow(3) >= u64::from(self.count)).unwrap_or(1);
         (0..u64::from(self.count)).map(move |number| {
             let cell = number * side.pow(3) / u64::from(self.count);
             let place = [cell % side, cell / side % side, cell / side / side]

@@ -129,3 +129,19 @@ fn a_fault_in_an_imported_shader_names_its_file_and_line() {
         assert!(message.contains(&format!("shaders/{name}:{line}")), "{message}");
     }
 }
+
+/// Browsers refuse them, and Metal leaves the result open.
+#[test]
+fn no_smoothstep_has_its_edges_reversed() {
+    let calls = FILES.iter().flat_map(|(name, text)| text.split("smoothstep(").skip(1).map(move |call| (name, call)));
+    let mut checked = 0;
+    for (name, call) in calls {
+        if let [Ok(low), Ok(high)] =
+            call.split(',').take(2).map(|edge| edge.trim().parse::<f64>()).collect::<Vec<_>>()[..]
+        {
+            assert!(low < high, "{name}: smoothstep({low}, {high}");
+            checked += 1;
+        }
+    }
+    assert!(checked > 10);
+}

@@ -105,6 +105,32 @@ pub struct LightMeter {
     assessor: Assessor,
 }
 
+/// Finds bodies by their ids. Sensors mostly come in the order of their bodies, and then it needs no map.
+struct Register<'a> {
+    bodies: &'a [Body],
+    last: usize,
+    /// Filled when it is first needed. `None` for a few sensors, which just search.
+    by_id: Option<HashMap<u64, usize>>,
+}
+
+impl<'a> Register<'a> {
+    fn find(&mut self, id: u64) -> Option<&'a Body> {
+        let ids = self.bodies.iter().map(|body| body.id).zip(0..);
+        let near = (self.last..self.bodies.len()).take(FEW_SENSORS).find(|&place| self.bodies[place].id == id);
+        self.last = match (near, &mut self.by_id) {
+            (Some(place), _) => place,
+            (None, None) => ids.clone().find(|known| known.0 == id)?.1,
+            (None, Some(by_id)) => {
+                if by_id.is_empty() {
+                    by_id.extend(ids);
+                }
+                *by_id.get(&id)?
+            }
+        };
+        Some(&self.bodies[self.last])
+    }
+}
+
 /// The place of the star with an id among the bodies, which it checks.
 pub(super) fn find_star(bodies: &[Body], id: u64) -> Result<usize, Error> {
     bodies.iter().try_for_each(Body::validate)?;
@@ -128,16 +154,11 @@ impl LightMeter {
             let tracks: Vec<Track> = bodies.iter().map(|body| Track::new(body, star)).collect();
             Tree::new(&tracks, place, star.shape.bound())
         });
-        let mut by_id: Option<HashMap<u64, &Body>> = None;
+        let mut register = Register { bodies, last: 0, by_id: many.then(HashMap::new) };
         let mut casters: Vec<&Body> = Vec::new();
         self.assessor.next_frame();
         let read = |sensor: &Sensor| -> Result<[f64; 3], Error> {
-            let speck = sensor.speck(|id| match many {
-                true => {
-                    by_id.get_or_insert_with(|| bodies.iter().map(|body| (body.id, body)).collect()).get(&id).copied()
-                }
-                false => bodies.iter().find(|body| body.id == id),
-            })?;
+            let speck = sensor.speck(|id| register.find(id))?;
             casters.clear();
             match &tree {
                 Some(tree) => tree.visit(&Track::new(&speck, star), 0.0, speed, |index| casters.push(&bodies[index])),

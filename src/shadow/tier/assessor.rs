@@ -134,6 +134,12 @@ impl Assessor {
             if tangled || sharp {
                 continue;
             }
+            if radius == 0.0 {
+                let (law, [glow]) =
+                    (self.law(lineup.limb_darkening), self.glows.light(lineup, caster, &limb, [limb.gap]));
+                even.light += round_light(&law, k, (limb.gap / star).max(-2.0 * k)) + glow - 1.0;
+                continue;
+            }
             let step = (std::f64::consts::FRAC_1_SQRT_2 * reach).clamp(1e-4, 1.0);
             let gaps = [limb.gap - step * star, limb.gap + step * star];
             let (law, glows) = (self.law(lineup.limb_darkening), self.glows.light(lineup, caster, &limb, gaps));

@@ -1,0 +1,60 @@
+// Goes at the end of a copy of Bevy's lighting, after antumbra's lookup and table. See `shader.rs`.
+
+// It mirrors `Keys` in `plan.rs`.
+struct EclipseKeys {
+    counts: vec4<u32>,
+    stars: array<vec4<f32>, 4>,
+    cameras: array<array<vec4<f32>, 5>, 16>,
+}
+
+@group(constants::MATERIAL_BIND_GROUP) @binding(100) var antumbra_atlas: texture_2d_array<f32>;
+@group(constants::MATERIAL_BIND_GROUP) @binding(101) var antumbra_sampler: sampler;
+@group(constants::MATERIAL_BIND_GROUP) @binding(102) var<storage> antumbra_table: array<vec4<u32>>;
+@group(constants::MATERIAL_BIND_GROUP) @binding(103) var<uniform> eclipse_keys: EclipseKeys;
+
+var<private> eclipse_tag: u32;
+var<private> eclipse_camera: u32;
+
+// A material is not told its camera, so this takes the one that is most like the view.
+fn likest_camera() -> u32 {
+    let place = view_bindings::view.world_from_view;
+    let lens = view_bindings::view.clip_from_view;
+    let scale = vec4(lens[0].x, lens[1].y, (lens[2] + lens[3]).xy);
+    var likest = 0u;
+    var least = 1e38;
+    for (var camera = 0u; camera < eclipse_keys.counts.x && eclipse_keys.counts.x > 1u; camera++) {
+        let key = eclipse_keys.cameras[camera];
+        let apart = distance(key[0], place[3]) + distance(key[1], place[2]) + distance(key[2], place[0])
+            + distance(key[3], scale) + distance(key[4], view_bindings::view.viewport);
+        if apart < least {
+            likest = camera;
+            least = apart;
+        }
+    }
+    return likest;
+}
+
+// The share that arrives of a light, by its direction or its position. Any but a star's arrives whole.
+fn eclipse_of(light: vec4<f32>, position: vec4<f32>) -> vec3<f32> {
+    for (var star = 0u; star < eclipse_keys.counts.y; star++) {
+        if all(abs(eclipse_keys.stars[star] - light) <= 1e-6 * vec4(vec3(length(light.xyz)), 0.0)) {
+            let from_camera = position.xyz - eclipse_keys.cameras[eclipse_camera][0].xyz;
+            return antumbra_shadow_on(eclipse_camera, eclipse_tag / 2u, eclipse_tag % 2u, star, from_camera);
+        }
+    }
+    return vec3(1.0);
+}
+
+fn directional_eclipse(light: u32, position: vec4<f32>) -> vec3<f32> {
+    return eclipse_of(vec4(view_bindings::lights.directional_lights[light].direction_to_light, 0.0), position);
+}
+
+fn point_eclipse(light: u32, position: vec4<f32>) -> vec3<f32> {
+    return eclipse_of(vec4(view_bindings::clustered_lights.data[light].position_radius.xyz, 1.0), position);
+}
+
+fn eclipsed_lighting(in: pbr_types::PbrInput, instance: u32) -> vec4<f32> {
+    eclipse_tag = mesh_bindings::mesh[instance].tag;
+    eclipse_camera = likest_camera();
+    return apply_pbr_lighting(in);
+}

@@ -1,0 +1,219 @@
+//! Runs the controller on the main world's bodies and cameras, once their transforms are final.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
+use antumbra::{Body, Controller, Error, Frame, LightMeter, MAX_STARS, Plan, Search, Sensor, Settings, Shape};
+use bevy::{
+    ecs::{entity::EntityHashMap, query::QueryData},
+    math::{DMat4, DVec3},
+    prelude::*,
+};
+use bytemuck::{Pod, Zeroable};
+
+use crate::{
+    components::{Celestial, Position},
+    motion::Motion,
+};
+
+/// As in `eclipse.wesl`.
+const MAX_CAMERAS: usize = 16;
+
+/// How the shader tells which camera and which star it is drawing for. It mirrors `eclipse.wesl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Keys {
+    /// Of cameras and of stars.
+    counts: [u32; 4],
+    /// Each light's direction with a w of 0, or its position with a w of 1. A star without a light has a w of 2.
+    stars: [[f32; 4]; MAX_STARS],
+    /// Each camera's position, back, right, the scale and shift of its projection, and its viewport.
+    cameras: [[[f32; 4]; 5]; MAX_CAMERAS],
+}
+
+/// What one frame hands to the render world.
+pub(crate) struct Parcel {
+    pub plan: Plan,
+    pub table: Vec<[u32; 4]>,
+    pub keys: Keys,
+}
+
+/// The last frame's eclipses: for gameplay, and to see what they cost.
+#[derive(Resource)]
+pub struct Eclipses {
+    controller: Controller,
+    meter: LightMeter,
+    bodies: Vec<Body>,
+    motions: EntityHashMap<Motion>,
+    time: f64,
+    error: Option<Error>,
+    /// In the order of `bodies`.
+    pub(crate) entities: Vec<Entity>,
+    pub(crate) parcel: Option<Arc<Parcel>>,
+    /// The bytes of the table's buffer.
+    pub(crate) capacity: u64,
+    /// Set by the render world when the atlas lacks what earlier plans drew.
+    pub(crate) forgotten: Arc<AtomicBool>,
+}
+
+impl Eclipses {
+    pub(crate) fn new(settings: Settings) -> Result<Self, Error> {
+        let (controller, meter) = (Controller::new(settings)?, LightMeter::new(settings.light_speed)?);
+        let (bodies, motions, error, entities, parcel, forgotten) = Default::default();
+        Ok(Self {
+            controller,
+            meter,
+            bodies,
+            motions,
+            time: 0.0,
+            error,
+            entities,
+            parcel,
+            capacity: 1 << 14,
+            forgotten,
+        })
+    }
+
+    /// The red, green and blue light from a star at the centre of each body, whether or not a camera sees it.
+    pub fn light(&mut self, star: Entity, bodies: &[Entity]) -> Result<Vec<[f64; 3]>, Error> {
+        let sensors: Vec<Sensor> = bodies.iter().map(|body| Sensor::of(body.to_bits())).collect();
+        self.meter.light(&self.bodies, star.to_bits(), &sensors)
+    }
+
+    /// The bodies as the controller got them. Each one's id is `Entity::to_bits`.
+    pub fn bodies(&self) -> &[Body] {
+        &self.bodies
+    }
+
+    /// The controller: for its last plan, its settings, and `reset` before a new level.
+    pub fn controller(&mut self) -> &mut Controller {
+        &mut self.controller
+    }
+
+    /// Why the last frame had no eclipses, if a body or a camera made no sense.
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+
+    pub(crate) fn settings(&self) -> Settings {
+        self.controller.settings()
+    }
+
+    fn pack(&mut self, cameras: &[antumbra::Camera], keys: Keys) -> Result<Parcel, Error> {
+        if self.forgotten.swap(false, Ordering::Relaxed) {
+            self.controller.reset();
+        }
+        let frame = Frame::new(self.time, &self.bodies, cameras);
+        let plan = self.controller.update(&frame)?;
+        Ok(Parcel { table: plan.pack(&frame, Search::ByBody)?, plan: plan.clone(), keys })
+    }
+}
+
+#[derive(QueryData)]
+pub(crate) struct Placed {
+    celestial: &'static Celestial,
+    transform: &'static GlobalTransform,
+    position: Option<&'static Position>,
+    visible: &'static InheritedVisibility,
+    directional: Has<DirectionalLight>,
+    point: Has<PointLight>,
+}
+
+#[derive(QueryData)]
+pub(crate) struct Viewer {
+    entity: Entity,
+    camera: &'static Camera,
+    transform: &'static GlobalTransform,
+    position: Option<&'static Position>,
+}
+
+/// The camera and its key, if it draws anything.
+fn describe(viewer: &ViewerItem, position: DVec3) -> Option<(antumbra::Camera, [[f32; 4]; 5])> {
+    let viewport = viewer.camera.physical_viewport_rect().filter(|_| viewer.camera.is_active)?;
+    let (view, lens) = (viewer.transform.to_matrix(), viewer.camera.clip_from_view());
+    let world_from_view = DMat4 { w_axis: position.extend(1.0), ..view.as_dmat4() };
+    let [world_from_view, clip_from_view] = [world_from_view, lens.as_dmat4()].map(|matrix| matrix.to_cols_array_2d());
+    let camera = antumbra::Camera::from_matrices(world_from_view, clip_from_view, viewport.size().into()).ok()?;
+    let shift = lens.z_axis + lens.w_axis;
+    let (scale, viewport) = (
+        Vec4::new(lens.x_axis.x, lens.y_axis.y, shift.x, shift.y),
+        (viewport.min.as_vec2(), viewport.size().as_vec2()),
+    );
+    Some((camera, [view.w_axis, view.z_axis, view.x_axis, scale, viewport.into()].map(Vec4::into)))
+}
+
+pub(crate) fn plan(
+    mut eclipses: ResMut<Eclipses>,
+    time: Res<Time>,
+    bodies: Query<Placed>,
+    viewers: Query<Viewer, With<Camera3d>>,
+    anchors: Query<(&Position, &GlobalTransform)>,
+) {
+    let eclipses = &mut *eclipses;
+    let nearest = anchors.iter().min_by_key(|(_, transform)| transform.translation().length_squared().to_bits());
+    let origin = nearest.map_or(DVec3::ZERO, |(position, transform)| position.0 - transform.translation().as_dvec3());
+    let place = |position: Option<&Position>, transform: &GlobalTransform| -> DVec3 {
+        position.map_or(origin + transform.translation().as_dvec3(), |position| position.0)
+    };
+
+    let seconds = time.elapsed_secs_f64() - std::mem::replace(&mut eclipses.time, time.elapsed_secs_f64());
+    let (last, mut keys) = (std::mem::take(&mut eclipses.motions), Keys::zeroed());
+    eclipses.bodies.clear();
+    for &entity in &eclipses.entities {
+        // Meshes already carry their bodies' places, so one that has just gone keeps its own.
+        let Ok(placed) = bodies.get(entity) else {
+            eclipses.bodies.push(Body::new(entity.to_bits(), [0.0; 3], Shape::point()));
+            continue;
+        };
+        let (mut body, transform) = (placed.celestial.body.clone(), placed.transform);
+        let position = place(placed.position, transform);
+        let motion = last.get(&entity).map_or(Motion::new(position), |motion| motion.moved(position, seconds));
+        eclipses.motions.insert(entity, motion);
+        body.id = entity.to_bits();
+        body.position = if placed.celestial.distant { transform.back().as_dvec3() } else { position }.into();
+        body.orientation =
+            Some(transform.rotation()).filter(|turn| turn.is_finite()).unwrap_or_default().as_dquat().to_array();
+        body.casts_shadow &= placed.visible.get();
+        if body.velocity == [0.0; 3] {
+            (body.velocity, body.max_acceleration) =
+                (motion.velocity.into(), body.max_acceleration.max(motion.acceleration));
+        }
+        if let Some(key) = keys.stars.get_mut(keys.counts[1] as usize).filter(|_| body.star.is_some()) {
+            let light =
+                if placed.directional { transform.back().extend(0.0) } else { transform.translation().extend(1.0) };
+            *key = if placed.directional || placed.point { light } else { Vec4::splat(2.0) }.into();
+            keys.counts[1] += 1;
+        }
+        eclipses.bodies.push(body);
+    }
+
+    let mut viewers: Vec<ViewerItem> = viewers.iter().collect();
+    viewers.sort_unstable_by_key(|viewer| viewer.entity.to_bits());
+    let mut cameras = Vec::new();
+    for (camera, key) in viewers.iter().filter_map(|viewer| describe(viewer, place(viewer.position, viewer.transform)))
+    {
+        let Some(slot) = keys.cameras.get_mut(cameras.len()) else {
+            warn_once!("only {MAX_CAMERAS} cameras get eclipses of their own");
+            break;
+        };
+        (*slot, keys.counts[0]) = (key, keys.counts[0] + 1);
+        cameras.push(camera);
+    }
+
+    let (parcel, error) = match eclipses.pack(&cameras, keys) {
+        Ok(parcel) => (Some(Arc::new(parcel)), None),
+        Err(error) => (None, Some(error)),
+    };
+    match error.as_ref().filter(|_| error != eclipses.error) {
+        Some(error @ Error::Body { id, .. }) => {
+            error!("there are no eclipses: entity {}, {error}", Entity::from_bits(*id))
+        }
+        Some(error) => error!("there are no eclipses: {error}"),
+        None => {}
+    }
+    let bytes = parcel.as_ref().map_or(0, |parcel| size_of_val(&parcel.table[..])) as u64;
+    (eclipses.capacity, eclipses.parcel, eclipses.error) =
+        (eclipses.capacity.max(bytes.next_power_of_two()), parcel, error);
+}

@@ -1,0 +1,114 @@
+//! A moment as the part of a web address after `#`: the view, the time and the place.
+
+use glam::DVec3;
+
+use super::state::State;
+use crate::{
+    failure::{Failure, Result, suggest},
+    io::{
+        place::parse_place,
+        scene_file::values::{Number, Opening, parse},
+    },
+    scene::{
+        view::{Aim, EYE_HEIGHT, Stance, View},
+        world::Scene,
+    },
+    sky::{shadow::geodetic, time},
+};
+
+const KEYS: [&str; 11] = ["view", "target", "time", "at", "height", "eye", "look_at", "aim", "up", "fov", "exposure"];
+/// In km, as far as one can fly.
+const FARTHEST: f64 = 1e14;
+
+/// The tour's view if the camera is still there, and else the camera in full.
+pub fn write(State { scene, flight, view, exposure, clock, .. }: &State) -> String {
+    let (rig, named) = (flight.rig, view.and_then(|number| scene.views.get(number)));
+    let vector = |vector: DVec3| -> String {
+        (rig.scene_from_rig(scene) * vector).to_array().map(|part| part.to_string()).join(",")
+    };
+    let (whole, millis) = ((clock.time * 1e3).round().div_euclid(1e3), (clock.time * 1e3).round().rem_euclid(1e3));
+    let mut pairs = vec![("time", format!("{}.{millis:03}Z", time::civil(whole)))];
+    match named.filter(|named| named.rig(scene) == rig && named.exposure == *exposure) {
+        Some(named) => pairs.insert(0, ("view", named.name.clone())),
+        None => {
+            pairs.insert(0, ("target", scene.name(rig.target)));
+            if rig.turning {
+                let (latitude, longitude, height) = geodetic(scene.radii(rig.target), rig.eye);
+                pairs.extend([
+                    ("at", format!("{latitude:.8},{longitude:.8}")),
+                    ("height", format!("{:.6}", height.max(0.0))),
+                ]);
+            } else {
+                pairs.push(("eye", vector(rig.eye)));
+            }
+            pairs.push(match rig.aim {
+                Aim::Body(body) => ("look_at", scene.name(body)),
+                Aim::Point(point) => ("aim", vector(point)),
+            });
+            pairs.extend([("up", vector(rig.up)), ("fov", (rig.fov.to_degrees() as f32).to_string())]);
+            pairs.extend(exposure.map(|stops| ("exposure", stops.to_string())));
+        }
+    }
+    // Both may stand in an address as they are, and read better so.
+    form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish().replace("%2C", ",").replace("%3A", ":")
+}
+
+fn vector(text: &str) -> std::result::Result<DVec3, String> {
+    let parts: Vec<f64> =
+        text.split(',').map(|part| Ok(parse::<Number>(part)?.0)).collect::<std::result::Result<_, String>>()?;
+    let vector = <[f64; 3]>::try_from(parts).ok().map(DVec3::from).filter(|vector| vector.length() < FARTHEST);
+    vector.ok_or(format!("write three numbers below {FARTHEST:e}, like 1,0,0"))
+}
+
+fn set(view: &mut View, scene: &Scene, key: &str, text: &str) -> std::result::Result<(), String> {
+    let within = |range: std::ops::RangeInclusive<f64>| -> std::result::Result<f64, String> {
+        Some(parse::<Number>(text)?.0).filter(|number| range.contains(number)).ok_or(format!(
+            "it must be from {} to {}",
+            range.start(),
+            range.end()
+        ))
+    };
+    let body =
+        || -> std::result::Result<hecs::Entity, String> { scene.find(text).map_err(|failure| failure.to_string()) };
+    match (key, &mut view.stance) {
+        ("view", _) => *view = scene.view(text).map_err(|failure| failure.to_string())?.clone(),
+        ("target", _) => *view = View::of(body()?),
+        ("time", _) => view.time = Some(text.parse()?),
+        ("at", stance) => {
+            *stance = parse_place(text).map(|(latitude, longitude)| Stance::Ground {
+                latitude,
+                longitude,
+                height: EYE_HEIGHT,
+            })?
+        }
+        ("height", Stance::Ground { height, .. }) => *height = within(0.0..=FARTHEST)?,
+        ("height", _) => return Err("it needs `at`".into()),
+        ("eye", stance) => *stance = Stance::At(vector(text)?),
+        ("look_at", _) => view.aim = Some(Aim::Body(body()?)),
+        ("aim", _) => view.aim = Some(Aim::Point(vector(text)?)),
+        ("up", _) => view.up = Some(vector(text)?.try_normalize().ok_or("it has no direction")?),
+        ("fov", _) => view.fov_deg = Some(parse::<Opening>(text)?.0),
+        _ => view.exposure = Some(within(-40.0..=40.0)?),
+    }
+    Ok(())
+}
+
+/// Goes to the moment, and pauses there if it has a time. After a failure nothing has changed.
+pub fn follow(state: &mut State, address: &str) -> Result<()> {
+    let (scene, pairs): (_, Vec<_>) = (&state.scene, form_urlencoded::parse(address.as_bytes()).collect());
+    let value = |key: &str| -> Option<&str> { pairs.iter().rfind(|pair| pair.0 == key).map(|pair| &*pair.1) };
+    if let Some((key, _)) = pairs.iter().find(|pair| !KEYS.contains(&&*pair.0)) {
+        return Err(Failure::Input(format!("In the address, {key:?} means nothing; {}", suggest(key, KEYS))));
+    }
+    let on_earth = scene.find("Earth").ok().filter(|_| value("at").is_some());
+    let mut view = on_earth.map_or_else(|| scene.opening_view(), View::of);
+    for (key, text) in KEYS.into_iter().filter_map(|key| Some((key, value(key)?))) {
+        set(&mut view, scene, key, text)
+            .map_err(|cause| Failure::Input(format!("In the address, {key}={text:?}: {cause}")))?;
+    }
+    state.view = scene.views.iter().position(|named| named.name == view.name);
+    view.time = view.time.or(Some(time::Moment::AfterEpoch(0.0)));
+    state.show(&view);
+    (state.clock.paused, state.error) = (value("time").is_some(), None);
+    Ok(())
+}
