@@ -17,18 +17,20 @@ use crate::{
 };
 
 const KEYS: [&str; 11] = ["view", "target", "time", "at", "height", "eye", "look_at", "aim", "up", "fov", "exposure"];
+/// A view's caption is shown within this many seconds of its own time.
+const CAPTION_LASTS: f64 = 3600.0;
 /// In km, as far as one can fly.
 const FARTHEST: f64 = 1e14;
 
 /// The tour's view if the camera is still there, and else the camera in full.
-pub fn write(State { scene, flight, view, exposure, clock, .. }: &State) -> String {
-    let (rig, named) = (flight.rig, view.and_then(|number| scene.views.get(number)));
+pub fn write(State { scene, flight, shown: (named, named_rig), exposure, clock, .. }: &State) -> String {
+    let rig = flight.rig;
     let vector = |vector: DVec3| -> String {
         (rig.scene_from_rig(scene) * vector).to_array().map(|part| part.to_string()).join(",")
     };
     let (whole, millis) = ((clock.time * 1e3).round().div_euclid(1e3), (clock.time * 1e3).round().rem_euclid(1e3));
     let mut pairs = vec![("time", format!("{}.{millis:03}Z", time::civil(whole)))];
-    match named.filter(|named| named.rig(scene) == rig && named.exposure == *exposure) {
+    match Some(named).filter(|named| !named.name.is_empty() && *named_rig == rig && named.exposure == *exposure) {
         Some(named) => pairs.insert(0, ("view", named.name.clone())),
         None => {
             pairs.insert(0, ("target", scene.name(rig.target)));
@@ -107,8 +109,15 @@ pub fn follow(state: &mut State, address: &str) -> Result<()> {
             .map_err(|cause| Failure::Input(format!("In the address, {key}={text:?}: {cause}")))?;
     }
     state.view = scene.views.iter().position(|named| named.name == view.name);
-    view.time = view.time.or(Some(time::Moment::AfterEpoch(0.0)));
+    // A view of the tour places its camera at its own time, and the clock then runs on to the address's.
+    let own = state.view.map(|number| scene.views[number].time.unwrap_or(time::Moment::AfterEpoch(0.0)));
+    let time = view.time.map_or(scene.epoch, |time| time.resolve(scene.epoch));
+    let as_named = pairs.iter().all(|pair| ["view", "time"].contains(&&*pair.0));
+    view.time = own.filter(|_| as_named).or(Some(time::Moment::At(time)));
+    view.caption.take_if(|_| own.is_some_and(|own| (own.resolve(scene.epoch) - time).abs() > CAPTION_LASTS));
+    view.name.retain(|_| as_named);
     state.show(&view);
-    (state.clock.paused, state.error) = (value("time").is_some(), None);
+    state.scene.advance(time);
+    (state.clock.time, state.clock.paused, state.error) = (time, value("time").is_some(), None);
     Ok(())
 }

@@ -55,6 +55,8 @@ pub struct State {
     pub exposure: Option<f64>,
     /// The number of the last named view.
     pub view: Option<usize>,
+    /// The view that was last shown, and the camera that it gave.
+    pub shown: (View, Rig),
     pub caption: Option<String>,
     pub selected: Entity,
     /// The latitude and longitude that were last clicked on the selection.
@@ -92,6 +94,7 @@ impl State {
             flight: Flight::new(view.rig(&scene)),
             exposure: view.exposure,
             view: scene.views.iter().position(|named| named.name == view.name),
+            shown: (view.clone(), view.rig(&scene)),
             caption: view.caption.clone(),
             selected: view.target,
             place: None,
@@ -135,7 +138,8 @@ impl State {
     pub fn show(&mut self, view: &View) {
         self.jump(view.time.map_or(self.clock.time, |time| time.resolve(self.scene.epoch)));
         self.flight = Flight::new(view.rig(&self.scene));
-        (self.caption, self.exposure) = (view.caption.clone(), view.exposure);
+        (self.caption, self.exposure, self.shown) =
+            (view.caption.clone(), view.exposure, (view.clone(), self.flight.rig));
         self.select(view.target);
     }
 

@@ -45,8 +45,15 @@ impl Drawing {
         if let Some(texture) = texture {
             let format = Some(screen.plain_format());
             let target = texture.texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });
+            let mut events = input.take_egui_input(window);
+            // In a page, winit makes each finger a device of its own, between which egui sees no gesture.
+            for event in &mut events.events {
+                if let egui::Event::Touch { device_id, .. } = event {
+                    *device_id = egui::TouchDeviceId(0);
+                }
+            }
             let requests;
-            (requests, delay) = app.frame(input.take_egui_input(window), size, &target);
+            (requests, delay) = app.frame(events, size, &target);
             input.handle_platform_output(window, requests);
             window.pre_present_notify();
             screen.gpu.queue.present(texture);

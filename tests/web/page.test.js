@@ -35,11 +35,9 @@ test("a link opens on its moment, with the Moon's shadow where it was, and the k
     assert.ok(served() < 10e6, `${served()} bytes`);
 
     await page.mouse.click(80, 12);
-    await page.waitForTimeout(1000);
-    await see("view-menu", () => true);
-    await page.keyboard.press("Escape");
+    await see("view-menu", (picture) => picture.at(420, 60).join() === picture.at(300, 150).join());
     const downloading = page.waitForEvent("download");
-    await page.keyboard.press("F12");
+    await page.mouse.click(100, 168);
     const saved = new Picture(fs.readFileSync(await (await downloading).path()));
     assert.ok(showsTotality(saved, saved.width / 2, saved.height / 2));
 

@@ -119,6 +119,9 @@ impl TimeBar {
             {
                 clock.real_time();
             }
+            if ui.available_size_before_wrap().x < 190.0 {
+                ui.end_row();
+            }
             self.date(ui, state);
             if ui.button("Now").clicked() {
                 state.jump(time::now());
