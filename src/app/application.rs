@@ -18,6 +18,7 @@ use super::{
         bodies::Bodies,
         finder::FinderPanel,
         profiler::Profiler,
+        spot::SpotPanel,
     },
     state::{Request, Side, State, Tab},
 };
@@ -38,6 +39,7 @@ pub struct Tools {
     finder: FinderPanel,
     pub profiler: Profiler,
     time_bar: TimeBar,
+    spot: SpotPanel,
     pub inspector: Inspector,
     map: Map,
 }
@@ -233,6 +235,9 @@ impl App {
             Panel::top("menu").show(ui, |ui| menu_bar(ui, state));
             Panel::bottom("time").show(ui, |ui| tools.time_bar.ui(ui, state));
             notices(ui, state);
+            if state.inspector.is_none() {
+                tools.spot.ui(ui, state);
+            }
         }
         // On a phone there is room for one panel, and it needs most of the width.
         let alone = state.side.is_some() != state.inspector.is_some() && state.interactive;

@@ -2,7 +2,7 @@
 
 use winit::event_loop::EventLoop;
 
-use super::{platform::Platform, state::State, window::Handler};
+use super::{home::Home, state::State, window::Handler};
 use crate::failure::{Failure, Result};
 
 /// Opens the window, and returns when it is closed.
@@ -10,7 +10,7 @@ use crate::failure::{Failure, Result};
 pub fn open_window(state: State) -> Result<()> {
     let advice = "no window could be opened. Without a display, use `antumbra render -o picture.png`";
     let event_loop = EventLoop::new().map_err(|_| Failure::Other(advice.into()))?;
-    let mut handler = Handler::new(state, Platform);
+    let mut handler = Handler::new(state, Home);
     event_loop.run_app(&mut handler).map_err(|cause| Failure::other("the window failed", cause))?;
     handler.outcome
 }
@@ -23,14 +23,14 @@ pub fn open_page() {
     use super::platform::show_failure;
 
     async fn start() -> Result<()> {
-        let (mut platform, scene) = (Platform::new().await?, crate::scene::world::Scene::load(None)?);
+        let (mut home, scene) = (Home::new().await?, crate::scene::world::Scene::load(None)?);
         let view = scene.opening_view();
         let mut state = State::new(scene, None, &view);
         state.show(&view);
-        platform.watch(&mut state, false);
+        home.watch(&mut state, false);
         EventLoop::new()
             .map_err(|cause| Failure::other("the page failed", cause))?
-            .spawn_app(Handler::new(state, platform));
+            .spawn_app(Handler::new(state, home));
         Ok(())
     }
     std::panic::set_hook(Box::new(|panic| show_failure(&Failure::Other(panic.to_string()))));

@@ -6,14 +6,14 @@ use super::state::State;
 use crate::{
     failure::{Failure, Result, suggest},
     io::{
-        place::parse_place,
+        place::Place,
         scene_file::values::{Number, Opening, parse},
     },
     scene::{
         view::{Aim, EYE_HEIGHT, Stance, View},
         world::Scene,
     },
-    sky::{shadow::geodetic, time},
+    sky::{local::Site, shadow::geodetic, time},
 };
 
 const KEYS: [&str; 11] = ["view", "target", "time", "at", "height", "eye", "look_at", "aim", "up", "fov", "exposure"];
@@ -77,11 +77,8 @@ fn set(view: &mut View, scene: &Scene, key: &str, text: &str) -> std::result::Re
         ("target", _) => *view = View::of(body()?),
         ("time", _) => view.time = Some(text.parse()?),
         ("at", stance) => {
-            *stance = parse_place(text).map(|(latitude, longitude)| Stance::Ground {
-                latitude,
-                longitude,
-                height: EYE_HEIGHT,
-            })?
+            let Site { latitude, longitude, height } = scene.site_on(view.target, &text.parse::<Place>()?)?;
+            *stance = Stance::Ground { latitude, longitude, height: height.max(0.0) + EYE_HEIGHT };
         }
         ("height", Stance::Ground { height, .. }) => *height = within(0.0..=FARTHEST)?,
         ("height", _) => return Err("it needs `at`".into()),

@@ -8,6 +8,7 @@ mod controls;
 mod file;
 mod flight;
 mod graphics;
+mod home;
 mod inspector;
 pub mod launch;
 #[cfg(any(test, target_family = "wasm"))]

@@ -9,7 +9,10 @@ use super::{
     colours,
     state::State,
 };
-use crate::{failure::printable, scene::world::Scene};
+use crate::{
+    failure::printable,
+    scene::{eclipses::Found, world::Scene},
+};
 
 pub const ORBIT: Color32 = Color32::from_rgba_premultiplied(40, 62, 95, 110);
 
@@ -24,11 +27,15 @@ pub fn draw_overlay(canvas: &Canvas, state: &State) {
         let points: Vec<DVec3> = scene.orbit(body).into_iter().map(|point| scene.offset(eye, body) + point).collect();
         canvas.line(&points, Stroke::new(if body == state.selected { 1.8 } else { 1.0 }, ORBIT));
     }
-    if let Some(&(body, ref lines)) = state.path.as_ref() {
-        for (line, colour) in lines.iter().zip([colours::ANTUMBRA, colours::UMBRA, colours::ANTUMBRA]) {
-            let points: Vec<DVec3> =
-                line.iter().map(|&point| scene.offset(eye, body) + scene.orientation(body) * point).collect();
-            canvas.line(&points, Stroke::new(1.0, colour));
+    if let Some((Found { receiver, .. }, swath)) = &state.path {
+        let (centre, turn) = (scene.offset(eye, *receiver), scene.orientation(*receiver));
+        let timed = swath.durations.iter().map(|(_, lines)| (lines, colours::ANTUMBRA.gamma_multiply(0.25)));
+        let limits = swath.limits.iter().map(|lines| (lines, colours::ANTUMBRA));
+        for (lines, colour) in timed.chain(limits).chain([(&swath.centre, colours::UMBRA)]) {
+            for line in lines {
+                let points: Vec<DVec3> = line.iter().map(|&point| centre + turn * point).collect();
+                canvas.line(&points, Stroke::new(1.0, colour));
+            }
         }
     }
     if let Some((latitude, longitude)) = state.place {

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use glam::DVec3;
 use hecs::Entity;
 
 use super::{clock::Clock, file::SceneFile, flight::Flight};
@@ -11,11 +10,11 @@ use crate::{
     render::later::Later,
     scene::{
         camera::Rig,
-        eclipses::Found,
+        eclipses::{Found, Query},
         view::{Aim, EYE_HEIGHT, Stance, View},
         world::Scene,
     },
-    sky::time::Moment,
+    sky::{local::Site, path::Swath, time::Moment, zone::Zone},
 };
 
 /// The panel on the left.
@@ -61,8 +60,10 @@ pub struct State {
     pub selected: Entity,
     /// The latitude and longitude that were last clicked on the selection.
     pub place: Option<(f64, f64)>,
-    /// A receiver, and the limits and centre line of an eclipse in its own axes.
-    pub path: Option<(Entity, [Vec<DVec3>; 3])>,
+    /// A whole eclipse, and its path on the receiver.
+    pub path: Option<(Found, Swath)>,
+    /// The zone that the clock and the finder show.
+    pub zone: Zone,
     pub side: Option<Side>,
     pub inspector: Option<Tab>,
     pub map: bool,
@@ -99,6 +100,7 @@ impl State {
             selected: view.target,
             place: None,
             path: None,
+            zone: Zone::UTC,
             side: None,
             inspector: None,
             map: false,
@@ -165,22 +167,43 @@ impl State {
         self.path = path;
     }
 
-    /// Goes to the greatest moment of an eclipse, as a place or the star sees it.
-    pub fn attend(&mut self, found: &Found, place: Option<(f64, f64)>) {
-        self.show(&View { time: Some(Moment::At(found.eclipse.greatest)), ..View::of(found.receiver) });
-        if let Some(place) = place {
-            self.stand(found.receiver, place);
-            self.flight.rig.fov = 8.0_f64.to_radians();
-        }
-        // A shadow that is wider than its receiver leaves no path.
-        let narrow = self.scene.radii(found.caster).x < self.scene.radii(found.receiver).x;
-        let finder = self.scene.finder(found.star, found.caster, found.receiver);
-        let path = narrow.then(|| (found.receiver, finder.path(&found.eclipse)));
-        drop(finder);
-        let [caster, receiver] = [found.caster, found.receiver].map(|body| self.scene.name(body));
-        let date = crate::sky::time::civil(found.eclipse.greatest).date();
-        self.caption = Some(format!("{date}: {caster} shades {receiver} ({})", found.eclipse.kind.name()));
+    /// Stands at a place at a time, with a narrow field on a body.
+    pub fn watch(&mut self, ground: Entity, Site { latitude, longitude, height }: Site, body: Entity, time: f64) {
+        let stance = Stance::Ground { latitude, longitude, height: height.max(0.0) + EYE_HEIGHT };
+        let path = self.path.take();
+        self.show(&View { stance, aim: Some(Aim::Body(body)), time: Some(Moment::At(time)), ..View::of(ground) });
+        let width = 2.0 * self.scene.size(body) / self.scene.position(body).distance(self.scene.position(ground));
+        self.flight.rig.fov = (width * if self.scene.is_star(body) { 15.0 } else { 2.5 }).clamp(1e-5, 1.0);
         (self.path, self.map, self.clock.rate) = (path, false, 1.0);
+    }
+
+    /// Lays a whole eclipse's path on its receiver. A shadow that is wider than that leaves no lines.
+    pub fn show_path(&mut self, whole: &Found) {
+        let narrow = self.scene.radii(whole.caster).x < self.scene.radii(whole.receiver).x;
+        let swath = narrow.then(|| self.scene.finder(whole.star, whole.caster, whole.receiver).swath(&whole.eclipse));
+        self.path = Some((whole.clone(), swath.unwrap_or_default()));
+    }
+
+    /// Goes to the best moment of an eclipse that a query found, as its place or the star sees it.
+    pub fn attend(&mut self, found: &Found, query: &Query) {
+        let (&Found { caster, receiver, .. }, time) = (found, found.eclipse.best());
+        match query.at {
+            Some(site) => self.watch(query.ground.unwrap_or(receiver), site, found.watched, time),
+            None => self.show(&View { time: Some(Moment::At(time)), ..View::of(receiver) }),
+        }
+        let same =
+            Query { caster: Some(caster), receiver: Some(receiver), from: time, to: time + 1.0, ..Query::default() };
+        self.path = None;
+        if let Some(whole) =
+            self.scene.eclipses_touching(&same, |_| ()).into_iter().find(|whole| whole.star == found.star)
+        {
+            self.show_path(&whole);
+        }
+        let [caster, receiver] = [caster, receiver].map(|body| self.scene.name(body));
+        let title = self.scene.account(found, &self.zone).map(|account| account.title);
+        let title = title.unwrap_or(format!("{caster} shades {receiver} ({})", found.eclipse.kind.name()));
+        (self.caption, self.map, self.clock.rate) =
+            (Some(format!("{}: {title}", self.zone.civil(time).date())), false, 1.0);
     }
 
     /// Opens a scene file at its first view.

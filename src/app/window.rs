@@ -12,7 +12,8 @@ use winit::{
 
 use super::{
     application::{App, Parked},
-    platform::{self, Platform},
+    home::Home,
+    platform,
     screen::{Remedy, Screen, Tries, drawable, sort_out},
     state::State,
 };
@@ -71,7 +72,7 @@ pub struct Handler {
     drawing: Option<Drawing>,
     parked: Option<Parked>,
     window: Option<Arc<Window>>,
-    platform: Platform,
+    home: Home,
     /// `None` until there has been a device.
     tries: Option<Tries>,
     next_frame: Option<Instant>,
@@ -80,13 +81,13 @@ pub struct Handler {
 }
 
 impl Handler {
-    pub fn new(state: State, platform: Platform) -> Self {
+    pub fn new(state: State, home: Home) -> Self {
         let (parked, now) = (Some(Parked::new(state)), Instant::now());
         Self {
             drawing: None,
             parked,
             window: None,
-            platform,
+            home,
             tries: None,
             next_frame: Some(now),
             next_watch: now,
@@ -96,7 +97,7 @@ impl Handler {
 
     /// Takes a device for the parked app, or plans the next try.
     fn resume(&mut self, event_loop: &ActiveEventLoop, window: &Arc<Window>) -> Result<()> {
-        let screen = match self.platform.screen(event_loop, window) {
+        let screen = match self.home.screen(event_loop, window) {
             Ok(screen) => screen,
             Err(failure) => return self.retry(failure),
         };
@@ -139,7 +140,7 @@ impl Handler {
 impl ApplicationHandler for Handler {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.window.is_none() {
-            let window = event_loop.create_window(self.platform.attributes().with_title("antumbra"));
+            let window = event_loop.create_window(self.home.attributes().with_title("antumbra"));
             let window = window.map_err(|cause| Failure::other("no window could be opened", cause));
             self.outcome = window.map(|window| self.window = Some(Arc::new(window)));
         }
@@ -167,7 +168,7 @@ impl ApplicationHandler for Handler {
             if self
                 .drawing
                 .as_mut()
-                .is_some_and(|drawing| self.platform.watch(&mut drawing.app.state, drawing.app.graphics.last.is_some()))
+                .is_some_and(|drawing| self.home.watch(&mut drawing.app.state, drawing.app.graphics.last.is_some()))
             {
                 self.next_frame = Some(now);
             }

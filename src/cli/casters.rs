@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{
-    options::{SceneOptions, warn_outside_promise},
+    options::{SceneOptions, note_dates},
     output,
 };
 use crate::{
@@ -26,7 +26,7 @@ pub struct CastersOptions {
 pub fn run(options: &CastersOptions) -> Result<()> {
     let mut scene = options.scene.load()?;
     scene.advance(options.scene.time.map_or(scene.epoch, |time| time.resolve(scene.epoch)));
-    warn_outside_promise(&scene, &[scene.time]);
+    note_dates(&scene, &[scene.time]);
     let search = if options.brute_force { antumbra::pairs_brute_force } else { antumbra::pairs };
     let bodies = scene.shadow_bodies();
     let start = std::time::Instant::now();

@@ -3,17 +3,24 @@
 use std::path::PathBuf;
 
 use hecs::Entity;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{options::warn_outside_promise, output};
+use super::{
+    options::{note_dates, site_on},
+    output,
+    records::record,
+};
 use crate::{
     failure::{Result, printable},
-    io::place::parse_place,
+    io::place::Place,
     scene::{
         eclipses::{Found, Query},
         world::Scene,
     },
-    sky::time::{self, Moment, YEAR},
+    sky::{
+        time::{self, Moment, YEAR},
+        zone::Zone,
+    },
 };
 
 #[derive(clap::Args)]
@@ -35,9 +42,12 @@ pub struct EclipsesOptions {
     /// Add the time that light takes to reach this body
     #[arg(long, value_name = "BODY")]
     seen_from: Option<String>,
-    /// What one place on the receiver, or on Earth, sees
-    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true, value_parser = parse_place)]
-    at: Option<(f64, f64)>,
+    /// What one place on the receiver, or on Earth, sees: a town, or latitude and longitude
+    #[arg(long, value_name = "PLACE", allow_hyphen_values = true)]
+    at: Option<Place>,
+    /// The time zone of the days and of the table's times, like Asia/Tokyo [default: UTC]
+    #[arg(long, value_name = "ZONE")]
+    zone: Option<Zone>,
     /// Show the table's times at this offset from UTC, like -5 or +05:30
     #[arg(long, value_name = "HOURS", allow_hyphen_values = true, value_parser = offset)]
     utc_offset: Option<i32>,
@@ -63,76 +73,61 @@ fn offset(text: &str) -> std::result::Result<i32, String> {
 pub fn run(options: &EclipsesOptions) -> Result<()> {
     let scene = Scene::load(options.scene.as_deref())?;
     let find = |name: Option<&str>| -> Result<Option<Entity>> { name.map(|name| scene.find(name)).transpose() };
+    let days = options.zone.clone().unwrap_or(Zone::UTC);
     let from =
-        options.from.map_or(if scene.real { time::now() } else { scene.epoch }, |from| from.resolve(scene.epoch));
-    let to = time::clamp(
-        options
-            .to
-            .map_or(from + YEAR * if options.at.is_some() { 10.0 } else { 1.0 }, |to| to.resolve_end(scene.epoch)),
-    );
-    let (receiver, caster) =
-        (find(options.receiver.as_deref().or(options.at.map(|_| "Earth")))?, find(options.caster.as_deref())?);
-    let query = Query { receiver, caster, from, to, seen_from: find(options.seen_from.as_deref())?, at: options.at };
+        options.from.map_or(if scene.real { time::now() } else { scene.epoch }, |from| days.start(from, scene.epoch));
+    let usual = time::clamp(from + YEAR * if options.at.is_some() { 10.0 } else { 1.0 });
+    let to = options.to.map_or(usual, |to| days.end(to, scene.epoch));
+    let receiver = find(options.receiver.as_deref().or(options.at.as_ref().map(|_| "Earth")))?;
+    let at = options.at.as_ref().zip(receiver).map(|(place, body)| site_on(&scene, body, place)).transpose()?;
+    let (caster, seen_from) = (find(options.caster.as_deref())?, find(options.seen_from.as_deref())?);
+    let query = Query { receiver, caster, from, to, seen_from, at, ground: None };
     scene.check(&query)?;
-    warn_outside_promise(&scene, &[from, to - 1.0]);
+    note_dates(&scene, &[from, to - 1.0]);
     let found = scene.eclipses(&query, output::progress());
     if options.json {
         return output::print_json(&found.iter().map(|found| record(&scene, found)).collect::<Vec<Value>>());
     }
+    let zone = options.utc_offset.map_or(days, Zone::fixed);
     if found.is_empty() {
-        output::note(&format!("no eclipses from {} to {} UTC", time::readable(from), time::readable(to)));
+        output::note(&format!("no eclipses from {} to {} {}", zone.readable(from), zone.readable(to), zone.name()));
         return Ok(());
     }
-    let minutes = options.utc_offset.unwrap_or(0);
-    let zone = if minutes == 0 {
-        "UTC".into()
-    } else {
-        format!("UTC{}{:02}:{:02}", if minutes < 0 { '-' } else { '+' }, minutes.abs() / 60, minutes.abs() % 60)
-    };
-    let greatest = format!("greatest ({zone})");
-    let last: &[&str] = if options.at.is_some() { &["covered", "altitude"] } else { &["axis at"] };
-    let heading =
-        [&[&greatest, "kind", "caster", "receiver", "start", "core from", "core to", "end", "core lasts"], last]
-            .concat();
-    output::print_table(
-        &heading,
-        &found.iter().map(|found| row(&scene, found, f64::from(minutes) * 60.0)).collect::<Vec<Vec<String>>>(),
-    )
+    let greatest = format!("greatest ({})", zone.name());
+    let star: &[&str] = if scene.stars.len() > 1 { &["star"] } else { &[] };
+    let last: &[&str] = if at.is_some() { &["covered", "altitude"] } else { &["axis at", "magnitude"] };
+    let middle = ["caster", "receiver", "start", "core from", "core to", "end", "core lasts"];
+    let rows: Vec<Vec<String>> = found.iter().map(|found| row(&scene, found, &zone)).collect();
+    output::print_table(&[&[&greatest, "kind"], star, &middle, last].concat(), &rows)?;
+    if rows.iter().any(|row| row[0].ends_with('*') || row[row.len() - 7..].iter().any(|cell| cell.ends_with('*'))) {
+        output::print(b"* below the horizon\n")?;
+    }
+    Ok(())
 }
 
-fn row(scene: &Scene, Found { caster, receiver, eclipse, .. }: &Found, offset: f64) -> Vec<String> {
-    let clock = |at: Option<f64>| -> String { at.map_or("-".into(), |at| time::civil(at + offset).time().to_string()) };
+fn row(scene: &Scene, Found { star, caster, receiver, eclipse, .. }: &Found, zone: &Zone) -> Vec<String> {
+    let mark = |at: f64| -> &str {
+        let up = eclipse.local.as_ref().is_none_or(|seen| seen.up.iter().any(|&[from, to]| (from..=to).contains(&at)));
+        if up { "" } else { "*" }
+    };
+    let clock =
+        |at: Option<f64>| -> String { at.map_or("-".into(), |at| format!("{}{}", zone.civil(at).time(), mark(at))) };
     let core = eclipse.core();
-    let mut cells = vec![time::readable(eclipse.greatest + offset), eclipse.kind.name()];
-    cells.extend([caster, receiver].map(|&body| printable(&scene.name(body))));
+    let mut cells = vec![zone.readable(eclipse.greatest) + mark(eclipse.greatest), eclipse.kind.name()];
+    let bodies = [star, caster, receiver].into_iter().skip(usize::from(scene.stars.len() < 2));
+    cells.extend(bodies.map(|&body| printable(&scene.name(body))));
     cells.extend(
         [Some(eclipse.start), core.map(|core| core[0]), core.map(|core| core[1]), Some(eclipse.end)].map(clock),
     );
     cells.push(core.map_or("-".into(), |[from, to]| time::span(to - from)));
-    match eclipse.local {
-        Some((obscuration, altitude)) => {
-            cells.extend([format!("{:.1}%", (obscuration * 1e3).floor() / 10.0), format!("{altitude:.0}°")])
+    cells.extend(match &eclipse.local {
+        Some(seen) => {
+            [format!("{:.1}%", (seen.obscuration * 1e3).floor() / 10.0), format!("{:.0}°", seen.altitude_at_greatest)]
         }
-        None => cells
-            .push(eclipse.centre.map_or("-".into(), |(latitude, longitude)| format!("{latitude:.1},{longitude:.1}"))),
-    }
-    cells
-}
-
-fn record(scene: &Scene, Found { star, caster, receiver, eclipse }: &Found) -> Value {
-    let utc = |at: f64| -> String { format!("{}Z", time::civil(at)) };
-    let end = |span: Option<[f64; 2]>, which: usize| -> Option<String> { span.map(|span| utc(span[which])) };
-    let mut record = json!({
-        "star": scene.name(*star), "caster": scene.name(*caster), "receiver": scene.name(*receiver),
-        "kind": eclipse.kind.name(),
-        "start": utc(eclipse.start), "end": utc(eclipse.end),
-        "greatest": utc(eclipse.greatest), "greatest_tt": time::civil(time::terrestrial(eclipse.greatest)).to_string(),
-        "axis_start": end(eclipse.axis, 0), "axis_end": end(eclipse.axis, 1),
-        "total_start": end(eclipse.total, 0), "total_end": end(eclipse.total, 1),
-        "latitude_deg": eclipse.centre.map(|centre| centre.0), "longitude_deg": eclipse.centre.map(|centre| centre.1),
+        None => [
+            eclipse.centre.map_or("-".into(), |(latitude, longitude)| format!("{latitude:.1},{longitude:.1}")),
+            eclipse.magnitude.map_or("-".into(), |magnitude| format!("{magnitude:.3}")),
+        ],
     });
-    if let Some((obscuration, altitude)) = eclipse.local {
-        (record["obscuration"], record["altitude_deg"]) = (obscuration.into(), altitude.into());
-    }
-    record
+    cells
 }

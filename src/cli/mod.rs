@@ -6,7 +6,10 @@ mod eclipses;
 mod info;
 mod options;
 mod output;
+mod path;
+mod records;
 mod render;
+mod visible;
 
 use std::process::ExitCode;
 
@@ -23,7 +26,8 @@ const EXAMPLES: &str = "Examples:
   antumbra                                    fly the solar system, from the eclipse of 2024
   antumbra my-scene.toml --view close         open a view of your own scene
   antumbra render --view luxor-2027 -o a.png  render a view of the tour
-  antumbra eclipses --at 32.78,-96.80 --from 2024-01-01 --to 2024-12-31
+  antumbra visible --at Cadiz                 the coming eclipses that a town sees
+  antumbra path --time 2027-08-02 -o map.png  where an eclipse is total
   antumbra bench --view jupiter-2015          compare the atlas with per-pixel shadows
 
 A time is a date or date-time (UTC unless it has an offset), `now`, or seconds after the scene's epoch: +3600.";
@@ -50,6 +54,10 @@ enum Command {
     Bench(bench::BenchOptions),
     /// Find eclipses, shadow transits and mutual events
     Eclipses(eclipses::EclipsesOptions),
+    /// Tell what eclipses and transits can be seen from a place on Earth
+    Visible(visible::VisibleOptions),
+    /// Write the path of a solar eclipse, as a map or as GeoJSON
+    Path(path::PathOptions),
     /// List the graphics adapters and their limits
     Info,
     /// Print the JSON Schema of the scene format
@@ -67,6 +75,8 @@ fn dispatch(cli: Cli) -> Result<()> {
         Some(Command::Casters(options)) => casters::run(&options),
         Some(Command::Bench(options)) => bench::run(&options),
         Some(Command::Eclipses(options)) => eclipses::run(&options),
+        Some(Command::Visible(options)) => visible::run(&options),
+        Some(Command::Path(options)) => path::run(&options),
         Some(Command::Info) => info::run(),
         Some(Command::Schema) => output::print_json(&schema()),
         Some(Command::Completions { shell }) => {

@@ -6,7 +6,7 @@ use super::output;
 use crate::{
     failure::{Failure, Result},
     io::{
-        place::parse_place,
+        place::Place,
         scene_file::values::{Number, Opening, parse},
     },
     scene::{
@@ -14,7 +14,10 @@ use crate::{
         view::{Aim, EYE_HEIGHT, Stance, View},
         world::Scene,
     },
-    sky::time::{Moment, PROMISED},
+    sky::{
+        local::Site,
+        time::{self, Moment, PROMISED},
+    },
 };
 
 const LARGEST_SIDE: u32 = 16_384;
@@ -35,10 +38,21 @@ impl SceneOptions {
     }
 }
 
-pub fn warn_outside_promise(scene: &Scene, times: &[f64]) {
+/// Warns of times that are outside the promise, or that people then wrote otherwise.
+pub fn note_dates(scene: &Scene, times: &[f64]) {
     if scene.real && times.iter().any(|time| !PROMISED.contains(time)) {
         output::note("warning: accuracy is promised only from 1900 to 2100");
     }
+    if let Some(note) = times.iter().find_map(|&time| time::calendar_note(time)).filter(|_| scene.real) {
+        output::note(&format!("note: {note}"));
+    }
+}
+
+/// A place's site on a body. It says which town it took, if there was a choice.
+pub fn site_on(scene: &Scene, body: hecs::Entity, place: &Place) -> Result<Site> {
+    let site = scene.site_on(body, place).map_err(Failure::Input)?;
+    place.note.as_ref().inspect(|note| output::note(&format!("note: {note}")));
+    Ok(site)
 }
 
 #[derive(clap::Args)]
@@ -49,9 +63,9 @@ pub struct CameraOptions {
     /// Look at a body from its brightest star's side
     #[arg(long, value_name = "BODY")]
     target: Option<String>,
-    /// Stand on the target, or on Earth, at this latitude and east longitude
-    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true, value_parser = parse_place)]
-    at: Option<(f64, f64)>,
+    /// Stand on the target, or on Earth, at a town or at latitude and longitude
+    #[arg(long, value_name = "PLACE", allow_hyphen_values = true)]
+    at: Option<Place>,
     /// Aim at a body
     #[arg(long, value_name = "BODY")]
     look_at: Option<String>,
@@ -63,13 +77,14 @@ pub struct CameraOptions {
 impl CameraOptions {
     /// The view that they ask for. The scene is moved to its time.
     pub fn view(&self, scene: &mut Scene, time: Option<Moment>) -> Result<View> {
-        let mut view = match (&self.view, self.target.as_deref().or(self.at.map(|_| "Earth"))) {
+        let mut view = match (&self.view, self.target.as_deref().or(self.at.as_ref().map(|_| "Earth"))) {
             (Some(name), _) => scene.view(name)?.clone(),
             (None, Some(target)) => View::of(scene.find(target)?),
             (None, None) => scene.opening_view(),
         };
-        if let Some((latitude, longitude)) = self.at {
-            view.stance = Stance::Ground { latitude, longitude, height: EYE_HEIGHT };
+        if let Some(place) = &self.at {
+            let Site { latitude, longitude, height } = site_on(scene, view.target, place)?;
+            view.stance = Stance::Ground { latitude, longitude, height: height.max(0.0) + EYE_HEIGHT };
         }
         if let Some(name) = &self.look_at {
             view.aim = Some(Aim::Body(scene.find(name)?));
@@ -79,12 +94,12 @@ impl CameraOptions {
             view.caption = None;
         }
         scene.advance(time.or(view.time).map_or(scene.epoch, |time| time.resolve(scene.epoch)));
-        warn_outside_promise(scene, &[scene.time]);
+        note_dates(scene, &[scene.time]);
         Ok(view)
     }
 }
 
-fn size(text: &str) -> std::result::Result<[u32; 2], String> {
+pub fn size(text: &str) -> std::result::Result<[u32; 2], String> {
     let sides: Vec<Option<u32>> = text.split(['x', 'X', '×']).map(|side| side.trim().parse().ok()).collect();
     match sides[..] {
         [Some(width @ 1..=LARGEST_SIDE), Some(height @ 1..=LARGEST_SIDE)] if width * height <= MOST_PIXELS => {

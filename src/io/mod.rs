@@ -1,9 +1,11 @@
-//! Readers and writers: the scene file, meshes, grids, images and films.
+//! Readers and writers: the scene file, meshes, grids, images, films, places and maps.
 
 pub mod asset;
 pub mod film;
+pub mod geojson;
 pub mod grid;
 pub mod mesh;
 pub mod new_file;
+pub mod path_map;
 pub mod place;
 pub mod scene_file;

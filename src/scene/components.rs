@@ -10,6 +10,9 @@ pub struct Name(pub String);
 /// A line about a body for the window to show, such as that its orbit is approximate.
 pub struct Note(pub String);
 
+/// One of the built-in scene's craft, which the real sky does not have.
+pub struct Invented;
+
 /// The body that it moves with. It does not turn with it.
 pub struct Parent(pub Entity);
 

@@ -1,5 +1,6 @@
 //! Runs the eclipse finder over the pairs of a scene.
 
+use glam::DVec3;
 use hecs::Entity;
 
 use super::{
@@ -8,14 +9,21 @@ use super::{
 };
 use crate::{
     failure::{Failure, Result},
-    frame::model::Model,
+    io::place::Place,
     sky::{
         LIGHT_KM_S,
         eclipse::{Eclipse, Finder},
+        local::{Aspect, Lookout, Site},
         shadow::{Globe, Shadow},
         time::readable,
     },
 };
+
+/// On Earth a body is up while its centre is above this, in degrees: air lifts it by 34', and its rim is 16' higher.
+pub const EARTH_HORIZON: f64 = -0.833;
+/// In km, how much narrower the Moon's umbra is than that of its mean sphere. The almanacs take its valleys, 0.75 km
+/// down, and a Sun of 959.63", whose 300 km more count for as much.
+const MOON_VALLEYS: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Query {
@@ -24,8 +32,10 @@ pub struct Query {
     pub from: f64,
     pub to: f64,
     pub seen_from: Option<Entity>,
-    /// Latitude and longitude on the receiver.
-    pub at: Option<(f64, f64)>,
+    /// A place on `ground`, or else on the receiver.
+    pub at: Option<Site>,
+    /// From a place on this body, the eclipses of others are watched too.
+    pub ground: Option<Entity>,
 }
 
 #[derive(Clone, Debug)]
@@ -33,14 +43,39 @@ pub struct Found {
     pub star: Entity,
     pub caster: Entity,
     pub receiver: Entity,
+    /// What one looks at: the star from a place on the receiver, and else the receiver.
+    pub watched: Entity,
     pub eclipse: Eclipse,
 }
 
 impl Scene {
+    /// The body that follows the ephemeris of this name.
+    pub fn real_body(&self, name: &str) -> Option<Entity> {
+        self.bodies().find(|&body| self.ephemeris_of(body) == Some(name))
+    }
+
+    pub fn ephemeris_of(&self, body: Entity) -> Option<&'static str> {
+        match &self.get::<Trajectory>(body)?.course {
+            Course::Ephemeris(ephemeris) => Some(ephemeris.name()),
+            _ => None,
+        }
+    }
+
+    /// A place's site on a body. A town needs that to be Earth.
+    pub fn site_on(&self, body: Entity, place: &Place) -> std::result::Result<Site, String> {
+        let name = self.name(body);
+        match place.town.filter(|_| self.ephemeris_of(body) != Some("earth") && !name.eq_ignore_ascii_case("earth")) {
+            Some(town) => Err(format!("{} is on Earth. On {name:?}, give latitude and longitude", town.title())),
+            None => Ok(place.site),
+        }
+    }
+
     pub fn finder(&self, star: Entity, caster: Entity, receiver: Entity) -> Finder<impl Fn(f64) -> Shadow> {
         let radii = [caster, receiver].map(|body| self.radii(body));
+        let valleys = if self.ephemeris_of(caster) == Some("moon") { MOON_VALLEYS } else { 0.0 };
         Finder(move |time: f64| {
-            let globe = |body: Entity, radii: glam::DVec3| -> Globe { Globe { body: self.body_at(body, time), radii } };
+            let globe =
+                |body: Entity, radii: DVec3| -> Globe { Globe { body: self.body_at(body, time), radii, valleys } };
             Shadow::new(
                 &self.body_at(star, time),
                 globe(caster, radii[0]),
@@ -48,38 +83,6 @@ impl Scene {
                 self.settings.light_speed,
             )
         })
-    }
-
-    /// The bodies that share a planet with this one: its parent, siblings and children. Ships do not count.
-    fn family(&self, body: Entity) -> Vec<Entity> {
-        let planet = |body: Entity| -> Option<Entity> { self.parent(body).filter(|&parent| !self.is_star(parent)) };
-        let related = |other: Entity| -> bool {
-            let siblings =
-                self.parent(other) == self.parent(body) && (planet(body).is_some() || self.parent(body).is_none());
-            siblings || planet(other) == Some(body) || planet(body) == Some(other)
-        };
-        let ship = |other: Entity| -> bool {
-            self.get::<Model>(other).is_some()
-                && self.get::<Trajectory>(other).is_some_and(|way| !matches!(way.course, Course::Ephemeris(_)))
-        };
-        let solid = |other: Entity| -> bool { self.radii(other).x > 0.0 && !self.is_star(other) };
-        self.bodies().filter(|&other| other != body && related(other) && solid(other) && !ship(other)).collect()
-    }
-
-    /// The (caster, receiver) pairs to search. One that is left out means the other's family.
-    fn pairs(&self, query: &Query) -> Vec<(Entity, Entity)> {
-        let shading = |receiver: Entity| self.family(receiver).into_iter().map(move |caster| (caster, receiver));
-        match (query.caster, query.receiver, self.find("Earth").ok().filter(|_| self.real)) {
-            (Some(caster), Some(receiver), _) => vec![(caster, receiver)],
-            (None, Some(receiver), _) => shading(receiver).collect(),
-            (Some(caster), None, _) => shading(caster).map(|(other, _)| (caster, other)).collect(),
-            (None, None, Some(earth)) => shading(earth).flat_map(|(moon, _)| [(moon, earth), (earth, moon)]).collect(),
-            (None, None, None) => self
-                .bodies()
-                .filter(|&body| !self.is_star(body) && self.radii(body).x > 0.0)
-                .flat_map(shading)
-                .collect(),
-        }
     }
 
     /// Refuses a search that makes no sense.
@@ -98,8 +101,16 @@ impl Scene {
         }))
     }
 
-    /// Eclipses in time order. `progress` gets the share that is done.
-    pub fn eclipses(&self, query: &Query, mut progress: impl FnMut(f64)) -> Vec<Found> {
+    /// The eclipses that are at their greatest within the query's times, in time order. From a place, it is the best
+    /// moment that counts. `progress` gets the share that is done.
+    pub fn eclipses(&self, query: &Query, progress: impl FnMut(f64)) -> Vec<Found> {
+        let mut found = self.eclipses_touching(query, progress);
+        found.retain(|found| (query.from..=query.to).contains(&found.eclipse.best()));
+        found
+    }
+
+    /// The same with all that are under way on their receivers at any of those times.
+    pub fn eclipses_touching(&self, query: &Query, mut progress: impl FnMut(f64)) -> Vec<Found> {
         let pairs = self.pairs(query);
         let lit = |&(caster, receiver): &(Entity, Entity)| {
             let shines = move |&&star: &&Entity| -> bool { star != caster && star != receiver && self.casts(caster) };
@@ -108,32 +119,58 @@ impl Scene {
         let triples: Vec<(Entity, Entity, Entity)> = pairs.iter().flat_map(lit).collect();
         let mut found = Vec::new();
         for (done, &(star, caster, receiver)) in triples.iter().enumerate() {
-            let finder = self.finder(star, caster, receiver);
             let share = |time: f64| -> f64 {
-                (done as f64 + ((time - query.from) / (query.to - query.from)).min(1.0)) / triples.len() as f64
+                (done as f64 + ((time - query.from) / (query.to - query.from)).clamp(0.0, 1.0)) / triples.len() as f64
             };
-            for whole in finder.search(query.from, query.to, |time| progress(share(time))) {
-                let eclipse = query
-                    .at
-                    .map_or(Some(whole.clone()), |(latitude, longitude)| finder.at_place(&whole, latitude, longitude));
-                let Some(mut eclipse) = eclipse else { continue };
-                if let Some(observer) = query.seen_from {
-                    let spans = eclipse.axis.iter_mut().chain(&mut eclipse.total).flatten();
-                    for time in [&mut eclipse.start, &mut eclipse.greatest, &mut eclipse.end].into_iter().chain(spans) {
-                        *time += self.light_delay(receiver, observer, *time);
-                    }
-                }
-                found.push(Found { star, caster, receiver, eclipse });
+            let early = query
+                .ground
+                .or(query.seen_from)
+                .map_or(0.0, |observer| self.light_delay(receiver, observer, query.from));
+            for eclipse in
+                self.finder(star, caster, receiver).search(query.from - early, query.to, |time| progress(share(time)))
+            {
+                found.extend(self.as_seen(Found { star, caster, receiver, watched: receiver, eclipse }, query));
             }
         }
         found.sort_by(|a, b| a.eclipse.greatest.total_cmp(&b.eclipse.greatest));
         found
     }
 
+    /// A whole eclipse as the query's observer sees it, if at all.
+    pub fn as_seen(&self, mut found: Found, query: &Query) -> Option<Found> {
+        let (finder, receiver) = (self.finder(found.star, found.caster, found.receiver), found.receiver);
+        let ground = query.ground.unwrap_or(receiver);
+        let delay = |observer: Entity, time: f64| -> f64 { self.light_delay(receiver, observer, time) };
+        if let Some(site) = query.at {
+            found.watched = if ground == receiver { found.star } else { receiver };
+            let look = |time: f64| -> [Aspect; 2] {
+                [found.watched, found.star].map(|body| self.aspect(ground, site, body, time))
+            };
+            let horizon = if self.ephemeris_of(ground) == Some("earth") { EARTH_HORIZON } else { 0.0 };
+            let (lookout, late) = (Lookout { site, horizon, look: &look }, delay(ground, found.eclipse.greatest));
+            found.eclipse = match ground == receiver {
+                true => finder.at_place(&found.eclipse, &lookout),
+                false => finder.seen_afar(&found.eclipse.delayed(|time| delay(ground, time)), &lookout, late),
+            }?;
+        }
+        // A lunar eclipse is timed as Earth sees it, 1.3 s late.
+        let lunar = [found.caster, receiver].map(|body| self.ephemeris_of(body)) == [Some("earth"), Some("moon")];
+        let observer = query.seen_from.or((lunar && query.at.is_none()).then_some(found.caster));
+        let eclipse = observer.map(|observer| found.eclipse.delayed(|time| delay(observer, time)));
+        Some(Found { eclipse: eclipse.unwrap_or(found.eclipse), ..found })
+    }
+
+    /// Where a body stands in the sky of a place.
+    fn aspect(&self, ground: Entity, site: Site, body: Entity, time: f64) -> Aspect {
+        let below = self.body_at(ground, time);
+        let offset = self.body_at(body, time).apparent_position(&below, self.settings.light_speed);
+        site.aspect(self.radii(ground), glam::DQuat::from_array(below.orientation), offset.into())
+    }
+
     /// How long light that leaves one body at `time` takes to reach another.
     fn light_delay(&self, from: Entity, to: Entity, time: f64) -> f64 {
-        let start = glam::DVec3::from(self.body_at(from, time).position);
-        let delay = |guess: f64| -> f64 { start.distance(self.body_at(to, time + guess).position.into()) / LIGHT_KM_S };
+        let start = self.place_at(from, time).position;
+        let delay = |guess: f64| -> f64 { start.distance(self.place_at(to, time + guess).position) / LIGHT_KM_S };
         delay(delay(0.0))
     }
 }

@@ -47,7 +47,7 @@ impl Appearance<'_> {
 impl Scene {
     /// Moves the scene to a shot's time, and copies it into `frame`, whose memory is used again.
     pub fn shoot(&mut self, shot: &Shot, frame: &mut RenderFrame) {
-        self.advance(shot.time);
+        self.advance_for(shot.time, &shot.rig);
         self.extract(shot.rig.eye(self, shot.size), shot.light_only, frame);
     }
 

@@ -1,12 +1,15 @@
 //! The world as hecs components and systems, with no GPU or UI. Lengths are km.
 
+pub mod account;
 pub mod blueprint;
 mod build;
 pub mod camera;
 pub mod components;
+mod delay;
 pub mod eclipses;
 mod extract;
 pub mod motion;
+mod pairing;
 pub mod pick;
 pub mod shot;
 pub mod switches;

@@ -1,21 +1,24 @@
 //! The systems that move the world to a time, in the order in which they run.
 
-use hecs::World;
+use hecs::{Entity, World};
 
 use super::{
     components::{Local, Orientation, Parent, Position, Velocity},
     motion::{Spin, Trajectory},
 };
 
-pub fn follow_orbits(world: &mut World, time: f64, epoch: f64) {
-    for (trajectory, local) in world.query_mut::<(&Trajectory, &mut Local)>() {
-        *local = trajectory.state(time, epoch);
+/// `time_of` gives each body's own time.
+pub fn follow_orbits(world: &mut World, time_of: impl Fn(Entity) -> f64, epoch: f64) {
+    for (body, trajectory, local) in world.query_mut::<(Entity, &Trajectory, &mut Local)>() {
+        *local = trajectory.state(time_of(body), epoch);
     }
 }
 
-pub fn spin_bodies(world: &mut World, time: f64, epoch: f64) {
-    for (spin, trajectory, local, orientation) in world.query_mut::<(&Spin, &Trajectory, &Local, &mut Orientation)>() {
-        orientation.0 = spin.orientation(trajectory, local, time, epoch);
+pub fn spin_bodies(world: &mut World, time_of: impl Fn(Entity) -> f64, epoch: f64) {
+    for (body, spin, trajectory, local, orientation) in
+        world.query_mut::<(Entity, &Spin, &Trajectory, &Local, &mut Orientation)>()
+    {
+        orientation.0 = spin.orientation(trajectory, local, time_of(body), epoch);
     }
 }
 

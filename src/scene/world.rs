@@ -120,8 +120,8 @@ impl Scene {
     /// Runs the systems that move every body to `time`.
     pub fn advance(&mut self, time: f64) {
         self.time = time;
-        follow_orbits(&mut self.world, time, self.epoch);
-        spin_bodies(&mut self.world, time, self.epoch);
+        follow_orbits(&mut self.world, |_| time, self.epoch);
+        spin_bodies(&mut self.world, |_| time, self.epoch);
         propagate_transforms(&mut self.world);
     }
 
@@ -144,18 +144,23 @@ impl Scene {
         self.bodies().map(|body| self.body(body)).collect()
     }
 
+    /// Where a body is at another time, from the origin.
+    pub fn place_at(&self, body: Entity, time: f64) -> Local {
+        let steps = self.lineage(body).filter_map(|above| Some(self.get::<Trajectory>(above)?.state(time, self.epoch)));
+        steps.fold(Local::default(), |sum, step| Local {
+            position: sum.position + step.position,
+            velocity: sum.velocity + step.velocity,
+        })
+    }
+
     /// One body at another time, which moves only its ancestors.
     pub fn body_at(&self, entity: Entity, time: f64) -> Body {
-        let (mut body, mut sum) = (self.body(entity), Local::default());
-        for above in self.lineage(entity) {
-            let Some(trajectory) = self.get::<Trajectory>(above) else { break };
-            let local = trajectory.state(time, self.epoch);
-            if let Some(spin) = self.get::<Spin>(above).filter(|_| above == entity) {
-                body.orientation = spin.orientation(&trajectory, &local, time, self.epoch).to_array();
-            }
-            sum = Local { position: sum.position + local.position, velocity: sum.velocity + local.velocity };
+        let (mut body, place) = (self.body(entity), self.place_at(entity, time));
+        if let Some((trajectory, spin)) = self.get::<Trajectory>(entity).zip(self.get::<Spin>(entity)) {
+            body.orientation =
+                spin.orientation(&trajectory, &trajectory.state(time, self.epoch), time, self.epoch).to_array();
         }
-        (body.position, body.velocity) = (sum.position.into(), sum.velocity.into());
+        (body.position, body.velocity) = (place.position.into(), place.velocity.into());
         body
     }
 

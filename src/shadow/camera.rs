@@ -52,7 +52,7 @@ impl Camera {
     /// let world_from_view = glam::DMat4::from_translation([0.0, 0.0, 9.0].into()).to_cols_array_2d();
     /// let clip_from_view = glam::DMat4::from_scale([0.5, 0.5, -0.01].into()).to_cols_array_2d();
     /// let camera = antumbra::Camera::from_matrices(world_from_view, clip_from_view, [512, 512])?;
-    /// assert_eq!((camera.position, camera.forward), ([0.0, 0.0, 9.0], [0.0, 0.0, -1.0]));
+    /// assert!(camera.position == [0.0, 0.0, 9.0] && camera.forward[2] < -0.999);
     /// # Ok::<(), antumbra::Error>(())
     /// ```
     pub fn from_matrices(

@@ -7,11 +7,11 @@ use glam::DVec3;
 
 use super::{
     shadow::{self, Shadow},
+    solve::{least, span},
     time::DAY,
 };
 
 const SMALLEST_STEP: f64 = 0.25;
-const PRECISION: f64 = 0.02;
 /// An eclipse that reaches past the range is followed this far beyond it.
 const OVERHANG: f64 = 30.0 * DAY;
 
@@ -36,8 +36,39 @@ pub struct Eclipse {
     pub total: Option<[f64; 2]>,
     /// Latitude and longitude of the axis at greatest eclipse.
     pub centre: Option<(f64, f64)>,
-    /// For one place: the obscuration and the star's altitude in degrees, at greatest eclipse.
-    pub local: Option<(f64, f64)>,
+    /// Where the umbra is wider than the receiver: while it touches it, and the share of its diameter that is inside
+    /// at greatest eclipse, which is negative for a miss.
+    pub partial: Option<[f64; 2]>,
+    pub magnitude: Option<f64>,
+    pub local: Option<Seen>,
+}
+
+/// What one place sees. Angles are in degrees.
+#[derive(Clone, Debug)]
+pub struct Seen {
+    /// Whether the core there is the antumbra, even if it is not seen.
+    pub annular: bool,
+    /// From start to end, or for a small shadow while it is on the near side.
+    pub whole: [f64; 2],
+    /// The spans in which it can be seen, and what opens and closes them within the eclipse.
+    pub up: Vec<[f64; 2]>,
+    pub turns: Vec<(f64, Turn)>,
+    /// The best moment within them. Then this share of what one looks at is covered, and it and the star stand so.
+    pub best: f64,
+    pub obscuration: f64,
+    pub altitude: f64,
+    pub azimuth: f64,
+    pub star_altitude: f64,
+    pub altitude_at_greatest: f64,
+}
+
+/// The first two are of what one looks at.
+#[derive(Clone, Copy, Debug)]
+pub enum Turn {
+    Rises,
+    Sets,
+    StarRises,
+    StarSets,
 }
 
 impl Kind {
@@ -47,37 +78,35 @@ impl Kind {
 }
 
 impl Eclipse {
+    /// Its greatest moment, or from a place the best that can be seen.
+    pub fn best(&self) -> f64 {
+        self.local.as_ref().map_or(self.greatest, |seen| seen.best)
+    }
+
+    /// The same, with each of its times later by its `delay`.
+    pub fn delayed(&self, delay: impl Fn(f64) -> f64) -> Self {
+        let mut late = self.clone();
+        let spans = [&mut late.axis, &mut late.total, &mut late.partial].into_iter().flatten().flatten();
+        let seen = late.local.iter_mut().flat_map(|seen| {
+            seen.up
+                .iter_mut()
+                .flatten()
+                .chain(seen.turns.iter_mut().map(|turn| &mut turn.0))
+                .chain(&mut seen.whole)
+                .chain([&mut seen.best])
+        });
+        [&mut late.start, &mut late.greatest, &mut late.end]
+            .into_iter()
+            .chain(spans)
+            .chain(seen)
+            .for_each(|time| *time += delay(*time));
+        late
+    }
+
     /// While it is total or annular: at the one place, over the whole receiver, or somewhere on it.
     pub fn core(&self) -> Option<[f64; 2]> {
         self.total.or(self.axis.filter(|_| self.local.is_none() && self.kind != Kind::Partial))
     }
-}
-
-/// The time between `inside`, where `value` is negative, and `outside` at which it is zero.
-fn crossing(value: impl Fn(f64) -> f64, mut inside: f64, mut outside: f64) -> f64 {
-    while (outside - inside).abs() > PRECISION {
-        let middle = (inside + outside) / 2.0;
-        *(if value(middle) < 0.0 { &mut inside } else { &mut outside }) = middle;
-    }
-    (inside + outside) / 2.0
-}
-
-/// The time of the least `value`: the best of a few samples, refined by thirds.
-fn least(value: impl Fn(f64) -> f64, from: f64, to: f64) -> f64 {
-    let step = (to - from) / 16.0;
-    let samples = (0..=16).map(|index| from + step * f64::from(index)).map(|time| (value(time), time));
-    let best = samples.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(from, |(_, time)| time);
-    let (mut low, mut high) = ((best - step).max(from), (best + step).min(to));
-    while high - low > PRECISION {
-        let (early, late) = (0.55 * low + 0.45 * high, 0.45 * low + 0.55 * high);
-        if value(early) <= value(late) { high = late } else { low = early }
-    }
-    (low + high) / 2.0
-}
-
-/// The span around `middle` in which `value` is negative, if it is there.
-fn span(value: impl Fn(f64) -> f64, from: f64, middle: f64, to: f64) -> Option<[f64; 2]> {
-    (value(middle) < 0.0).then(|| [crossing(&value, middle, from), crossing(&value, middle, to)])
 }
 
 pub struct Finder<F: Fn(f64) -> Shadow>(pub F);
@@ -106,7 +135,7 @@ impl<F: Fn(f64) -> Shadow> Finder<F> {
         None
     }
 
-    /// Every eclipse whose greatest moment is from `from` to `to`.
+    /// Every eclipse that is under way at any time from `from` to `to`.
     pub fn search(&self, from: f64, to: f64, mut progress: impl FnMut(f64)) -> Vec<Eclipse> {
         let (mut found, mut time) = (Vec::new(), from);
         let mut under_way = (self.0(from).clearance() < 0.0)
@@ -122,7 +151,6 @@ impl<F: Fn(f64) -> Shadow> Finder<F> {
             time = self.next_contact(start.max(time), to + OVERHANG, &mut progress).unwrap_or(to);
             found.push(self.describe(start, time));
         }
-        found.retain(|eclipse| (from..=to).contains(&eclipse.greatest));
         found
     }
 
@@ -161,49 +189,9 @@ impl<F: Fn(f64) -> Shadow> Finder<F> {
         };
         let centre =
             axis.map(|_| shadow::coordinates(shadow.receiver.radii, shadow.to_body(shadow.strike(DVec3::ZERO).0)));
-        Eclipse { kind, start, greatest, end, axis, total, centre, local: None }
-    }
-
-    /// An eclipse as one place sees it, if it does.
-    pub fn at_place(&self, whole: &Eclipse, latitude: f64, longitude: f64) -> Option<Eclipse> {
-        let (point, zenith) = shadow::place(self.0(whole.greatest).receiver.radii, latitude, longitude, 0.0);
-        let section = |time: f64| -> shadow::Section {
-            let shadow = self.0(time);
-            shadow.section(shadow.to_scene(point))
-        };
-        let altitude = |time: f64| -> f64 {
-            let shadow = self.0(time);
-            (shadow.star - shadow.to_scene(point)).normalize().dot(shadow.to_scene(zenith)).asin().to_degrees()
-        };
-        let greatest = least(|time| section(time).offset.length(), whole.start, whole.end);
-        let [start, end] = span(|time| section(time).outside_penumbra, whole.start, greatest, whole.end)?;
-        if altitude(least(|time| -altitude(time), start, end)) <= 0.0 {
-            return None;
-        }
-        let total = span(|time| section(time).offset.length() - section(time).core.abs(), start, greatest, end);
-        let kind =
-            total.map_or(Kind::Partial, |_| if section(greatest).core > 0.0 { Kind::Total } else { Kind::Annular });
-        let shadow = self.0(greatest);
-        let local = Some((shadow.obscuration(shadow.to_scene(point)), altitude(greatest)));
-        Some(Eclipse { kind, start, greatest, end, total, local, ..*whole })
-    }
-
-    /// The core's path in the receiver's own axes: one limit, the centre line and the other limit.
-    pub fn path(&self, eclipse: &Eclipse) -> [Vec<DVec3>; 3] {
-        let mut lines = [Vec::new(), Vec::new(), Vec::new()];
-        let Some([from, to]) = eclipse.axis else { return lines };
-        for step in 0..=200 {
-            // The shadow races over the ground at both ends, so sample those more densely.
-            let time = from + (to - from) * (0.5 - 0.5 * (f64::from(step) / 200.0 * std::f64::consts::PI).cos());
-            let (shadow, later) = (self.0(time), self.0(time + 1.0));
-            let centre = shadow.strike(DVec3::ZERO).0;
-            let drift = later.section(later.to_scene(shadow.to_body(centre))).offset - shadow.section(centre).offset;
-            let across = drift.cross(shadow.axis).normalize_or_zero() * shadow.section(centre).core.abs();
-            for (line, side) in lines.iter_mut().zip([-1.0, 0.0, 1.0]) {
-                let (point, miss) = shadow.strike(across * side);
-                line.extend((miss < 0.0).then(|| shadow.to_body(point)));
-            }
-        }
-        lines
+        let untouched = |time: f64| -> f64 { uncovered(time) - 2.0 * self.0(time).at_centre().1 };
+        let magnitude = (section.core > radius).then(|| -untouched(greatest) / (2.0 * radius));
+        let partial = magnitude.and_then(|_| span(untouched, start, greatest, end));
+        Eclipse { kind, start, greatest, end, axis, total, centre, partial, magnitude, local: None }
     }
 }

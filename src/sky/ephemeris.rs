@@ -1,5 +1,5 @@
-//! True positions and orientations, in km and in the axes of the ecliptic of J2000. Only this file and Delta T
-//! know the library behind them.
+//! True positions and orientations, in km and in the axes of the ecliptic of J2000. Only this file knows the
+//! library behind them.
 
 use std::sync::Mutex;
 
@@ -10,15 +10,12 @@ use rkepler::{
     math::vector::vec_pv::VecPv,
     phys_eph::plngrph::{self, PlnGrph},
     pos_eph::{
-        satell::{elp85, jup_sat, mars_sat, sat_sat, uran_sat},
+        satell::{jup_sat, mars_sat, sat_sat, uran_sat},
         vsop2013::{vsop2013_hi, vsop2013_lo},
     },
 };
 
-use super::{
-    AU_KM,
-    time::{DAY, terrestrial},
-};
+use super::{AU_KM, delta_t::terrestrial, moon, time::DAY};
 
 type Theory = fn(f64, &BodyId) -> VecPv;
 
@@ -51,7 +48,7 @@ static KNOWN: [Known; 27] = [
     known("saturn", BodyId::SATURN, vsop2013_hi::get_icrs_pv, (1.434e9, 10_759.0, 0.06), Some(plngrph::saturn)),
     known("uranus", BodyId::URANUS, vsop2013_lo::get_icrs_pv, (2.871e9, 30_687.0, 0.05), Some(plngrph::uranus)),
     known("neptune", BodyId::NEPTUNE, vsop2013_lo::get_icrs_pv, (4.495e9, 60_190.0, 0.02), Some(plngrph::neptune)),
-    known("moon", BodyId::MOON, elp85::get_icrs_pv, (384_400.0, 27.32, 0.08), Some(plngrph::moon)),
+    known("moon", BodyId::MOON, moon_in_icrs::<{ usize::MAX }>, (384_400.0, 27.32, 0.08), Some(plngrph::moon)),
     known("phobos", BodyId::PHOBOS, mars_sat::get_icrs_pv, (9376.0, 0.3189, 0.02), None),
     known("deimos", BodyId::DEIMOS, mars_sat::get_icrs_pv, (23_463.0, 1.2624, 0.01), None),
     known("io", BodyId::IO, jup_sat::get_icrs_pv, (421_800.0, 1.769, 0.01), None),
@@ -72,12 +69,39 @@ static KNOWN: [Known; 27] = [
     known("oberon", BodyId::OBERON, uran_sat::get_icrs_pv, (583_500.0, 13.46, 0.01), None),
 ];
 
+/// Earth swings by an 82nd of the Moon's way, so for that its 100 largest terms are good to 0.2 km.
+static ROUGH_MOON: Known = known("moon", BodyId::MOON, moon_in_icrs::<100>, (384_400.0, 27.32, 0.08), None);
+
+/// The Moon's series in the shape of the library's theories.
+fn moon_in_icrs<const TERMS: usize>(day: f64, _: &BodyId) -> VecPv {
+    let ((position, velocity), turn) =
+        (moon::state((day - mjd(0.0)) * DAY, TERMS), scene_from_icrs().transpose() / AU_KM);
+    let ([x, y, z], [vx, vy, vz]) = ((turn * position).to_array(), (turn * velocity * DAY).to_array());
+    VecPv { x, y, z, vx, vy, vz }
+}
+
+/// From the true equator and the mean equinox of date to the mean equator, by the four largest terms of nutation.
+/// They are good to 0.5", or 15 m on the ground.
+fn nutation(tt: f64) -> DMat3 {
+    let days = tt / DAY;
+    let [node, sun, moon] =
+        [125.044_52 - 0.052_953_765 * days, 280.4665 + 0.985_647_36 * days, 218.3165 + 13.176_396 * days];
+    let terms = [(node, -17.20, 9.20), (2.0 * sun, -1.32, 0.57), (2.0 * moon, -0.23, 0.10), (2.0 * node, 0.21, -0.09)];
+    let sum = terms.map(|(angle, along, across): (f64, f64, f64)| {
+        glam::DVec2::new(along * angle.to_radians().sin(), across * angle.to_radians().cos())
+    });
+    let [longitude, obliquity] = (sum.iter().sum::<glam::DVec2>() / 3600.0).to_array().map(f64::to_radians);
+    DMat3::from_quat(DQuat::from_scaled_axis(DVec3::new(-obliquity, longitude * OBLIQUITY.to_radians().sin(), 0.0)))
+}
+
+/// Of J2000, in degrees.
+const OBLIQUITY: f64 = 23.439_279_44;
 /// The mass of Earth and Moon together, in Moons.
 const MOONS: f64 = 82.30057;
 
 /// The turn from the equator of J2000 (ICRS) to its ecliptic.
 pub fn scene_from_icrs() -> DMat3 {
-    DMat3::from_rotation_x(-23.439_279_44_f64.to_radians())
+    DMat3::from_rotation_x(-OBLIQUITY.to_radians())
 }
 
 fn mjd(seconds: f64) -> f64 {
@@ -93,9 +117,8 @@ struct Sampled {
 }
 
 impl Sampled {
-    fn new(name: &str) -> Option<Self> {
-        let known = KNOWN.iter().find(|known| known.name.eq_ignore_ascii_case(name))?;
-        Some(Self { known, samples: Mutex::new([(i64::MIN, DVec3::ZERO, DVec3::ZERO); 4]) })
+    fn new(known: &'static Known) -> Self {
+        Self { known, samples: Mutex::new([(i64::MIN, DVec3::ZERO, DVec3::ZERO); 4]) }
     }
 
     fn state(&self, tt: f64) -> (DVec3, DVec3) {
@@ -137,8 +160,12 @@ impl Ephemeris {
     }
 
     pub fn new(name: &str) -> Option<Self> {
-        let own = Sampled::new(name)?;
-        Some(Self { moon: Sampled::new("moon").filter(|_| own.known.name == "earth"), own })
+        let known = KNOWN.iter().find(|known| known.name.eq_ignore_ascii_case(name))?;
+        Some(Self { moon: (known.name == "earth").then(|| Sampled::new(&ROUGH_MOON)), own: Sampled::new(known) })
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.own.known.name
     }
 
     /// Position and velocity, from the parent.
@@ -162,14 +189,16 @@ impl Ephemeris {
     pub fn orientation(&self, time: f64) -> Option<DQuat> {
         let tt = mjd(terrestrial(time));
         let icrs_from_body = if self.moon.is_some() {
-            // Earth's turn follows UT, not TT. Nutation, left out, moves the ground by under 0.6 km.
+            // Earth's turn follows UT, not TT.
             let m = iau06_r::gcrs_mean(tt);
             let icrs_from_date =
                 DMat3::from_cols_array(&[m.r00, m.r01, m.r02, m.r10, m.r11, m.r12, m.r20, m.r21, m.r22]);
             // The angle comes from seconds, since an MJD steps by 0.6 µs, or 0.3 mm on the ground.
             let whole_days = (time / DAY).floor();
             let at_noon = iau06_r::gmst(mjd(whole_days * DAY), tt);
-            icrs_from_date * DMat3::from_rotation_z(at_noon + (time - whole_days * DAY) * 7.292_115_146_7e-5)
+            icrs_from_date
+                * nutation(time)
+                * DMat3::from_rotation_z(at_noon + (time - whole_days * DAY) * 7.292_115_146_7e-5)
         } else {
             let PlnGrph { rap, dep, w0, .. } = self.own.known.rotation?(tt);
             let quarter = std::f64::consts::FRAC_PI_2;

@@ -1,9 +1,15 @@
-//! Time scales, ephemerides and the eclipse search.
+//! Time scales, ephemerides, the eclipse search, and what a place sees.
 
+pub mod delta_t;
 pub mod eclipse;
 pub mod ephemeris;
+pub mod local;
+mod moon;
+pub mod path;
 pub mod shadow;
+mod solve;
 pub mod time;
+pub mod zone;
 
 pub const AU_KM: f64 = 149_597_870.7;
 pub const LIGHT_KM_S: f64 = 299_792.458;

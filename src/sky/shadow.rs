@@ -8,6 +8,8 @@ use glam::{DMat3, DQuat, DVec2, DVec3};
 pub struct Globe {
     pub body: Body,
     pub radii: DVec3,
+    /// How much less than its radii it takes to cast its core.
+    pub valleys: f64,
 }
 
 impl Globe {
@@ -98,7 +100,12 @@ impl Shadow {
             [radius, -radius].map(|radius| ((self.star_radius + radius) / distance).clamp(-0.999, 0.999));
         let cos = |sin: f64| -> f64 { (1.0 - sin * sin).sqrt() };
         let outside_penumbra = (offset.length() * cos(opening) - depth * opening - radius).max(-depth);
-        Section { offset, depth, outside_penumbra, core: (radius - depth * closing) / cos(closing) }
+        Section {
+            offset,
+            depth,
+            outside_penumbra,
+            core: (radius - self.caster.valleys - depth * closing) / cos(closing),
+        }
     }
 
     /// The section at the receiver's centre, and the receiver's radius toward the axis.
@@ -137,14 +144,22 @@ impl Shadow {
     pub fn obscuration(&self, point: DVec3) -> f64 {
         let (to_star, to_caster) = (self.star - point, self.caster_at - point);
         let star = (self.star_radius / to_star.length()).asin();
-        let k = ((self.caster.radii.x + self.caster.body.shadow_height) / to_caster.length()).min(1.0).asin() / star;
-        let s = (to_star.cross(to_caster).length().atan2(to_star.dot(to_caster)) / star).max(1e-9);
-        let segment = |own: f64, other: f64| -> f64 {
-            let angle = ((s * s + own * own - other * other) / (2.0 * s * own)).clamp(-1.0, 1.0).acos();
-            own * own * (angle - angle.sin() * angle.cos())
-        };
-        ((segment(1.0, k) + segment(k, 1.0)) / std::f64::consts::PI).min(1.0)
+        let k = ((self.caster.radii.x + self.caster.body.shadow_height - self.caster.valleys) / to_caster.length())
+            .min(1.0)
+            .asin()
+            / star;
+        covered(k, to_star.cross(to_caster).length().atan2(to_star.dot(to_caster)) / star)
     }
+}
+
+/// The share of a disc of radius 1 that one of radius `k` covers, when their centres are `apart`.
+pub fn covered(k: f64, apart: f64) -> f64 {
+    let (k, s) = (k.max(1e-12), apart.max(1e-9));
+    let segment = |own: f64, other: f64| -> f64 {
+        let angle = ((s * s + own * own - other * other) / (2.0 * s * own)).clamp(-1.0, 1.0).acos();
+        own * own * (angle - angle.sin() * angle.cos())
+    };
+    ((segment(1.0, k) + segment(k, 1.0)) / std::f64::consts::PI).min(1.0)
 }
 
 #[cfg(test)]

@@ -30,23 +30,28 @@ impl Moment {
             Self::AfterEpoch(seconds) => clamp(epoch + seconds),
         }
     }
-
-    /// The same, but a day alone counts to its end.
-    pub fn resolve_end(self, epoch: f64) -> f64 {
-        self.resolve(epoch) + if matches!(self, Self::Day(_)) { DAY } else { 0.0 }
-    }
 }
 
 pub fn clamp(time: f64) -> f64 {
     time.clamp(*LIMITS.start(), *LIMITS.end())
 }
 
-fn seconds(stamp: Timestamp) -> f64 {
+pub(super) fn seconds(stamp: Timestamp) -> f64 {
     (stamp.as_second() as f64 - UNIX_AT_ZERO) + f64::from(stamp.subsec_nanosecond()) * 1e-9
 }
 
 pub fn now() -> f64 {
     seconds(Timestamp::now())
+}
+
+/// Whether a time as it is typed says by itself which zone it is in.
+pub fn names_its_zone(text: &str) -> bool {
+    let text = text.trim().to_uppercase();
+    text == "NOW"
+        || text.starts_with(['+', '-'])
+        || text.ends_with('Z')
+        || text.ends_with("UTC")
+        || text.get(10..).is_some_and(|clock| clock.contains(['+', '-']))
 }
 
 impl FromStr for Moment {
@@ -67,6 +72,16 @@ impl FromStr for Moment {
                 .ok_or(format!("{text:?} is not within 10,000 years"));
         }
         let parts: Vec<&str> = text.split(['/', '.', '-', ' ']).collect();
+        let year =
+            Some(parts[0].trim_start_matches('+')).filter(|year| parts.len() >= 3 && year.parse::<u64>().is_ok());
+        let before_christ = upper.replace('.', "").split(' ').any(|word| word.ends_with("BC") || word.ends_with("BCE"));
+        if before_christ
+            || (text.starts_with(['-', '−']) && parts.len() >= 3)
+            || year.is_some_and(|year| year.len() > 4)
+        {
+            return Err(format!("{text:?} is outside the years 1 to 9998"));
+        }
+        let upper = if year.is_some_and(|year| year.len() == 3) { format!("0{upper}") } else { upper };
         if parts.len() >= 3 && parts[..2].iter().all(|part| part.len() <= 2 && part.parse::<u8>().is_ok()) {
             return Err(format!(
                 "{text:?} is ambiguous: the day or the month may come first. Write it like 2024-04-08"
@@ -74,8 +89,7 @@ impl FromStr for Moment {
         }
         let tidy =
             upper.replace('/', "-").replace(" UTC", "Z").replace(" Z", "Z").replace(" +", "+").replace(" -", "-");
-        let has_offset = tidy.ends_with('Z') || tidy.get(10..).is_some_and(|clock| clock.contains(['+', '-']));
-        let stamp = if has_offset {
+        let stamp = if names_its_zone(&tidy) {
             tidy.parse::<Timestamp>()
         } else {
             tidy.parse::<civil::DateTime>().and_then(|civil| Offset::UTC.to_timestamp(civil))
@@ -90,9 +104,14 @@ impl FromStr for Moment {
     }
 }
 
+/// To the nearest second.
+pub(super) fn stamp(time: f64) -> Timestamp {
+    Timestamp::from_second((clamp(time) + UNIX_AT_ZERO).round() as i64).unwrap_or_default()
+}
+
 /// The calendar's reading, to the nearest second.
 pub fn civil(time: f64) -> civil::DateTime {
-    Offset::UTC.to_datetime(Timestamp::from_second((clamp(time) + UNIX_AT_ZERO).round() as i64).unwrap_or_default())
+    Offset::UTC.to_datetime(stamp(time))
 }
 
 /// `2024-04-08 18:17:19`.
@@ -110,14 +129,22 @@ pub fn span(seconds: f64) -> String {
     }
 }
 
-/// Terrestrial Time for a reading of the clock.
-///
-/// The library's Delta T is in pieces that jump, by 7 s at 2032. A line between whole years makes it continuous.
-pub fn terrestrial(time: f64) -> f64 {
-    let delta_t = |year: f64| -> f64 { 32.184 - rkepler::datetime::time::ut1_m_tai(year) * DAY };
-    let year = 2000.0 + time / YEAR;
-    let (before, after) = (delta_t(year.floor()), delta_t(year.floor() + 1.0));
-    time + before + (after - before) * (year - year.floor())
+/// The same day in the Julian calendar, for a date before the Gregorian one began.
+pub fn julian(date: civil::Date) -> Option<String> {
+    let days = (date - civil::date(0, 2, 28)).get_days();
+    // Counted in years that start in March, from the Julian 1 March of the year 0.
+    let year = (4 * days + 3) / 1461;
+    let day = days - 1461 * year / 4;
+    let month = (5 * day + 2) / 153;
+    let text = format!("{:04}-{:02}-{:02}", year + month / 10, (month + 2) % 12 + 1, day - (153 * month + 2) / 5 + 1);
+    (date < civil::date(1582, 10, 15)).then_some(text)
+}
+
+/// For a time before the Gregorian calendar began, words that say so.
+pub fn calendar_note(time: f64) -> Option<String> {
+    let date = civil(time).date();
+    julian(date)
+        .map(|julian| format!("{date} is a Gregorian date. In the Julian calendar of that time it was {julian}"))
 }
 
 #[cfg(test)]
@@ -137,7 +164,6 @@ mod tests {
         ] {
             assert_eq!(readable(text.parse::<Moment>().unwrap().resolve(0.0)), "2024-04-08 18:17:00", "{text}");
         }
-        assert_eq!("2000-01-01".parse::<Moment>().unwrap().resolve_end(0.0), DAY / 2.0);
         assert_eq!("-3600".parse::<Moment>().unwrap().resolve(100.0), -3500.0);
     }
 
@@ -152,9 +178,27 @@ mod tests {
     }
 
     #[test]
-    fn delta_t_is_continuous_and_right_in_2024() {
-        let delta_t = |year: f64| terrestrial((year - 2000.0) * YEAR) - (year - 2000.0) * YEAR;
-        assert!((delta_t(2024.27) - 69.2).abs() < 2.0);
-        assert!((delta_t(2032.001) - delta_t(2031.999)).abs() < 0.05);
+    fn old_dates_have_their_julian_day_and_older_ones_a_message_on_the_years() {
+        let julian_of = |text: &str| julian(civil(text.parse::<Moment>().unwrap().resolve(0.0)).date());
+        for (gregorian, old) in [
+            ("1582-10-14", "1582-10-04"),
+            ("1500-03-10", "1500-02-29"),
+            ("840-05-09", "0840-05-05"),
+            ("0001-01-01", "0001-01-03"),
+        ] {
+            assert_eq!(julian_of(gregorian).as_deref(), Some(old));
+        }
+        assert_eq!(julian_of("1582-10-15"), None);
+        for text in [
+            "-584-05-28",
+            "-0584-05-28 12:00",
+            "−000584-05-28",
+            "585 BC",
+            "28 May 585 BCE",
+            "0000-06-01",
+            "12000-01-01",
+        ] {
+            assert!(text.parse::<Moment>().unwrap_err().contains("years 1 to 9998"), "{text}");
+        }
     }
 }

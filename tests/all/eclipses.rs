@@ -10,12 +10,12 @@ fn find(arguments: &str) -> Vec<Value> {
     Folder::new().json(&format!("eclipses {arguments}")).as_array().unwrap().clone()
 }
 
-fn seconds(text: &str) -> i64 {
+pub fn seconds(text: &str) -> i64 {
     format!("{}Z", text.trim_end_matches('Z')).parse::<jiff::Timestamp>().unwrap().as_second()
 }
 
 #[track_caller]
-fn assert_time(found: &Value, published: &str, within: i64) {
+pub fn assert_time(found: &Value, published: &str, within: i64) {
     assert!((seconds(found.as_str().unwrap()) - seconds(published)).abs() <= within, "{found} is not {published}");
 }
 
@@ -32,7 +32,7 @@ fn the_eclipses_of_a_year_have_their_kinds_and_times() {
     assert_eq!(found.len(), 6);
     for (number, receiver, kind, greatest) in published {
         assert_eq!([&found[number]["receiver"], &found[number]["kind"]], [receiver, kind]);
-        assert_time(&found[number]["greatest_tt"], greatest, 15);
+        assert_time(&found[number]["greatest_tt"], greatest, 2);
     }
 }
 
@@ -89,4 +89,40 @@ fn no_eclipse_of_two_seconds_is_missed_and_light_time_delays_each() {
             assert_eq!((greatest - seconds("2000-01-02T12:00:00"), end - start), (turn * 4 * 86_400 + delay, 2));
         }
     }
+}
+
+#[test]
+fn a_lunar_eclipse_has_its_umbral_contacts_and_magnitude() {
+    let found = find("--receiver Moon --from 2021-11-19 --to 2021-11-19").remove(0);
+    assert_time(&found["partial_start"], "2021-11-19T07:18:41", 15);
+    assert_time(&found["partial_end"], "2021-11-19T10:47:04", 15);
+    assert!((found["magnitude"].as_f64().unwrap() - 0.9742).abs() < 0.002);
+}
+
+#[test]
+fn totality_and_the_ring_last_as_long_as_the_catalogue_says() {
+    for (day, place, lasts) in [
+        ("2024-04-08", "25.29,-104.14", 268),
+        ("2017-08-21", "36.967,-87.672", 160),
+        ("2023-10-14", "11.368,-83.102", 317),
+    ] {
+        let found = find(&format!("--at={place} --from {day} --to {day}")).remove(0);
+        let [start, end] = ["total_start", "total_end"].map(|key| seconds(found[key].as_str().unwrap()));
+        assert!((end - start - lasts).abs() <= 1, "{day}: {}", end - start);
+    }
+}
+
+#[test]
+fn every_caster_is_searched_and_the_table_names_the_star_that_is_hidden() {
+    let folder = Folder::new();
+    folder.write("scene.toml", r#"
+        body = [
+          { name = "Amber", radius_km = 1000, position_km = [1e8, 0, 0], star = {} },
+          { name = "Blue", radius_km = 1000, position_km = [0, 0, 1e8], star = {} },
+          { name = "Rock", radius_km = 50 },
+          { name = "Tug", parent = "Rock", mesh = "builtin:ship.obj", orbit = { semi_major_axis_km = 300, period_s = "1 d", mean_anomaly_deg = -90 } },
+        ]"#);
+    let table = folder.text("eclipses scene.toml --to +43200");
+    let row: Vec<&str> = table.lines().nth(1).unwrap().split_whitespace().collect();
+    assert_eq!(row[3..6], ["Amber", "Tug", "Rock"], "{table}");
 }

@@ -29,7 +29,7 @@ const CRATES: [(&str, &str); 5] = [
     ("wgpu", "shadow/paint/atlas shadow/paint/group shadow/shadows shadow/table/bound render bench app cli/info"),
     ("hecs", "scene app cli"),
     ("egui", "app"),
-    ("winit", "app/window app/launch app/platform"),
+    ("winit", "app/window app/launch app/home"),
     ("clap", "bench app/still cli"),
 ];
 

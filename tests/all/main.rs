@@ -9,6 +9,7 @@ mod host;
 mod layers;
 mod meter;
 mod near;
+mod observer;
 mod output;
 mod program;
 mod reference;

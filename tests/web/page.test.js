@@ -56,13 +56,14 @@ test("a link opens on its moment, with the Moon's shadow where it was, and the k
   }));
 
 test("fingers take the tour, find an eclipse, type a date, look and close in", () =>
-  withPage({ address: GREATEST, hasTouch: true }, async ({ page, see, keys }) => {
+  withPage({ address: "target=Sun&eye=0,-9000000,0&time=2024-04-08", hasTouch: true }, async ({ page, see, keys }) => {
     const session = await page.context().newCDPSession(page);
     async function gesture(...steps) {
       for (const [number, fingers] of [...steps, []].entries()) {
         const type = number === 0 ? "touchStart" : fingers.length ? "touchMove" : "touchEnd";
         await session.send("Input.dispatchTouchEvent", { type, touchPoints: fingers.map(([x, y], id) => ({ x, y, id })) });
-        await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+        // A finger that rests through a slow frame would count as a long press.
+        if (number > 0) await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
       }
     }
     async function tap(x, y, name, holds) {
@@ -70,9 +71,9 @@ test("fingers take the tour, find an eclipse, type a date, look and close in", (
       await page.waitForTimeout(1500);
       await see(name, holds ?? (() => true));
     }
-    await see("touch", (picture) => showsTotality(picture, X, Y));
+    await see("touch", (picture) => green(picture, X, Y) > 100);
     await gesture(...[20, 30, 45, 60, 60].map((half) => [[X - half, Y], [X + half, Y]]));
-    await see("pinched", () => keys().has("height") && keys().get("height") < 2000);
+    await see("pinched", () => Math.hypot(...keys().get("eye").split(",")) < 7e6);
     const aim = keys().get("aim");
     await gesture(...[0, 30, 60, 90].map((step) => [[X + step, Y]]));
     await see("dragged", () => keys().get("aim") !== aim);
@@ -80,8 +81,8 @@ test("fingers take the tour, find an eclipse, type a date, look and close in", (
     page.once("dialog", (dialog) => dialog.accept("2027-01-01 00:00"));
     await tap(390, 488, "typed", () => keys().get("time").startsWith("2027-01-01"));
     await tap(218, 12, "finder", (picture) => picture.isPanel(3, 200));
-    await tap(22, 186, "found");
-    await tap(100, 245, "attended", () => keys().get("time").startsWith("2027-02-06"));
+    await tap(28, 202, "found");
+    await tap(100, 262, "attended", () => keys().get("time").startsWith("2027-02-06"));
     await tap(29, 12, "tour-menu");
     await tap(100, 40, "toured", () => keys().get("view") === "total-2024");
   }));
@@ -101,15 +102,13 @@ test("a browser without WebGPU is told so, before it loads the program", () =>
     assert.ok(served() < 1e6);
   }));
 
-test("every view of the tour draws", () =>
+// A browser's WGSL compiler is stricter than naga. These views take in air, rings, lamps, near casters and instances.
+test("each kind of scene draws", () =>
   withPage({ viewport: { width: 480, height: 360 } }, async ({ page, see, keys }) => {
-    const seen = [];
-    for (;;) {
-      await see("next", () => keys().has("view") && keys().get("view") !== seen.at(-1));
-      if (seen.includes(keys().get("view"))) break;
-      seen.push(keys().get("view"));
-      await see(`view-${seen.at(-1)}`, () => true);
-      await page.keyboard.press("]");
+    for (const view of ["totality", "saturn-solstice", "floodlight", "selene-lander", "hermes-fleet", "sail"]) {
+      await page.evaluate((view) => (location.hash = `view=${view}`), view);
+      await see(view, () => keys().get("view") === view && keys().has("time"));
+      await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+      await see(view, (picture) => [120, 180, 240, 300, 360].some((x) => [130, 170, 210].some((y) => green(picture, x, y) > 20)));
     }
-    assert.ok(seen.length > 20, seen.join());
   }));

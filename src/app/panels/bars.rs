@@ -129,6 +129,9 @@ impl TimeBar {
             if state.scene.real && !PROMISED.contains(&state.clock.time) {
                 ui.colored_label(colours::ANTUMBRA, "Accuracy is promised only from 1900 to 2100");
             }
+            if let Some(julian) = time::julian(state.zone.civil(state.clock.time).date()).filter(|_| state.scene.real) {
+                ui.weak(format!("Gregorian; Julian {julian}"));
+            }
             if (state.clock.time - self.middle).abs() >= SPAN && !ui.input(|input| input.pointer.any_down()) {
                 self.middle = state.clock.time;
             }
@@ -142,18 +145,19 @@ impl TimeBar {
     }
 
     fn date(&mut self, ui: &mut Ui, state: &mut State) {
-        let entered = field(ui, "UTC", &mut self.typed, "2024-04-08 18:17");
+        let entered = field(ui, &state.zone.label(state.clock.time), &mut self.typed, "2024-04-08 18:17");
         if entered {
             match self.typed.parse::<Moment>() {
                 Ok(moment) => {
-                    state.jump(moment.resolve(state.scene.epoch));
+                    let time = moment.resolve(state.scene.epoch);
+                    state.jump(if time::names_its_zone(&self.typed) { time } else { state.zone.when_it_reads(time) });
                     (self.middle, state.error) = (state.clock.time, None);
                 }
                 Err(cause) => state.error = Some(cause),
             }
         }
         if entered || !ui.ctx().text_edit_focused() {
-            self.typed = time::readable(state.clock.time);
+            self.typed = state.zone.readable(state.clock.time);
         }
     }
 }

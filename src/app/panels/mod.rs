@@ -4,3 +4,4 @@ pub mod bars;
 pub mod bodies;
 pub mod finder;
 pub mod profiler;
+pub mod spot;

@@ -1,4 +1,4 @@
-//! What differs between a desktop and a browser. Each file offers the same names.
+//! How files and words reach the user, on a desktop or in a browser.
 
 #[cfg(target_family = "wasm")]
 mod browser;
@@ -6,8 +6,8 @@ mod browser;
 mod desktop;
 
 #[cfg(target_family = "wasm")]
-pub use browser::{Platform, ask, save, show_failure};
+pub use browser::{address, ask, canvas, drawn, save, set_address, show_failure};
 #[cfg(not(target_family = "wasm"))]
-pub use desktop::{Platform, ask, save, show_failure};
+pub use desktop::{ask, save, show_failure};
 
 pub const IN_BROWSER: bool = cfg!(target_family = "wasm");

@@ -48,7 +48,7 @@ fn a_typed_address_works_and_a_bad_one_names_its_key_and_changes_nothing() {
         ("target=Io&height=3", "needs `at`"),
         ("at=91,0", "at="),
         ("eye=1,2", "three numbers"),
-        ("eye=1e300,0,0", "three numbers"),
+        ("eye=1e15,0,0", "three numbers"),
         ("up=0,0,0", "no direction"),
         ("fov=NaN", "fov="),
         ("exposure=1e9", "from -40 to 40"),

@@ -145,7 +145,42 @@ fn the_finder_lists_what_a_town_sees_and_a_row_takes_you_there() {
     user.0.run_steps(2);
     let State { clock, flight, path, .. } = user.state();
     assert!(time::readable(clock.time).starts_with("2024-04-08 18:42") && flight.rig.turning);
-    assert!(path.as_ref().unwrap().1.iter().all(|line| line.len() > 20));
+    assert!(path.as_ref().unwrap().1.limits.iter().all(|lines| lines[0].len() > 20));
+}
+
+#[test]
+fn a_town_sets_the_clock_and_a_click_on_the_path_gives_contacts_and_a_place_to_stand() {
+    let mut state = state(None);
+    state.show(&View::of(state.scene.nth(0)));
+    let mut user = User::new(App::new(Gpu::headless().unwrap(), FORMAT, state, Mode::Atlas).unwrap());
+    user.press(Key::F);
+    [("From", "2027-08-01"), ("To", "9000-01-01"), ("Seen from", "cadiz")]
+        .into_iter()
+        .for_each(|(label, text)| user.fill(label, text));
+    user.click("Find");
+    while !user.sees("Total eclipse of the Sun") {
+        user.0.step();
+    }
+    user.click("Cancel");
+    user.click("Show times in Europe/Madrid");
+    assert!(user.sees("found up to") && user.sees("2027-08-02 10:46") && user.sees("CEST"));
+
+    let state = &mut user.0.state_mut().state;
+    state.jump("2027-08-02 10:00".parse::<time::Moment>().unwrap().resolve(0.0));
+    (state.selected, state.place) = (state.scene.find("Earth").unwrap(), Some((25.7, 32.64)));
+    user.0.run_steps(3);
+    assert!(
+        user.sees("near Luxor")
+            && user.sees("Totality lasts 6m 2")
+            && !user.state().path.as_ref().unwrap().1.centre.is_empty()
+    );
+    user.click("Stand here at second contact");
+    let State { clock, flight, .. } = user.state();
+    assert!(
+        time::readable(clock.time).starts_with("2027-08-02 10:02:0") && flight.rig.turning,
+        "{}",
+        time::readable(clock.time)
+    );
 }
 
 #[test]

@@ -13,15 +13,19 @@ use crate::{
 pub struct Source {
     path: PathBuf,
     text: String,
+    pub is_built_in: bool,
 }
 
 impl Source {
     pub fn built_in() -> Self {
-        Self::new("solar-system.toml".into(), include_str!("../../../assets/solar-system.toml"))
+        Self {
+            is_built_in: true,
+            ..Self::new("solar-system.toml".into(), include_str!("../../../assets/solar-system.toml"))
+        }
     }
 
     pub fn new(path: PathBuf, text: &str) -> Self {
-        Self { path, text: text.into() }
+        Self { path, text: text.into(), is_built_in: false }
     }
 
     pub fn open(path: &Path) -> Result<Self> {

@@ -56,3 +56,35 @@ fn the_moon_of_2019_is_red_and_as_dim_as_it_was_measured() {
     let night = middle(&studio.colour());
     assert!(day.x > 2.0 * day.y && night.x < 1e-3 * day.x && night.x < 1.5 * night.z, "{day}, {night}");
 }
+
+/// IMCCE: from Earth, Io's shadow was on Jupiter from 04:35 to 06:52. The light took 36 minutes.
+#[test]
+fn from_earth_a_shadow_on_jupiter_comes_with_its_light() {
+    for (time, shaded) in [("04:20", false), ("04:55", true)] {
+        let place = Stance::Ground { latitude: 40.0, longitude: -80.0, height: 0.002 };
+        let mut studio = solar_system("Earth", &format!("2015-01-24T{time}"), place);
+        let [jupiter, callisto] = ["Jupiter", "Callisto"].map(|name| studio.scene.find(name).unwrap());
+        studio.scene.set_casts(callisto, false);
+        (studio.shot.rig.aim, studio.shot.rig.fov) = (Aim::Body(jupiter), 0.014_f64.to_radians());
+        let light = studio.light();
+        let surfaces = studio.surfaces(&light);
+        assert_eq!(surfaces.iter().any(|(hit, light)| hit.body == jupiter && light.y < 0.5), shaded, "{time}");
+    }
+}
+
+/// From Honolulu, the transit of 2012 began at 22:10:06 and Venus was wholly on the Sun at 22:27:45.
+#[test]
+fn a_planet_in_transit_is_drawn_on_the_sun_when_it_was_seen_there() {
+    for (time, side) in [("22:10:06", 1.0), ("22:27:45", -1.0)] {
+        let place = Stance::Ground { latitude: 21.31, longitude: -157.86, height: 0.002 };
+        let Studio { mut scene, shot, .. } = solar_system("Earth", &format!("2012-06-05T{time}"), place);
+        scene.advance_for(shot.time, &shot.rig);
+        let [(sun, large), (venus, small)] = ["Sun", "Venus"].map(|name| {
+            let body = scene.find(name).unwrap();
+            let offset = scene.offset(&shot.rig.eye(&scene, [9, 9]), body);
+            (offset.normalize(), scene.size(body) / offset.length())
+        });
+        // It moves by an arcsecond in 20 s.
+        assert!((sun.distance(venus) - large - side * small).abs().to_degrees() * 3600.0 < 1.0, "{time}");
+    }
+}

@@ -77,6 +77,9 @@ pub fn spawn_all(scene: &mut Scene, bodies: &Named<BodyEntry>) -> Result<Vec<Ent
                 (blueprint.trajectory, blueprint.spin) =
                     motion(&entry.table, scene, blueprint.parent, masses.map(|mass| mass.0).sum())?;
                 furnish(&entry.table, &mut blueprint, &mut files)?;
+                if entry.source.is_built_in && entry.table.radius_km.is_none() && entry.table.ephemeris.is_none() {
+                    blueprint.add(crate::scene::components::Invented);
+                }
                 scene
                     .spawn(blueprint)
                     .map_err(|problem| (if entry.table.star.is_some() { "star" } else { "name" }, problem))
