@@ -186,7 +186,7 @@ impl State {
 
     /// Goes to the best moment of an eclipse that a query found, as its place or the star sees it.
     pub fn attend(&mut self, found: &Found, query: &Query) {
-        let (&Found { caster, receiver, .. }, time) = (found, found.eclipse.best());
+        let (&Found { caster, receiver, .. }, time) = (found, found.eclipse.best_in_view());
         match query.at {
             Some(site) => self.watch(query.ground.unwrap_or(receiver), site, found.watched, time),
             None => self.show(&View { time: Some(Moment::At(time)), ..View::of(receiver) }),

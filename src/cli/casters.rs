@@ -9,6 +9,7 @@ use super::{
 use crate::{
     failure::{Result, printable},
     scene::components::entity_of,
+    sky::zone::Zone,
 };
 
 #[derive(clap::Args)]
@@ -26,7 +27,7 @@ pub struct CastersOptions {
 pub fn run(options: &CastersOptions) -> Result<()> {
     let mut scene = options.scene.load()?;
     scene.advance(options.scene.time.map_or(scene.epoch, |time| time.resolve(scene.epoch)));
-    note_dates(&scene, &[scene.time]);
+    note_dates(&scene, &[scene.time], &Zone::UTC);
     let search = if options.brute_force { antumbra::pairs_brute_force } else { antumbra::pairs };
     let bodies = scene.shadow_bodies();
     let start = std::time::Instant::now();

@@ -83,7 +83,7 @@ pub fn run(options: &EclipsesOptions) -> Result<()> {
     let (caster, seen_from) = (find(options.caster.as_deref())?, find(options.seen_from.as_deref())?);
     let query = Query { receiver, caster, from, to, seen_from, at, ground: None };
     scene.check(&query)?;
-    note_dates(&scene, &[from, to - 1.0]);
+    note_dates(&scene, &[from, to - 1.0], &days);
     let found = scene.eclipses(&query, output::progress());
     if options.json {
         return output::print_json(&found.iter().map(|found| record(&scene, found)).collect::<Vec<Value>>());

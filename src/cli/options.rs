@@ -17,6 +17,7 @@ use crate::{
     sky::{
         local::Site,
         time::{self, Moment, PROMISED},
+        zone::Zone,
     },
 };
 
@@ -39,11 +40,13 @@ impl SceneOptions {
 }
 
 /// Warns of times that are outside the promise, or that people then wrote otherwise.
-pub fn note_dates(scene: &Scene, times: &[f64]) {
+pub fn note_dates(scene: &Scene, times: &[f64], zone: &Zone) {
     if scene.real && times.iter().any(|time| !PROMISED.contains(time)) {
         output::note("warning: accuracy is promised only from 1900 to 2100");
     }
-    if let Some(note) = times.iter().find_map(|&time| time::calendar_note(time)).filter(|_| scene.real) {
+    if let Some(note) =
+        times.iter().find_map(|&time| time::calendar_note(zone.civil(time).date())).filter(|_| scene.real)
+    {
         output::note(&format!("note: {note}"));
     }
 }
@@ -94,7 +97,7 @@ impl CameraOptions {
             view.caption = None;
         }
         scene.advance(time.or(view.time).map_or(scene.epoch, |time| time.resolve(scene.epoch)));
-        note_dates(scene, &[scene.time]);
+        note_dates(scene, &[scene.time], &Zone::UTC);
         Ok(view)
     }
 }

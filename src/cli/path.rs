@@ -18,6 +18,7 @@ use crate::{
     sky::{
         eclipse::Kind,
         time::{self, DAY, Moment, YEAR},
+        zone::Zone,
     },
 };
 
@@ -42,7 +43,7 @@ fn eclipse_of(scene: &Scene, moment: Moment) -> Result<Found> {
     let noon = moment.resolve(scene.epoch) + if matches!(moment, Moment::Day(_)) { DAY / 2.0 } else { 0.0 };
     let (receiver, caster) = (Some(scene.find("Earth")?), Some(scene.find("Moon")?));
     let query = Query { receiver, caster, from: noon - 1.1 * DAY, to: noon + YEAR, ..Query::default() };
-    note_dates(scene, &[noon]);
+    note_dates(scene, &[noon], &Zone::UTC);
     match scene.eclipses(&query, |_| ()).into_iter().next() {
         Some(found) if found.eclipse.greatest < noon + 1.1 * DAY => Ok(found),
         next => {

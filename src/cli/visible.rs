@@ -66,7 +66,7 @@ pub fn run(options: &VisibleOptions) -> Result<()> {
     let at = Some(site_on(&scene, earth, &options.at)?);
     let query = Query { receiver, from, to, at, ground: Some(earth), ..Query::default() };
     scene.check(&query)?;
-    note_dates(&scene, &[from, to - 1.0]);
+    note_dates(&scene, &[from, to - 1.0], &zone);
 
     let found = scene.eclipses(&query, output::progress());
     let told = found.iter().filter_map(|found| Some((found, scene.account(found, &zone)?)));

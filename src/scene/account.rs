@@ -69,7 +69,7 @@ impl Seen {
     }
 
     /// How much of a span can be seen.
-    fn lasts(&self, [from, to]: [f64; 2]) -> String {
+    pub fn lasts(&self, [from, to]: [f64; 2]) -> String {
         time::span(self.up.iter().map(|[start, end]| (end.min(to) - start.max(from)).max(0.0)).sum())
     }
 }

@@ -83,6 +83,14 @@ impl Eclipse {
         self.local.as_ref().map_or(self.greatest, |seen| seen.best)
     }
 
+    /// The same, but up to ten minutes clear of the horizon, since pictures have no refraction to lift a body over it.
+    pub fn best_in_view(&self) -> f64 {
+        let best = self.best();
+        let cut = self.local.as_ref().filter(|seen| seen.altitude < 1.0 && !seen.turns.is_empty());
+        let span = cut.and_then(|seen| seen.up.iter().find(|[from, to]| (*from..=*to).contains(&best)));
+        span.map_or(best, |[from, to]| best + (from.midpoint(*to) - best).clamp(-600.0, 600.0))
+    }
+
     /// The same, with each of its times later by its `delay`.
     pub fn delayed(&self, delay: impl Fn(f64) -> f64) -> Self {
         let mut late = self.clone();

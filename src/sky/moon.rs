@@ -1,13 +1,18 @@
 //! The Moon about Earth, by ELP/MPP02 (Chapront and Francou 2003), cut to its largest terms.
 
-use std::sync::LazyLock;
+use std::{
+    f64::consts::{FRAC_1_PI, PI},
+    sync::LazyLock,
+};
 
 use glam::{DQuat, DVec3};
 
 use super::time::YEAR;
 
 const CENTURY: f64 = 100.0 * YEAR;
-const ARCSECOND: f64 = std::f64::consts::PI / 648_000.0;
+const ARCSECOND: f64 = PI / 648_000.0;
+/// Terms below this many arcseconds or km get a rough sine, which moves the Moon by under a metre each.
+const LARGE: f64 = 10.0;
 /// Polynomials in centuries: the mean longitude, and the tilt of the ecliptic of date against that of J2000.
 const MEAN_LONGITUDE: [f64; 5] = [
     3.810_343_920_321_909,
@@ -35,15 +40,29 @@ fn polynomial(terms: &[f64], at: f64) -> (f64, f64) {
     terms.iter().rev().fold((0.0, 0.0), |(value, rate), term| (value * at + term, rate * at + value))
 }
 
+/// Good to 0.00005, in a fifth of the time. It doubles the half angle, whose series are short.
+fn rough_sin_cos(angle: f64) -> (f64, f64) {
+    let turns = angle * (0.5 * FRAC_1_PI);
+    let half = (turns - (turns + 0.5_f64.copysign(turns)) as i64 as f64) * PI;
+    let square = half * half;
+    let sin = half
+        * (1.0
+            + square * (-1.0 / 6.0 + square * (1.0 / 120.0 + square * (-1.0 / 5040.0 + square * (1.0 / 362_880.0)))));
+    let cos = 1.0 + square * (-0.5 + square * (1.0 / 24.0 + square * (-1.0 / 720.0 + square * (1.0 / 40_320.0))));
+    (2.0 * sin * cos, 1.0 - 2.0 * sin * sin)
+}
+
 /// Position and velocity in km and seconds, in the ecliptic of J2000, from at most this many terms.
 pub fn state(tt: f64, terms: usize) -> (DVec3, DVec3) {
     let (centuries, mut sums, mut rates) = (tt / CENTURY, DVec3::ZERO, DVec3::ZERO);
     let powers = [1.0, centuries, centuries * centuries, centuries.powi(3)];
     for [coordinate, power, amplitude, phase @ ..] in TERMS.iter().take(terms) {
-        let ((angle, pace), size) = (polynomial(phase, centuries), amplitude * powers[*power as usize]);
-        let (sin, cos) = angle.sin_cos();
-        sums[*coordinate as usize] += size * sin;
-        rates[*coordinate as usize] += size * pace * cos;
+        let angle =
+            phase[0] + centuries * (phase[1] + centuries * (phase[2] + centuries * (phase[3] + centuries * phase[4])));
+        let (pace, size) = (phase[1] + 2.0 * centuries * phase[2], amplitude * powers[*power as u8 as usize]);
+        let (sin, cos) = if size.abs() > LARGE { angle.sin_cos() } else { rough_sin_cos(angle) };
+        sums[*coordinate as u8 as usize] += size * sin;
+        rates[*coordinate as u8 as usize] += size * pace * cos;
     }
     let (units, (mean, pace)) = (DVec3::new(ARCSECOND, ARCSECOND, SCALE), polynomial(&MEAN_LONGITUDE, centuries));
     let ([longitude, latitude, distance], rates) =

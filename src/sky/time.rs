@@ -140,9 +140,8 @@ pub fn julian(date: civil::Date) -> Option<String> {
     (date < civil::date(1582, 10, 15)).then_some(text)
 }
 
-/// For a time before the Gregorian calendar began, words that say so.
-pub fn calendar_note(time: f64) -> Option<String> {
-    let date = civil(time).date();
+/// For a date before the Gregorian calendar began, words that say so.
+pub fn calendar_note(date: civil::Date) -> Option<String> {
     julian(date)
         .map(|julian| format!("{date} is a Gregorian date. In the Julian calendar of that time it was {julian}"))
 }

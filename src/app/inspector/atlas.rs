@@ -1,10 +1,10 @@
 //! The slices: as squares in the world, and as a list beside the atlas's layers.
 
-use antumbra::{Atlas, Plan, Redraw, Shade, Slice, Tier};
+use antumbra::{Plan, Redraw, Shade, Slice, Tier};
 use egui::{Align2, Color32, Rect, Sense, Stroke, StrokeKind, TextureId, Ui, pos2, vec2};
 use glam::DVec3;
 
-use super::{Inspector, slice_id::SliceId};
+use super::{Inspector, slice_id::SliceId, texels::picture};
 use crate::{
     app::{
         canvas::{Canvas, outlined},
@@ -14,8 +14,8 @@ use crate::{
         tiers::{census, tier_and_cause, tier_look},
         widgets::{length, name},
     },
-    failure::{Failure, Result},
-    render::{later::Later, preview::Preview},
+    failure::Failure,
+    render::preview::Preview,
     scene::{
         components::{entity_of, id_of},
         world::Scene,
@@ -29,52 +29,6 @@ const LISTED: usize = 24;
 fn on_sheet(number: usize, plan: &Plan) -> Rect {
     let [low, high] = Preview::corners(number, plan.slices.len());
     Rect::from_min_max(pos2(low.x, low.y), pos2(high.x, high.y))
-}
-
-/// A rectangle of a slice as light: green at the two depths, red and blue.
-fn read(graphics: &Graphics, slice: &Slice, corner: [u32; 2], size: [u32; 2]) -> Result<Later<image::Rgba32FImage>> {
-    let (gpu, atlas) = (&graphics.renderer.gpu, graphics.lighting.atlas.as_ref());
-    let atlas = atlas.ok_or(Failure::Other("there is no atlas".into()))?;
-    let origin = [slice.origin[0] + corner[0], slice.origin[1] + corner[1], slice.layer];
-    Ok(gpu.read_part(gpu.encoder("tools"), atlas.texture(), origin, size)?.map(|texels| {
-        let mut texels = texels.into_rgba32f();
-        texels.iter_mut().for_each(|value| *value /= Atlas::SCALE);
-        texels
-    }))
-}
-
-/// A slice as linear 16-bit red, green and blue.
-pub fn picture(graphics: &Graphics, slice: &Slice) -> Result<Later<image::DynamicImage>> {
-    Ok(read(graphics, slice, [0; 2], slice.size)?.map(|mut texels| {
-        texels
-            .pixels_mut()
-            .for_each(|image::Rgba(texel)| *texel = [texel[2], (texel[0] + texel[1]) / 2.0, texel[3], 1.0]);
-        image::DynamicImage::from(texels).into_rgb16().into()
-    }))
-}
-
-/// Tells the texel under the pointer. In a browser, the words follow it by a few frames.
-#[derive(Default)]
-pub struct TexelTip {
-    coming: Option<Later<String>>,
-    text: String,
-}
-
-impl TexelTip {
-    fn at(&mut self, graphics: &Graphics, slice: &Slice, [x, y]: [u32; 2]) -> Result<&str> {
-        if self.coming.is_none() {
-            self.coming = Some(read(graphics, slice, [x, y], [1; 2])?.map(move |texel| {
-                let [first, second, red, blue] = texel[(0, 0)].0;
-                format!(
-                    "Texel {x}, {y}\nGreen {first:.4} and {second:.4} at its two depths\nRed {red:.4}, blue {blue:.4}"
-                )
-            }));
-        }
-        if let Some(text) = Later::take_from(&mut self.coming) {
-            self.text = text?;
-        }
-        Ok(&self.text)
-    }
 }
 
 fn facts(scene: &Scene, slice: &Slice) -> String {

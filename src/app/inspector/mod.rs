@@ -1,10 +1,11 @@
 //! The inspector: the slices, one pair's test, the light at one point, and the pin table.
 
-pub mod atlas;
+mod atlas;
 mod pair;
 mod pins;
 mod probe;
 mod slice_id;
+pub mod texels;
 mod tint;
 
 use std::collections::HashMap;
@@ -31,7 +32,7 @@ pub struct Inspector {
     preview: Option<Preview>,
     /// How brightly each slice still flashes from being redrawn.
     flashes: HashMap<SliceId, f32>,
-    tip: atlas::TexelTip,
+    tip: texels::TexelTip,
     pub pair: PairView,
     /// The pixel and the surface that the next update makes a probe of.
     pub clicked: Option<(DVec2, Hit)>,

@@ -168,7 +168,8 @@ fn row(scene: &Scene, found: &Found, zone: &Zone) -> String {
         None => (eclipse.kind.name(), format!("{} on {}", name(scene, *caster), name(scene, *receiver))),
     };
     if let Some([from, to]) = eclipse.total.filter(|[from, to]| (*from..=*to).contains(&eclipse.best())) {
-        detail += &format!(", {}", time::span(to - from));
+        let lasts = eclipse.local.as_ref().map_or(time::span(to - from), |seen| seen.lasts([from, to]));
+        detail += &format!(", {lasts}");
     }
     if scene.stars.len() > 1 {
         detail += &format!(", hiding {}", name(scene, *star));

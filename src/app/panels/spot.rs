@@ -71,7 +71,7 @@ impl SpotPanel {
                     .button(if second.is_some() { "Stand here at second contact" } else { "Stand here at its best" })
                     .clicked()
                 {
-                    stand = Some((seen.star, second.unwrap_or(seen.eclipse.best())));
+                    stand = Some((seen.star, second.unwrap_or(seen.eclipse.best_in_view())));
                 }
             });
             ui.horizontal_wrapped(|ui| {

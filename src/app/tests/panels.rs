@@ -221,7 +221,7 @@ fn the_inspector_names_slices_and_freezes_them() {
     user.press(Key::V);
     assert!(user.sees("Shaded by Moon") && user.sees("per texel") && user.sees("Error budget"));
     let slice = |user: &User| user.0.state().graphics.lighting.last_plan().slices[0].clone();
-    let saved = crate::app::inspector::atlas::picture(&user.0.state().graphics, &slice(&user))
+    let saved = crate::app::inspector::texels::picture(&user.0.state().graphics, &slice(&user))
         .unwrap()
         .now()
         .unwrap()

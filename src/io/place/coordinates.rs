@@ -71,7 +71,7 @@ fn tokens(text: &str) -> Option<Vec<Token>> {
 
 /// One coordinate, or the height.
 #[derive(Default)]
-struct Figure {
+struct Coordinate {
     parts: Vec<f64>,
     side: Option<char>,
     /// Whether more may follow, and whether an unmarked number is then its next part.
@@ -79,7 +79,7 @@ struct Figure {
     continues: bool,
 }
 
-impl Figure {
+impl Coordinate {
     fn value(&self) -> Result<f64, String> {
         let (&first, rest) = self.parts.split_first().ok_or(ADVICE)?;
         if rest.iter().any(|&part| part >= 60.0) {
@@ -94,15 +94,15 @@ impl Figure {
     }
 }
 
-fn figures(tokens: &[Token]) -> Vec<Figure> {
+fn figures(tokens: &[Token]) -> Vec<Coordinate> {
     let (leading, sided) =
         (matches!(tokens[0], Token::Side(_)), tokens.iter().any(|token| matches!(token, Token::Side(_))));
-    let mut figures: Vec<Figure> = Vec::new();
+    let mut figures: Vec<Coordinate> = Vec::new();
     for (place, &token) in tokens.iter().enumerate() {
         let mark = tokens.get(place + 1).copied();
         match (token, figures.last_mut()) {
             (Token::Number(value, signed, fraction), last) => {
-                let joins = |last: &&mut Figure| -> bool {
+                let joins = |last: &&mut Coordinate| -> bool {
                     let goes_on = match mark {
                         Some(Token::Unit(unit)) => unit == last.parts.len(),
                         _ => last.continues && mark != Some(Token::Metres),
@@ -110,7 +110,7 @@ fn figures(tokens: &[Token]) -> Vec<Figure> {
                     last.parts.is_empty() || (!last.closed && !signed && goes_on)
                 };
                 if last.filter(joins).is_none() {
-                    figures.push(Figure::default());
+                    figures.push(Coordinate::default());
                 }
                 let Some(figure) = figures.last_mut() else { continue };
                 figure.parts.push(value);
@@ -120,7 +120,7 @@ fn figures(tokens: &[Token]) -> Vec<Figure> {
             (Token::Side(side), Some(last)) if !leading && last.side.is_none() => {
                 (last.side, last.closed) = (Some(side), true)
             }
-            (Token::Side(side), _) => figures.push(Figure { side: Some(side), ..Figure::default() }),
+            (Token::Side(side), _) => figures.push(Coordinate { side: Some(side), ..Coordinate::default() }),
             (Token::Comma | Token::Metres, Some(last)) => last.closed = true,
             _ => {}
         }
@@ -135,7 +135,7 @@ fn site(tokens: &[Token]) -> Result<Site, String> {
     {
         return Err(ADVICE.into());
     }
-    let is_longitude = |figure: &Figure| -> Option<bool> { figure.side.map(|side| "ew".contains(side)) };
+    let is_longitude = |figure: &Coordinate| -> Option<bool> { figure.side.map(|side| "ew".contains(side)) };
     match (is_longitude(&figures[0]), is_longitude(&figures[1])) {
         (Some(first), Some(second)) if first == second => {
             return Err("give one latitude (N or S) and one longitude (E or W)".into());
@@ -144,7 +144,7 @@ fn site(tokens: &[Token]) -> Result<Site, String> {
         _ => {}
     }
     let (latitude, longitude, metres) =
-        (figures[0].value()?, figures[1].value()?, figures.get(2).map_or(Ok(0.0), Figure::value)?);
+        (figures[0].value()?, figures[1].value()?, figures.get(2).map_or(Ok(0.0), Coordinate::value)?);
     if latitude.abs() > 90.0 {
         Err(format!("the latitude, which comes first, must be from -90 to 90, not {latitude}"))
     } else if !(-180.0..=360.0).contains(&longitude) {

@@ -120,7 +120,7 @@ mod tests {
             ("40N 74N", "one latitude"),
             ("-40S 74E", "sign"),
             ("40°61'N 74W", "below 60"),
-            ("40 74 1e99", "two numbers"),
+            ("40 74 1 2", "two numbers"),
             ("40 74 -20000", "height"),
             ("", "town"),
         ] {

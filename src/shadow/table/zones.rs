@@ -30,7 +30,7 @@ pub(super) fn anchor(centre: DVec3, bound: f64) -> Vec3 {
 }
 
 /// A box or an ellipsoid. Its centre counts from the camera.
-struct Zone {
+struct BodyZone {
     body: usize,
     part: Part,
     centre: DVec3,
@@ -41,7 +41,7 @@ struct Zone {
     size: f64,
 }
 
-impl Zone {
+impl BodyZone {
     /// The least and greatest corner of a box around it.
     fn corners(&self) -> [DVec3; 2] {
         let reach = self.axes.abs() * self.half + 1e-6 * self.centre.length();
@@ -61,27 +61,30 @@ impl Zone {
 }
 
 /// Adds a body's zones. `pad` is how far a position may be off at a distance from the camera.
-fn add_zones(zones: &mut Vec<Zone>, (place, body): (usize, &Body), eye: DVec3, pad: impl Fn(f64) -> f64) {
+fn add_zones(zones: &mut Vec<BodyZone>, (place, body): (usize, &Body), eye: DVec3, pad: impl Fn(f64) -> f64) {
     let (centre, axes, size) = (body.centre() - eye, body.world_from_body(), body.shape.bound());
     let [near, far] = [(centre.length() - size).abs(), centre.length() + body.bound()].map(pad);
-    let zone = |half: DVec3, round: bool| -> Zone {
-        Zone { body: place, part: Part::Solid, centre, axes, half: half + far, round, size }
+    let zone = |half: DVec3, round: bool| -> BodyZone {
+        BodyZone { body: place, part: Part::Solid, centre, axes, half: half + far, round, size }
     };
-    let boxed = |facets: &crate::outline::Facets, scale: f64| -> Option<Zone> {
+    let boxed = |facets: &crate::outline::Facets, scale: f64| -> Option<BodyZone> {
         let root = facets.branches.first()?;
-        Some(Zone { centre: centre + axes * root.centre * scale, ..zone(root.half * scale, false) })
+        Some(BodyZone { centre: centre + axes * root.centre * scale, ..zone(root.half * scale, false) })
     };
     match &body.shape.0 {
         &Form::Ellipsoid { radius, polar, heights: [low, high] } => {
             let radii = DVec3::new(radius, radius, polar);
-            zones.extend([Zone { half: radii + low + near, size: 0.0, ..zone(radii, true) }, zone(radii + high, true)]);
+            zones.extend([
+                BodyZone { half: radii + low + near, size: 0.0, ..zone(radii, true) },
+                zone(radii + high, true),
+            ]);
         }
         Form::Mesh(mesh, scale) => zones.extend(boxed(mesh.facets(), *scale)),
         Form::Sheet(sheet, scale) => zones.extend(boxed(sheet.facets(), *scale)),
         Form::Receiver(radius) => zones.push(zone(DVec3::splat(*radius), true)),
         Form::Point | Form::Distant(_) => {}
     }
-    zones.extend(body.rings.as_ref().map(|rings| Zone {
+    zones.extend(body.rings.as_ref().map(|rings| BodyZone {
         part: Part::Rings,
         size: rings.outer().max(1.001 * size),
         ..zone(DVec3::new(rings.outer(), rings.outer(), 0.0), false)

@@ -1,0 +1,55 @@
+//! A slice's texels, back from the GPU: as a picture to save, and as words under the pointer.
+
+use antumbra::{Atlas, Slice};
+
+use crate::{
+    app::graphics::Graphics,
+    failure::{Failure, Result},
+    render::later::Later,
+};
+
+/// A rectangle of a slice as light: green at the two depths, red and blue.
+fn read(graphics: &Graphics, slice: &Slice, corner: [u32; 2], size: [u32; 2]) -> Result<Later<image::Rgba32FImage>> {
+    let (gpu, atlas) = (&graphics.renderer.gpu, graphics.lighting.atlas.as_ref());
+    let atlas = atlas.ok_or(Failure::Other("there is no atlas".into()))?;
+    let origin = [slice.origin[0] + corner[0], slice.origin[1] + corner[1], slice.layer];
+    Ok(gpu.read_part(gpu.encoder("tools"), atlas.texture(), origin, size)?.map(|texels| {
+        let mut texels = texels.into_rgba32f();
+        texels.iter_mut().for_each(|value| *value /= Atlas::SCALE);
+        texels
+    }))
+}
+
+/// A slice as linear 16-bit red, green and blue.
+pub fn picture(graphics: &Graphics, slice: &Slice) -> Result<Later<image::DynamicImage>> {
+    Ok(read(graphics, slice, [0; 2], slice.size)?.map(|mut texels| {
+        texels
+            .pixels_mut()
+            .for_each(|image::Rgba(texel)| *texel = [texel[2], (texel[0] + texel[1]) / 2.0, texel[3], 1.0]);
+        image::DynamicImage::from(texels).into_rgb16().into()
+    }))
+}
+
+/// Tells the texel under the pointer. In a browser, the words follow it by a few frames.
+#[derive(Default)]
+pub struct TexelTip {
+    pub coming: Option<Later<String>>,
+    text: String,
+}
+
+impl TexelTip {
+    pub fn at(&mut self, graphics: &Graphics, slice: &Slice, [x, y]: [u32; 2]) -> Result<&str> {
+        if self.coming.is_none() {
+            self.coming = Some(read(graphics, slice, [x, y], [1; 2])?.map(move |texel| {
+                let [first, second, red, blue] = texel[(0, 0)].0;
+                format!(
+                    "Texel {x}, {y}\nGreen {first:.4} and {second:.4} at its two depths\nRed {red:.4}, blue {blue:.4}"
+                )
+            }));
+        }
+        if let Some(text) = Later::take_from(&mut self.coming) {
+            self.text = text?;
+        }
+        Ok(&self.text)
+    }
+}
