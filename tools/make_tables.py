@@ -21,6 +21,19 @@ ASSETS = Path(__file__).parents[1] / "assets"
 SMALLEST_TERM = (0.001, 0.001, 0.02)
 LAST_MEASURED_YEAR = 2026
 SMALLEST_TOWN, TOWN_WITH_OTHER_NAMES = 5000, 200_000
+# By GeoNames' code: the usual short form and the name. Those of the United States come with the towns.
+STATES = {
+    "AU": "01 ACT Australian Capital Territory|02 NSW New South Wales|03 NT Northern Territory|04 QLD Queensland|"
+          "05 SA South Australia|06 TAS Tasmania|07 VIC Victoria|08 WA Western Australia",
+    "CA": "01 AB Alberta|02 BC British Columbia|03 MB Manitoba|04 NB New Brunswick|05 NL Newfoundland|07 NS Nova Scotia|08 ON Ontario|"
+          "09 PE Prince Edward Island|10 QC Quebec|11 SK Saskatchewan|12 YT Yukon|13 NT Northwest Territories|14 NU Nunavut",
+    "GB": "ENG ENG England|NIR NI Northern Ireland|SCT SCO Scotland|WLS WAL Wales",
+}
+OTHER_COUNTRY_NAMES = {
+    "AE": "UAE", "AT": "Österreich", "BR": "Brasil", "CH": "Schweiz|Suisse", "CZ": "Czech Republic", "DE": "Deutschland", "ES": "España",
+    "GB": "UK|Britain|Great Britain", "IT": "Italia", "KR": "Korea", "NL": "Holland|Nederland", "TR": "Türkiye",
+    "US": "America|United States of America",
+}
 
 
 def moon(folder: Path) -> None:
@@ -60,12 +73,14 @@ def towns() -> None:
     found = sorted(cache.get_cities().values(), key=lambda town: (-weight(town), town["geonameid"]))
     zones = [zone for zone, _ in Counter(town["timezone"] for town in found).most_common()]
     rows = [
-        ("|".join([town["name"], *other_names(town)]), town["countrycode"], town["admin1code"] if town["countrycode"] == "US" else "",
+        ("|".join([town["name"], *other_names(town)]), town["countrycode"], town["admin1code"] if town["countrycode"] in {"US", *STATES} else "",
          f"{town['latitude']:.3f}", f"{town['longitude']:.3f}", round(town["population"] / 1000), zones.index(town["timezone"]))
         for town in found
     ]
-    regions = [(code, country["name"], country["iso3"]) for code, country in sorted(cache.get_countries().items())]
+    regions = [(code, country["name"], "|".join(filter(None, [code, country["iso3"], OTHER_COUNTRY_NAMES.get(code)]))) for code, country in sorted(cache.get_countries().items())]
     regions += [(f"US-{code}", state["name"], code) for code, state in sorted(cache.get_us_states().items())]
+    states = [(country, *state.split(" ", 2)) for country, listed in STATES.items() for state in listed.split("|")]
+    regions += [(f"{country}-{code}", name, short) for country, code, short, name in states]
     for name, table in [("towns.tsv", rows), ("regions.tsv", regions), ("zones.txt", [(zone,) for zone in zones])]:
         (ASSETS / name).write_text("".join("\t".join(map(str, row)) + "\n" for row in table), encoding="utf-8")
 

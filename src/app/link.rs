@@ -28,7 +28,8 @@ pub fn write(State { scene, flight, shown: (named, named_rig), exposure, clock, 
     let vector = |vector: DVec3| -> String {
         (rig.scene_from_rig(scene) * vector).to_array().map(|part| part.to_string()).join(",")
     };
-    let (whole, millis) = ((clock.time * 1e3).round().div_euclid(1e3), (clock.time * 1e3).round().rem_euclid(1e3));
+    let millis = (clock.time * 1e3).round() as i64;
+    let (whole, millis) = (millis.div_euclid(1000) as f64, millis.rem_euclid(1000));
     let mut pairs = vec![("time", format!("{}.{millis:03}Z", time::civil(whole)))];
     match Some(named).filter(|named| !named.name.is_empty() && *named_rig == rig && named.exposure == *exposure) {
         Some(named) => pairs.insert(0, ("view", named.name.clone())),

@@ -72,8 +72,9 @@ fn is_map(options: &PathOptions) -> Result<bool> {
 
 pub fn run(options: &PathOptions) -> Result<()> {
     let (scene, is_map) = (Scene::load(None)?, is_map(options)?);
-    let Found { star, caster, receiver, eclipse, .. } = eclipse_of(&scene, options.time)?;
-    options.at.as_ref().map(|place| site_on(&scene, receiver, place)).transpose()?;
+    let whole = eclipse_of(&scene, options.time)?;
+    let Found { star, caster, receiver, eclipse, .. } = whole.clone();
+    let site = options.at.as_ref().map(|place| site_on(&scene, receiver, place)).transpose()?;
     let file = (options.output != Path::new("-")).then(|| NewFile::create(&options.output)).transpose()?;
     let (finder, radii) = (scene.finder(star, caster, receiver), scene.radii(receiver));
     let (swath, shadow) = (finder.swath(&eclipse), finder.0(eclipse.greatest));
@@ -94,7 +95,17 @@ pub fn run(options: &PathOptions) -> Result<()> {
         let (point, lasts) = finder.on_centre_line(time)?;
         Some((point, format!("{} UTC, {}", time::civil(time).strftime("%H:%M"), time::span(lasts))))
     };
+    let seen = scene.as_seen(whole, &Query { at: site, ..Query::default() });
+    let local = options.at.as_ref().map(|place| {
+        let account = seen.and_then(|seen| scene.account(&seen, &place.zone()));
+        format!(
+            "{}: {}",
+            place.title(),
+            account.map_or("None of it can be seen from here.".into(), |account| account.story)
+        )
+    });
     let map = PathMap {
+        local,
         title: format!(
             "The {} solar eclipse of {}",
             eclipse.kind.name(),

@@ -75,7 +75,12 @@ pub fn run(options: &VisibleOptions) -> Result<()> {
             &told.filter_map(|(found, account)| entry(&scene, found, &account)).collect::<Vec<Value>>(),
         );
     }
-    let days = [from, to - 1.0].map(|time| zone.civil(time).date());
+    let days = [(from, from), (to, to - 1.0)].map(|(time, within)| match zone.civil(time).time() {
+        clock if clock == jiff::civil::Time::midnight() || options.to.is_none() && time == to => {
+            zone.civil(within).date().to_string()
+        }
+        _ => zone.readable(time),
+    });
     let mut text = format!("{}, from {} to {}. Times are {}.\n", options.at.title(), days[0], days[1], zone.name());
     let mut unseen = None;
     for (found, account) in told {

@@ -141,7 +141,14 @@ impl Scene {
         let mut story = format!("{} {}.", story(event, eclipse, seen, &subject), seen.whereabouts());
         for &(time, turn) in &seen.turns {
             let (clock, name) = (zone.civil(time + 30.0).strftime("%H:%M"), capital(&subject));
+            let spares_core = matches!(eclipse.kind, Kind::Total | Kind::Annular)
+                && event != Event::Transit
+                && eclipse.total.is_some_and(|[from, to]| !(from..=to).contains(&time));
             story += &match turn {
+                Turn::Rises if spares_core => format!(" {name} rises at {clock}, after the eclipse has begun."),
+                Turn::Sets if spares_core => {
+                    format!(" {name} sets at {clock}, after that but before the eclipse ends.")
+                }
                 Turn::Rises => format!(" It is under way when {subject} rises at {clock}."),
                 Turn::Sets => format!(" {name} sets at {clock}, which cuts it short."),
                 Turn::StarSets => format!(" It is under way at sunset, {clock}."),

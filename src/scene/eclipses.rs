@@ -89,7 +89,9 @@ impl Scene {
     pub fn check(&self, &Query { receiver, caster, from, to, .. }: &Query) -> Result<()> {
         let shapeless = receiver.into_iter().chain(caster).find(|&body| self.radii(body).x == 0.0);
         Err(Failure::Input(match (receiver, shapeless) {
-            _ if to <= from => format!("the search must end ({}) after it starts ({})", readable(to), readable(from)),
+            _ if to <= from => {
+                format!("the search must end ({} UTC) after it starts ({} UTC)", readable(to), readable(from))
+            }
             (_, Some(body)) => {
                 format!("{:?} is only a point, so it neither casts nor receives a shadow", self.name(body))
             }
@@ -102,10 +104,13 @@ impl Scene {
     }
 
     /// The eclipses that are at their greatest within the query's times, in time order. From a place, it is the best
-    /// moment that counts. `progress` gets the share that is done.
+    /// moment that counts, and from the `ground` any that can be seen. `progress` gets the share that is done.
     pub fn eclipses(&self, query: &Query, progress: impl FnMut(f64)) -> Vec<Found> {
         let mut found = self.eclipses_touching(query, progress);
-        found.retain(|found| (query.from..=query.to).contains(&found.eclipse.best()));
+        found.retain(|Found { eclipse, .. }| match eclipse.local.as_ref().filter(|_| query.ground.is_some()) {
+            Some(seen) => seen.up.iter().any(|&[from, to]| from <= query.to && to >= query.from),
+            None => (query.from..=query.to).contains(&eclipse.best()),
+        });
         found
     }
 

@@ -72,6 +72,8 @@ impl Camera {
             let depth = (w.w.abs() + z.w.abs()) / z.truncate().dot(forward).abs();
             let width = w.w.abs() / x.truncate().length().min(y.truncate().length());
             setback = SETBACK * if depth.is_finite() { depth.clamp(width, 1e6 * width) } else { width };
+            // A picture beside the axis would slide with depth.
+            setback *= 1.0 + x.w.abs().max(y.w.abs()) / w.w.abs();
             [x, y, w] = [x, y, w].map(|row| row + (forward * (row.w / setback)).extend(0.0));
         }
         // The eye is where all three vanish.

@@ -110,6 +110,8 @@ impl Controller {
 
     fn run(&mut self, frame: &Frame, goal: Goal) -> Result<&Plan, Error> {
         let (stars, settings) = (frame.validate()?, self.settings);
+        // Offsets from a distant star are too coarse to show slow motion.
+        let anchor = stars.iter().copied().find(|&star| !frame.bodies[star].is_distant());
         let bodies = &*placed(frame.bodies);
         let frame = &Frame { bodies, ..*frame };
         let views: Vec<Viewpoint> = frame.cameras.iter().map(Viewpoint::new).collect();
@@ -121,7 +123,7 @@ impl Controller {
         let seen = |body: &Body| -> bool { (0..views.len()).any(|camera| sight(camera, body).is_some()) };
         let receivers: Vec<usize> =
             (0..bodies.len()).filter(|&index| seen(&bodies[index]) && bodies[index].receives()).collect();
-        self.test.update(frame, &stars, &receivers, &settings)?;
+        self.test.update(frame, &stars, anchor, &receivers, &settings)?;
         let running = frame.time != self.plan.time;
         self.start_plan(frame, &stars, receivers.len());
 

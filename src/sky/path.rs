@@ -12,6 +12,8 @@ pub type Lines = Vec<Vec<DVec3>>;
 
 /// A line is followed until its points are this share of the receiver's radius apart: 25 km on Earth.
 const SPACING: f64 = 0.004;
+/// A point is found to this share of the radius: 60 m on Earth.
+const SETTLED: f64 = 1e-5;
 /// The times at which `Coverings` samples the shadow.
 const SAMPLES: u32 = 96;
 
@@ -55,19 +57,22 @@ impl<F: Fn(f64) -> Shadow> Finder<F> {
     /// or -1 it lies north or south of the centre line, where the core lasts `duration`.
     fn beside(&self, time: f64, side: f64, duration: f64) -> Option<(DVec3, f64)> {
         let (shadow, later) = (self.0(time), self.0(time + 1.0));
-        let ((mut point, mut miss), mut longest, mut square) = (shadow.strike(DVec3::ZERO), 0.0, 0.0);
-        for _ in 0..6 {
+        let mut point = shadow.strike(DVec3::ZERO).0;
+        // Under a low star this swings about the answer, so it takes half steps. Where it does not settle, the line ends.
+        for _ in 0..40 {
             let section = shadow.section(point);
             let drift = later.section(later.to_scene(shadow.to_body(point))).offset - section.offset;
             let across = drift.cross(shadow.axis).normalize_or_zero();
             let north = across * across.dot(shadow.to_scene(DVec3::Z)).signum();
-            (longest, square) = (
-                2.0 * section.core.abs() / drift.length(),
-                section.core.powi(2) - (drift * duration / 2.0).length_squared(),
-            );
-            (point, miss) = shadow.strike(north * side * square.max(0.0).sqrt());
+            let square = section.core.powi(2) - (drift * duration / 2.0).length_squared();
+            let (next, miss) = shadow.strike(north * side * square.max(0.0).sqrt());
+            if miss > 0.1 || next.distance(point) < SETTLED * next.length() {
+                return (miss < 0.0 && square >= 0.0)
+                    .then(|| (shadow.to_body(next), 2.0 * section.core.abs() / drift.length()));
+            }
+            point = point.midpoint(next);
         }
-        (miss < 0.0 && square >= 0.0).then(|| (shadow.to_body(point), longest))
+        None
     }
 
     /// The point of the centre line at a time, and how long the core lasts there.

@@ -10,7 +10,7 @@ pub const DAY: f64 = 86_400.0;
 pub const YEAR: f64 = 365.25 * DAY;
 const UNIX_AT_ZERO: f64 = 946_728_000.0;
 /// The years 1 to 9998.
-pub const LIMITS: std::ops::RangeInclusive<f64> = -63_082_324_800.0..=252_423_000_000.0;
+pub const LIMITS: std::ops::RangeInclusive<f64> = -63_082_324_800.0..=252_424_036_799.0;
 /// The years 1900 to 2100, in which the ephemerides were checked.
 pub const PROMISED: std::ops::Range<f64> = -3_155_716_800.0..3_187_252_800.0;
 

@@ -68,7 +68,7 @@ impl Zone {
 
     /// The same, but a day alone counts to its end.
     pub fn end(&self, moment: Moment, epoch: f64) -> f64 {
-        if let Moment::Day(day) = moment { self.when_it_reads(day + DAY) } else { moment.resolve(epoch) }
+        if let Moment::Day(day) = moment { self.when_it_reads(day + DAY - 1.0) + 1.0 } else { moment.resolve(epoch) }
     }
 }
 

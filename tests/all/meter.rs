@@ -154,3 +154,43 @@ fn a_wrong_id_or_a_nan_is_an_error() {
     }
     assert!(antumbra::pairs(&[Body::new(0, [1.0; 3], Shape::distant(0.01))], None).is_err());
 }
+
+#[test]
+fn a_ship_that_sets_off_is_not_missed_and_one_that_spins_about_the_star_costs_little() {
+    let star = Body::new(0, [1.0, 0.0, 0.0], Shape::distant(0.00465)).with_star(Star::default());
+    let mut meter = LightMeter::new(None).unwrap();
+    for leaves in [30_000.0, 30_400.0, 30_900.0] {
+        let ship =
+            |time: f64| Body::new(2, [-5000.0, 3000.0 - 8.0 * (time - leaves).max(0.0), 0.0], Shape::receiver(0.1));
+        let world = |time: f64| vec![star.clone(), ball(1, [0.0; 3], 1737.0), ship(time)];
+        let found = meter.next_passage(world, 0, Sensor::of(2), 0.5, 0.0..86_400.0).unwrap().unwrap();
+        assert!((found.time - leaves - 1263.0 / 8.0).abs() < 0.1, "{found:?}");
+    }
+    let (mut station, mut looks) = (Body::new(1, [0.0; 3], Shape::mesh(&cube(), 1.0)), 0);
+    let spinning = |time: f64| {
+        (station.orientation, looks) = (DQuat::from_rotation_x(0.2 * time).into(), looks + 1);
+        vec![star.clone(), station.clone()]
+    };
+    assert_eq!(
+        meter.next_passage(spinning, 0, Sensor::on(1, Part::Solid, [1.0, 0.5, 0.0]), 0.5, 0.0..86_400.0),
+        Ok(None)
+    );
+    assert!(looks < 200, "{looks}");
+}
+
+#[test]
+fn refracted_light_reaches_the_face_of_a_hull_that_is_turned_to_it() {
+    let mut earth = ball(1, [0.0; 3], 6378.0);
+    (earth.shadow_height, earth.refraction) =
+        (75.0, antumbra::Refraction::new([(0.0, 0.02, [0.1; 3]), (40.0, 0.0, [1.0; 3])]).ok());
+    let bodies = [sun(), earth, Body::new(2, [-384_000.0, 4000.0, 0.0], Shape::mesh(&cube(), 0.1))];
+    let sensors =
+        [Sensor::of(2), Sensor::on(2, Part::Solid, [0.1, 0.0, 0.0]), Sensor::on(2, Part::Solid, [-0.1, 0.0, 0.0])];
+    let [whole, front, back] = LightMeter::new(None).unwrap().light(&bodies, 0, &sensors).unwrap()[..] else {
+        panic!()
+    };
+    assert!(
+        whole[0] > 1e-5 && (front[0] / whole[0] - 1.0).abs() < 0.01 && back == [0.0; 3],
+        "{whole:?}, {front:?}, {back:?}"
+    );
+}

@@ -132,7 +132,7 @@ fn a_map_has_its_place_in_the_band_and_the_centre_line_beside_it() {
 fn mistakes_name_their_cause_and_old_dates_their_calendar() {
     let folder = Folder::new();
     for (arguments, words) in [
-        ("visible --at Barcelnoa", "\"Barcelona, ES\""),
+        ("visible --at Barcelnoa", "\"Barcelona, Spain\""),
         ("visible --at Oslo --zone Oslo", "Europe/Oslo"),
         ("visible --at Oslo --receiver Io", "a planet"),
         ("visible --at Oslo --from -584-05-28", "years 1 to 9998"),
@@ -149,4 +149,29 @@ fn mistakes_name_their_cause_and_old_dates_their_calendar() {
     let old = "visible --at Worms --from 840-05-09 --to 840-05-09";
     assert!(folder.text(old).contains("(0840-05-05 Julian)"));
     assert_fails(folder.command(old).output(), 0, &["Gregorian", "0840-05-05"]);
+}
+
+#[test]
+fn an_eclipse_over_midnight_is_told_on_both_days_and_a_sunset_after_totality_does_not_cut_that_short() {
+    for day in ["2022-05-15", "2022-05-16"] {
+        assert_eq!(on("visible", "40.71,-74", day)[0]["kind"], "total");
+    }
+    let text = Folder::new().text("visible --at Palma --from 2026-08-12T10:00Z --to 2026-08-12");
+    assert!(
+        text.contains("from 2026-08-12 12:00:00 to 2026-08-12.") && text.contains("sets at 20:49, after"),
+        "{text}"
+    );
+    assert!(Folder::new().text("visible --at London --from 9998-12-01 --to 9998-12-31").contains("to 9998-12-31"));
+}
+
+#[test]
+fn lines_do_not_double_back_under_a_low_sun() {
+    for part in ["2m 00s", "north limit", "south limit"].into_iter().flat_map(|name| lines("2015-03-20", name)) {
+        let point = |&[x, y]: &[f64; 2]| {
+            (glam::DVec2::from_angle(x.to_radians()) * y.to_radians().cos()).extend(y.to_radians().sin())
+        };
+        let steps: Vec<_> =
+            part.windows(2).map(|pair| point(&pair[1]) - point(&pair[0])).filter(|step| step.length() > 1e-4).collect();
+        assert!(steps.windows(2).all(|pair| pair[0].dot(pair[1]) > 0.0));
+    }
 }

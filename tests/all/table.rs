@@ -151,6 +151,7 @@ fn cameras_from_any_matrix_get_all_that_they_see() {
         (above * DMat4::from_scale(DVec3::new(-2.0, 2.0, 2.0)), perspective([12.0, 12.0], [1.0, 0.0])),
         (above, parallel(2000.0, 0.0)),
         (above, parallel(300.0, 1.5)),
+        (above * DMat4::from_translation(DVec3::X * 1e6), parallel(200.0, 5000.0)),
         (above, parallel(1500.0, 0.0) * oblique),
     ];
     let probe = DVec3::new(6700.0, 0.0, 0.0);
@@ -251,4 +252,21 @@ fn the_controller_runs_on_another_thread_and_a_plan_packs_only_its_own_frame() {
     assert!(plan.pack(&Frame::new(0.0, &eclipse(), &cameras), Search::ByBody).is_ok());
     assert!(plan.pack(&Frame::new(0.0, &eclipse(), &[]), Search::ByBody).is_err());
     assert!(plan.pack(&Frame::new(0.0, &[sun()], &cameras), Search::ByBody).is_err());
+}
+
+#[test]
+fn under_a_distant_star_a_caster_that_creeps_unannounced_is_noticed() {
+    let mut bodies = vec![
+        Body::new(0, [1.0, 0.0, 0.0], Shape::distant(0.00465)).with_star(Star::default()),
+        ball(1, [0.0, 0.0, 3.8e8], 1.7e6),
+        ball(2, [0.0; 3], 0.5),
+        ball(3, [5.0, 2.0, 0.0], 0.5),
+    ];
+    let (mut controller, cameras) =
+        (Controller::new(Settings::default()).unwrap(), [camera([3.0, 3.0, 0.0], [0.0; 3], 1.0)]);
+    for _ in 0..100 {
+        bodies[3].position[1] -= 0.02;
+        let pairs = controller.update(&Frame::new(0.0, &bodies, &cameras)).unwrap().pairs.len();
+        assert!(pairs == 1 || bodies[3].position[1] > 0.99);
+    }
 }

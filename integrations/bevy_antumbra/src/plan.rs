@@ -44,7 +44,8 @@ pub(crate) struct Parcel {
 #[derive(Resource)]
 pub struct Eclipses {
     controller: Controller,
-    meter: LightMeter,
+    /// With the speed of light that it was made for.
+    meter: (LightMeter, Option<f64>),
     bodies: Vec<Body>,
     motions: EntityHashMap<Motion>,
     time: f64,
@@ -60,7 +61,8 @@ pub struct Eclipses {
 
 impl Eclipses {
     pub(crate) fn new(settings: Settings) -> Result<Self, Error> {
-        let (controller, meter) = (Controller::new(settings)?, LightMeter::new(settings.light_speed)?);
+        let (controller, meter) =
+            (Controller::new(settings)?, (LightMeter::new(settings.light_speed)?, settings.light_speed));
         let (bodies, motions, error, entities, parcel, forgotten) = Default::default();
         Ok(Self {
             controller,
@@ -79,7 +81,11 @@ impl Eclipses {
     /// The red, green and blue light from a star at the centre of each body, whether or not a camera sees it.
     pub fn light(&mut self, star: Entity, bodies: &[Entity]) -> Result<Vec<[f64; 3]>, Error> {
         let sensors: Vec<Sensor> = bodies.iter().map(|body| Sensor::of(body.to_bits())).collect();
-        self.meter.light(&self.bodies, star.to_bits(), &sensors)
+        let light_speed = self.settings().light_speed;
+        if self.meter.1 != light_speed {
+            self.meter = (LightMeter::new(light_speed)?, light_speed);
+        }
+        self.meter.0.light(&self.bodies, star.to_bits(), &sensors)
     }
 
     /// The bodies as the controller got them. Each one's id is `Entity::to_bits`.
@@ -160,6 +166,7 @@ pub(crate) fn plan(
 
     let seconds = time.elapsed_secs_f64() - std::mem::replace(&mut eclipses.time, time.elapsed_secs_f64());
     let (last, mut keys) = (std::mem::take(&mut eclipses.motions), Keys::zeroed());
+    let light_speed = eclipses.settings().light_speed;
     eclipses.bodies.clear();
     for &entity in &eclipses.entities {
         // Meshes already carry their bodies' places, so one that has just gone keeps its own.
@@ -169,7 +176,8 @@ pub(crate) fn plan(
         };
         let (mut body, transform) = (placed.celestial.body.clone(), placed.transform);
         let position = place(placed.position, transform);
-        let motion = last.get(&entity).map_or(Motion::new(position), |motion| motion.moved(position, seconds));
+        let fastest = if body.teleported { 0.0 } else { light_speed.map_or(f64::INFINITY, |speed| speed / 3.0) };
+        let motion = last.get(&entity).map_or(Motion::new(position), |motion| motion.moved(position, seconds, fastest));
         eclipses.motions.insert(entity, motion);
         body.id = entity.to_bits();
         body.position = if placed.celestial.distant { transform.back().as_dvec3() } else { position }.into();

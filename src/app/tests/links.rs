@@ -33,6 +33,8 @@ fn every_view_and_every_camera_moved_from_one_comes_back_from_its_address() {
 #[test]
 fn a_typed_address_works_and_a_bad_one_names_its_key_and_changes_nothing() {
     let mut state = state(None);
+    follow(&mut state, "time=1999-08-11T11:03Z").unwrap();
+    assert!(write(&state).ends_with("time=1999-08-11T11:03:00.000Z"));
     follow(&mut state, "time=2027-08-02%2010:05&at=25.7N,32.6E").unwrap();
     let good = write(&state);
     assert!(

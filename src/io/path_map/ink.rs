@@ -26,7 +26,7 @@ fn paint([red, green, blue, alpha]: Rgba) -> Paint<'static> {
 impl Ink {
     pub fn new([width, height]: [u32; 2]) -> Option<Self> {
         let font = FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).ok()?;
-        let unit = (f64::from(width) / 1600.0).min(f64::from(height) / 1000.0).max(0.6);
+        let unit = (f64::from(width) / 1600.0).min(f64::from(height) / 1000.0).max(0.6).min(f64::from(width) / 760.0);
         Some(Self { picture: Pixmap::new(width, height)?, font, unit, taken: Vec::new() })
     }
 

@@ -42,6 +42,8 @@ pub struct PathMap<'a> {
     pub marks: Vec<(DVec3, String)>,
     /// A place to look closely at.
     pub close: Option<&'a Place>,
+    /// What that place sees.
+    pub local: Option<String>,
 }
 
 fn zenith_of(site: Site) -> DVec3 {
@@ -59,7 +61,7 @@ impl PathMap<'_> {
         }
         let points = [&self.swath.centre, &self.swath.limits[0], &self.swath.limits[1]].into_iter().flatten().flatten();
         let mut zeniths: Vec<DVec3> = points.map(|&point| self.zenith(point)).collect();
-        if self.swath.centre.is_empty() {
+        if zeniths.is_empty() {
             let grid = (0..60 * 120)
                 .map(|cell| place(self.radii, f64::from(cell / 120) * 3.0 - 88.5, f64::from(cell % 120) * 3.0, 0.0));
             zeniths.extend(
@@ -95,12 +97,16 @@ impl PathMap<'_> {
 
     fn legend(&self, ink: &mut Ink, plate: &Plate) {
         let every = self.swath.durations.first().map(|(seconds, _)| format!(", in steps of {}", time::span(*seconds)));
-        let band = format!(
-            "{} is seen in the band, and lasts longest on the red line. Thin lines join equal durations{}.",
-            self.core,
-            every.unwrap_or_default()
-        );
+        let band = match self.swath.centre.is_empty() {
+            true => format!("{} is seen in the band, low over the horizon.", self.core),
+            false => format!(
+                "{} is seen in the band, and lasts longest on the red line. Thin lines join equal durations{}.",
+                self.core,
+                every.unwrap_or_default()
+            ),
+        };
         let notes = [
+            self.local.clone().unwrap_or_default(),
             if self.swath.limits.iter().all(Vec::is_empty) { String::new() } else { band },
             "Shading: the most of the Sun that is covered while it is up. Coasts and borders: Natural Earth. Towns: GeoNames.".into(),
         ];

@@ -21,6 +21,8 @@ impl Plate {
         let corners = zeniths.iter().map(|&zenith| unit.pixel(zenith));
         let (low, high) = corners.fold((DVec2::ZERO, DVec2::ZERO), |(low, high), at| (low.min(at), high.max(at)));
         let scale = (0.86 * size / (high - low)).min_element().min(size.y / least);
+        // No corner may reach round to the far side of the globe.
+        let scale = scale.max(size.length() / 5.0);
         Self { middle: (size - (low + high) * scale) / 2.0, scale, ..unit }
     }
 

@@ -97,6 +97,8 @@ impl Coordinate {
 fn figures(tokens: &[Token]) -> Vec<Coordinate> {
     let (leading, sided) =
         (matches!(tokens[0], Token::Side(_)), tokens.iter().any(|token| matches!(token, Token::Side(_))));
+    // In `36 31.783, -6 17.562`, the comma parts degrees and minutes from degrees and minutes.
+    let parted = matches!(tokens, [Token::Number(..), Token::Number(..), ..]) && tokens.contains(&Token::Comma);
     let mut figures: Vec<Coordinate> = Vec::new();
     for (place, &token) in tokens.iter().enumerate() {
         let mark = tokens.get(place + 1).copied();
@@ -115,7 +117,7 @@ fn figures(tokens: &[Token]) -> Vec<Coordinate> {
                 let Some(figure) = figures.last_mut() else { continue };
                 figure.parts.push(value);
                 figure.closed = fraction || figure.parts.len() == 3;
-                figure.continues = sided || mark == Some(Token::Colon);
+                figure.continues = sided || parted || mark == Some(Token::Colon);
             }
             (Token::Side(side), Some(last)) if !leading && last.side.is_none() => {
                 (last.side, last.closed) = (Some(side), true)
@@ -156,8 +158,19 @@ fn site(tokens: &[Token]) -> Result<Site, String> {
     }
 }
 
+/// The coordinates within a `geo:` link or a map's address, or the first of several forms between slashes.
+fn pasted(text: &str) -> &str {
+    if let Some((_, rest)) = text.split_once('@') {
+        return rest.match_indices([',', '/']).nth(1).map_or(rest, |(end, _)| &rest[..end]);
+    }
+    let linked = text.trim().strip_prefix("geo:").and_then(|rest| rest.split([';', '?']).next());
+    let first = text.split('/').next().filter(|first| first.matches('°').count() == 2);
+    linked.or(first).unwrap_or(text).trim_matches(['\u{feff}', ' '])
+}
+
 /// `None` if the text is not meant as coordinates.
 pub fn read(text: &str) -> Option<Result<Site, String>> {
+    let text = pasted(text);
     let (digits, letters) =
         (text.matches(|c: char| c.is_ascii_digit()).count(), text.matches(char::is_alphabetic).count());
     match tokens(text).filter(|_| digits > 0) {

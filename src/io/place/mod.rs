@@ -10,12 +10,14 @@ use crate::sky::{local::Site, zone::Zone};
 
 /// Farther than this from any town, in km, a place keeps the time of its longitude, as ships do.
 const ZONE_REACH: f64 = 500.0;
+/// In thousands of people. A smaller town may only share its name with what was meant, such as a country.
+const WELL_KNOWN: f32 = 100.0;
 
 #[derive(Clone, Debug)]
 pub struct Place {
     pub site: Site,
     pub town: Option<&'static Town>,
-    /// Which town was taken, if others share its name.
+    /// Which town was taken, if another may be meant.
     pub note: Option<String>,
 }
 
@@ -27,14 +29,9 @@ impl FromStr for Place {
             return Ok(Self { site: site?, town: None, note: None });
         }
         let (town, rival) = towns::find(text)?;
-        let note = rival.map(|rival| {
-            format!(
-                "{:?} is taken as {}. For another, add its country or state: {:?}",
-                text.trim(),
-                town.title(),
-                rival.typed()
-            )
-        });
+        let other = rival.map(|rival| format!(". For another, add its country or state: {:?}", rival.title()));
+        let other = other.or((town.thousands < WELL_KNOWN).then(String::new));
+        let note = other.map(|other| format!("{:?} is taken as {}{other}", text.trim(), town.title()));
         Ok(Self { site: town.site(), town: Some(town), note })
     }
 }
@@ -86,6 +83,10 @@ mod tests {
             "40:42:45 -74:00:18",
             "40°42'45\" -74°00'18\"",
             "40d42m45sN 74d0m18sW",
+            "40 42.75, -74 0.3",
+            "geo:40.7125,-74.005;u=35",
+            "https://maps.example/place/A1/@40.7125,-74.005,15z/data=3",
+            "40.7125°N 74.005°W / 40.7125; -74.005",
             "40,7125 -74,005",
             "40,7125; -74,005",
             "40,7125° N, 74,005° W",
@@ -137,8 +138,11 @@ mod tests {
             ("Paris, US", "Paris, Texas", "America/Chicago"),
             ("paris tennessee", "Paris, Tennessee", "America/Chicago"),
             ("Portland, ME, USA", "Portland, Maine", "America/New_York"),
-            ("London, Canada", "London, Canada", "America/Toronto"),
-            ("London,UK", "London, United Kingdom", "Europe/London"),
+            ("London, Canada", "London, Ontario", "America/Toronto"),
+            ("London,UK", "London, England", "Europe/London"),
+            ("Bangor, Wales", "Bangor, Wales", "Europe/London"),
+            ("Perth, WA", "Perth, Western Australia", "Australia/Perth"),
+            ("León, España", "León, Spain", "Europe/Madrid"),
             ("Cologne", "Köln, Germany", "Europe/Berlin"),
             ("München", "Munich, Germany", "Europe/Berlin"),
             ("sao paulo", "São Paulo, Brazil", "America/Sao_Paulo"),
@@ -149,10 +153,13 @@ mod tests {
             let place: Place = text.parse().unwrap();
             assert_eq!((place.town.unwrap().title(), place.zone().name()), (title.into(), zone.into()));
         }
-        assert!("Paris".parse::<Place>().unwrap().note.unwrap().contains("\"Paris, TX\""));
+        assert!("Paris".parse::<Place>().unwrap().note.unwrap().contains("\"Paris, Texas\""));
+        assert!("Richmond, CA".parse::<Place>().unwrap().note.unwrap().contains("California"));
+        assert!("Australia".parse::<Place>().unwrap().note.unwrap().contains("Cuba"));
+        assert!("Santiago, Spain".parse::<Place>().unwrap_err().contains("Compostela"));
         assert!("Luxor".parse::<Place>().unwrap().note.is_none());
         assert!("Albuquerqe".parse::<Place>().unwrap_err().contains("Albuquerque"));
-        assert!("Luxor, Peru".parse::<Place>().unwrap_err().contains("Luxor, EG"));
+        assert!("Luxor, Peru".parse::<Place>().unwrap_err().contains("Luxor, Egypt"));
         assert_eq!(
             ["36.8,10.18", "-40,-130"].map(|text| text.parse::<Place>().unwrap().zone().name()),
             ["Africa/Tunis", "UTC-09:00"]

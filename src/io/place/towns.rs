@@ -15,7 +15,7 @@ pub struct Town {
     /// Its own first, between bars.
     names: &'static str,
     country: &'static str,
-    /// In the United States.
+    /// In Australia, Canada, the United Kingdom and the United States.
     state: &'static str,
     degrees: [f32; 2],
     pub thousands: f32,
@@ -44,7 +44,7 @@ pub fn all() -> &'static [Town] {
     &TOWNS
 }
 
-/// The name and the other code of a country, or of a state such as `US-TX`.
+/// The name, and the other names between bars, of a country, or of a state such as `US-TX`.
 fn region(code: &str) -> Option<(&'static str, &'static str)> {
     include_str!("../../../assets/regions.tsv")
         .lines()
@@ -75,11 +75,6 @@ impl Town {
         format!("{}, {}", self.name(), region.map_or(self.country, |region| region.0))
     }
 
-    /// `Paris, FR` or `Paris, TX`.
-    pub fn typed(&self) -> String {
-        format!("{}, {}", self.name(), if self.state.is_empty() { self.country } else { self.state })
-    }
-
     pub fn site(&self) -> Site {
         let [latitude, longitude] = self.degrees.map(|degrees| (f64::from(degrees) * 1e3).round() / 1e3);
         Site { latitude, longitude, height: 0.0 }
@@ -93,12 +88,12 @@ impl Town {
 
     /// Whether a folded word names its country or its state.
     fn lies_in(&self, word: &str) -> bool {
-        let british = ["uk", "england", "scotland", "wales", "northernireland", "greatbritain"].contains(&word);
         let regions = [region(self.country), region(&format!("{}-{}", self.country, self.state))];
-        let mut names = regions.into_iter().flatten().flat_map(<[&str; 2]>::from).chain([self.country]);
-        (british && self.country == "GB")
-            || (word == "unitedstatesofamerica" && self.country == "US")
-            || names.any(|name| folded(name) == word)
+        regions
+            .into_iter()
+            .flatten()
+            .flat_map(|(name, others)| others.split('|').chain([name]))
+            .any(|name| folded(name) == word)
     }
 }
 
@@ -123,33 +118,33 @@ pub fn find(text: &str) -> Result<(&'static Town, Option<&'static Town>), String
         parts.split_first().ok_or("name a town, or give latitude and longitude like 32.78,-96.80")?;
     // Without a comma, the last words may be the region.
     let splits = whole.rmatch_indices(' ').take(3).map(|(at, _)| (&whole[..at], Some(&whole[at..])));
-    let mut elsewhere = Vec::new();
+    let mut elsewhere: Vec<&Town> = Vec::new();
     for (name, last) in [(whole, None)].into_iter().chain(splits) {
         let (towns, regions): (_, Vec<String>) =
             (named(&folded(name)), regions.iter().copied().chain(last).map(folded).collect());
         let mut within = towns.iter().filter(|(town, _)| regions.iter().all(|region| town.lies_in(region)));
         if let Some(&(town, _)) = within.next() {
-            return Ok((town, within.find(|(other, own)| *own && other.typed() != town.typed()).map(|rival| rival.0)));
+            return Ok((town, within.find(|(other, own)| *own && other.title() != town.title()).map(|rival| rival.0)));
         }
         elsewhere.extend(towns.into_iter().filter(|_| last.is_none()).map(|(town, _)| town));
     }
-    if elsewhere.is_empty() {
-        elsewhere = alike(&folded(whole));
-    }
-    let names: Vec<String> = elsewhere.iter().take(3).map(|town| format!("{:?}", town.typed())).collect();
+    // The best guesses lie where the text says.
+    let regions: Vec<String> = regions.iter().copied().map(folded).collect();
+    let (near, far): (Vec<&Town>, _) =
+        alike(&folded(whole)).into_iter().partition(|town| regions.iter().all(|region| town.lies_in(region)));
+    let elsewhere = [near, elsewhere, far].into_iter().find(|towns| !towns.is_empty()).unwrap_or_default();
+    let names: Vec<String> = elsewhere.iter().take(3).map(|town| format!("{:?}", town.title())).collect();
     let advice = if names.is_empty() { String::new() } else { format!(" Did you mean {}?", names.join(" or ")) };
-    Err(format!(
-        "no town is known as {:?}.{advice} For places under 5,000 people, give latitude and longitude",
-        text.trim()
-    ))
+    Err(format!("no town is known as {:?}.{advice} Any place can be given by latitude and longitude", text.trim()))
 }
 
-/// The towns whose names are a few slips from a folded one, the nearest and then the largest first.
+/// The towns whose names start with a folded one or are a few slips from it, the nearest and then the largest first.
 fn alike(name: &str) -> Vec<&'static Town> {
     let slips = |town: &'static Town| -> Option<(usize, &'static Town)> {
         let near = town.names.split('|').map(folded).filter(|own| own.len().abs_diff(name.len()) <= 2);
         let each = near.enumerate().map(|(place, own)| 2 * strsim::osa_distance(&own, name) + usize::from(place > 0));
-        Some((each.min()?, town)).filter(|(slips, _)| slips / 2 <= 1 + name.len() / 6)
+        let longer = (name.len() > 3 && folded(town.name()).starts_with(name)).then_some(2);
+        Some((each.chain(longer).min()?, town)).filter(|(slips, _)| slips / 2 <= 1 + name.len() / 6)
     };
     let mut found: Vec<(usize, &Town)> = all().iter().filter_map(slips).collect();
     found.sort_by_key(|(slips, _)| *slips);

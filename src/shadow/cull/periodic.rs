@@ -56,7 +56,7 @@ pub(crate) struct PeriodicTest {
     /// Seconds that the clock has moved, forwards or backwards.
     travelled: f64,
     stars: Vec<u64>,
-    /// Relative to the first star.
+    /// Relative to the anchor.
     tracks: Vec<Track>,
     /// In the order of their places.
     watched: Vec<Watched>,
@@ -122,15 +122,17 @@ impl PeriodicTest {
         own.map(|candidate| candidate.1 as usize)
     }
 
-    /// Brings the candidates of `receivers`, which are places among the bodies in order, up to date.
+    /// Brings the candidates of `receivers`, which are places among the bodies in order, up to date. Motion counts
+    /// from the star `anchor`, or else from the origin.
     pub fn update(
         &mut self,
         frame: &Frame,
         stars: &[usize],
+        anchor: Option<usize>,
         receivers: &[usize],
         settings: &Settings,
     ) -> Result<(), Error> {
-        let strays = self.follow(frame, stars)?;
+        let strays = self.follow(frame, stars, anchor)?;
         if strays.len() > MOST_STRAYS || stars.iter().any(|star| strays.contains(star)) {
             self.clear();
         }
@@ -215,10 +217,10 @@ impl PeriodicTest {
     }
 
     /// Records where every body is, and returns the places of those that are new or did not move as they said.
-    fn follow(&mut self, frame: &Frame, stars: &[usize]) -> Result<Vec<usize>, Error> {
+    fn follow(&mut self, frame: &Frame, stars: &[usize], anchor: Option<usize>) -> Result<Vec<usize>, Error> {
         let bodies = frame.bodies;
         let nothing = Body::new(0, [0.0; 3], Shape::point());
-        let anchor = stars.first().map_or(&nothing, |&star| &bodies[star]);
+        let anchor = anchor.map_or(&nothing, |star| &bodies[star]);
         if !self.tracks.iter().map(|track| track.id).eq(bodies.iter().map(|body| body.id)) {
             self.renumber(bodies, anchor)?;
         }

@@ -14,6 +14,8 @@ use crate::shadow::{
 
 /// Steps as shares of the time that is searched: the first, which is also the answer's precision, and the longest.
 const STEPS: [f64; 2] = [1e-9, 1.0 / 64.0];
+/// A search that needs more steps than this is given up.
+const MOST_STEPS: u32 = 1_000_000;
 /// Within a shadow, a step crosses this share of half the penumbra, over which light changes by 0.04 at most.
 const OF_PENUMBRA: f64 = 0.05;
 /// Or, where that is narrower, this share of the caster's radius.
@@ -77,6 +79,13 @@ impl Standing {
         }
     }
 
+    /// The same in the caster's own axes, for a sensor that turns with it.
+    fn aboard(self, caster: &Body) -> Self {
+        let back = caster.world_from_body().transpose();
+        let lever = if matches!(caster.shape.0, Form::Mesh(..)) { caster.bound() } else { 0.0 };
+        Self { offset: back * self.offset, axis: back * self.axis, turn: (back * self.axis).extend(0.0), lever, ..self }
+    }
+
     /// How far the sensor has moved through the shadow since `old`.
     fn moved(&self, old: &Self) -> f64 {
         let turned = self.turn.distance(old.turn).min(self.turn.distance(-old.turn));
@@ -89,7 +98,7 @@ impl LightMeter {
     ///
     /// A level of 0.999 gives the first and last contact, 0.5 dusk and dawn, and 0.001 the umbra. `bodies_at` gives the
     /// world at a time, and must move it smoothly; it needs only the star, the sensor's body and the casters.
-    /// A dip that passes the level by less than 0.04 may go unseen.
+    /// A dip that passes the level by less than 0.04 may go unseen. A search of over a million steps is an error.
     ///
     /// ```
     /// use antumbra::{Body, LightMeter, Sensor, Shape, Star};
@@ -122,9 +131,20 @@ impl LightMeter {
             |time: f64| -> Result<(bool, Vec<Standing>), Error> { self.look(&bodies_at(time), star, sensor, level) };
         let (mut time, mut step) = (times.start, shortest);
         let (dark, mut last) = look(time)?;
-        while time < times.end {
+        for _ in 0..MOST_STEPS {
+            if time >= times.end {
+                return Ok(None);
+            }
             let mut next = times.end.min(time + step);
             let (is_dark, now) = look(next)?;
+            // What sets off within a step may have crossed a whole shadow.
+            let leapt =
+                |(one, was): (&Standing, &Standing)| -> bool { one.caster == was.caster && one.moved(was) > was.room };
+            let hidden = now.iter().zip(&last).any(|pair| pair.1.in_umbra && !leapt(pair));
+            if step > shortest && !hidden && now.iter().zip(&last).any(leapt) {
+                step /= 4.0;
+                continue;
+            }
             if is_dark != dark {
                 while next - time > shortest {
                     let middle = time.midpoint(next);
@@ -141,7 +161,7 @@ impl LightMeter {
             let growth = now.iter().zip(&last).map(growth).fold(2.0, f64::min).max(hidden).min(2.0);
             (time, step, last) = (next, (step * growth).min(STEPS[1] * span).max(shortest), now);
         }
-        Ok(None)
+        Err(Error::Value("shadows pass too quickly to be searched for so long; search a shorter time"))
     }
 
     /// Whether the light is below the level, and where the sensor is in each shadow.
@@ -152,7 +172,8 @@ impl LightMeter {
         let standing = |body: &Body| -> Option<Standing> {
             let remainder = sensor.remainder(body);
             let caster = Some(remainder.as_ref().unwrap_or(body)).filter(|body| body.casts() && body.id != star)?;
-            Some(Standing::new(&bodies[place], caster, &speck, self.settings.light_speed))
+            let standing = Standing::new(&bodies[place], caster, &speck, self.settings.light_speed);
+            Some(if sensor.body() == Some(body.id) { standing.aboard(caster) } else { standing })
         };
         let standings = bodies.iter().filter_map(standing).collect();
         Ok((self.light(bodies, star, &[sensor])?[0][1] < level, standings))

@@ -47,7 +47,7 @@ impl Sensor {
         Self(Mount::Fixed(body, part, offset.into()))
     }
 
-    fn body(&self) -> Option<u64> {
+    pub(super) fn body(&self) -> Option<u64> {
         match self.0 {
             Mount::Free(_) => None,
             Mount::Centre(id) | Mount::Fixed(id, ..) => Some(id),
@@ -180,8 +180,17 @@ impl LightMeter {
             return Ok(light.clamp(DVec3::ZERO, DVec3::ONE).into());
         }
         let point = Body { shape: Shape::point(), ..speck.clone() };
-        let bodies: Vec<Body> = [&point, star].into_iter().chain(casters).cloned().collect();
-        let reference = Reference::new(&bodies, self.settings.light_speed)?.with_rays(RAYS);
-        reference.try_light(star.id, speck.position, Some((speck.id, Part::Solid)))
+        let mut bodies: Vec<Body> = [&point, star].into_iter().chain(casters).cloned().collect();
+        let trace = |bodies: &[Body], rays: u32| -> Result<DVec3, Error> {
+            let reference = Reference::new(bodies, self.settings.light_speed)?.with_rays(rays);
+            Ok(reference.try_light(star.id, speck.position, Some((speck.id, Part::Solid)))?.into())
+        };
+        let (mut light, glow) = (trace(&bodies, RAYS)?, self.assessor.glow(&lineup, DVec3::ZERO));
+        if glow != DVec3::ZERO {
+            // Refracted light comes from about the star's side, past all but the globes that bend it.
+            bodies.iter_mut().filter(|body| body.refraction.is_some()).for_each(|body| body.casts_shadow = false);
+            light += glow * trace(&bodies, RAYS / 16)?;
+        }
+        Ok(light.min(DVec3::ONE).into())
     }
 }

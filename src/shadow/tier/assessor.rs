@@ -219,16 +219,17 @@ impl Assessor {
         let law = lineup.limb_darkening.projected(sin / (1.0 - sin * sin).sqrt());
         let casters: Vec<(&Caster, Vec<Loop>)> =
             lineup.casters.iter().map(|caster| (caster, self.outline(caster, blur, 0.002))).collect();
-        move |point| {
-            let mut light = Disc::new(lineup, point, 0.0, CHORDS[1]).light(&law, &casters);
-            for caster in &lineup.casters {
-                if let Blocker::Ellipsoid(shape, Some(_), _) = &caster.blocker {
-                    let limb = NearLimb::new(shape, caster.centre() - point);
-                    light += self.glows.light(lineup, caster, &limb, [limb.gap])[0];
-                }
-            }
-            light
-        }
+        move |point| Disc::new(lineup, point, 0.0, CHORDS[1]).light(&law, &casters) + self.glow(lineup, point)
+    }
+
+    /// The light that the casters' air bends toward a point.
+    pub fn glow(&mut self, lineup: &Lineup, point: DVec3) -> DVec3 {
+        let bent = |caster: &Caster| -> Option<DVec3> {
+            let Blocker::Ellipsoid(shape, Some(_), _) = &caster.blocker else { return None };
+            let limb = NearLimb::new(shape, caster.centre() - point);
+            Some(self.glows.light(lineup, caster, &limb, [limb.gap])[0])
+        };
+        lineup.casters.iter().filter_map(bent).sum()
     }
 
     /// A caster's loops in the light frame, off by no more than a share of `blur`.
