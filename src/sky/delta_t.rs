@@ -20,10 +20,12 @@ pub fn terrestrial(time: f64) -> f64 {
     time + between + TIDES * ((year - LAST_YEAR).max(0.0) / 100.0).powi(2)
 }
 
-/// One standard deviation of it, in seconds: by Huber (2000) for the future, and by Morrison and Stephenson before 1820.
+/// One standard deviation of it, in seconds, after the notes to NASA's Five Millennium Canon: a random walk for the
+/// future, up to 20 s for the age of the telescope, and a parabola before.
 pub fn uncertainty(time: f64) -> f64 {
     let (ahead, back) = ((year_of(time) - LAST_YEAR).max(0.0), (1820.0 - year_of(time)).max(0.0));
-    0.365_25 * ahead * (ahead * 0.058 / 3.0 * (1.0 + ahead / 2500.0)).sqrt() + 0.8 * (back / 100.0).powi(2)
+    0.365_25 * ahead * (ahead * 0.058 / 3.0 * (1.0 + ahead / 2500.0)).sqrt()
+        + (0.8 * (back / 100.0).powi(2)).max((back / 15.0).min(20.0))
 }
 
 #[cfg(test)]

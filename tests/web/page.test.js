@@ -68,8 +68,7 @@ test("fingers take the tour, find an eclipse, type a date, look and close in", (
     }
     async function tap(x, y, name, holds) {
       await page.touchscreen.tap(x, y);
-      await page.waitForTimeout(1500);
-      await see(name, holds ?? (() => true));
+      await see(name, holds);
     }
     await see("touch", (picture) => green(picture, X, Y) > 100);
     await gesture(...[20, 30, 45, 60, 60].map((half) => [[X - half, Y], [X + half, Y]]));
@@ -81,9 +80,9 @@ test("fingers take the tour, find an eclipse, type a date, look and close in", (
     page.once("dialog", (dialog) => dialog.accept("2027-01-01 00:00"));
     await tap(390, 488, "typed", () => keys().get("time").startsWith("2027-01-01"));
     await tap(218, 12, "finder", (picture) => picture.isPanel(3, 200));
-    await tap(28, 202, "found");
+    await tap(28, 202, "found", (picture) => [...Array(100).keys()].some((x) => green(picture, 20 + x, 256) > 90));
     await tap(100, 262, "attended", () => keys().get("time").startsWith("2027-02-06"));
-    await tap(29, 12, "tour-menu");
+    await tap(29, 12, "tour-menu", (picture) => !picture.isPanel(250, 130));
     await tap(100, 40, "toured", () => keys().get("view") === "total-2024");
   }));
 

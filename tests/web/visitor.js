@@ -11,7 +11,8 @@ const TARGET = path.join(__dirname, "../../target");
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".bin": "application/octet-stream" };
 const QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
 const WEBGPU = ["--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader", "--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-angle=swiftshader"];
-const PATIENCE_MS = 120_000;
+/** On two cores, a frame in software can take half a minute. */
+const PATIENCE_MS = 240_000;
 
 class Picture {
   constructor(bytes) {
