@@ -35,6 +35,35 @@ fn air_path(pixel: vec4<f32>) -> Path {
     return Path(nearest, direction, start, max(end, start), NEAR / max(along * instance.eye.z, NEAR));
 }
 
+// At a far limb the air is thinner than a pixel, and one ray would hit or miss it by chance. There several rays cross
+// the part of the pixel that has air.
+struct Rays {
+    first: vec4<f32>,
+    step: vec4<f32>,
+    count: f32,
+    share: f32,
+}
+
+fn passes_at(ray: vec3<f32>) -> f32 {
+    return instance.eye.x * length(ray.xy) / length(ray);
+}
+
+fn pixel_rays(pixel: vec4<f32>) -> Rays {
+    let ray = pixel_ray(pixel);
+    let slope = (vec3(ray.xy * ray.z, -dot(ray.xy, ray.xy)) * instance.projection).xy;
+    let outward = vec4(slope * inverseSqrt(dot(slope, slope) + 1e-36), 0.0, 0.0);
+    let height = passes_at(ray) - 1.0;
+    let width = passes_at(pixel_ray(pixel + outward)) - 1.0 - height;
+    let scale = material.air.rayleigh.w;
+    if width < 1.5 * scale || height < -1.5 * width || ray.z <= 0.0 {
+        return Rays(pixel, vec4(0.0), 1.0, 1.0);
+    }
+    let span = clamp((min(material.air.shape.x, 6.0 * max(scale, material.air.mie.w)) - height) / width + 0.5, 0.0, 1.0);
+    let count = min(ceil(span * width / scale), 6.0);
+    let step = span / max(count, 1.0);
+    return Rays(pixel + outward * (0.5 * step - 0.5), outward * step, count, step);
+}
+
 // Steps are shortest where the path is lowest.
 fn path_place(path: Path, share: f32) -> f32 {
     let lowest = clamp(0.0, path.start, path.end);
@@ -63,16 +92,22 @@ fn quad(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
 
 @fragment
 fn air_dim(@builtin(position) pixel: vec4<f32>) -> Pixel {
-    let path = air_path(pixel);
-    if path.end <= path.start {
+    let rays = pixel_rays(pixel);
+    let lowest = air_path(rays.first);
+    if lowest.end <= lowest.start {
         discard;
     }
-    var depth = vec3(0.0);
-    for (var step = 0.0; step < 16.0; step += 1.0) {
-        let height = max(length(path.nearest + path.direction * path_place(path, (step + 0.5) / 16.0)) - 1.0, 0.0);
-        depth += medium(height).extinction * (path_place(path, (step + 1.0) / 16.0) - path_place(path, step / 16.0));
+    var lost = vec3(0.0);
+    for (var ray = 0.0; ray < rays.count; ray += 1.0) {
+        let path = air_path(rays.first + rays.step * ray);
+        var depth = vec3(0.0);
+        for (var step = 0.0; step < 16.0; step += 1.0) {
+            let height = max(length(path.nearest + path.direction * path_place(path, (step + 0.5) / 16.0)) - 1.0, 0.0);
+            depth += medium(height).extinction * (path_place(path, (step + 1.0) / 16.0) - path_place(path, step / 16.0));
+        }
+        lost += (1.0 - exp(-depth)) * rays.share;
     }
-    return Pixel(vec4(exp(-depth), 1.0), path.depth);
+    return Pixel(vec4(1.0 - lost, 1.0), lowest.depth);
 }
 
 fn path_position(path: Path, place: f32) -> vec3<f32> {
@@ -131,13 +166,18 @@ fn scatter(path: Path, star: u32) -> vec3<f32> {
 
 @fragment
 fn air_glow(@builtin(position) pixel: vec4<f32>) -> Pixel {
-    let path = air_path(pixel);
-    if path.end <= path.start {
+    let rays = pixel_rays(pixel);
+    let lowest = air_path(rays.first);
+    if lowest.end <= lowest.start {
         discard;
     }
-    var sum = scatter(path, 0u);
-    for (var star = 1u; star < STARS; star++) {
-        sum += scatter(path, star);
+    var sum = vec3(0.0);
+    for (var ray = 0.0; ray < rays.count; ray += 1.0) {
+        let path = air_path(rays.first + rays.step * ray);
+        sum += scatter(path, 0u);
+        for (var star = 1u; star < STARS; star++) {
+            sum += scatter(path, star);
+        }
     }
-    return Pixel(vec4(storable(sum), 0.0), path.depth);
+    return Pixel(vec4(storable(sum * rays.share), 0.0), lowest.depth);
 }

@@ -1,7 +1,7 @@
-// Procedural surfaces, baked once into equirectangular maps. `KIND` is a `Surface`.
+// Made-up surfaces and images, baked once into equirectangular maps. `KIND` is a `Surface`.
 //
 // The colour map holds half of what multiplies the body's colour, and the sea. The relief map holds the slopes to
-// the east and the north, and the clouds.
+// the east and the north, the clouds, and the lights by night.
 
 import package::variant::{CLOUDY, KIND};
 
@@ -9,7 +9,7 @@ const PI = 3.14159265;
 
 struct Recipe {
     accent: vec4<f32>,
-    // The seed, the relief in radii, and 1 for each of a colour map and a height map.
+    // The seed, the relief in radii, and 1 for each of seas and a height map.
     numbers: vec4<f32>,
 }
 
@@ -92,39 +92,28 @@ fn craters(direction: vec3<f32>, density: f32) -> vec2<f32> {
     return sum;
 }
 
-// 1 in the middle of an ellipse of longitude and latitude, falling to 0 around it.
-fn region(place: vec2<f32>, centre: vec2<f32>, size: vec2<f32>) -> f32 {
-    return 1.0 - smoothstep(0.55, 1.35, length((place - centre) / size));
-}
-
 struct Paint {
     colour: vec3<f32>,
     sea: f32,
     height: f32,
 }
 
-// Real coasts. Deserts, mountains and ice are noise, steered to where they belong.
-fn earth(direction: vec3<f32>, at: vec2<f32>) -> Paint {
-    let coarse = fractal(direction * 7.0, 7u);
-    let fine = fractal(direction * 45.0, 5u);
-    let place = vec2(at.x * 360.0 - 180.0, 90.0 - at.y * 180.0) + vec2(4.0, 3.0) * (coarse + 0.4 * fine);
-    let dry = region(place, vec2(10.0, 23.0), vec2(32.0, 11.0)) + region(place, vec2(50.0, 25.0), vec2(22.0, 13.0))
-        + 0.8 * region(place, vec2(84.0, 41.0), vec2(38.0, 9.0)) + 0.9 * region(place, vec2(131.0, -25.0), vec2(18.0, 9.0))
-        + 0.75 * region(place, vec2(-109.0, 34.0), vec2(11.0, 14.0)) + 0.8 * region(place, vec2(20.0, -25.0), vec2(9.0, 9.0))
-        + 0.7 * region(place, vec2(-69.0, -32.0), vec2(5.0, 20.0)) + 0.6 * region(place, vec2(44.0, 6.0), vec2(9.0, 9.0));
-    let peaks = region(place, vec2(87.0, 33.0), vec2(17.0, 6.0)) + region(place, vec2(-69.0, -25.0), vec2(4.0, 22.0))
-        + 0.7 * region(place, vec2(-114.0, 44.0), vec2(11.0, 17.0)) + 0.6 * region(place, vec2(10.0, 46.0), vec2(7.0, 2.0))
-        + 0.5 * region(place, vec2(-103.0, 23.0), vec2(5.0, 8.0)) + 0.5 * region(place, vec2(48.0, 37.0), vec2(15.0, 5.0));
-    let cold = abs(place.y) + 22.0 * region(place, vec2(-41.0, 72.0), vec2(21.0, 15.0)) + select(0.0, 14.0, place.y < -56.0);
-    var land = mix(vec3(0.028, 0.07, 0.018), vec3(0.13, 0.135, 0.05), saturate(0.35 + 0.7 * coarse + dry - region(place, vec2(0.0), vec2(400.0, 10.0)) * 0.4));
-    land = mix(land, vec3(0.46, 0.31, 0.15), smoothstep(0.35, 1.05, dry + 0.25 * fine));
-    land = mix(land, vec3(0.14, 0.125, 0.085), max(smoothstep(58.0, 68.0, cold), 0.6 * saturate(peaks))) * (1.0 + 0.3 * fine);
-    let ice = smoothstep(70.0, 76.0, cold);
-    let pack = smoothstep(77.0, 79.0, abs(place.y));
-    let solid = textureSampleLevel(first, wrapped, at, 0.0).r;
-    let sea = mix(vec3(0.006, 0.02, 0.055) * (1.0 + 0.2 * coarse), vec3(0.7), pack);
-    let height = solid * solid * (0.12 + saturate(peaks)) * (1.0 - abs(fine)) * 0.8;
-    return Paint(mix(sea, mix(land, vec3(0.78), ice), solid), (1.0 - solid) * (1.0 - pack), height);
+// A world like Earth, with its own coasts: wet at the equator, dry in the subtropics and inland, and icy at the poles.
+fn continents(direction: vec3<f32>) -> Paint {
+    let rise = fractal(direction * 1.4 + 0.18 * swirl(direction * 2.6) + 7.0, 9u) - 0.11;
+    let coarse = fractal(direction * 5.0, 6u);
+    let fine = fractal(direction * 40.0, 4u);
+    let latitude = asin(abs(direction.z)) + 0.12 * coarse;
+    let dry = exp(-30.0 * (latitude - 0.42) * (latitude - 0.42)) * 0.7 + 0.7 * coarse + 0.7 * rise;
+    let peaks = smoothstep(0.1, 0.5, rise) * pow(saturate(1.0 - 2.5 * abs(coarse)), 2.0);
+    var land = mix(vec3(0.022, 0.05, 0.012), vec3(0.11, 0.11, 0.04), smoothstep(0.0, 0.55, dry + 0.15 * fine));
+    land = mix(land, vec3(0.42, 0.29, 0.14), smoothstep(0.5, 1.0, dry + 0.2 * fine));
+    land = mix(land, vec3(0.13, 0.11, 0.075), max(smoothstep(0.95, 1.15, latitude), 0.8 * peaks)) * (1.0 + 0.35 * fine);
+    land = mix(land, vec3(0.78), smoothstep(1.15, 1.25, latitude + 0.55 * peaks * (1.0 + fine)));
+    let solid = smoothstep(-0.002, 0.002, rise);
+    let pack = smoothstep(1.3, 1.33, latitude + 0.03 * fine);
+    let sea = mix(vec3(0.003, 0.012, 0.04), vec3(0.006, 0.04, 0.065), smoothstep(-0.04, 0.0, rise));
+    return Paint(mix(mix(sea, vec3(0.7), pack), land, solid), (1.0 - solid) * (1.0 - pack), solid * (0.06 + peaks) * (0.5 - 0.5 * abs(fine)));
 }
 
 fn bands(direction: vec3<f32>) -> Paint {
@@ -177,14 +166,12 @@ fn paint(place: Place) -> Maps {
     let angles = vec2((place.at.x - 0.5) * 2.0 * PI, place.at.y * PI);
     let direction = vec3(vec2(cos(angles.x), sin(angles.x)) * sin(angles.y), cos(angles.y));
     var paint = Paint(vec3(1.0), 0.0, 0.0);
-    if KIND == 5u {
-        paint = earth(direction, place.at);
+    if KIND == 6u {
+        paint = continents(direction);
     } else if KIND == 2u {
         paint = bands(direction);
     } else if KIND != 0u {
         paint = rocky(direction);
-    } else if recipe.numbers.z > 0.0 {
-        paint.colour = textureSampleLevel(first, wrapped, place.at, 0.0).rgb;
     }
     paint.height = select(paint.height, textureSampleLevel(second, wrapped, place.at, 0.0).r, recipe.numbers.w > 0.0);
     var cover = 0.0;
@@ -194,13 +181,27 @@ fn paint(place: Place) -> Maps {
     return Maps(vec4(0.5 * paint.colour, paint.sea), vec4(paint.height, cover, 0.0, 0.0));
 }
 
+// The sampler wraps in both directions, so this keeps clear of the poles.
+fn read_image(image: texture_2d<f32>, at: vec2<f32>) -> vec3<f32> {
+    let margin = 0.5 / f32(textureDimensions(image).y);
+    return textureSampleLevel(image, wrapped, vec2(at.x, clamp(at.y, margin, 1.0 - margin)), 0.0).rgb;
+}
+
+// The colour map from an image. Its seas are what is dark and blue.
+@fragment
+fn wrap(place: Place) -> @location(0) vec4<f32> {
+    let colour = read_image(first, place.at);
+    let sea = smoothstep(1.2, 2.6, colour.b / (colour.r + 0.002)) * (1.0 - smoothstep(0.1, 0.25, colour.r));
+    return vec4(0.5 * colour, sea * recipe.numbers.z);
+}
+
 @fragment
 fn slopes(place: Place) -> @location(0) vec4<f32> {
     let step = 1.0 / vec2<f32>(textureDimensions(first));
     let east = textureSampleLevel(first, wrapped, place.at + vec2(step.x, 0.0), 0.0).r - textureSampleLevel(first, wrapped, place.at - vec2(step.x, 0.0), 0.0).r;
     let north = textureSampleLevel(first, wrapped, place.at - vec2(0.0, step.y), 0.0).r - textureSampleLevel(first, wrapped, place.at + vec2(0.0, step.y), 0.0).r;
     let slope = vec2(east / max(sin(place.at.y * PI), 0.05), north) * recipe.numbers.y / (2.0 * PI * step.y);
-    return vec4(0.5 + 0.5 * slope, textureSampleLevel(first, wrapped, place.at, 0.0).g, 1.0);
+    return vec4(0.5 + 0.5 * slope, textureSampleLevel(first, wrapped, place.at, 0.0).g, read_image(second, place.at).g);
 }
 
 fn hills(at: vec2<f32>) -> f32 {

@@ -19,6 +19,7 @@ struct Ground {
     zenith: vec3<f32>,
     sea: f32,
     view: vec3<f32>,
+    lights: f32,
 }
 
 struct MapPlace {
@@ -51,17 +52,26 @@ fn read_globe(map: texture_2d<f32>, place: MapPlace) -> vec4<f32> {
     return read_map(map, MapPlace(vec2(place.at.x, clamp(place.at.y, 0.004, 0.996)), place.dx, place.dy), vec2(1.0));
 }
 
-fn textured(plain: Ground, point: vec3<f32>) -> Ground {
+// The same for the ground at one's feet, where a place in the map has too few digits.
+fn read_grit(position: vec3<f32>) -> vec3<f32> {
+    let at = vec2(dot(material.grit[0], vec4(position, 1.0)), dot(material.grit[1], vec4(position, 1.0)));
+    let place = MapPlace(at * vec2(0.5, 1.0), dpdx(at) * vec2(0.5, 1.0), dpdy(at) * vec2(0.5, 1.0));
+    return (read_detail(place, 1.0) + read_detail(place, 9.0) + read_detail(place, 83.0)) * instance.eye.w;
+}
+
+fn textured(plain: Ground, point: vec3<f32>, position: vec3<f32>) -> Ground {
     var ground = plain;
     let direction = instance.map_from_local * point;
     let place = map_place(direction);
     let colour = read_globe(colour_map, place);
-    var slope = read_globe(relief_map, place).xy * 2.0 - 1.0;
+    let relief = read_globe(relief_map, place);
+    var slope = relief.xy * 2.0 - 1.0;
+    ground.lights = relief.w;
     var shade = 2.0;
     ground.sea = smoothstep(0.3, 0.7, colour.a) * material.surface.y;
     if ROUGH {
-        // Close up, three tilings of one small map add the hills that the globe's own map is too coarse for.
-        let hills = read_detail(place, 13.0) + read_detail(place, 97.0) + read_detail(place, 709.0);
+        // Close up, tilings of one small map add the hills that the globe's own map is too coarse for.
+        let hills = read_detail(place, 13.0) + read_detail(place, 97.0) + read_detail(place, 709.0) + read_grit(position);
         let rough = material.surface.z * (1.0 - ground.sea);
         slope += hills.xy * rough * (0.55 + 2.0 * length(slope));
         shade += hills.z * rough;
@@ -85,10 +95,16 @@ fn lit(star: u32, position: vec3<f32>, ground: Ground) -> vec4<f32> {
     if TEXTURED {
         // A slope cannot catch a star that is below the horizon.
         let cosine = max(dot(ground.normal, beam.toward), 0.0) * saturate(mu * 30.0);
-        // Dust is as bright at the limb as in the middle (Lommel-Seeliger), and a sea mirrors the star.
-        direct = vec3(cosine * mix(1.0, 2.0 / (cosine + abs(dot(ground.zenith, ground.view)) + 0.1), material.surface.w));
-        let mirror = dot(ground.zenith, normalize(beam.toward + ground.view));
-        glint = ground.sea * 0.22 * exp((mirror - 1.0) * 70.0) * saturate(mu * 10.0);
+        // Dust mixes Lommel-Seeliger's law with Lambert's by the phase angle (McEwen 1991), and is flat when full.
+        let phase = distance(beam.toward, ground.view);
+        let dust = material.surface.w * max(1.0 - phase * (1.089 - phase * (0.794 - 0.275 * phase)), 0.2);
+        direct = vec3(cosine * mix(1.0, 2.0 / (cosine + abs(dot(ground.normal, ground.view)) + 0.002 + 0.1 * phase), dust));
+        // A sea mirrors the star in waves whose mean square slope is 0.035 (Cox and Munk 1954).
+        let halfway = normalize(beam.toward + ground.view);
+        let level = max(dot(ground.zenith, halfway), 0.1);
+        let fresnel = 0.02 + 0.98 * pow(saturate(1.0 - dot(halfway, ground.view)), 5.0);
+        let facing = exp((1.0 - 1.0 / (level * level)) / 0.035) / (0.14 * pow(level, 4.0));
+        glint = ground.sea * fresnel * facing / (abs(dot(ground.zenith, ground.view)) + 0.3) * saturate(mu * 10.0);
     }
     var colour = (ground.albedo * direct + glint) * beam.light;
     if AIRY {
@@ -107,7 +123,7 @@ fn cloud_light(star: u32, hit: Hit) -> vec3<f32> {
         let height = material.surface.x;
         light = air_transmittance(height, mu, lighting.starlight[star].w) * max(0.92 * mu + 0.08, 0.0) + air_skylight(height, mu);
     }
-    return 0.85 * light * beam.full * beam.light;
+    return 0.95 * light * beam.full * beam.light;
 }
 
 fn under_clouds(below: vec3<f32>, ray: vec3<f32>) -> vec3<f32> {
@@ -147,15 +163,19 @@ fn globe(corner: Corner) -> Pixel {
     let coverage = select(limb_coverage(ray, square), f32(square > 0.0 && ray.z > 0.0), LIGHT_ONLY);
     let hit = hit_shell(ray, instance.eye.y, square);
     let zenith = normalize(instance.normal_from_local * hit.point);
-    var ground = Ground(material.colour.rgb, zenith, zenith, 0.0, -normalize(instance.world_from_local * ray));
+    var ground = Ground(material.colour.rgb, zenith, zenith, 0.0, -normalize(instance.world_from_local * ray), 0.0);
     if TEXTURED {
-        ground = textured(ground, hit.point);
+        ground = textured(ground, hit.point, hit.position);
     }
     var sum = lit(0u, hit.position, ground);
     for (var star = 1u; star < STARS; star++) {
         sum += lit(star, hit.position, ground);
     }
     var colour = sum.rgb + ground.albedo * (lighting.fill.rgb + lamp_light(hit.position, ground.normal));
+    if TEXTURED {
+        let night = saturate(-10.0 * dot(zenith, lighting.stars[0].xyz));
+        colour += material.accent.rgb * (ground.lights * night * lighting.starlight[0].g);
+    }
     if TEXTURED && CLOUDY {
         colour = under_clouds(colour, ray);
     }

@@ -12,11 +12,14 @@ struct Post {
     exposure: vec4<f32>,
     // Each star's pixel, its radius in pixels, and the luma of its disc when nothing hides it.
     discs: array<vec4<f32>, 4>,
+    // The last pieces of a covered star: each one's pixel, the reach of its glare in pixels, and its strength.
+    beads: array<vec4<f32>, 12>,
 }
 
 struct Meter {
     // The colour of what is seen of each star.
     seen: array<vec4<f32>, 4>,
+    beads: array<vec4<f32>, 12>,
     stops: f32,
 }
 
@@ -56,6 +59,14 @@ fn measure(@builtin(local_invocation_index) lane: u32) {
         }
         sums[lane][star] = vec4(seen, 0.0);
     }
+    if lane < 12u {
+        // A bead takes the colour of the air before it, and is hidden by whatever else is.
+        var colour = vec3(0.0);
+        for (var index = 0u; index < 9u; index++) {
+            colour = max(colour, scene_at(post.beads[lane].xy + vec2(f32(index % 3u), f32(index / 3u)) - 1.0).rgb);
+        }
+        new_meter.beads[lane] = vec4(colour / (max(colour.r, colour.g) + 0.02) * f32(on_screen(post.beads[lane].xy)), 0.0);
+    }
     workgroupBarrier();
     if lane < 5u {
         var total = vec4(0.0);
@@ -89,16 +100,34 @@ fn encode(linear: vec3<f32>) -> vec3<f32> {
     return select(1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055, 12.92 * linear, linear < vec3(0.0031308));
 }
 
+// Six thin spikes, from the cosine of six times the angle.
+fn spikes(offset: vec2<f32>) -> f32 {
+    let cosine = offset.y / max(length(offset), 1e-6);
+    let triple = cosine * (4.0 * cosine * cosine - 3.0);
+    return pow(triple * triple, 24.0);
+}
+
 fn glare(star: u32, pixel: vec2<f32>) -> vec3<f32> {
     let disc = post.discs[star];
     let offset = (pixel - disc.xy) / post.screen.y;
     let radius = disc.z / post.screen.y;
     let away = max(length(offset) - radius, 0.0) / (0.006 + 0.35 * radius);
-    // Six faint spikes, from the cosine of six times the angle.
-    let cosine = offset.y / max(length(offset), 1e-6);
-    let triple = cosine * (4.0 * cosine * cosine - 3.0);
-    let spikes = 1.0 + 0.9 * pow(triple * triple, 24.0) * smoothstep(0.5, 3.0, away) * (1.0 - smoothstep(0.0, 0.03, radius));
-    return meter.seen[star].rgb * (1.3 * spikes / (1.0 + away * away)) * (1.0 - smoothstep(0.02, 0.08, radius));
+    let spiked = 1.0 + 0.9 * spikes(offset) * smoothstep(0.5, 3.0, away) * (1.0 - smoothstep(0.0, 0.03, radius));
+    return meter.seen[star].rgb * (1.3 * spiked / (1.0 + away * away)) * (1.0 - smoothstep(0.02, 0.08, radius));
+}
+
+fn bead_glare(bead: u32, pixel: vec2<f32>) -> vec3<f32> {
+    let offset = (pixel - post.beads[bead].xy) / post.beads[bead].z;
+    let square = dot(offset, offset);
+    return meter.beads[bead].rgb * post.beads[bead].w * (5.0 + 4.0 * spikes(offset) * square / (4.0 + square)) * pow(1.0 + 3.0 * square, -1.25);
+}
+
+// Linear in the shadows, where eclipses are judged by eye, then steeper, then a shoulder. All three bands are scaled as
+// the brightest is, which keeps hue and saturation. Only what is several times too bright turns white, as on film.
+fn toned(colour: vec3<f32>) -> vec3<f32> {
+    let peak = max(max(colour.r, colour.g), colour.b);
+    let gain = mix(0.68, 1.35, smoothstep(0.0, 0.6, peak));
+    return mix(colour, vec3(peak), smoothstep(3.0, 24.0, peak)) * gain * inverseSqrt(1.0 + peak * peak * gain * gain * 0.93);
 }
 
 @fragment
@@ -108,11 +137,11 @@ fn develop(place: Place) -> @location(0) vec4<f32> {
     for (var star = 0u; star < u32(post.screen.w); star++) {
         colour += glare(star, pixel.xy);
     }
-    colour *= post.exposure.x;
-    // Linear in the shadows, where eclipses are judged by eye, then a shoulder that reaches white.
-    let toned = colour * inverseSqrt(1.0 + colour * colour * 0.9);
+    for (var bead = 0u; bead < 12u && post.beads[bead].z > 0.0; bead++) {
+        colour += bead_glare(bead, pixel.xy);
+    }
     let dither = fract(dot(pixel.xy, vec2(0.7548777, 0.5698403))) - 0.5;
-    return vec4(encode(saturate(toned)) + dither / 255.0, 1.0);
+    return vec4(encode(saturate(toned(colour * post.exposure.x))) + dither / 255.0, 1.0);
 }
 
 struct Spark {
@@ -127,8 +156,9 @@ fn place_point(@builtin(vertex_index) index: u32, @location(0) direction: vec4<f
     let seen = post.view_from_world * direction.xyz;
     let centre = 0.5 * post.screen.xy + vec2(seen.x, -seen.y) * post.screen.z / max(seen.z, 1e-9);
     let behind = scene_at(centre);
-    let sky = dot(behind.rgb, LUMA) / (3e-4 * sqrt(direction.w));
-    let strength = 0.75 * pow(direction.w, 0.55) * saturate(1.0 - behind.a) / (1.0 + sky * sky);
+    // The faintest that the eye sees against that sky: Venus by day, and magnitude 0 to 1 in totality.
+    let limit = 100.0 * pow(dot(behind.rgb, LUMA) + 1e-12, 0.6);
+    let strength = 0.75 * pow(direction.w, 0.55) * saturate(1.0 - behind.a) * smoothstep(0.7, 2.0, direction.w / limit);
     let size = (0.62 + 0.16 * log2(1.0 + strength)) * max(post.screen.y / 900.0, 1.0);
     let offset = (vec2(f32(index & 1u), f32(index >> 1u)) * 2.0 - 1.0) * 3.0;
     let pixel = centre + offset * size * f32(seen.z > 0.0 && on_screen(centre) && strength > 1e-3);

@@ -51,6 +51,36 @@ fn ring_lit(star: u32, position: vec3<f32>, view: vec3<f32>, depth: f32) -> vec4
     return vec4(beam.full * beam.light * phase * mix(passed, reflected, lit_face), 0.0);
 }
 
+// A pixel's part of the rings: its place before the division, the depth and colour there, and its share of the pixel.
+struct Patch {
+    mapped: vec3<f32>,
+    depth: f32,
+    colour: vec3<f32>,
+    share: f32,
+}
+
+// Nearly edge-on, the rings are thinner than a pixel. Its rays then meet their plane along one line, on which
+// `mapped.z` is one over the distance. This samples the part of that line that is both in the pixel and in the rings.
+fn edge_on(mapped: vec3<f32>, width: f32) -> Patch {
+    let heading = mapped.xy - instance.eye.xy * mapped.z;
+    let start = instance.eye.xy + material.surface.zw;
+    let nearest = -dot(start, heading) / dot(heading, heading);
+    let beside = length(start + heading * nearest);
+    let radii = vec2(data[u32(material.surface.x)].x, 1.0);
+    let chords = sqrt(max(radii * radii - beside * beside, vec2(0.0))) / length(heading);
+    let enters = select(nearest - chords.y, nearest + chords.x, length(start) < radii.x);
+    let span = clamp(1.0 / max(vec2(nearest + chords.y, enters), vec2(1e-20)), vec2(mapped.z - 0.5 * width), vec2(mapped.z + 0.5 * width));
+    var sum = Patch(vec3(0.0), 0.0, vec3(0.0), 0.0);
+    for (var step = 0.5; step < 12.0 && span.y > span.x; step += 1.0) {
+        let z = mix(span.x, span.y, step / 12.0);
+        let found = ring_step(length(start + heading / z));
+        let weight = saturate(found.y * 30.0);
+        sum = Patch(sum.mapped + vec3(heading + instance.eye.xy * z, z) * weight, sum.depth + found.y * weight, sum.colour + ring_colour(found) * weight, sum.share + weight);
+    }
+    let count = max(sum.share, 1e-9);
+    return Patch(sum.mapped / count, sum.depth / count, sum.colour / count, sum.share / 12.0 * (span.y - span.x) / width);
+}
+
 @vertex
 fn quad(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
     return quad_corner(index);
@@ -59,8 +89,7 @@ fn quad(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
 @fragment
 fn rings(@builtin(position) pixel: vec4<f32>) -> Pixel {
     let mapped = pixel_ray(pixel);
-    let point = mapped.xy / mapped.z;
-    let radius = length(point + material.surface.zw);
+    let radius = length(mapped.xy / mapped.z + material.surface.zw);
     let half_pixel = 0.5 * length(vec2(dpdx(radius), dpdy(radius)));
     let inner = ring_step(select(radius - half_pixel, radius, LIGHT_ONLY));
     let outer = ring_step(radius + half_pixel);
@@ -69,9 +98,16 @@ fn rings(@builtin(position) pixel: vec4<f32>) -> Pixel {
         let clear = clear_within(outer, radius + half_pixel) - clear_within(inner, radius - half_pixel);
         depth = -log(clamp(clear / (2.0 * half_pixel), 1e-3, 1.0));
     }
-    if mapped.z <= 0.0 || depth <= 0.0 || radius - half_pixel > 1.0 {
+    var seen = Patch(mapped, depth, 0.5 * (ring_colour(inner) + ring_colour(outer)), f32(radius - half_pixel <= 1.0));
+    let width = length(vec2(instance.projection[0].z, instance.projection[1].z));
+    if !LIGHT_ONLY && abs(mapped.z) < 24.0 * width {
+        seen = edge_on(mapped, width);
+        depth = seen.depth;
+    }
+    if seen.mapped.z <= 0.0 || depth <= 0.0 || seen.share <= 0.0 {
         discard;
     }
+    let point = seen.mapped.xy / seen.mapped.z;
     let position = instance.world_from_local * vec3(point, 0.0);
     let view = normalize(instance.world_from_local * (instance.eye.xyz - vec3(point, 0.0)));
     var sum = ring_lit(0u, position, view, depth);
@@ -79,6 +115,6 @@ fn rings(@builtin(position) pixel: vec4<f32>) -> Pixel {
         sum += ring_lit(star, position, view, depth);
     }
     let cover = 1.0 - exp(-depth / max(abs(dot(instance.normal_from_local[2], view)), 1e-4));
-    let colour = 0.5 * (ring_colour(inner) + ring_colour(outer)) * (sum.rgb + lighting.fill.rgb * cover);
-    return Pixel(select(vec4(storable(colour), cover), light_only(sum), LIGHT_ONLY), NEAR * mapped.z / instance.eye.w);
+    let colour = seen.colour * (sum.rgb + lighting.fill.rgb * cover);
+    return Pixel(select(vec4(storable(colour), cover) * seen.share, light_only(sum), LIGHT_ONLY), NEAR * seen.mapped.z / instance.eye.w);
 }

@@ -1,16 +1,18 @@
 // Meshes and sheets, many instances to a draw.
 
 import package::common::beam::{light_only, open_beam, weighed};
+import package::common::finish::{Finish, plain_finish, read_finish, reflected};
 import package::common::hull::{Carried, HullPoint, Placing, turned};
 import package::common::lamps::{depth_size, depth_texel, lamp_light, spiral};
 import package::common::lighting::{lighting, star_axes};
 import package::common::view::{NEAR, Pixel, camera, storable};
 import package::shadow::{carry, hull_light};
-import package::variant::{LIGHT_ONLY, SELF_SHADED, STARS};
+import package::variant::{LIGHT_ONLY, SELF_SHADED, STARS, TEXTURED};
 
 struct Vertex {
-    @location(0) position: vec3<f32>,
-    @location(1) face: vec3<f32>,
+    // The w parts are its place in the textures.
+    @location(0) position: vec4<f32>,
+    @location(1) face: vec4<f32>,
     @location(2) normal: vec3<f32>,
     @location(3) colour: vec3<f32>,
 }
@@ -27,19 +29,21 @@ struct Hull {
     @location(4) @interpolate(flat, either) face: vec4<f32>,
     // From the draw's origin, and its radius.
     @location(5) @interpolate(flat, either) centre: vec4<f32>,
-    // w is its shine.
-    @location(6) @interpolate(perspective, centroid) fill: vec4<f32>,
+    @location(6) @interpolate(perspective, centroid) fill: vec3<f32>,
     @location(7) @interpolate(flat, either) same: vec4<f32>,
     // The first is `Carried::more_same`.
     @location(8) @interpolate(flat, either) entries: vec4<u32>,
+    // At the pixel's centre, since their slopes are taken: its place in the textures, and its position.
+    @location(9) place: vec2<f32>,
+    @location(10) even: vec3<f32>,
 }
 
 @vertex
 fn hull(vertex: Vertex, placing: Placing) -> Hull {
-    let position = turned(placing, vertex.position) * placing.centre.w;
+    let position = turned(placing, vertex.position.xyz) * placing.centre.w;
     let seen = camera.view_from_world * position + placing.centre.xyz;
     // Files wind their faces either way, so every face is turned to the eye.
-    var face = turned(placing, vertex.face);
+    var face = turned(placing, vertex.face.xyz);
     face *= select(-1.0, 1.0, dot(camera.view_from_world * face, seen) <= 0.0);
     var normal = turned(placing, vertex.normal);
     normal *= select(-1.0, 1.0, dot(normal, face) >= 0.0);
@@ -53,9 +57,11 @@ fn hull(vertex: Vertex, placing: Placing) -> Hull {
         carried.linear,
         vec4(face, placing.colour.w),
         vec4(placing.centre.xyz * camera.view_from_world - lighting.origin.xyz, placing.fill.w),
-        vec4(fill, 0.4 * placing.colour.g),
+        fill,
         carried.same,
         vec4(carried.more_same, placing.entries.yzw),
+        vec2(vertex.position.w, vertex.face.w),
+        position,
     );
 }
 
@@ -97,16 +103,15 @@ fn self_shadow(star: u32, position: vec3<f32>, face: vec3<f32>, bound: f32) -> f
 }
 
 // What one star adds.
-fn hull_lit(star: u32, hull: Hull, point: HullPoint, normal: vec3<f32>, view: vec3<f32>) -> vec4<f32> {
+fn hull_lit(star: u32, hull: Hull, point: HullPoint, finish: Finish, view: vec3<f32>) -> vec4<f32> {
     var beam = open_beam(star, point.position + point.centre);
     beam.light = hull_light(star, hull.entries[star], point, beam.toward, beam.star_sin)
         * self_shadow(star, point.position, hull.face.xyz, hull.centre.w);
-    let cosine = dot(normal, beam.toward);
-    // A sheet lets some light through. A hull has a dull shine.
+    let cosine = dot(finish.normal, beam.toward);
+    // A sheet lets some light through.
     let sheet = hull.face.w;
     let diffuse = max(cosine, -0.3 * cosine * sheet) * max(saturate(dot(hull.face.xyz, beam.toward) * 30.0), sheet);
-    let shine = hull.fill.w * pow(max(dot(normal, normalize(beam.toward + view)), 0.0), 40.0);
-    return select(vec4(beam.full * beam.light * (hull.albedo + shine) * diffuse, 0.0), weighed(beam), LIGHT_ONLY);
+    return select(vec4(beam.full * beam.light * reflected(finish, beam.toward, view) * diffuse, 0.0), weighed(beam), LIGHT_ONLY);
 }
 
 fn shade_hull(hull: Hull) -> vec4<f32> {
@@ -116,12 +121,15 @@ fn shade_hull(hull: Hull) -> vec4<f32> {
     let point = HullPoint(hull.position.xyz * unit, hull.centre.xyz, carried);
     let position = point.position + point.centre;
     let view = -normalize(position + lighting.origin.xyz);
-    let normal = normalize(hull.normal.xyz);
-    var sum = hull_lit(0u, hull, point, normal, view);
-    for (var star = 1u; star < STARS; star++) {
-        sum += hull_lit(star, hull, point, normal, view);
+    var finish = plain_finish(hull.albedo, normalize(hull.normal.xyz));
+    if TEXTURED {
+        finish = read_finish(finish, hull.place, hull.even);
     }
-    let colour = sum.rgb + hull.albedo * (hull.fill.rgb + lamp_light(position, normal));
+    var sum = hull_lit(0u, hull, point, finish, view);
+    for (var star = 1u; star < STARS; star++) {
+        sum += hull_lit(star, hull, point, finish, view);
+    }
+    let colour = sum.rgb + finish.albedo * (hull.fill + lamp_light(position, finish.normal)) + finish.glow;
     return select(vec4(storable(colour), 1.0), light_only(sum), LIGHT_ONLY);
 }
 

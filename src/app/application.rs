@@ -11,15 +11,18 @@ use super::{
     file::save_png,
     graphics::{Graphics, pixels},
     inspector::Inspector,
+    legend::draw_legend,
     map::Map,
-    overlay::{draw_caption, draw_overlay},
+    overlay::draw_overlay,
     panels::{
         bars::{TimeBar, help, menu_bar, notices},
         bodies::Bodies,
         finder::FinderPanel,
+        lesson::lesson_strip,
         profiler::Profiler,
         spot::SpotPanel,
     },
+    recorder::{FPS, Recorder},
     state::{Request, Side, State, Tab},
 };
 use crate::{
@@ -48,6 +51,7 @@ pub struct App {
     pub state: State,
     pub graphics: Graphics,
     pub tools: Tools,
+    recorder: Recorder,
     /// The pixels that the panels took in the last frame: left, top, right and bottom.
     margins: Option<[u32; 4]>,
     /// How long the last frame lasted.
@@ -76,11 +80,20 @@ impl Parked {
 impl App {
     pub fn new(gpu: Gpu, format: wgpu::TextureFormat, state: State, mode: Mode) -> Result<Self> {
         let graphics = Graphics::new(gpu, format, mode, state.scene.settings)?;
-        Ok(Self { state, graphics, tools: Tools::default(), margins: None, seconds: 0.0, settling: SETTLING })
+        Ok(Self {
+            state,
+            graphics,
+            tools: Tools::default(),
+            recorder: Recorder::default(),
+            margins: None,
+            seconds: 0.0,
+            settling: SETTLING,
+        })
     }
 
     /// Lets go of the device. The scene, the camera and the clock stay.
     pub fn park(mut self) -> Parked {
+        self.stop_recording();
         (self.tools.inspector, self.tools.profiler) = Default::default();
         self.state.requests.retain(|request| !matches!(request, Request::Save(..)));
         Parked { state: self.state, tools: self.tools, mode: self.graphics.mode }
@@ -111,8 +124,29 @@ impl App {
         (output.platform_output, delay.unwrap_or(Duration::MAX))
     }
 
+    /// Saves the film, if one is being recorded.
+    pub fn stop_recording(&mut self) {
+        self.state.recording = false;
+        if let Some(saved) = self.recorder.finish() {
+            self.state.saved(saved);
+        }
+    }
+
+    fn record(&mut self) {
+        let Self { state, graphics, recorder, .. } = self;
+        if state.recording && graphics.last.is_some() {
+            let added = graphics.snapshot(state).and_then(|frame| recorder.add(frame));
+            state.recording = state.report(added).is_some() && !recorder.is_full();
+            self.settling = SETTLING;
+        }
+        if !self.state.recording {
+            self.stop_recording();
+        }
+    }
+
     /// Does what the last frame's UI asked for, and moves the clock and the camera.
     pub fn update(&mut self) {
+        self.record();
         let Self { state, graphics, tools, .. } = self;
         for request in std::mem::take(&mut state.requests) {
             let picture = match request {
@@ -124,9 +158,9 @@ impl App {
                     state.remove(body);
                     continue;
                 }
-                Request::Screenshot => graphics
-                    .again(false, state.exposure)
-                    .map(|later| ("antumbra", later.map(|picture| picture.into_rgb8().into()))),
+                Request::Screenshot => {
+                    graphics.snapshot(state).map(|later| ("antumbra", later.map(|picture| picture.into_rgb8().into())))
+                }
                 Request::Save(stem, later) => Ok((stem, later)),
             };
             let Some((stem, mut later)) = state.report(picture) else { continue };
@@ -183,6 +217,9 @@ impl App {
     pub fn ui(&mut self, ui: &mut Ui) {
         self.seconds = if self.state.interactive { f64::from(ui.input(|input| input.stable_dt)) } else { 0.0 };
         self.settling -= self.seconds;
+        if self.state.recording {
+            self.seconds = 1.0 / f64::from(FPS);
+        }
         keys(ui, &mut self.state, self.seconds);
         self.panels(ui);
         egui::CentralPanel::default().frame(egui::Frame::NONE).show(ui, |ui| self.centre(ui));
@@ -225,7 +262,7 @@ impl App {
         let canvas = Canvas::new(ui.painter_at(egui::Rect::from_min_size(corner.to_pos2(), size)), &state.scene, eye);
         draw_overlay(&canvas, state);
         tools.inspector.overlay(&canvas, state, graphics, self.seconds);
-        draw_caption(&canvas, state);
+        draw_legend(&canvas, state);
     }
 
     fn panels(&mut self, ui: &mut Ui) {
@@ -235,6 +272,7 @@ impl App {
             Panel::top("menu").show(ui, |ui| menu_bar(ui, state));
             Panel::bottom("time").show(ui, |ui| tools.time_bar.ui(ui, state));
             notices(ui, state);
+            lesson_strip(ui, state);
             if state.inspector.is_none() {
                 tools.spot.ui(ui, state);
             }

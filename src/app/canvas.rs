@@ -56,13 +56,37 @@ impl Canvas {
         self.globes.iter().any(|&(radii, turn, eye)| enter(radii, eye, turn * point).is_some_and(|along| along < 0.999))
     }
 
-    /// The part of a segment that is in the picture.
-    fn clip(&self, mut from: DVec3, mut to: DVec3) -> Option<[DVec3; 2]> {
+    /// The normals of the picture's four sides, inward.
+    fn sides(&self) -> [DVec3; 4] {
         let (axes, extent) = (self.eye.axes, self.eye.half_size() / self.eye.focal());
-        for (side, reach) in
-            [(axes.x_axis, extent.x), (-axes.x_axis, extent.x), (axes.y_axis, extent.y), (-axes.y_axis, extent.y)]
-        {
-            let [start, end] = [from, to].map(|point| point.dot(axes.z_axis * reach - side));
+        [(axes.x_axis, extent.x), (-axes.x_axis, extent.x), (axes.y_axis, extent.y), (-axes.y_axis, extent.y)]
+            .map(|(side, reach)| axes.z_axis * reach - side)
+    }
+
+    /// Tints a flat, convex polygon, whatever stands before it.
+    pub fn polygon(&self, corners: &[DVec3], colour: Color32) {
+        let cut = |corners: Vec<DVec3>, side: DVec3| -> Vec<DVec3> {
+            let edge = |(&from, &to): (&DVec3, &DVec3)| -> [Option<DVec3>; 2] {
+                let [start, end] = [from, to].map(|point| point.dot(side));
+                [
+                    (start > 0.0).then_some(from),
+                    ((start > 0.0) != (end > 0.0)).then(|| from.lerp(to, start / (start - end))),
+                ]
+            };
+            corners.iter().zip(corners.iter().cycle().skip(1)).flat_map(edge).flatten().collect()
+        };
+        let mut mesh = egui::Mesh::default();
+        for at in self.sides().into_iter().fold(corners.to_vec(), cut).into_iter().filter_map(|point| self.at(point)) {
+            mesh.colored_vertex(at, colour);
+        }
+        (2..mesh.vertices.len() as u32).for_each(|last| mesh.add_triangle(0, last - 1, last));
+        self.painter.add(mesh);
+    }
+
+    /// The part of a segment that is in the picture.
+    pub fn clip(&self, mut from: DVec3, mut to: DVec3) -> Option<[DVec3; 2]> {
+        for side in self.sides() {
+            let [start, end] = [from, to].map(|point| point.dot(side));
             match (start > 0.0, end > 0.0) {
                 (false, false) => return None,
                 (false, true) => from = to.lerp(from, end / (end - start)),

@@ -5,9 +5,13 @@ use glam::{DVec2, DVec3};
 use hecs::Entity;
 
 use super::state::{Request, Side, State, Tab, toggle};
-use crate::{frame::eye::Eye, scene::pick::Hit, sky::shadow::coordinates};
+use crate::{
+    frame::{extras::Extra, eye::Eye},
+    scene::pick::Hit,
+    sky::shadow::coordinates,
+};
 
-pub const HELP: [(&str, &str); 20] = [
+pub const HELP: [(&str, &str); 22] = [
     ("Left drag", "Look around"),
     ("Right drag", "Orbit the selection"),
     ("Wheel", "Close in; with Ctrl, zoom the lens"),
@@ -24,9 +28,11 @@ pub const HELP: [(&str, &str); 20] = [
     ("V T", "Slice inspector, and its pin table"),
     ("M", "System map"),
     ("B F P", "Bodies, eclipse finder, profiler"),
-    ("N O", "Names and orbits"),
+    ("N O I", "Names, orbits and clouds"),
+    ("C U", "Shadows' cones, and their outlines"),
     ("F1", "This help"),
     ("F12", "Save the picture"),
+    ("R", "Record a film, or stop"),
     ("Ctrl+Q", "Quit"),
 ];
 
@@ -53,8 +59,12 @@ pub fn keys(ui: &Ui, state: &mut State, seconds: f64) {
             Key::B => toggle(&mut state.side, Side::Bodies),
             Key::F => toggle(&mut state.side, Side::Finder),
             Key::M => state.map ^= true,
-            Key::N => state.labels ^= true,
-            Key::O => state.orbits ^= true,
+            Key::N => state.switch(Extra::Labels),
+            Key::O => state.switch(Extra::Orbits),
+            Key::C => state.switch(Extra::Cones),
+            Key::U => state.switch(Extra::Outlines),
+            Key::I => state.switch(Extra::Clouds),
+            Key::R => state.recording ^= true,
             Key::G => state.go(),
             // Space presses a button that has the focus.
             Key::Space if !ui.ctx().egui_wants_keyboard_input() => state.clock.paused ^= true,
@@ -122,5 +132,5 @@ fn nearest_point(State { scene, .. }: &State, eye: &Eye, pixel: DVec2, reach: f6
     let near =
         |&body: &Entity| -> bool { eye.project(scene.offset(eye, body)).is_some_and(|at| at.distance(pixel) < reach) };
     let size = |body: Entity| -> f64 { scene.bound(body) / scene.offset(eye, body).length() };
-    scene.bodies().filter(near).max_by(|&a, &b| size(a).total_cmp(&size(b)))
+    scene.bodies().filter(|&body| scene.is_shown(body)).filter(near).max_by(|&a, &b| size(a).total_cmp(&size(b)))
 }

@@ -5,6 +5,10 @@ use egui::TextureId;
 use image::DynamicImage;
 use web_time::Instant;
 
+use super::{
+    stamp::{Stamp, upload},
+    state::State,
+};
 use crate::{
     bench::mode::Mode,
     failure::{Failure, Result},
@@ -27,6 +31,7 @@ pub struct Graphics {
     pub lighting: Lighting,
     pub context: egui::Context,
     painter: egui_wgpu::Renderer,
+    stamp: Option<Stamp>,
     /// This frame's work so far.
     pub encoder: wgpu::CommandEncoder,
     /// The last shot that was rendered, and the world as it was then.
@@ -63,6 +68,7 @@ impl Graphics {
             lighting: mode.lighting(&gpu, settings)?,
             context,
             painter: egui_wgpu::Renderer::new(&gpu.device, format, egui_wgpu::RendererOptions::default()),
+            stamp: None,
             encoder: gpu.encoder("frame"),
             renderer: Renderer::new(gpu),
             last: None,
@@ -123,17 +129,9 @@ impl Graphics {
             Some((exposure, corner)) => self.renderer.post(&mut self.encoder, exposure, target, corner),
             None => drop(begin_pass(&mut self.encoder, ("no picture", None), &[Some(cleared(target))], None)),
         }
-        // egui's painter panics on a lost device.
-        if self.renderer.gpu.is_lost() {
-            return output.textures_delta.clear();
-        }
-        let Gpu { device, queue, .. } = &self.renderer.gpu;
-        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
-        let jobs = self.context.tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point);
-        for (id, changes) in output.textures_delta.set.drain() {
-            changes.iter().for_each(|change| self.painter.update_texture(device, queue, id, change));
-        }
-        self.painter.update_buffers(device, queue, &mut self.encoder, &jobs, &screen);
+        let uploaded =
+            upload(&self.renderer.gpu, &self.context, &mut self.painter, output, &mut self.encoder, size_in_pixels);
+        let Some((jobs, screen)) = uploaded else { return output.textures_delta.clear() };
         let marks = self.renderer.timer.pass(&mut self.encoder, Stage::Ui, "UI");
         self.painter.render(
             &mut begin_pass(&mut self.encoder, marks, &[Some(loaded(target))], None).forget_lifetime(),
@@ -146,10 +144,23 @@ impl Graphics {
 
     /// The last picture once more, from the slices as they are. Call it before `render`.
     pub fn again(&mut self, light_only: bool, stops: Option<f64>) -> Result<Later<DynamicImage>> {
+        self.redraw(light_only, stops, None)
+    }
+
+    /// The same in colour, to be saved.
+    pub fn snapshot(&mut self, state: &State) -> Result<Later<DynamicImage>> {
+        self.redraw(false, state.exposure, Some(state).filter(|state| state.stamped))
+    }
+
+    fn redraw(&mut self, light_only: bool, stops: Option<f64>, marks: Option<&State>) -> Result<Later<DynamicImage>> {
         self.last.ok_or(Failure::Other("nothing has been drawn yet".into()))?;
         let frozen = std::mem::replace(&mut self.lighting.frozen, true);
         self.frame.light_only = light_only;
-        let picture = self.renderer.picture_later(&self.frame, &mut self.lighting, Exposure::at_once(stops));
+        let stamp = marks.map(|state| (state, self.stamp.get_or_insert_with(|| Stamp::new(&self.renderer.gpu))));
+        let mark = |encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView| {
+            stamp.into_iter().for_each(|(state, stamp)| stamp.draw(state, self.frame.eye, encoder, target));
+        };
+        let picture = self.renderer.picture_later(&self.frame, &mut self.lighting, Exposure::at_once(stops), mark);
         self.lighting.frozen = frozen;
         picture
     }

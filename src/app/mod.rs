@@ -4,6 +4,7 @@ mod application;
 mod canvas;
 mod clock;
 mod colours;
+mod cones;
 mod controls;
 mod file;
 mod flight;
@@ -11,13 +12,16 @@ mod graphics;
 mod home;
 mod inspector;
 pub mod launch;
+mod legend;
 #[cfg(any(test, target_family = "wasm"))]
 mod link;
 mod map;
 mod overlay;
 mod panels;
 mod platform;
+mod recorder;
 mod screen;
+pub mod stamp;
 pub mod state;
 pub mod still;
 #[cfg(test)]

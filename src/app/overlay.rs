@@ -1,4 +1,4 @@
-//! Names, orbits, an eclipse's path and the caption.
+//! Names, orbits, shadows' cones and outlines, and an eclipse's path.
 
 use egui::{Align2, Color32, Rect, Stroke, vec2};
 use glam::DVec3;
@@ -7,14 +7,16 @@ use hecs::Entity;
 use super::{
     canvas::{Canvas, outlined},
     colours,
+    cones::{draw_cones, draw_outlines},
     state::State,
 };
 use crate::{
     failure::printable,
+    frame::extras::Extra,
     scene::{eclipses::Found, world::Scene},
 };
 
-pub const ORBIT: Color32 = Color32::from_rgba_premultiplied(40, 62, 95, 110);
+pub const ORBIT: Color32 = Color32::from_rgba_premultiplied(58, 88, 132, 150);
 
 /// The bodies that get a name and an orbit: the selection, and the first of a crowd.
 pub fn notable(state: &State) -> impl Iterator<Item = Entity> {
@@ -23,7 +25,18 @@ pub fn notable(state: &State) -> impl Iterator<Item = Entity> {
 
 pub fn draw_overlay(canvas: &Canvas, state: &State) {
     let (scene, eye) = (&state.scene, &canvas.eye);
-    for body in notable(state).filter(|_| state.orbits) {
+    if scene.extras.has(Extra::Cones) {
+        draw_cones(canvas, scene, state.selected);
+    }
+    if scene.extras.has(Extra::Outlines) {
+        draw_outlines(canvas, scene, state.selected);
+    }
+    // From near a planet, the other planets' orbits are only lines across the sky.
+    let home = scene.lineage(state.selected).filter(|&body| !scene.is_star(body)).last();
+    let home = home.filter(|&home| scene.size(home) * eye.focal() > 3.0 * scene.offset(eye, home).length());
+    let at_home = |body: Entity| -> bool { home.is_none_or(|home| scene.lineage(body).any(|above| above == home)) };
+    for body in notable(state).filter(|&body| scene.extras.has(Extra::Orbits) && scene.is_shown(body) && at_home(body))
+    {
         let points: Vec<DVec3> = scene.orbit(body).into_iter().map(|point| scene.offset(eye, body) + point).collect();
         canvas.line(&points, Stroke::new(if body == state.selected { 1.8 } else { 1.0 }, ORBIT));
     }
@@ -52,7 +65,8 @@ pub fn draw_overlay(canvas: &Canvas, state: &State) {
     let in_fleet = |body: &Entity| -> bool {
         is_ship(body) && leaders.iter().filter(|&&leader| leader == scene.parent(*body)).count() > 12
     };
-    for body in notable(state).filter(|body| state.labels && (*body == state.selected || !in_fleet(body))) {
+    let named = notable(state).filter(|&body| scene.extras.has(Extra::Labels) && scene.is_shown(body));
+    for body in named.filter(|body| *body == state.selected || !in_fleet(body)) {
         taken.extend(label(canvas, scene, body, body == state.selected, &taken));
     }
 }
@@ -72,11 +86,4 @@ fn label(canvas: &Canvas, scene: &Scene, body: Entity, selected: bool, taken: &[
         clear && !canvas.hides(centre - centre.normalize() * radius) && !taken.iter().any(|rect| rect.intersects(room));
     let colour = if selected { colours::STAR } else { Color32::from_rgb(160, 180, 205) };
     shown.then(|| outlined(&canvas.painter, corner, Align2::LEFT_BOTTOM, &printable(&scene.name(body)), 12.0, colour))
-}
-
-pub fn draw_caption(canvas: &Canvas, state: &State) {
-    if let Some(caption) = state.caption.as_ref().filter(|_| state.interactive) {
-        let at = canvas.rect().center_bottom() - vec2(0.0, 8.0);
-        outlined(&canvas.painter, at, Align2::CENTER_BOTTOM, caption, 16.0, colours::TEXT);
-    }
 }

@@ -7,9 +7,12 @@ use hecs::Entity;
 use super::{clock::Clock, file::SceneFile, flight::Flight};
 use crate::{
     failure::Result,
+    frame::extras::{Extra, Extras},
+    io::scene_file::tables::Exhibit,
     render::later::Later,
     scene::{
         camera::Rig,
+        components::Invented,
         eclipses::{Found, Query},
         view::{Aim, EYE_HEIGHT, Stance, View},
         world::Scene,
@@ -67,8 +70,11 @@ pub struct State {
     pub side: Option<Side>,
     pub inspector: Option<Tab>,
     pub map: bool,
-    pub labels: bool,
-    pub orbits: bool,
+    /// The extras that the user has chosen. The scene's also have what the view asks for.
+    pub chosen: Extras,
+    /// Whether saved pictures and films carry the overlays.
+    pub stamped: bool,
+    pub recording: bool,
     pub help: bool,
     pub hint: bool,
     pub quit: bool,
@@ -86,8 +92,10 @@ pub fn toggle<T: PartialEq>(open: &mut Option<T>, panel: T) {
 
 impl State {
     /// Starts at the scene's present time.
-    pub fn new(scene: Scene, path: Option<PathBuf>, view: &View) -> Self {
-        Self {
+    pub fn new(mut scene: Scene, path: Option<PathBuf>, view: &View) -> Self {
+        let chosen = Extras::USUAL.changed(&[Extra::Labels, Extra::Caption], &[]);
+        scene.extras = chosen.changed(&view.with, &view.without);
+        let mut state = Self {
             file: SceneFile::new(path),
             replaced: false,
             requests: Vec::new(),
@@ -104,8 +112,9 @@ impl State {
             side: None,
             inspector: None,
             map: false,
-            labels: true,
-            orbits: false,
+            chosen,
+            stamped: false,
+            recording: false,
             help: false,
             hint: true,
             quit: false,
@@ -114,6 +123,30 @@ impl State {
             notice: None,
             error: None,
             scene,
+        };
+        state.exhibit(view.panel, true);
+        state.tell_warnings();
+        state
+    }
+
+    fn tell_warnings(&mut self) {
+        let warnings: Vec<&str> = self.scene.warnings.iter().take(4).map(String::as_str).collect();
+        self.notice = (!warnings.is_empty()).then(|| warnings.join("\n"));
+    }
+
+    pub fn switch(&mut self, extra: Extra) {
+        let on = !self.scene.extras.has(extra);
+        self.scene.extras.set(extra, on);
+        self.chosen.set(extra, on);
+    }
+
+    /// Opens or closes the panel that a view shows.
+    fn exhibit(&mut self, panel: Option<Exhibit>, open: bool) {
+        match panel {
+            Some(Exhibit::Pair) => self.inspector = open.then_some(Tab::Pair),
+            Some(Exhibit::Slices) => self.inspector = open.then_some(Tab::Atlas),
+            Some(Exhibit::Profiler) => self.side = open.then_some(Side::Profiler),
+            None => {}
         }
     }
 
@@ -140,6 +173,9 @@ impl State {
     pub fn show(&mut self, view: &View) {
         self.jump(view.time.map_or(self.clock.time, |time| time.resolve(self.scene.epoch)));
         self.flight = Flight::new(view.rig(&self.scene));
+        self.scene.extras = self.chosen.changed(&view.with, &view.without);
+        self.exhibit(self.shown.0.panel, false);
+        self.exhibit(view.panel, true);
         (self.caption, self.exposure, self.shown) =
             (view.caption.clone(), view.exposure, (view.clone(), self.flight.rig));
         self.select(view.target);
@@ -204,6 +240,9 @@ impl State {
         let title = title.unwrap_or(format!("{caster} shades {receiver} ({})", found.eclipse.kind.name()));
         (self.caption, self.map, self.clock.rate) =
             (Some(format!("{}: {title}", self.zone.civil(time).date())), false, 1.0);
+        if self.scene.get::<Invented>(found.caster).is_some() {
+            self.scene.extras.set(Extra::Craft, true);
+        }
     }
 
     /// Opens a scene file at its first view.
@@ -213,6 +252,7 @@ impl State {
             let view = scene.opening_view();
             (self.clock.time, self.view) = (scene.epoch, Some(0));
             (self.scene, self.file, self.replaced, self.error) = (scene, file, true, None);
+            self.tell_warnings();
             self.show(&view);
         }
     }
@@ -224,6 +264,7 @@ impl State {
         }
         let Some(mut scene) = self.report(self.file.load()) else { return true };
         scene.advance(self.clock.time);
+        scene.extras = self.scene.extras;
         let (rig, same) =
             (self.flight.rig, |body: Entity| -> Option<Entity> { scene.find(&self.scene.name(body)).ok() });
         let aim = if let Aim::Body(body) = rig.aim { same(body).map(Aim::Body) } else { Some(rig.aim) };
@@ -234,6 +275,9 @@ impl State {
         });
         self.select(same(self.selected).unwrap_or(rig.target));
         (self.scene, self.flight, self.replaced, self.path, self.error) = (scene, Flight::new(rig), true, None, None);
+        if !self.scene.warnings.is_empty() {
+            self.tell_warnings();
+        }
         true
     }
 

@@ -12,7 +12,7 @@ use crate::{
         pins::PinSource,
         post::Exposure,
     },
-    scene::{shot::Shot, view::View, world::Scene},
+    scene::shot::Shot,
 };
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -34,8 +34,8 @@ pub struct Still {
 }
 
 impl Still {
-    pub fn new(gpu: Gpu, scene: Scene, view: &View, mode: Mode, show: Show) -> Result<Self> {
-        let mut app = App::new(gpu, FORMAT, State { interactive: false, ..State::new(scene, None, view) }, mode)?;
+    pub fn new(gpu: Gpu, state: State, mode: Mode, show: Show) -> Result<Self> {
+        let mut app = App::new(gpu, FORMAT, State { interactive: false, side: None, inspector: None, ..state }, mode)?;
         match show {
             Show::Slices => app.state.inspector = Some(Tab::Atlas),
             Show::Pins | Show::Peak => app.state.inspector = Some(Tab::Pins),

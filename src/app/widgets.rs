@@ -83,3 +83,8 @@ pub fn switches(ui: &mut Ui, scene: &mut Scene, body: Entity) {
         scene.set_casts(body, casts);
     }
 }
+
+/// The sentence that a panel opens with.
+pub fn intro(ui: &mut Ui, sentence: &str) {
+    ui.add(egui::Label::new(egui::RichText::new(sentence).weak()).wrap());
+}

@@ -185,6 +185,7 @@ impl ApplicationHandler for Handler {
 
     /// The surface must go before the connection to the display does.
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.drawing.iter_mut().for_each(|drawing| drawing.app.stop_recording());
         (self.drawing, self.window) = (None, None);
         self.outcome.as_ref().err().inspect(|failure| platform::show_failure(failure));
     }

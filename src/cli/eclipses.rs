@@ -71,7 +71,7 @@ fn offset(text: &str) -> std::result::Result<i32, String> {
 }
 
 pub fn run(options: &EclipsesOptions) -> Result<()> {
-    let scene = Scene::load(options.scene.as_deref())?;
+    let scene = super::options::load(options.scene.as_deref())?;
     let find = |name: Option<&str>| -> Result<Option<Entity>> { name.map(|name| scene.find(name)).transpose() };
     let days = options.zone.clone().unwrap_or(Zone::UTC);
     let from =

@@ -35,8 +35,15 @@ pub struct SceneOptions {
 
 impl SceneOptions {
     pub fn load(&self) -> Result<Scene> {
-        Scene::load(self.scene.as_deref())
+        load(self.scene.as_deref())
     }
+}
+
+/// A scene file or the solar system, with its warnings told.
+pub fn load(path: Option<&std::path::Path>) -> Result<Scene> {
+    let scene = Scene::load(path)?;
+    scene.warnings.iter().for_each(|warning| output::note(&format!("warning: {warning}")));
+    Ok(scene)
 }
 
 /// Warns of times that are outside the promise, or that people then wrote otherwise.

@@ -12,17 +12,24 @@ use super::{
     output,
 };
 use crate::{
-    app::still::{Show, Still},
+    app::{
+        stamp::Stamp,
+        state::State,
+        still::{Show, Still},
+    },
     bench::mode::Mode,
     failure::{Failure, Result},
-    frame::render_frame::RenderFrame,
+    frame::{
+        extras::{Extra, Extras},
+        render_frame::RenderFrame,
+    },
     io::{
-        film::Film,
+        film::{FASTEST_GIF, Film},
         new_file::NewFile,
         scene_file::values::{Stops, parse},
     },
     render::{gpu::Gpu, post::Exposure, renderer::Renderer},
-    scene::shot::Shot,
+    scene::{shot::Shot, view::View, world::Scene},
 };
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -51,12 +58,27 @@ pub struct RenderOptions {
     /// Draw one of the window's tools over the picture
     #[arg(long, conflicts_with = "aov")]
     show: Option<Show>,
+    /// Also draw these: labels, orbits, cones, outlines, caption, date, scale, craft
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = extra)]
+    with: Vec<Extra>,
+    /// Leave these out: clouds, or what the view adds
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = extra)]
+    without: Vec<Extra>,
+    /// A caption in place of the view's
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    caption: Option<String>,
     /// Frames per second of an animation
     #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..=1000))]
     fps: u16,
     /// A .png, .jpg or .exr, with %04d in it for a sequence; an animated .gif or .apng; or - for Y4M on standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+}
+
+fn extra(name: &str) -> std::result::Result<Extra, String> {
+    let name = serde::de::value::StringDeserializer::<serde::de::value::Error>::new(name.trim().to_lowercase());
+    serde::Deserialize::deserialize(name)
+        .map_err(|cause| cause.to_string().replace("variant", "name").replace('`', "\""))
 }
 
 type Render = dyn FnMut(&Shot, Exposure) -> Result<DynamicImage>;
@@ -93,6 +115,28 @@ impl RenderOptions {
         }
     }
 
+    /// The scene with the extras that the view and the flags ask for.
+    fn state(&self, scene: Scene, view: &View, sink: Sink) -> Result<State> {
+        let mut state = State::new(scene, None, view);
+        let mut asked = Extras::default().changed(&self.with, &[]);
+        asked.set(Extra::Caption, asked.has(Extra::Caption) || self.caption.is_some());
+        if asked.marks() && (self.aov.is_some() || matches!(sink, Sink::Stills(ImageFormat::OpenExr))) {
+            return Err(Failure::Input(
+                "lines and words cannot be drawn into --aov or an .exr, which hold light".into(),
+            ));
+        }
+        state.caption = self.caption.clone().or(state.caption);
+        if asked.has(Extra::Caption) && state.caption.is_none() {
+            return Err(Failure::Input("this picture has no caption of its own; give one with --caption".into()));
+        }
+        let extras = &mut state.scene.extras;
+        *extras = Extras::USUAL;
+        extras.set(Extra::Labels, self.show.is_some());
+        extras.set(Extra::Caption, self.caption.is_some());
+        *extras = extras.changed(&view.with, &view.without).changed(&self.with, &self.without);
+        Ok(state)
+    }
+
     fn path(&self, frame: u32) -> PathBuf {
         match self.sequence.frames {
             Some(_) => self.output.to_string_lossy().replace("%04d", &format!("{frame:04}")).into(),
@@ -108,6 +152,12 @@ pub fn run(options: &RenderOptions) -> Result<()> {
     let (sink, mut scene) = (options.sink()?, options.scene.load()?);
     let view = options.camera.view(&mut scene, options.scene.time)?;
     let sequence = options.sequence.sequence(&scene, &view, options.aov.is_some(), 1)?;
+    let mut state = options.state(scene, &view, sink)?;
+    if matches!(sink, Sink::Gif) && options.fps > FASTEST_GIF {
+        output::note(&format!(
+            "note: a GIF shows at most {FASTEST_GIF} frames a second, so some are left out to keep the pace"
+        ));
+    }
     // Ctrl+C ends the run between frames, so that no part of a file is left.
     ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))
         .map_err(|cause| Failure::other("Ctrl+C", cause))?;
@@ -116,17 +166,23 @@ pub fn run(options: &RenderOptions) -> Result<()> {
     let stops = options.exposure.map(|stops| stops.0).or(view.exposure);
     let mut render: Box<Render> = match options.show {
         Some(show) => {
-            let mut still = Still::new(gpu, scene, &view, options.shadows, show)?;
+            let mut still = Still::new(gpu, state, options.shadows, show)?;
             Box::new(move |shot, exposure| still.picture(shot, exposure))
         }
         None => {
-            let (mut lighting, mut renderer) = (options.shadows.lighting(&gpu, scene.settings)?, Renderer::new(gpu));
+            let mut stamp = state.scene.extras.marks().then(|| Stamp::new(&gpu));
+            let (mut lighting, mut renderer) =
+                (options.shadows.lighting(&gpu, state.scene.settings)?, Renderer::new(gpu));
             let mut frame = RenderFrame::default();
             Box::new(move |shot, exposure| {
-                scene.shoot(shot, &mut frame);
+                state.flight.rig = shot.rig;
+                state.scene.shoot(shot, &mut frame);
+                let mark = |encoder: &mut _, target: &_| {
+                    stamp.iter_mut().for_each(|stamp| stamp.draw(&state, frame.eye, encoder, target))
+                };
                 match sink {
                     Sink::Stills(ImageFormat::OpenExr) => renderer.linear_picture(&frame, &mut lighting, stops),
-                    _ => renderer.picture(&frame, &mut lighting, exposure),
+                    _ => renderer.picture_later(&frame, &mut lighting, exposure, mark)?.now(),
                 }
             })
         }

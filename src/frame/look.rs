@@ -4,12 +4,16 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use super::{air::Air, model::Model};
+use super::{
+    air::Air,
+    model::Model,
+    mosaic::{MapImage, Mosaic},
+};
 use crate::sky::AU_KM;
 
 pub const LUMA: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 
-/// A procedural surface.
+/// A made-up surface, or a real world's.
 // In the order of `shaders/bake.wesl`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -21,6 +25,35 @@ pub enum Surface {
     Ice,
     Dunes,
     Earth,
+    Continents,
+    Moon,
+    Mercury,
+    Mars,
+    Jupiter,
+    Io,
+    Enceladus,
+    Titan,
+    Pluto,
+}
+
+impl Surface {
+    pub fn mosaic(self) -> Option<&'static Mosaic> {
+        Mosaic::named(&format!("{self:?}"))
+    }
+
+    /// Whether it has seas that glint, and so its own colours.
+    pub fn has_seas(self) -> bool {
+        matches!(self, Self::Earth | Self::Continents)
+    }
+
+    /// How far it scatters as dust does, which is as bright at the limb as in the middle when it is full.
+    pub fn regolith(self) -> f32 {
+        match self {
+            Self::Plain | Self::Bands | Self::Jupiter | Self::Earth | Self::Continents => 0.0,
+            Self::Dunes | Self::Ice | Self::Mars | Self::Titan | Self::Enceladus | Self::Io => 0.6,
+            Self::Craters | Self::Moon | Self::Mercury | Self::Pluto => 1.0,
+        }
+    }
 }
 
 /// A globe's textures, before they are baked. Equal ones are baked once.
@@ -30,7 +63,12 @@ pub struct Maps {
     pub seed: u32,
     /// The second colour of a procedural surface, as a multiple of the first.
     pub accent: Vec3,
-    pub colour: Option<Arc<image::DynamicImage>>,
+    /// The part of the body's colour that `colour` holds already.
+    pub mean: Vec3,
+    /// It takes the place of a made-up surface.
+    pub colour: Option<MapImage>,
+    /// The lights of the night side.
+    pub night: Option<MapImage>,
     pub height: Option<Arc<image::DynamicImage>>,
     /// From the lowest ground to the highest, in km.
     pub relief: f64,

@@ -1,24 +1,62 @@
-//! Triangles to draw.
+//! Triangles to draw, and what they are made of.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use glam::Vec3;
+use image::DynamicImage;
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Vertex {
     pub position: Vec3,
+    /// With `v`, its place in the textures, from their top left. The two are apart so as to need no attribute.
+    pub u: f32,
     /// Of the triangle itself.
     pub face: Vec3,
+    pub v: f32,
     /// For shading.
     pub normal: Vec3,
     pub colour: Vec3,
 }
 
+/// A material that is more than a colour, as glTF defines it. Each number multiplies its texture.
+#[derive(Clone, Default)]
+pub struct Finish {
+    pub base: Option<Arc<DynamicImage>>,
+    pub normals: Option<Arc<DynamicImage>>,
+    /// Roughness in green, and metal in blue.
+    pub metal_rough: Option<Arc<DynamicImage>>,
+    pub emission: Option<Arc<DynamicImage>>,
+    pub metal: f32,
+    pub rough: f32,
+    pub bump: f32,
+    /// At 1 it is as bright as a white surface in full light.
+    pub glow: Vec3,
+}
+
+impl Finish {
+    pub fn images(&self) -> [Option<&Arc<DynamicImage>>; 4] {
+        [&self.base, &self.normals, &self.metal_rough, &self.emission].map(Option::as_ref)
+    }
+}
+
+/// A run of vertices with one finish.
+#[derive(Clone)]
+pub struct Coat {
+    pub vertices: Range<u32>,
+    pub finish: Option<Arc<Finish>>,
+}
+
 /// Three vertices per triangle, which bodies from the same file share.
 #[derive(Clone)]
-pub struct Model {
+pub struct Hull {
     pub vertices: Arc<Vec<Vertex>>,
+    pub coats: Arc<[Coat]>,
+}
+
+#[derive(Clone)]
+pub struct Model {
+    pub hull: Hull,
     /// Km per unit.
     pub scale: f64,
     /// Whether its back faces are hidden from outside.

@@ -12,6 +12,7 @@ pub struct RenderFrame {
     pub eye: Eye,
     /// `--aov light`: the share of light that arrives, in place of colour.
     pub light_only: bool,
+    pub clouds: bool,
     pub light_speed: Option<f64>,
     /// What the shadow library is told.
     pub bodies: Vec<Body>,

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use image::{DynamicImage, codecs::gif};
+use image::DynamicImage;
 
 use super::new_file::NewFile;
 use crate::failure::{Failure, Result};
@@ -13,17 +13,49 @@ pub struct Film {
     pub fps: u16,
 }
 
+/// Players slow down a GIF whose frames last under two hundredths of a second.
+pub const FASTEST_GIF: u16 = 50;
+
+/// A GIF counts in hundredths of a second, so each frame lasts until the one nearest to its true end.
+pub struct Gif<W: Write> {
+    encoder: gif::Encoder<W>,
+    fps: u64,
+    pub frames: u64,
+    hundredths: u64,
+}
+
+impl<W: Write> Gif<W> {
+    pub fn new(writer: W, [width, height]: [u32; 2], fps: u16) -> std::result::Result<Self, gif::EncodingError> {
+        let mut encoder = gif::Encoder::new(writer, width as u16, height as u16, &[])?;
+        encoder.set_repeat(gif::Repeat::Infinite)?;
+        Ok(Self { encoder, fps: fps.into(), frames: 0, hundredths: 0 })
+    }
+
+    /// Above `FASTEST_GIF`, frames are left out to keep the pace. `speed` trades colours for time, from 1 to 30.
+    pub fn add(&mut self, picture: DynamicImage, speed: i32) -> std::result::Result<(), gif::EncodingError> {
+        self.frames += 1;
+        let delay = ((self.frames * 100 + self.fps / 2) / self.fps).saturating_sub(self.hundredths);
+        if delay < 2 && self.frames > 1 {
+            return Ok(());
+        }
+        let (picture, delay) = (picture.into_rgb8(), delay.max(2));
+        let frame = gif::Frame::from_rgb_speed(picture.width() as u16, picture.height() as u16, &picture, speed);
+        self.hundredths += delay;
+        self.encoder.write_frame(&gif::Frame { delay: delay as u16, ..frame })
+    }
+
+    pub fn finish(self) -> std::result::Result<W, gif::EncodingError> {
+        self.encoder.into_inner()
+    }
+}
+
 impl Film {
     pub fn gif(&self, file: NewFile, mut frames: impl Iterator<Item = Result<DynamicImage>>) -> Result<()> {
         file.write(|writer, file| {
-            let mut encoder = gif::GifEncoder::new_with_speed(writer, 10);
-            encoder.set_repeat(gif::Repeat::Infinite).map_err(|cause| file.fail(cause))?;
-            let delay = image::Delay::from_numer_denom_ms(1000, self.fps.into());
-            frames.try_for_each(|frame| {
-                encoder
-                    .encode_frame(image::Frame::from_parts(frame?.into_rgba8(), 0, 0, delay))
-                    .map_err(|cause| file.fail(cause))
-            })
+            let fail = |cause: gif::EncodingError| -> Failure { file.fail(cause) };
+            let mut gif = Gif::new(writer, self.size, self.fps).map_err(fail)?;
+            frames.try_for_each(|frame| gif.add(frame?, 10).map_err(fail))?;
+            gif.finish().map(drop).map_err(fail)
         })
     }
 

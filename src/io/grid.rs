@@ -76,7 +76,7 @@ impl Grid {
         check_size(image.width() as usize, image.height() as usize).map_err(|cause| asset.problem(cause))?;
         // Each run of one colour costs two triangles, so a large image is painted in blocks.
         let block = (image.width() * image.height()).div_ceil(1 << 18) as usize;
-        let (columns, image) = (image.width() as usize, image.into_rgba8());
+        let (columns, image) = (image.width() as usize, crate::frame::mosaic::srgb(&image));
         let colour = |&image::Rgba([r, g, b, a]): &image::Rgba<u8>| -> Option<Vec3> {
             (a >= 128).then(|| [r, g, b].map(ecolor::linear_f32_from_gamma_u8).into())
         };

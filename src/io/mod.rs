@@ -9,3 +9,4 @@ pub mod new_file;
 pub mod path_map;
 pub mod place;
 pub mod scene_file;
+pub mod shelf;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use glam::Vec4;
-use image::{DynamicImage, imageops::FilterType};
+use image::imageops::FilterType;
 use wgpu::{BindingResource, BufferUsages, TextureFormat};
 
 use super::{
@@ -13,7 +13,7 @@ use super::{
     recipe::{Recipe, begin_pass, loaded},
     shaders::Linkage,
 };
-use crate::frame::look::Surface;
+use crate::frame::{look::Surface, mosaic::MapImage};
 
 /// The texels that one strip paints. At some hundred noise lookups each, that is a millisecond or two on a laptop.
 const STRIP_TEXELS: u32 = 1 << 17;
@@ -29,6 +29,11 @@ impl<const N: usize> Bake<N> {
         gpu.queue.submit(self.strips);
         self.maps
     }
+}
+
+/// The width of made-up maps, and of relief. Baking those is slow on a software adapter.
+pub fn finest_made_up(gpu: &Gpu) -> u32 {
+    if gpu.is_software() { 2048 } else { 4096 }
 }
 
 pub fn bake_constants(surface: Surface, cloudy: bool) -> String {
@@ -114,21 +119,18 @@ impl Oven {
 
     /// The colour map and the relief map.
     pub fn globe(&self, &Painting { ref maps, radius, width }: &Painting) -> Bake<2> {
-        let (gpu, size) = (&self.gpu, [width, width / 2]);
-        let fitted =
-            |image: &DynamicImage| -> DynamicImage { image.resize_exact(size[0], size[1], FilterType::Triangle) };
-        // Earth's map is the share of land, and not a colour.
-        let format =
-            if maps.surface == Surface::Earth { TextureFormat::Rgba8Unorm } else { TextureFormat::Rgba8UnormSrgb };
-        let first = maps.colour.as_ref().map_or_else(
-            || gpu.blank(1),
-            |image| gpu.upload("colour image", [size[0], size[1], 1], format, &fitted(image).into_rgba8()),
-        );
+        let (gpu, wide, width) = (&self.gpu, width, width.min(finest_made_up(&self.gpu)));
+        let size = [width, width / 2];
+        let upload = |image: &MapImage, width: u32| -> wgpu::TextureView {
+            let texels = image.texels(width);
+            gpu.upload("map image", [texels.width(), texels.height(), 1], TextureFormat::Rgba8UnormSrgb, &texels)
+        };
+        let lights = maps.night.as_ref().map_or_else(|| gpu.blank(1), |image| upload(image, width));
         let second = maps.height.as_ref().map_or_else(
             || gpu.blank(1),
             |image| {
-                let heights: Vec<half::f16> =
-                    fitted(image).to_luma32f().iter().map(|&height| half::f16::from_f32(height)).collect();
+                let fitted = image::imageops::resize(&image.to_luma32f(), size[0], size[1], FilterType::CatmullRom);
+                let heights: Vec<half::f16> = fitted.iter().map(|&height| half::f16::from_f32(height)).collect();
                 gpu.upload(
                     "height image",
                     [size[0], size[1], 1],
@@ -137,20 +139,21 @@ impl Oven {
                 )
             },
         );
-        let given = [&maps.colour, &maps.height].map(|image| f32::from(image.is_some()));
+        let given = [maps.surface.has_seas(), maps.height.is_some()].map(f32::from);
         let numbers = Vec4::new((maps.seed % (1 << 24)) as f32, (maps.relief / radius) as f32, given[0], given[1]);
         let recipe = &gpu.buffer(
             "bake recipe",
             bytemuck::cast_slice(&[maps.accent.extend(0.0), numbers]),
             BufferUsages::UNIFORM,
         );
-        let colour = gpu.target("colour map", size, TextureFormat::Rgba8UnormSrgb, width.ilog2());
+        let mut colour = gpu.target("colour map", size, TextureFormat::Rgba8UnormSrgb, width.ilog2());
         let relief = gpu.target("relief map", size, TextureFormat::Rgba8Unorm, width.ilog2());
         let height = gpu::view(&gpu.target("heights and clouds", size, TextureFormat::Rg16Float, 1));
 
-        let (kind, targets) = ((maps.surface, maps.cloud_height.is_some()), &[level(&colour, 0), height.clone()]);
+        let made_up = if maps.colour.is_some() { Surface::Plain } else { maps.surface };
+        let (kind, targets) = ((made_up, maps.cloud_height.is_some()), &[level(&colour, 0), height.clone()]);
         let (paint, rows) = (
-            Firing { entry: "paint", kind, recipe, sources: [&first, &second], targets },
+            Firing { entry: "paint", kind, recipe, sources: [&second; 2], targets },
             (STRIP_TEXELS / width).min(size[1]),
         );
         let strip = |number: u32| -> wgpu::CommandBuffer {
@@ -160,7 +163,20 @@ impl Oven {
         };
         let mut strips: VecDeque<wgpu::CommandBuffer> = (0..size[1] / rows).map(strip).collect();
         let (mut encoder, targets) = (gpu.encoder("bake"), &[level(&relief, 0)]);
-        self.fire(&mut encoder, &Firing { entry: "slopes", kind: PLAIN, recipe, sources: [&height; 2], targets }, None);
+        self.fire(
+            &mut encoder,
+            &Firing { entry: "slopes", kind: PLAIN, recipe, sources: [&height, &lights], targets },
+            None,
+        );
+        if let Some(image) = &maps.colour {
+            colour = gpu.target("colour map", [wide, wide / 2], TextureFormat::Rgba8UnormSrgb, wide.ilog2());
+            let (image, targets) = (upload(image, wide), &[level(&colour, 0)]);
+            self.fire(
+                &mut encoder,
+                &Firing { entry: "wrap", kind: PLAIN, recipe, sources: [&image; 2], targets },
+                None,
+            );
+        }
         let maps = [&colour, &relief].map(|texture| {
             self.shrink(&mut encoder, recipe, texture);
             gpu::view(texture)

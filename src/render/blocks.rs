@@ -69,6 +69,7 @@ pub struct MaterialBlock {
     pub colour: Vec4,
     pub accent: Vec4,
     pub surface: Vec4,
+    pub grit: [Vec4; 2],
     pub air: AirUniform,
 }
 

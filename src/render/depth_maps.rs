@@ -75,7 +75,7 @@ impl Gather<'_> {
             let (body, centre) = (&frame.bodies[index], frame.offset(index));
             (body.casts_shadow && beam.reaches(centre, body.shape.bound())).then_some(())?;
             let (mesh, scale) = match &frame.looks[index].model {
-                Some(model) => (&model.vertices, DVec3::splat(model.scale)),
+                Some(model) => (&model.hull.vertices, DVec3::splat(model.scale)),
                 // A globe does not block a lamp inside it.
                 None => {
                     (beam.position.distance(centre) > frame.radii(index).x).then(|| (&*BALL, frame.radii(index)))?

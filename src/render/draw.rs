@@ -10,7 +10,12 @@ use super::{
     blocks::{Blocks, InstanceBlock, LampUniform, LightingBlock, MaterialBlock, Placing},
     variant::Variant,
 };
-use crate::frame::{air::Air, eye::Eye, look::Maps, model::Vertex};
+use crate::frame::{
+    air::Air,
+    eye::Eye,
+    look::Maps,
+    model::{Coat, Vertex},
+};
 
 /// A globe's maps, with its radius and the texels around it that the view could use.
 #[derive(Clone)]
@@ -23,7 +28,7 @@ pub struct Painting {
 impl Painting {
     /// `pixels` is the globe's radius on screen where it is nearest.
     pub fn new(maps: &Arc<Maps>, radius: f64, pixels: f64) -> Self {
-        Self { maps: maps.clone(), radius, width: ((pixels * 5.0).clamp(256.0, 4096.0) as u32).next_power_of_two() }
+        Self { maps: maps.clone(), radius, width: ((pixels * 5.0).clamp(256.0, 16_384.0) as u32).next_power_of_two() }
     }
 }
 
@@ -39,6 +44,8 @@ pub struct Draw {
     /// With the globe's radius.
     pub air: Option<(Arc<Air>, f64)>,
     pub mesh: Option<Arc<Vec<Vertex>>>,
+    /// The part of the mesh to draw, if not all of it.
+    pub coat: Option<Coat>,
     /// From the eye.
     pub distance: f64,
     /// The rectangles of the picture outside which it needs no lookup.
@@ -105,6 +112,8 @@ pub struct DrawList {
     pub sparks: Vec<Spark>,
     /// See `Post::discs` in the shader.
     pub discs: Vec<Vec4>,
+    /// See `Post::beads`.
+    pub beads: Vec<Vec4>,
     /// The radius in pixels of the largest mesh.
     pub largest_mesh: f64,
     /// The texels along a side of a depth map that would be enough.
@@ -124,6 +133,7 @@ impl DrawList {
         self.table.clear();
         self.sparks.clear();
         self.discs.clear();
+        self.beads.clear();
     }
 }
 

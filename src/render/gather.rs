@@ -123,6 +123,7 @@ impl Gather<'_> {
             painting: None,
             air: None,
             mesh: None,
+            coat: None,
             distance,
             shaded: None,
             scissors: Vec::new(),

@@ -1,20 +1,18 @@
-//! Draws of globes, their air, and stars. See `shaders/common/sphere.wesl` for the space that they share.
+//! Draws of globes and their air. See `shaders/common/sphere.wesl` for the space that they share with stars.
 
 use antumbra::Part;
-use glam::{DMat3, DVec3, Vec4};
+use glam::{DMat3, DVec3, Vec3, Vec4};
 
 use super::{
-    blocks::{AirUniform, InstanceBlock, WHITE, columns},
+    blocks::{AirUniform, InstanceBlock, columns},
     draw::{Draw, Painting},
     gather::Gather,
     variant::Pass,
 };
 use crate::frame::{look::Surface, render_frame::RenderFrame};
 
-/// A star's disc is drawn no brighter than this many white surfaces, which a 16-bit float still holds.
-const BRIGHTEST_DISC: f32 = 50.0;
-/// The corona is drawn out to this many radii.
-const CORONA: f64 = 6.0;
+/// A night map's white, as a share of a white surface by day. That is some hundred times too bright, so that both show.
+const NIGHT_LIGHTS: Vec3 = Vec3::new(0.036, 0.024, 0.011);
 
 /// Where the positions of a body's solid part count from: the eye when it is close to a globe, else the centre.
 fn origin(frame: &RenderFrame, index: usize) -> DVec3 {
@@ -22,9 +20,18 @@ fn origin(frame: &RenderFrame, index: usize) -> DVec3 {
     if from_centre.length() < 2.0 * frame.radii(index).x { from_centre } else { DVec3::ZERO }
 }
 
+/// A tiling of a kilometre that is fixed to the ground, in the two of the body's axes that lie flattest under the eye.
+fn grit(frame: &RenderFrame, index: usize) -> [Vec4; 2] {
+    let (axes, origin) = (DMat3::from_quat(frame.orientation(index)), origin(frame, index));
+    let eye = axes.transpose() * origin;
+    [1, 2]
+        .map(|step| (eye.abs().max_position() + step) % 3)
+        .map(|axis| axes.col(axis).extend(eye[axis].fract()).as_vec4())
+}
+
 impl Gather<'_> {
     /// Aims a draw at an ellipsoid and whatever lies within `shell` times its radii. Fails from inside it.
-    fn aim(&self, instance: &mut InstanceBlock, index: usize, radii: DVec3, shell: f64) -> Option<()> {
+    pub fn aim(&self, instance: &mut InstanceBlock, index: usize, radii: DVec3, shell: f64) -> Option<()> {
         let (centre, body_from_world) =
             (self.frame.offset(index), DMat3::from_quat(self.frame.orientation(index).inverse()));
         let unit_from_world = DMat3::from_diagonal(1.0 / radii) * body_from_world;
@@ -55,11 +62,17 @@ impl Gather<'_> {
         let pixels = radii.x * self.eye.focal() / (draw.distance - radii.min_element()).max(1e-3 * radii.x);
         let detailed = !self.list.light_only && pixels > 2.0;
         if let Some(maps) = look.maps.as_ref().filter(|_| detailed) {
-            let (cloud, sea) = (maps.cloud_height.unwrap_or(0.0) / radii.x, maps.surface == Surface::Earth);
-            let solid = !matches!(maps.surface, Surface::Bands | Surface::Plain) || maps.height.is_some();
+            let cloud = maps.cloud_height.filter(|_| frame.clouds).unwrap_or(0.0) / radii.x;
+            let solid =
+                !matches!(maps.surface, Surface::Bands | Surface::Jupiter | Surface::Plain) || maps.height.is_some();
             let rough = if solid { ((pixels as f32 - 300.0) / 600.0).clamp(0.0, 1.0) } else { 0.0 };
-            draw.material.surface =
-                Vec4::new(cloud as f32, f32::from(sea), rough, if solid && !sea { 0.6 } else { 0.0 });
+            let regolith = if solid && maps.surface == Surface::Plain { 0.6 } else { maps.surface.regolith() };
+            // A texel is a whole town, which is no carpet of light to someone who stands in it.
+            let aloft = ((draw.distance / radii.x - 1.005) / 0.03).clamp(0.0, 1.0) as f32;
+            draw.material.colour = (look.reflectance / maps.mean).extend(0.0);
+            draw.material.grit = grit(frame, index);
+            draw.material.accent = (NIGHT_LIGHTS * aloft).extend(0.0);
+            draw.material.surface = Vec4::new(cloud as f32, f32::from(maps.surface.has_seas()), rough, regolith);
             (draw.variant.textured, draw.variant.rough, draw.variant.cloudy) = (true, rough > 0.0, cloud > 0.0);
             draw.painting = Some(Painting::new(maps, radii.x, pixels));
         }
@@ -73,30 +86,6 @@ impl Gather<'_> {
         }
         self.aim(&mut draw.instance, index, radii, 1.0)?;
         self.list.draws.push(draw);
-        Some(())
-    }
-
-    pub fn star(&mut self, index: usize) -> Option<()> {
-        let (frame, eye) = (self.frame, self.eye);
-        let (glow, law, centre) =
-            (frame.looks[index].glow?, frame.bodies[index].star?.limb_darkening, self.frame.offset(index));
-        // A disc under a pixel would flicker, and its glare with it.
-        let radii = frame.radii(index).max(DVec3::splat(if self.list.light_only {
-            0.0
-        } else {
-            centre.length() / eye.focal()
-        }));
-        let radiance =
-            (frame.irradiance(index, eye.position) * self.scale * centre.length_squared() / (radii.x * radii.x)) as f32;
-        let shown = radiance.min(BRIGHTEST_DISC * WHITE);
-        let mut draw = self.blank(Pass::Star, centre.length());
-        [draw.material.colour, draw.material.accent] =
-            [1.0, 0.0].map(|mu| (glow.colour * DVec3::from(law.intensity(mu)).as_vec3() * shown).extend(0.0));
-        draw.material.surface = (glow.colour * (1e-6 * radiance).min(0.01 * shown)).extend(0.0);
-        self.aim(&mut draw.instance, index, radii, CORONA)?;
-        self.list.draws.push(draw);
-        let pixels = radii.x * eye.focal() / centre.dot(eye.axes.z_axis);
-        self.list.discs.push(eye.project(centre)?.extend(pixels).as_vec3().extend(0.8 * shown / WHITE));
         Some(())
     }
 }

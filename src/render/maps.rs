@@ -9,12 +9,12 @@ use std::{
 };
 
 use super::{
-    bake::{Bake, Oven},
+    bake::{Bake, Oven, finest_made_up},
     draw::Painting,
     gpu::Gpu,
     workers::Workers,
 };
-use crate::frame::look::Surface;
+use crate::frame::{look::Surface, mosaic::MapImage};
 
 /// Maps this wide cost 350 KB a globe. They are kept, so that there is always one to draw with.
 const SMALL: u32 = 256;
@@ -22,10 +22,11 @@ const SMALL: u32 = 256;
 const BUDGET: u64 = 270 << 20;
 
 /// What makes two globes' maps the same. Images are known by address, which `Baked` keeps taken.
-type MapsKey = (Surface, u32, [u32; 3], [usize; 2], u32, bool);
+type MapsKey = (Surface, u32, [u32; 3], [usize; 3], u32, bool);
 
 fn key_of(Painting { maps, radius, .. }: &Painting) -> MapsKey {
-    let images = [&maps.colour, &maps.height].map(|image| image.as_ref().map_or(0, |image| Arc::as_ptr(image).addr()));
+    let [colour, night] = [&maps.colour, &maps.night].map(|image| image.as_ref().map_or(0, MapImage::address));
+    let images = [colour, night, maps.height.as_ref().map_or(0, |image| Arc::as_ptr(image).addr())];
     let (accent, relief) = (maps.accent.to_array().map(f32::to_bits), ((maps.relief / radius) as f32).to_bits());
     (maps.surface, maps.seed, accent, images, relief, maps.cloud_height.is_some())
 }
@@ -40,7 +41,7 @@ struct Baked {
 impl Baked {
     /// Two maps of four bytes a texel, and a third more for their smaller levels.
     fn bytes(&self) -> u64 {
-        u64::from(self.painting.width).pow(2) * 16 / 3
+        self.maps.iter().map(|map| u64::from(map.texture().width()).pow(2) * 8 / 3).sum()
     }
 }
 
@@ -111,8 +112,8 @@ impl MapStore {
 
     /// The colour map and the relief map.
     pub fn get(&mut self, gpu: &Gpu, painting: &Painting) -> Option<[wgpu::TextureView; 2]> {
-        // Baking is slow on a software adapter.
-        let most = if gpu.is_software() && painting.maps.surface != Surface::Plain { 2048 } else { 4096 };
+        let own = painting.maps.colour.as_ref().map_or(0, |image| image.width().next_power_of_two());
+        let most = own.max(finest_made_up(gpu)).min(1 << gpu.device.limits().max_texture_dimension_2d.ilog2());
         let (wanted, width) =
             (Painting { width: painting.width.min(most), ..painting.clone() }, self.widest(painting).1);
         if width < wanted.width && (self.patient || width == 0) {

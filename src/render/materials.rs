@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use image::{DynamicImage, imageops};
 use wgpu::{BufferUsages, TextureFormat};
 
 use super::{
@@ -11,7 +12,11 @@ use super::{
     maps::MapStore,
     once_map::OnceMap,
 };
-use crate::frame::{air::Air, model::Vertex};
+use crate::frame::{
+    air::Air,
+    model::{Finish, Vertex},
+    mosaic::{srgb, srgb_within},
+};
 
 const SHAPE_SIZE: u32 = 256;
 
@@ -19,10 +24,34 @@ fn address<T>(shared: &Arc<T>) -> usize {
     Arc::as_ptr(shared).addr()
 }
 
+/// A texture with its smaller levels.
+fn upload_levels(gpu: &Gpu, image: &DynamicImage, colour: bool) -> wgpu::TextureView {
+    let mut level = srgb_within(image, [gpu.device.limits().max_texture_dimension_2d; 2]);
+    let (size, levels) = ([level.width(), level.height(), 1], level.width().max(level.height()).ilog2() + 1);
+    let format = if colour { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
+    let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+    let texture = gpu.texture("finish", size, format, levels, 1, usage);
+    for mip_level in 0..levels {
+        let size = texture.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
+        if mip_level > 0 {
+            level = imageops::thumbnail(&level, size.width, size.height);
+        }
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * size.width), ..Default::default() };
+        gpu.queue.write_texture(
+            wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
+            &level,
+            layout,
+            size,
+        );
+    }
+    super::gpu::view(&texture)
+}
+
 /// What another thread may make ahead of need. Each entry holds its source, which keeps the address in its key taken.
 #[derive(Default)]
 pub struct Uploads {
     airs: OnceMap<(usize, u64), (Arc<Air>, wgpu::TextureView)>,
+    images: OnceMap<(usize, bool), (Arc<DynamicImage>, wgpu::TextureView)>,
     meshes: OnceMap<usize, (Arc<Vec<Vertex>>, wgpu::Buffer)>,
 }
 
@@ -38,6 +67,14 @@ impl Uploads {
         self.airs.get((address(air), radius.to_bits()), upload).1
     }
 
+    /// The textures of a finish, in its order. The first and the last hold colours.
+    pub fn finish(&self, gpu: &Gpu, finish: &Finish) -> [Option<wgpu::TextureView>; 4] {
+        std::array::from_fn(|slot| {
+            let (image, colour) = (finish.images()[slot]?, slot % 3 == 0);
+            Some(self.images.get((address(image), colour), || (image.clone(), upload_levels(gpu, image, colour))).1)
+        })
+    }
+
     pub fn mesh(&self, gpu: &Gpu, vertices: &Arc<Vec<Vertex>>) -> wgpu::Buffer {
         let upload = || (vertices.clone(), gpu.buffer("mesh", bytemuck::cast_slice(vertices), BufferUsages::VERTEX));
         self.meshes.get(address(vertices), upload).1
@@ -49,6 +86,7 @@ pub struct Materials {
     pub uploads: Arc<Uploads>,
     /// A flat texture and an array.
     pub blanks: [wgpu::TextureView; 2],
+    white: wgpu::TextureView,
     detail: Option<wgpu::TextureView>,
     shapes: Option<(Vec<usize>, wgpu::TextureView)>,
 }
@@ -56,7 +94,8 @@ pub struct Materials {
 impl Materials {
     pub fn new(gpu: &Gpu) -> Self {
         let blanks = [1, 2].map(|layers| gpu.blank(layers));
-        Self { maps: MapStore::new(gpu), uploads: Arc::default(), blanks, detail: None, shapes: None }
+        let white = gpu.upload("white", [1; 3], TextureFormat::Rgba8Unorm, &[255; 4]);
+        Self { maps: MapStore::new(gpu), uploads: Arc::default(), blanks, white, detail: None, shapes: None }
     }
 
     /// Lets go of what belongs to the last scene.
@@ -69,17 +108,16 @@ impl Materials {
         self.detail.get_or_insert_with(|| self.maps.oven.detail().at_once(gpu)[0].clone()).clone()
     }
 
-    /// A draw's colour map, relief map and air tables.
-    pub fn textures(&mut self, gpu: &Gpu, draw: &Draw) -> [wgpu::TextureView; 3] {
-        let maps = draw.painting.as_ref().and_then(|painting| self.maps.get(gpu, painting));
-        let [colour, relief] = maps.unwrap_or_else(|| [0, 0].map(|flat| self.blanks[flat].clone()));
-        [
-            colour,
-            relief,
-            draw.air
-                .as_ref()
-                .map_or_else(|| self.blanks[1].clone(), |(air, radius)| self.uploads.air(gpu, air, *radius)),
-        ]
+    /// A draw's textures, in the order of `shaders/common/material.wesl`.
+    pub fn textures(&mut self, gpu: &Gpu, draw: &Draw) -> [wgpu::TextureView; 5] {
+        let finish = draw.coat.as_ref().and_then(|coat| coat.finish.as_ref());
+        let maps = match draw.painting.as_ref().and_then(|painting| self.maps.get(gpu, painting)) {
+            Some([colour, relief]) => [Some(colour), Some(relief), None, None],
+            None => finish.map(|finish| self.uploads.finish(gpu, finish)).unwrap_or_default(),
+        };
+        let [colour, relief, metal, glow] = maps.map(|map| map.unwrap_or_else(|| self.white.clone()));
+        let air = draw.air.as_ref().map(|(air, radius)| self.uploads.air(gpu, air, *radius));
+        [colour, relief, air.unwrap_or_else(|| self.blanks[1].clone()), metal, glow]
     }
 
     /// The beams' shapes, a layer each. What is clear in an image counts as black.
@@ -90,7 +128,7 @@ impl Materials {
             let mut texels: Vec<u8> = Vec::new();
             for beam in beams {
                 let shape =
-                    beam.shape.resize_exact(SHAPE_SIZE, SHAPE_SIZE, image::imageops::FilterType::Triangle).into_rgba8();
+                    imageops::resize(&srgb(&beam.shape), SHAPE_SIZE, SHAPE_SIZE, imageops::FilterType::Triangle);
                 texels.extend(
                     shape
                         .pixels()

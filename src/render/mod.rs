@@ -25,6 +25,7 @@ mod scene_pass;
 pub mod shaders;
 mod ship;
 mod split;
+mod star;
 #[cfg(test)]
 mod tests;
 pub mod timing;

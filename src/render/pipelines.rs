@@ -18,7 +18,7 @@ pub fn picture_format(gpu: &Gpu, light_only: bool) -> wgpu::TextureFormat {
 pub const VERTICES: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
     array_stride: size_of::<Vertex>() as u64,
     step_mode: wgpu::VertexStepMode::Vertex,
-    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Float32x3],
+    attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x3, 3 => Float32x3],
 };
 
 const PLACINGS: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
@@ -49,7 +49,7 @@ impl Pipelines {
                 &[uniform(None), data, array, FILTERING, FILTERING, sampled(true, false), array, flat, data],
             ),
             gpu.layout("lighting", &[uniform(Some(size_of::<LightingBlock>())), uniform(Some(SHADOW_BYTES))]),
-            gpu.layout("material", &[uniform(Some(size_of::<MaterialBlock>())), flat, flat, array]),
+            gpu.layout("material", &[uniform(Some(size_of::<MaterialBlock>())), flat, flat, array, flat, flat]),
             gpu.layout("instance", &[uniform(Some(size_of::<InstanceBlock>()))]),
         ];
         let layout = gpu.pipeline_layout("scene", &groups.each_ref().map(Some));

@@ -13,6 +13,7 @@ use super::{
     gpu::Gpu,
     recipe::{Recipe, begin_pass, cleared},
     shaders::Linkage,
+    star::MOST_BEADS,
     timing::{GpuTimer, Stage, Stamps},
 };
 use crate::sky::ephemeris::scene_from_icrs;
@@ -39,6 +40,7 @@ pub struct PostUniform {
     pub screen: Vec4,
     pub exposure: Vec4,
     pub discs: [Vec4; MAX_STARS],
+    pub beads: [Vec4; MOST_BEADS],
 }
 
 pub struct Post {
@@ -73,7 +75,11 @@ impl Post {
             measure: None,
             pipelines: HashMap::new(),
             uniform: gpu.empty_buffer("post", size_of::<PostUniform>() as u64, BufferUsages::UNIFORM),
-            meter: gpu.empty_buffer("meter", size_of::<[Vec4; MAX_STARS + 1]>() as u64, BufferUsages::STORAGE),
+            meter: gpu.empty_buffer(
+                "meter",
+                size_of::<[Vec4; MAX_STARS + MOST_BEADS + 1]>() as u64,
+                BufferUsages::STORAGE,
+            ),
             stars: gpu.buffer("catalogue stars", bytemuck::cast_slice(&stars()), BufferUsages::VERTEX),
             points: gpu.empty_buffer("points", 4096, BufferUsages::VERTEX),
             point_count: 0,
@@ -94,6 +100,7 @@ impl Post {
                 WHITE,
             ),
             discs: std::array::from_fn(|star| list.discs.get(star).copied().unwrap_or_default()),
+            beads: std::array::from_fn(|bead| list.beads.get(bead).copied().unwrap_or_default()),
         };
         gpu.fill("post", &mut self.uniform, bytemuck::bytes_of(&uniform));
         gpu.fill("points", &mut self.points, bytemuck::cast_slice(&list.sparks));

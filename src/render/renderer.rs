@@ -86,21 +86,13 @@ impl Renderer {
         self.cpu[Stage::Post as usize] = lap(&mut clock);
     }
 
-    /// A whole frame, read back: sRGB colour, or linear light as 32-bit floats.
-    pub fn picture(
-        &mut self,
-        frame: &RenderFrame,
-        lighting: &mut Lighting,
-        exposure: Exposure,
-    ) -> Result<image::DynamicImage> {
-        self.picture_later(frame, lighting, exposure)?.now()
-    }
-
+    /// A whole frame, read back: sRGB colour, over which `mark` may draw, or linear light as 32-bit floats.
     pub fn picture_later(
         &mut self,
         frame: &RenderFrame,
         lighting: &mut Lighting,
         exposure: Exposure,
+        mark: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::TextureView),
     ) -> Result<Later<image::DynamicImage>> {
         let mut encoder = self.gpu.encoder("frame");
         self.scene(&mut encoder, frame, lighting)?;
@@ -110,6 +102,7 @@ impl Renderer {
         }
         let target = self.gpu.target("picture", frame.eye.size, TextureFormat::Rgba8Unorm, 1);
         self.post(&mut encoder, exposure, &gpu::view(&target), [0, 0]);
+        mark(&mut encoder, &gpu::view(&target));
         self.gpu.read_part(encoder, &target, [0; 3], frame.eye.size)
     }
 

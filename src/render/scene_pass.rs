@@ -48,7 +48,7 @@ struct Call {
     /// Of its lighting, shadow, material and instance blocks.
     offsets: [u32; 4],
     mesh: Option<wgpu::Buffer>,
-    vertices: u32,
+    vertices: Range<u32>,
     instances: Range<u32>,
     scissors: Vec<[u32; 4]>,
 }
@@ -125,7 +125,7 @@ impl ScenePass {
         let screen = (eye.half_size() * 2.0).extend(eye.focal()).extend(0.0).as_vec4();
         gpu.fill("view", &mut self.view, bytemuck::bytes_of(&ViewBlock { screen, view_from_world }));
 
-        let mut groups: Vec<([wgpu::TextureView; 3], wgpu::BindGroup)> = Vec::new();
+        let mut groups: Vec<([wgpu::TextureView; 5], wgpu::BindGroup)> = Vec::new();
         let command = |((draw, samples), offsets): ((&Draw, u32), [u32; 4])| -> Call {
             let textures = self.materials.textures(gpu, draw);
             let material = groups.iter().position(|(known, _)| *known == textures).unwrap_or_else(|| {
@@ -141,7 +141,8 @@ impl ScenePass {
                 material: groups[material].1.clone(),
                 offsets,
                 mesh: draw.mesh.as_ref().map(|mesh| self.materials.uploads.mesh(gpu, mesh)),
-                vertices: draw.mesh.as_ref().map_or(3, |mesh| mesh.len() as u32),
+                vertices: (draw.coat.as_ref().map(|coat| coat.vertices.clone()))
+                    .unwrap_or(0..draw.mesh.as_ref().map_or(3, |mesh| mesh.len() as u32)),
                 instances: draw.instances.clone(),
                 scissors: draw.scissors.clone(),
             }
@@ -164,7 +165,7 @@ impl ScenePass {
         let [flat, array] = self.materials.blanks.clone();
         let shapes = if list.beams.is_empty() { array.clone() } else { self.materials.shapes(gpu, &list.beams) };
         let detail =
-            if list.draws.iter().any(|draw| draw.variant.textured) { self.materials.detail(gpu) } else { flat };
+            if list.draws.iter().any(|draw| draw.painting.is_some()) { self.materials.detail(gpu) } else { flat };
         let view_group = |depth_maps: &wgpu::TextureView| -> wgpu::BindGroup {
             let resources = [
                 self.view.as_entire_binding(),
@@ -199,11 +200,11 @@ impl ScenePass {
                 // Meshes come first, so no scissor is left over for them.
                 if let Some(mesh) = command.mesh {
                     pass.set_vertex_buffer(0, mesh.slice(..));
-                    pass.draw(0..command.vertices, command.instances);
+                    pass.draw(command.vertices.clone(), command.instances);
                 }
                 for [left, top, right, bottom] in command.scissors {
                     pass.set_scissor_rect(left, top, right - left, bottom - top);
-                    pass.draw(0..command.vertices, 0..1);
+                    pass.draw(command.vertices.clone(), 0..1);
                 }
             }
         };

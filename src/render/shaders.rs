@@ -19,6 +19,7 @@ pub const FILES: &[(&str, &str)] = files![
     "bench/loops",
     "common/air_tables",
     "common/beam",
+    "common/finish",
     "common/handed",
     "common/hull",
     "common/instance",

@@ -12,7 +12,7 @@ use super::{
     lighting::{HullShading, Receiving},
     variant::{Pass, ShadowModule},
 };
-use crate::frame::model::Model;
+use crate::frame::model::{Coat, Model};
 
 /// A depth map's side, per pixel of its mesh's radius. That makes a texel a sixth of a pixel, and one on a face that
 /// is lit at 10°.
@@ -28,6 +28,16 @@ pub struct Ship<'a> {
     pub pixels: f64,
     module: ShadowModule,
     placing: Placing,
+}
+
+fn coated(mut draw: Draw, coat: &Coat) -> Draw {
+    if let Some(finish) = coat.finish.as_ref().filter(|_| !draw.variant.light_only) {
+        let bump = if finish.normals.is_some() { finish.bump } else { 0.0 };
+        draw.material.surface = Vec3::new(finish.metal, finish.rough, bump).extend(0.0);
+        draw.material.accent = (finish.glow.clamp(Vec3::ZERO, Vec3::splat(5.0)) * WHITE).extend(0.0);
+        draw.variant.textured = true;
+    }
+    Draw { coat: Some(coat.clone()), ..draw }
 }
 
 impl Gather<'_> {
@@ -82,7 +92,7 @@ impl Gather<'_> {
             let culled = ship.model.solid && ship.offset.length() > self.frame.radii(ship.index).x;
             let batch = (
                 alone.iter().position(|&own| own == place),
-                Arc::as_ptr(&ship.model.vertices),
+                Arc::as_ptr(&ship.model.hull.vertices),
                 ship.module,
                 lamps,
                 culled,
@@ -98,7 +108,7 @@ impl Gather<'_> {
             let start = self.list.placings.len() as u32;
             self.list.placings.extend(batch.iter().map(|entry| ships[entry.2].placing));
             let mut draw = Draw {
-                mesh: Some(first.model.vertices.clone()),
+                mesh: Some(first.model.hull.vertices.clone()),
                 instances: start..self.list.placings.len() as u32,
                 ..self.starlit(Pass::Ship, first.index, DVec3::ZERO)
             };
@@ -108,7 +118,7 @@ impl Gather<'_> {
                 self.add_self_shadows(&mut draw);
                 self.list.depth_map_size = self.list.depth_map_size.max(DEPTH_TEXELS * first.pixels);
             }
-            self.list.draws.push(draw);
+            self.list.draws.extend(first.model.hull.coats.iter().map(|coat| coated(draw.clone(), coat)));
         }
     }
 

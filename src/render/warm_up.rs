@@ -42,7 +42,8 @@ pub fn foreseen_variants(frame: &RenderFrame) -> HashSet<Variant> {
                     .into_iter()
                     .flat_map(|shadow| [(shadow, false), (shadow, solid)])
                 {
-                    found.insert(Variant { shadow, culled, ..hull });
+                    let coats = look.model.iter().flat_map(|model| model.hull.coats.iter());
+                    found.extend(coats.map(|coat| Variant { shadow, culled, textured: coat.finish.is_some(), ..hull }));
                 }
             }
         }
@@ -75,7 +76,10 @@ impl Renderer {
                 uploads.upgrade()?.air(&gpu, air, *radius);
             }
             for model in &models {
-                uploads.upgrade()?.mesh(&gpu, &model.vertices);
+                uploads.upgrade()?.mesh(&gpu, &model.hull.vertices);
+                for finish in model.hull.coats.iter().flat_map(|coat| &coat.finish) {
+                    uploads.upgrade()?.finish(&gpu, finish);
+                }
             }
             for (variant, samples) in variants.into_iter().flat_map(|variant| [(variant, 1), (variant, 4)]) {
                 let depth_only = matches!(variant.pass, Pass::FromStar | Pass::FromLamp);

@@ -2,18 +2,26 @@
 
 use std::sync::Arc;
 
+use hecs::Entity;
+
 use super::{
-    components::{Parent, Radii, Reflectance, id_of},
+    camera::Rig,
+    components::{Invented, Parent, Radii, Reflectance, id_of},
     shot::Shot,
+    view::Aim,
     world::{Scene, Shadowing},
 };
 use crate::frame::{
     air::Air,
+    extras::Extra,
     eye::Eye,
     look::{Glow, Lamp, Look, Maps, RingSteps},
     model::Model,
     render_frame::RenderFrame,
 };
+
+/// The invented craft show within this many of their radii, and this many km.
+const NEAR_CRAFT: f64 = 100.0;
 
 #[derive(hecs::Query)]
 struct Appearance<'a> {
@@ -26,6 +34,7 @@ struct Appearance<'a> {
     rings: Option<&'a RingSteps>,
     glow: Option<&'a Glow>,
     lamp: Option<&'a Arc<Lamp>>,
+    invented: Option<&'a Invented>,
 }
 
 impl Appearance<'_> {
@@ -48,17 +57,37 @@ impl Scene {
     /// Moves the scene to a shot's time, and copies it into `frame`, whose memory is used again.
     pub fn shoot(&mut self, shot: &Shot, frame: &mut RenderFrame) {
         self.advance_for(shot.time, &shot.rig);
-        self.extract(shot.rig.eye(self, shot.size), shot.light_only, frame);
+        let eye = shot.rig.eye(self, shot.size);
+        self.craft_hidden = !self.extras.has(Extra::Craft) && !self.is_with_craft(&shot.rig, &eye);
+        self.extract(eye, shot.light_only, frame);
+    }
+
+    /// Whether a camera rides on, looks at or is close to an invented craft. Any other sees the real sky.
+    fn is_with_craft(&self, rig: &Rig, eye: &Eye) -> bool {
+        let aim = if let Aim::Body(body) = rig.aim { body } else { rig.target };
+        let near =
+            |craft: Entity| -> bool { self.offset(eye, craft).length() < NEAR_CRAFT * self.size(craft).min(1.0) };
+        self.lineage(rig.target).chain(self.lineage(aim)).any(|body| self.get::<Invented>(body).is_some())
+            || self.world.query::<Entity>().with::<&Invented>().iter().any(near)
+    }
+
+    /// Whether a body is in the last shot's world.
+    pub fn is_shown(&self, body: Entity) -> bool {
+        !self.craft_hidden || self.get::<Invented>(body).is_none()
     }
 
     fn extract(&self, eye: Eye, light_only: bool, frame: &mut RenderFrame) {
         (frame.time, frame.eye, frame.light_only, frame.light_speed) =
             (self.time, eye, light_only, self.settings.light_speed);
+        frame.clouds = self.extras.has(Extra::Clouds);
         frame.bodies.clear();
         frame.looks.clear();
         let mut parts = self.world.view::<(Shadowing, Appearance)>();
         for body in self.bodies() {
             let Some((shadowing, appearance)) = parts.get_mut(body) else { continue };
+            if self.craft_hidden && appearance.invented.is_some() {
+                continue;
+            }
             frame.bodies.push(shadowing.body(body));
             frame.looks.push(appearance.look());
         }

@@ -50,7 +50,7 @@ impl Scene {
             let solid = match self.get::<Model>(body) {
                 None => enter(self.radii(body), start, step)
                     .map(|along| (along, Some((start + step * along) / self.radii(body).powf(2.0)))),
-                Some(model) => (model.vertices.as_chunks::<3>().0.iter())
+                Some(model) => (model.hull.vertices.as_chunks::<3>().0.iter())
                     .map(|corners| corners.map(|corner| corner.position.as_dvec3() * model.scale))
                     .filter_map(|triangle| cross_triangle(triangle, start, step))
                     .min_by(|a, b| a.0.total_cmp(&b.0))
@@ -67,7 +67,12 @@ impl Scene {
                 Some(Hit { body, part, point: ray * along - centre, zenith, along })
             })
         };
-        candidates.into_iter().flat_map(hits).flatten().min_by(|a, b| a.along.total_cmp(&b.along))
+        candidates
+            .into_iter()
+            .filter(|&body| self.is_shown(body))
+            .flat_map(hits)
+            .flatten()
+            .min_by(|a, b| a.along.total_cmp(&b.along))
     }
 
     /// The reference's light at a point, with the stars weighted as in `--aov light`.

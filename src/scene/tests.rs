@@ -2,16 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 use hecs::Entity;
 
 use super::{blueprint::Blueprint, components::id_of, shot::Shot, view::View, world::Scene};
 use crate::{
-    frame::{
-        model::{Model, Vertex},
-        render_frame::RenderFrame,
+    frame::{model::Model, render_frame::RenderFrame},
+    io::{
+        asset::Asset,
+        grid::Grid,
+        mesh::tests::{CORNERS, GLTF, mesh_from},
+        scene_file::tables::Random,
     },
-    io::{asset::Asset, grid::Grid, mesh::read_mesh, scene_file::tables::Random},
     sky::{AU_KM, time::Moment},
 };
 
@@ -37,12 +39,6 @@ impl Scene {
 
 pub fn parse(text: &str) -> Scene {
     Scene::parse(&fixture("basic/inline.toml"), text).unwrap()
-}
-
-fn mesh_from(name: &str, files: &[(&str, &[u8])]) -> Result<Vec<Vertex>, String> {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
-    read_mesh(&Asset(folder.path().join(name)), None).map(|(vertices, _)| vertices)
 }
 
 #[test]
@@ -112,58 +108,6 @@ fn a_thousand_sails_share_one_outline() {
 }
 
 #[test]
-fn obj_faces_may_be_concave_and_count_backwards() {
-    let notched =
-        b"mtllib gone.mtl\r\nv 2 1 0\r\nv 1 1 0\r\nv 1 2 0\r\nv 0 2 0\r\nv 0 0 0\r\nv 2 0 0\r\nf -6 -5 -4 -3 -2 -1\r\n";
-    let vertices = mesh_from("l.obj", &[("l.obj", notched)]).unwrap();
-    let area = |[a, b, c]: &[Vertex; 3]| (b.position - a.position).cross(c.position - a.position).length() / 2.0;
-    assert_eq!(vertices.as_chunks().0.iter().map(area).sum::<f32>(), 3.0);
-}
-
-const GLTF: &str = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
-    "nodes": [{"translation": [0, 5, 0], "children": [1]}, {"scale": [2, 2, 2], "mesh": 0}],
-    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
-    "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [1, 0.5, 0, 1]}}],
-    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 1]}],
-    "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"byteLength": 36, "uri": "a%20b.bin"}]}"#;
-const CORNERS: [f32; 9] = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0];
-
-#[test]
-fn gltf_has_its_node_transforms_and_colours_and_stands_upright() {
-    let buffer: &[u8] = bytemuck::cast_slice(&CORNERS);
-    let embedded = GLTF
-        .replace("a%20b.bin", "data:application/octet-stream;base64,AACAPwAAAAAAAAAAAAAAAAAAgD8AAAAAAAAAAAAAAAAAAIA/");
-    let embedded = embedded.replace(r#""scenes""#, r#""extensionsRequired": ["KHR_texture_transform"], "scenes""#);
-    let json = GLTF.replace(r#", "uri": "a%20b.bin""#, "").into_bytes().into();
-    let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-    let glb = gltf::Glb { header, json, bin: Some(buffer.into()) }.to_vec().unwrap();
-    for (name, bytes) in [("a.gltf", GLTF.as_bytes()), ("b.gltf", embedded.as_bytes()), ("C.GLB", &glb)] {
-        let vertices = mesh_from(name, &[(name, bytes), ("a b.bin", buffer)]).unwrap();
-        let positions: Vec<[f32; 3]> = vertices.iter().map(|vertex| vertex.position.into()).collect();
-        assert_eq!(positions, [[2.0, 0.0, 5.0], [0.0, 0.0, 7.0], [0.0, -2.0, 5.0]]);
-        assert_eq!(vertices[0].colour, Vec3::new(1.0, 0.5, 0.0));
-    }
-}
-
-#[test]
-fn a_gltf_that_breaks_its_own_rules_is_refused() {
-    for (from, to) in [
-        (r#""mesh": 0"#, r#""children": [0]"#),
-        (r#""count": 3"#, r#""count": 0"#),
-        (r#""count": 3"#, r#""count": 4000000000"#),
-        (r#""POSITION": 0"#, r#""POSITION": 7"#),
-        (r#""material": 0"#, r#""indices": 0"#),
-        (r#""scenes""#, r#""extensionsRequired": ["KHR_draco_mesh_compression"], "scenes""#),
-        ("VEC3", "SCALAR"),
-        ("5126", "5121"),
-        ("a%20b.bin", "%ff.bin"),
-    ] {
-        let files = [("a.gltf", &*GLTF.replace(from, to).into_bytes()), ("a b.bin", bytemuck::cast_slice(&CORNERS))];
-        assert!(mesh_from("a.gltf", &files).err().is_some_and(|message| message.contains("a.gltf: ")), "{to}");
-    }
-}
-
-#[test]
 fn palette_and_16_bit_images_are_solid_from_half_alpha() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.png");
@@ -223,4 +167,54 @@ fn damaged_scenes_grids_meshes_and_dates_load_or_are_refused() {
         loaded.iter_mut().zip(outcomes).for_each(|(count, outcome)| *count += u32::from(outcome));
     }
     assert!(loaded.iter().all(|count| (1..590).contains(count)), "{loaded:?}");
+}
+
+fn extended(text: &str) -> Scene {
+    parse(&format!("extends = 'solar-system'\n{text}"))
+}
+
+#[test]
+fn a_colour_map_is_not_tinted_by_the_colour_that_it_replaces() {
+    let colour = |keys: &str| {
+        let scene = extended(&format!("[[body]]\nname = 'Saturn'\ncolour_map = 'builtin:land.png'\n{keys}"));
+        scene.get::<super::components::Reflectance>(scene.find("Saturn").unwrap()).unwrap().0.to_array()
+    };
+    assert_eq!([colour(""), colour("colour = '#ff0000'")], [[1.0; 3], [1.0, 0.0, 0.0]]);
+}
+
+#[test]
+fn a_stored_scene_keeps_its_own_pluto_and_its_own_views() {
+    let scene = extended(
+        "[[body]]\nname = 'Pluto'\nparent = 'Sun'\nradius_km = 9\norbit = { semi_major_axis_km = '3 au' }\n\
+         [[view]]\nname = 'IO'\ntarget = 'Io'\nlatitude_deg = 1\nlongitude_deg = 2",
+    );
+    assert!((scene.position(scene.find("Pluto").unwrap()).length() / AU_KM - 3.0).abs() < 1e-9);
+    assert!(scene.view("io").unwrap().time.is_none());
+}
+
+/// New Horizons passed Pluto at 32.9 au, at ecliptic longitude 284°, with the Sun over latitude 51.6°.
+#[test]
+fn pluto_is_where_new_horizons_found_it() {
+    let mut scene = Scene::load(None).unwrap();
+    scene.advance("2015-07-14T11:49:57".parse::<Moment>().unwrap().resolve(0.0));
+    let pluto = scene.find("Pluto").unwrap();
+    let position = scene.position(pluto) / AU_KM;
+    assert!((position.length() - 32.91).abs() < 0.02 && (position.y.atan2(position.x).to_degrees() + 76.0).abs() < 0.5);
+    let noon = crate::sky::shadow::coordinates(DVec3::ONE, scene.orientation(pluto).inverse() * -position.normalize());
+    assert!((noon.0 - 51.6).abs() < 0.3, "{noon:?}");
+}
+
+#[test]
+fn invented_craft_show_only_in_their_own_views_or_when_asked_for() {
+    let (mut scene, mut frame) = (Scene::load(None).unwrap(), RenderFrame::default());
+    let wheel = id_of(scene.find("Wheel").unwrap());
+    for (name, asked, shown) in
+        [("red-moon", false, false), ("red-moon", true, true), ("wheel", false, true), ("selene-lander", false, true)]
+    {
+        let view = scene.view(name).unwrap().clone();
+        scene.advance(view.time.unwrap().resolve(0.0));
+        scene.extras.set(crate::frame::extras::Extra::Craft, asked);
+        scene.shoot(&Shot { time: scene.time, rig: view.rig(&scene), size: [9, 9], light_only: false }, &mut frame);
+        assert_eq!(frame.find(wheel).is_some(), shown, "{name}");
+    }
 }

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use hecs::Entity;
 
-use crate::sky::time::Moment;
+use crate::{frame::extras::Extra, io::scene_file::tables::Exhibit, sky::time::Moment};
 
 pub const EYE_HEIGHT: f64 = 0.002;
 
@@ -37,6 +37,11 @@ pub struct View {
     pub fov_deg: Option<f64>,
     pub time: Option<Moment>,
     pub exposure: Option<f64>,
+    pub with: Vec<Extra>,
+    pub without: Vec<Extra>,
+    /// What it teaches, and the panel that shows it.
+    pub lesson: Option<String>,
+    pub panel: Option<Exhibit>,
 }
 
 impl View {
@@ -52,6 +57,10 @@ impl View {
             fov_deg: None,
             time: None,
             exposure: None,
+            with: Vec::new(),
+            without: Vec::new(),
+            lesson: None,
+            panel: None,
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The scene: its entities, their coming and going, and what is asked of them most.
 
+use std::{collections::HashSet, path::PathBuf};
+
 use antumbra::{Body, MAX_STARS, Refraction, Rings, Settings, Shape, Star};
 use glam::{DQuat, DVec3};
 use hecs::{Entity, World};
@@ -15,7 +17,7 @@ use super::{
 };
 use crate::{
     failure::{Failure, Result, suggest},
-    frame::{eye::Eye, look::Glow, model::Model},
+    frame::{extras::Extras, eye::Eye, look::Glow, model::Model},
 };
 
 pub struct Scene {
@@ -30,6 +32,12 @@ pub struct Scene {
     pub settings: Settings,
     /// Whether any position comes from an ephemeris, so that dates matter.
     pub real: bool,
+    pub extras: Extras,
+    /// Whether the last shot left out the invented craft.
+    pub(super) craft_hidden: bool,
+    /// The files that it was made from, and what was left out of them.
+    pub files: HashSet<PathBuf>,
+    pub warnings: Vec<String>,
 }
 
 /// What the shadow library is told of a body.
@@ -60,8 +68,21 @@ impl Shadowing<'_> {
 impl Scene {
     /// An empty scene at its epoch.
     pub fn new(epoch: f64, settings: Settings) -> Self {
-        let (roster, stars, views) = Default::default();
-        Self { world: World::new(), roster, stars, views, epoch, time: epoch, settings, real: false }
+        let (roster, stars, views, files, warnings) = Default::default();
+        Self {
+            world: World::new(),
+            roster,
+            stars,
+            views,
+            epoch,
+            time: epoch,
+            settings,
+            real: false,
+            extras: Extras::USUAL,
+            craft_hidden: false,
+            files,
+            warnings,
+        }
     }
 
     /// Adds a body, at its place for the scene's time. An error says why the scene cannot hold it.

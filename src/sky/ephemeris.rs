@@ -39,7 +39,7 @@ const fn known(
     Known { name, id, theory, orbit, rotation }
 }
 
-static KNOWN: [Known; 27] = [
+static KNOWN: [Known; 28] = [
     known("mercury", BodyId::MERCURY, vsop2013_hi::get_icrs_pv, (5.79e7, 87.97, 0.21), Some(plngrph::mercury)),
     known("venus", BodyId::VENUS, vsop2013_hi::get_icrs_pv, (1.082e8, 224.7, 0.01), Some(plngrph::venus)),
     known("earth", BodyId::EMB, vsop2013_hi::get_icrs_pv, (1.496e8, 365.26, 0.03), Some(plngrph::earth)),
@@ -48,6 +48,7 @@ static KNOWN: [Known; 27] = [
     known("saturn", BodyId::SATURN, vsop2013_hi::get_icrs_pv, (1.434e9, 10_759.0, 0.06), Some(plngrph::saturn)),
     known("uranus", BodyId::URANUS, vsop2013_lo::get_icrs_pv, (2.871e9, 30_687.0, 0.05), Some(plngrph::uranus)),
     known("neptune", BodyId::NEPTUNE, vsop2013_lo::get_icrs_pv, (4.495e9, 60_190.0, 0.02), Some(plngrph::neptune)),
+    known("pluto", BodyId::SUN, pluto, (5.906e9, 90_560.0, 0.25), Some(pluto_rotation)),
     known("moon", BodyId::MOON, moon_in_icrs::<{ usize::MAX }>, (384_400.0, 27.32, 0.08), Some(plngrph::moon)),
     known("phobos", BodyId::PHOBOS, mars_sat::get_icrs_pv, (9376.0, 0.3189, 0.02), None),
     known("deimos", BodyId::DEIMOS, mars_sat::get_icrs_pv, (23_463.0, 1.2624, 0.01), None),
@@ -78,6 +79,26 @@ fn moon_in_icrs<const TERMS: usize>(day: f64, _: &BodyId) -> VecPv {
         (moon::state((day - mjd(0.0)) * DAY, TERMS), scene_from_icrs().transpose() / AU_KM);
     let ([x, y, z], [vx, vy, vz]) = ((turn * position).to_array(), (turn * velocity * DAY).to_array());
     VecPv { x, y, z, vx, vy, vz }
+}
+
+/// The library has no Pluto. These are its mean elements for 1800 to 2050, by E. M. Standish of JPL.
+fn pluto(day: f64, _: &BodyId) -> VecPv {
+    let (axis, eccentricity, rate) = (39.482_116_75, 0.248_827_3, 145.207_805_15_f64.to_radians() / 36_525.0);
+    let [tilt, longitude, perihelion, node] =
+        [17.140_012_06, 238.929_038_33, 224.068_916_29, 110.303_936_84].map(f64::to_radians);
+    let mean = longitude - perihelion + rate * (day - mjd(0.0));
+    let (sin, cos) = (0..24).fold(mean, |anomaly, _| mean + eccentricity * anomaly.sin()).sin_cos();
+    let plane = DMat3::from_rotation_z(node) * DMat3::from_rotation_x(tilt) * DMat3::from_rotation_z(perihelion - node);
+    let (turn, minor) = (scene_from_icrs().transpose() * plane * axis, (1.0 - eccentricity * eccentricity).sqrt());
+    let [x, y, z] = (turn * DVec3::new(cos - eccentricity, minor * sin, 0.0)).into();
+    let [vx, vy, vz] = (turn * DVec3::new(-sin, minor * cos, 0.0) * rate / (1.0 - eccentricity * cos)).into();
+    VecPv { x, y, z, vx, vy, vz }
+}
+
+/// The IAU's, of 2015.
+fn pluto_rotation(day: f64) -> PlnGrph {
+    let [rap, dep, start, wt] = [132.993, -6.163, 302.695, 56.362_522_5].map(f64::to_radians);
+    PlnGrph { rap, dep, w0: start + wt * (day - mjd(0.0)), wt }
 }
 
 /// From the true equator and the mean equinox of date to the mean equator, by the four largest terms of nutation.

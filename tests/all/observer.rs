@@ -53,7 +53,7 @@ fn lunar_eclipses_transits_and_shadows_on_jupiter_are_told_while_they_can_be_see
     assert!(on("visible", "40.71,-74", "2025-09-07").is_empty());
     let venus = on("visible", "Honolulu", "2012-06-05").remove(0);
     assert!(venus["event"] == "transit" && venus["caster"] == "Venus");
-    assert_time(&venus["start"], "2012-06-05T22:10:06", 15);
+    assert_time(&venus["start"], "2012-06-05T22:10:13", 4); // By JPL's DE421.
     assert_eq!(on("visible", "Berlin", "2016-05-09")[0]["caster"], "Mercury");
 
     // The three shadows of 24 January 2015 fell in Chicago's night, and in Delhi's day.

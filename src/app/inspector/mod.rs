@@ -64,6 +64,13 @@ impl Inspector {
                 ui.selectable_value(&mut state.inspector, Some(tab), text);
             }
         });
+        let sentence = match state.inspector {
+            Some(Tab::Pair) => "The test that decides whether one body may shade another.",
+            Some(Tab::Point) => "The light at a point that you click, beside the exact answer.",
+            Some(Tab::Pins) => "One slice as a table of pins, each as high as its light.",
+            _ => "The small pictures of shadow, one for each shaded body, that the frame is lit with.",
+        };
+        super::widgets::intro(ui, sentence);
         ui.separator();
         if graphics.mode != Mode::Atlas {
             ui.label(format!("Shadows are drawn by {}, which has no slices.", graphics.mode.name()));

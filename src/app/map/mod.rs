@@ -131,7 +131,10 @@ impl Map {
     pub fn ui(&mut self, ui: &mut Ui, state: &mut State, plan: &Plan) {
         ui.painter().rect_filled(ui.available_rect_before_wrap(), 0.0, colours::SPACE);
         if state.interactive {
-            egui::Panel::top("map").show(ui, |ui| ui.horizontal_wrapped(|ui| self.controls(ui, state)));
+            egui::Panel::top("map").show(ui, |ui| {
+                crate::app::widgets::intro(ui, "The system from above, with the shadows that its bodies throw.");
+                ui.horizontal_wrapped(|ui| self.controls(ui, state))
+            });
         }
         let (response, painter) = ui.allocate_painter(ui.available_size().max(vec2(1.0, 1.0)), Sense::click_and_drag());
         let flipped = |vector: egui::Vec2| -> DVec2 { DVec2::new(vector.x.into(), (-vector.y).into()) };

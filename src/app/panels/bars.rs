@@ -2,6 +2,7 @@
 
 use egui::{Panel, RichText, Ui};
 
+use super::lesson::lessons;
 use crate::{
     app::{
         colours,
@@ -11,6 +12,7 @@ use crate::{
         widgets::{field, name},
     },
     failure::printable,
+    frame::extras::Extra,
     sky::time::{self, Moment, PROMISED},
 };
 
@@ -36,6 +38,15 @@ pub fn menu_bar(ui: &mut Ui, state: &mut State) {
         }
         ui.toggle_value(&mut state.map, "Map").on_hover_text("M");
         ui.toggle_value(&mut state.help, "Help").on_hover_text("F1");
+        if let Some(&first) = lessons(state).first()
+            && ui.button("Learn").on_hover_text("How eclipses work, and how they are drawn").clicked()
+        {
+            (state.map, state.hint) = (false, false);
+            state.tour(first as isize);
+        }
+        if state.recording && ui.button(RichText::new("Stop recording").color(colours::UMBRA)).clicked() {
+            state.recording = false;
+        }
         ui.separator();
         ui.label(RichText::new(name(&state.scene, state.selected)).color(colours::STAR));
         if ui.button("Go there").on_hover_text("G").clicked() {
@@ -66,8 +77,31 @@ fn tour(ui: &mut Ui, state: &mut State) {
 }
 
 fn view_menu(ui: &mut Ui, state: &mut State) {
-    ui.checkbox(&mut state.labels, "Names");
-    ui.checkbox(&mut state.orbits, "Orbits");
+    let switches = [
+        (Extra::Labels, "Names", "N"),
+        (Extra::Orbits, "Orbits", "O"),
+        (Extra::Clouds, "Clouds", "I"),
+        (Extra::Cones, "Shadow cones", "C"),
+        (Extra::Outlines, "Shadow outlines", "U"),
+        (Extra::Craft, "Invented craft", "Show them in every view, and not only in their own"),
+        (Extra::Caption, "Caption", "The view's, or the one typed below"),
+        (Extra::Date, "Date", "In the clock's time zone"),
+        (Extra::Scale, "Scale", "At the middle of the picture"),
+    ];
+    egui::Grid::new("extras").show(ui, |ui| {
+        for row in switches.chunks(3) {
+            for &(extra, text, hint) in row {
+                if ui.checkbox(&mut state.scene.extras.has(extra), text).on_hover_text(hint).changed() {
+                    state.switch(extra);
+                }
+            }
+            ui.end_row();
+        }
+    });
+    let mut caption = state.caption.clone().unwrap_or_default();
+    field(ui, "Caption's text", &mut caption, "");
+    state.caption = Some(caption).filter(|caption| !caption.is_empty());
+    ui.separator();
     let mut fov = state.flight.rig.fov.to_degrees();
     let lens = egui::Slider::new(&mut fov, 0.1..=150.0).logarithmic(true).clamping(egui::SliderClamping::Edits);
     if ui.add(lens.suffix("°").text("Field of view")).changed() {
@@ -84,6 +118,11 @@ fn view_menu(ui: &mut Ui, state: &mut State) {
         state.requests.push(Request::Screenshot);
         ui.close();
     }
+    if ui.button(if state.recording { "Stop recording" } else { "Record a film" }).on_hover_text("R").clicked() {
+        state.recording ^= true;
+        ui.close();
+    }
+    ui.checkbox(&mut state.stamped, "Save names, lines and captions too");
     if IN_BROWSER {
         ui.weak("The page's address holds this moment. Share it, or keep it as a bookmark.");
     } else if field(ui, "View name", &mut state.view_name, "") | ui.button("Save view").clicked() {

@@ -21,6 +21,7 @@ pub struct Bodies {
 impl Bodies {
     pub fn ui(&mut self, ui: &mut Ui, state: &mut State) {
         let (scene, body) = (&mut state.scene, state.selected);
+        crate::app::widgets::intro(ui, "Every body of the scene, and what the selected one does to light.");
         ui.heading(name(scene, body));
         let distance = scene.offset(&state.flight.rig.eye(scene, [1, 1]), body).length();
         ui.label(format!("Radius {}, {} away", length(scene.radii(body).x), length(distance)));

@@ -104,6 +104,7 @@ impl FinderPanel {
 
     pub fn ui(&mut self, ui: &mut Ui, state: &mut State) {
         ui.heading("Eclipse finder");
+        crate::app::widgets::intro(ui, "When one body shades another, and what a place sees of it.");
         body_choice(ui, "Caster", &state.scene, &mut self.caster, Some("Any"));
         body_choice(ui, "Receiver", &state.scene, &mut self.receiver, Some("Any"));
         let entered = field(ui, "From", &mut self.from, "the clock's time")

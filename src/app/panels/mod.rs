@@ -3,5 +3,6 @@
 pub mod bars;
 pub mod bodies;
 pub mod finder;
+pub mod lesson;
 pub mod profiler;
 pub mod spot;

@@ -69,6 +69,10 @@ impl Profiler {
     pub fn ui(&mut self, ui: &mut Ui, state: &mut State, graphics: &mut Graphics) {
         egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
             ui.heading("Profiler");
+            crate::app::widgets::intro(
+                ui,
+                "Where each frame's time goes, and what other ways to find shadows would cost.",
+            );
             ui.weak(graphics.renderer.gpu.name());
             self.plot(ui);
             self.stages(ui);

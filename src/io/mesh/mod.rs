@@ -1,37 +1,46 @@
-//! Triangles to draw, from OBJ and glTF files and from grids.
+//! Triangles to draw, from mesh files and from grids.
 
 mod gltf;
+mod guard;
+mod mtl;
 mod obj;
+mod ply;
+mod statements;
+mod stl;
+#[cfg(test)]
+pub mod tests;
 pub mod triangles;
-
-use std::path::Path;
 
 use glam::{Mat3, Vec3};
 
-use super::{asset::Asset, scene_file::tables::Axis};
-use crate::frame::model::Vertex;
+use self::triangles::Triangles;
+use super::{asset::Asset, scene_file::tables::Axis, shelf::Shelf};
+use crate::frame::model::Hull;
+
+type Reader = fn(&[u8], &Asset, &mut Shelf) -> Result<Triangles, String>;
 
 /// Reads a mesh file and turns its `up` axis to +Z.
-pub fn read_mesh(asset: &Asset, up: Option<Axis>) -> Result<(Vec<Vertex>, antumbra::Mesh), String> {
+pub fn read_mesh(asset: &Asset, up: Option<Axis>, shelf: &mut Shelf) -> Result<(Hull, antumbra::Mesh), String> {
     let extension = asset.0.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let folder = asset.0.parent().unwrap_or(Path::new(""));
-    let (vertices, usual_up) = match extension.as_str() {
-        "obj" => (obj::read(&asset.read()?, folder), Axis::Z),
-        "gltf" | "glb" => (gltf::read(&asset.read()?, folder), Axis::Y),
-        _ => return Err(asset.problem("a mesh must be an .obj, .gltf or .glb file")),
+    let (read, format, usual_up): (Reader, &str, Axis) = match extension.as_str() {
+        "obj" => (obj::read, "OBJ", Axis::Z),
+        "stl" => (|bytes, _, _| stl::read(bytes), "STL", Axis::Z),
+        "ply" => (|bytes, _, _| ply::read(bytes), "PLY", Axis::Z),
+        "gltf" | "glb" => (gltf::read, "glTF 2 file", Axis::Y),
+        _ => return Err(asset.problem("a mesh must be an .stl, .ply, .obj, .gltf or .glb file")),
     };
-    let mut vertices = vertices.map_err(|cause| asset.problem(cause))?;
-    let turn = match up.unwrap_or(usual_up) {
+    let triangles = read(&shelf.read(asset)?, asset, shelf)
+        .map_err(|cause| asset.problem(format!("not a readable {format}: {cause}")))?;
+    let hull = triangles.turned(match up.unwrap_or(usual_up) {
         Axis::X => Mat3::from_cols(Vec3::Z, Vec3::Y, -Vec3::X),
         Axis::Y => Mat3::from_cols(Vec3::X, Vec3::Z, -Vec3::Y),
         Axis::Z => Mat3::IDENTITY,
-    };
-    for vertex in &mut vertices {
-        (vertex.position, vertex.face, vertex.normal) =
-            (turn * vertex.position, turn * vertex.face, turn * vertex.normal);
+    });
+    if hull.vertices.is_empty() {
+        return Err(asset.problem("it has no triangles; points and lines are not drawn"));
     }
-    let positions: Vec<[f32; 3]> = vertices.iter().map(|vertex| vertex.position.into()).collect();
-    let triangles: Vec<[u32; 3]> = (0..vertices.len() as u32 / 3).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();
+    let positions: Vec<[f32; 3]> = hull.vertices.iter().map(|vertex| vertex.position.into()).collect();
+    let triangles: Vec<[u32; 3]> = (0..positions.len() as u32 / 3).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();
     let mesh = antumbra::Mesh::new(&positions, &triangles).map_err(|cause| asset.problem(cause))?;
-    Ok((vertices, mesh))
+    Ok((hull, mesh))
 }

@@ -1,65 +1,107 @@
 //! The triangles of an OBJ file.
 
-use std::path::Path;
+use std::{collections::HashMap, ops::Range};
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
-use super::triangles::{Corner, add_triangle};
-use crate::frame::model::Vertex;
+use super::{
+    mtl::{self, Paint},
+    statements::{Statement, each_statement},
+    triangles::{Corner, Triangles},
+};
+use crate::io::{asset::Asset, shelf::Shelf};
 
-pub fn read(bytes: &[u8], folder: &Path) -> Result<Vec<Vertex>, String> {
-    if bytes.contains(&0) {
-        return Err("this is not UTF-8 text; save the file as UTF-8".into());
-    }
-    let text = String::from_utf8_lossy(bytes);
-    let options = tobj::LoadOptions { single_index: true, ignore_points: true, ignore_lines: true, triangulate: false };
-    let mut lines = text.trim_start_matches('\u{feff}').as_bytes();
-    let loaded = tobj::load_obj_buf(&mut lines, &options, |library| tobj::load_mtl(folder.join(library)));
-    let (models, materials) = loaded.map_err(|cause| {
-        let line = text[..text.len() - lines.len()].lines().count();
-        format!("not a readable OBJ, at or before line {line}: {cause}")
-    })?;
-    let materials = materials.unwrap_or_default();
-    let mut vertices = Vec::new();
-    for mesh in models.iter().map(|model| &model.mesh) {
-        let paint = mesh.material_id.and_then(|id| materials.get(id)?.diffuse).map_or(Vec3::ONE, Vec3::from);
-        let corner = |&index: &u32| -> Corner {
-            let read = |array: &[f32], missing: Vec3| -> Vec3 {
-                // An array that only some vertices have cannot be matched to them.
-                if array.len() == mesh.positions.len() {
-                    Vec3::from_slice(&array[3 * index as usize..])
-                } else {
-                    missing
-                }
-            };
-            (read(&mesh.positions, Vec3::ZERO), read(&mesh.normals, Vec3::ZERO), read(&mesh.vertex_color, paint))
-        };
-        let mut rest = &mesh.indices[..];
-        for count in mesh.face_arities.iter().copied().chain(std::iter::repeat(3)) {
-            let Some((face, after)) = rest.split_at_checked(count as usize) else { break };
-            rest = after;
-            let corners: Vec<Corner> = face.iter().map(corner).collect();
-            triangulate(&corners)
-                .into_iter()
-                .try_for_each(|triangle| add_triangle(&mut vertices, triangle.map(|index| corners[index])))?;
-        }
-    }
-    Ok(vertices)
+#[derive(Default)]
+struct Obj {
+    /// Positions, with their colours.
+    points: Vec<(Vec3, Option<Vec3>)>,
+    places: Vec<Vec2>,
+    normals: Vec<Vec3>,
+    /// Indices into those three.
+    corners: Vec<[Option<usize>; 3]>,
+    /// Each face's corners, its line, and how many of `used` came before it.
+    faces: Vec<(Range<usize>, usize, usize)>,
+    used: Vec<String>,
+    libraries: Vec<String>,
 }
 
-/// Splits a face. A fan would fill the notches of a concave one.
-fn triangulate(corners: &[Corner]) -> Vec<[usize; 3]> {
-    let fan = || -> Vec<[usize; 3]> { (2..corners.len()).map(|last| [0, last - 1, last]).collect() };
-    let at = |index: usize| -> Vec3 { corners[index % corners.len()].0 - corners[0].0 };
-    let normal: Vec3 = (0..corners.len()).map(|index| at(index).cross(at(index + 1))).sum();
-    let convex = (1..corners.len()).all(|index| at(index).cross(at(index + 1)).dot(normal) >= 0.0);
-    let Some(normal) = normal.try_normalize().filter(|_| !convex) else { return fan() };
-    let (x, y) = normal.any_orthonormal_pair();
-    let mut indices: Vec<usize> = Vec::new();
-    earcut::Earcut::new().earcut(
-        (0..corners.len()).map(|index| [at(index).dot(x), at(index).dot(y)]),
-        &[],
-        &mut indices,
-    );
-    indices.as_chunks().0.to_vec()
+impl Obj {
+    fn take(&mut self, statement: Statement, line: usize) -> Result<(), String> {
+        match statement.keyword {
+            "v" => {
+                let numbers = statement.numbers(3)?;
+                self.points.push((Vec3::from_slice(&numbers), numbers.get(3..6).map(Vec3::from_slice)));
+            }
+            "vt" => {
+                let numbers = statement.numbers(1)?;
+                self.places.push(Vec2::new(numbers[0], numbers.get(1).copied().unwrap_or(0.0)));
+            }
+            // Exporters write `-1.#IND` for the normal of a face without area.
+            "vn" => self.normals.push(statement.numbers(3).map_or(Vec3::ZERO, |numbers| Vec3::from_slice(&numbers))),
+            "f" | "fo" => {
+                let start = self.corners.len();
+                for word in statement.words() {
+                    self.corners
+                        .push(self.corner(word).ok_or_else(|| format!("{word:?} is not a vertex of this file"))?);
+                }
+                self.faces.push((start..self.corners.len(), line, self.used.len()));
+            }
+            "usemtl" => self.used.push(statement.name().into()),
+            "mtllib" => self.libraries.push(statement.name().into()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Indices count from 1, or back from the last so far.
+    fn corner(&self, word: &str) -> Option<[Option<usize>; 3]> {
+        let mut parts = word.split('/');
+        let corner = [self.points.len(), self.places.len(), self.normals.len()].map(|count| {
+            let index: isize = parts.next()?.parse().ok()?;
+            if index < 0 { count.checked_add_signed(index) } else { (index as usize).checked_sub(1) }
+        });
+        corner[0].map(|_| corner)
+    }
+}
+
+pub fn read(bytes: &[u8], asset: &Asset, shelf: &mut Shelf) -> Result<Triangles, String> {
+    let mut obj = Obj::default();
+    each_statement(bytes, |statement, line| obj.take(statement, line))?;
+    let mut paints: HashMap<String, Paint> = HashMap::new();
+    for names in obj.libraries.iter().map(|names| names.trim_matches('"')).filter(|names| !names.is_empty()) {
+        // One line may list several files, and one file's name may hold spaces.
+        let several = names.split_whitespace().all(|name| name.to_lowercase().ends_with(".mtl"));
+        for name in if several { names.split_whitespace().collect() } else { vec![names] } {
+            match mtl::read(&asset.beside(name), shelf) {
+                Ok(found) => paints.extend(found),
+                Err(cause) => shelf.warn(asset, format!("its materials are left out: {cause}")),
+            }
+        }
+    }
+    let (plain, mut triangles) = (Paint::default(), Triangles::default());
+    let paint = |name: &String| -> &Paint {
+        paints.get(name).or_else(|| paints.get(name.split('#').next()?.trim())).unwrap_or(&plain)
+    };
+    let used: Vec<&Paint> = [&plain].into_iter().chain(obj.used.iter().map(paint)).collect();
+    let in_bytes = obj.points.iter().any(|point| point.1.is_some_and(|colour| colour.max_element() >= 2.0));
+    for (corners, line, before) in obj.faces {
+        let paint = used[before];
+        let corner = |&[point, place, normal]: &[Option<usize>; 3]| -> Option<Corner> {
+            let &(position, colour) = obj.points.get(point?)?;
+            let place = place.and_then(|place| obj.places.get(place).copied()).unwrap_or_default();
+            let place = place * paint.scale + paint.offset;
+            Some(Corner {
+                position,
+                normal: normal.and_then(|normal| obj.normals.get(normal).copied()).unwrap_or_default(),
+                colour: colour.map_or(paint.colour, |colour| colour / if in_bytes { 255.0 } else { 1.0 }),
+                place: Vec2::new(place.x, 1.0 - place.y),
+            })
+        };
+        let corners: Option<Vec<Corner>> = obj.corners[corners].iter().map(corner).collect();
+        corners
+            .ok_or_else(|| format!("a face uses a vertex that does not exist; there are {}", obj.points.len()))
+            .and_then(|corners| triangles.add(&corners, paint.finish.as_ref()))
+            .map_err(|cause| format!("line {line}: {cause}"))?;
+    }
+    Ok(triangles)
 }

@@ -11,7 +11,7 @@ use crate::{
 };
 
 pub struct Source {
-    path: PathBuf,
+    pub path: PathBuf,
     text: String,
     pub is_built_in: bool,
 }

@@ -8,7 +8,7 @@ use super::values::{
     Amount, Colour, Direction, Duration, Eccentricity, Latitude, Length, Limb, Mass, Number, Opening, Period, Point,
     Rotation, Share, Size, Spectrum, Stops, Temperature, Time,
 };
-use crate::frame::look::Surface;
+use crate::frame::{extras::Extra, look::Surface};
 
 /// Takes the keys that `over` gives, and keeps the rest.
 pub trait Merge {
@@ -95,6 +95,15 @@ pub enum Preset {
     Neptune,
 }
 
+/// A panel of the window that a view opens.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Exhibit {
+    Pair,
+    Slices,
+    Profiler,
+}
+
 table! {
     ShadowsEntry {
         atlas_mib: Amount,
@@ -140,6 +149,7 @@ table! {
         seed: u32,
         #[serde(alias = "color_map")]
         colour_map: String,
+        night_map: String,
         height_map: String,
         relief_km: Length,
         cloud_height_km: Size,
@@ -225,6 +235,10 @@ table! {
         time: Time,
         caption: String,
         exposure: Stops,
+        with: Vec<Extra>,
+        without: Vec<Extra>,
+        lesson: String,
+        panel: Exhibit,
     }
 }
 

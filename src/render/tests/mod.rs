@@ -8,6 +8,7 @@ mod faults;
 mod fleets;
 mod look;
 mod near;
+mod photographs;
 mod real;
 mod shaders;
 
@@ -83,6 +84,18 @@ impl Studio {
     /// Linear, with 1 for a white surface in full light.
     fn colour(&mut self) -> Rgb32FImage {
         self.picture(false)
+    }
+
+    /// As it is shown.
+    fn developed(&mut self, stops: Option<f64>) -> image::RgbImage {
+        self.scene.shoot(&Shot { light_only: false, ..self.shot }, &mut self.frame);
+        let exposure = super::post::Exposure::at_once(stops);
+        self.renderer
+            .picture_later(&self.frame, &mut self.lighting, exposure, |_, _| ())
+            .unwrap()
+            .now()
+            .unwrap()
+            .into_rgb8()
     }
 
     fn eye(&self) -> Eye {

@@ -72,10 +72,10 @@ fn from_earth_a_shadow_on_jupiter_comes_with_its_light() {
     }
 }
 
-/// From Honolulu, the transit of 2012 began at 22:10:06 and Venus was wholly on the Sun at 22:27:45.
+/// From Honolulu, the transit of 2012 began at 22:10:13 and Venus was wholly on the Sun at 22:27:55, by JPL's DE421.
 #[test]
 fn a_planet_in_transit_is_drawn_on_the_sun_when_it_was_seen_there() {
-    for (time, side) in [("22:10:06", 1.0), ("22:27:45", -1.0)] {
+    for (time, side) in [("22:10:13", 1.0), ("22:27:55", -1.0)] {
         let place = Stance::Ground { latitude: 21.31, longitude: -157.86, height: 0.002 };
         let Studio { mut scene, shot, .. } = solar_system("Earth", &format!("2012-06-05T{time}"), place);
         scene.advance_for(shot.time, &shot.rig);

@@ -77,7 +77,7 @@ fn the_scene_shaders_translate() {
             assert_mirrors!(module, "Lamp", LampUniform { beam_from_position, position, light });
             assert_mirrors!(module, "Lighting", LightingBlock { origin, fill, stars, starlight, depth_layers, lamps });
             assert_mirrors!(module, "Air", AirUniform { rayleigh, mie, mie_extinction, absorption, shape });
-            assert_mirrors!(module, "Material", MaterialBlock { colour, accent, surface, air });
+            assert_mirrors!(module, "Material", MaterialBlock { colour, accent, surface, grit, air });
             assert_mirrors!(
                 module,
                 "Instance",
@@ -95,7 +95,11 @@ fn the_other_shaders_translate() {
     translate(Linkage { constants: &bake_constants(Surface::Earth, true), ..Linkage::of("bake") });
     translate(Linkage::of("preview"));
     translate(Linkage::of("bench/floor"));
-    assert_mirrors!(translate(Linkage::of("post")), "Post", PostUniform { view_from_world, screen, exposure, discs });
+    assert_mirrors!(
+        translate(Linkage::of("post")),
+        "Post",
+        PostUniform { view_from_world, screen, exposure, discs, beads }
+    );
     assert_mirrors!(
         translate(Linkage::of("pins")),
         "Table",

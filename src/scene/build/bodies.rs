@@ -11,18 +11,20 @@ use super::{
     course::motion,
     named::{Checked, Named, find_parents, refuse},
     rings::ring_system,
+    surface::{maps, reflectance},
 };
 use crate::{
     failure::Result,
     frame::{
-        look::{Glow, LUMA, Lamp, Maps, Surface},
-        model::{Model, Vertex},
+        look::{Glow, Lamp},
+        model::{Hull, Model},
     },
     io::{
         asset::Asset,
         grid::Grid,
         mesh::{read_mesh, triangles::from_cells},
         scene_file::tables::{Axis, BodyEntry},
+        shelf::Shelf,
     },
     scene::{
         blueprint::Blueprint,
@@ -31,14 +33,11 @@ use crate::{
     },
 };
 
-type Vertices = Arc<Vec<Vertex>>;
-
 /// Files that were read, so that each is read and traced once.
-#[derive(Default)]
-struct Files {
-    meshes: HashMap<(String, Option<Axis>), (Vertices, Mesh)>,
-    cutouts: HashMap<String, (Vertices, Sheet, usize)>,
-    images: HashMap<String, Arc<image::DynamicImage>>,
+struct Files<'a> {
+    meshes: HashMap<(String, Option<Axis>), (Hull, Mesh)>,
+    cutouts: HashMap<String, (Hull, Sheet, usize)>,
+    shelf: &'a mut Shelf,
 }
 
 fn cached<K: std::hash::Hash + Eq, V: Clone>(
@@ -52,16 +51,10 @@ fn cached<K: std::hash::Hash + Eq, V: Clone>(
     Ok(cache.entry(key).or_insert(read()?).clone())
 }
 
-impl Files {
-    fn image(&mut self, key: &'static str, name: &str) -> Checked<Arc<image::DynamicImage>> {
-        cached(&mut self.images, name.into(), || Asset(name.into()).image().map(Arc::new))
-            .map_err(|problem| (key, problem))
-    }
-}
-
 /// Returns each table's entity.
-pub fn spawn_all(scene: &mut Scene, bodies: &Named<BodyEntry>) -> Result<Vec<Entity>> {
-    let (parents, mut files) = (find_parents(bodies)?, Files::default());
+pub fn spawn_all(scene: &mut Scene, bodies: &Named<BodyEntry>, shelf: &mut Shelf) -> Result<Vec<Entity>> {
+    let (parents, mut files) =
+        (find_parents(bodies)?, Files { meshes: HashMap::new(), cutouts: HashMap::new(), shelf });
     let mut entities: Vec<Option<Entity>> = vec![None; parents.len()];
     for first in 0..parents.len() {
         let lineage = std::iter::successors(Some(first), |&below| parents[below]);
@@ -93,10 +86,7 @@ pub fn spawn_all(scene: &mut Scene, bodies: &Named<BodyEntry>) -> Result<Vec<Ent
 /// Gives a body its shape, light and look.
 fn furnish(table: &BodyEntry, entity: &mut Blueprint, files: &mut Files) -> Checked<()> {
     check_keys(table)?;
-    let tint = table.colour.map_or(Vec3::ONE, |colour| colour.0);
-    let painted = table.colour.is_some() || table.colour_map.is_some() || table.surface == Some(Surface::Earth);
-    let albedo = table.albedo.map(|albedo| albedo.0 as f32).or((!painted).then_some(0.5));
-    entity.add(Reflectance(albedo.map_or(tint, |albedo| tint * (albedo / tint.dot(LUMA).max(1e-6)))));
+    entity.add(Reflectance(reflectance(table)));
 
     if let Some(radius) = table.radius_km.map(|radius| radius.0) {
         let polar = table.polar_radius_km.map_or(radius, |polar| polar.0);
@@ -116,24 +106,7 @@ fn furnish(table: &BodyEntry, entity: &mut Blueprint, files: &mut Files) -> Chec
             bends.then(|| air.refraction(radius)).flatten().into_iter().for_each(|refraction| entity.add(refraction));
         }
 
-        let surface = table.surface.unwrap_or_default();
-        let land = (surface == Surface::Earth).then_some("builtin:land.png");
-        let colour = table.colour_map.as_deref().or(land).map(|name| files.image("colour_map", name)).transpose()?;
-        let height = table.height_map.as_deref().map(|name| files.image("height_map", name)).transpose()?;
-        if surface != Surface::Plain || colour.is_some() || height.is_some() || cloud_height.is_some() {
-            let surface = if table.colour_map.is_some() { Surface::Plain } else { surface };
-            let accent = table.accent_colour.map_or(Vec3::splat(0.5), |accent| accent.0 / tint.max(Vec3::splat(1e-3)));
-            let relief = table.relief_km.map_or(0.008 * radius, |relief| relief.0);
-            entity.add(Arc::new(Maps {
-                surface,
-                seed: table.seed.unwrap_or(0),
-                accent,
-                colour,
-                height,
-                relief,
-                cloud_height,
-            }));
-        }
+        maps(table, radius, files.shelf)?.into_iter().for_each(|maps| entity.add(Arc::new(maps)));
     } else if let Some((shape, model)) = model(table, files)? {
         entity.components.add_bundle((Radii(DVec3::splat(shape.bound())), model, shape));
     }
@@ -157,7 +130,8 @@ fn furnish(table: &BodyEntry, entity: &mut Blueprint, files: &mut Files) -> Chec
             position: lamp.position_km.map_or(DVec3::ZERO, |position| position.0),
             direction: lamp.direction.map_or(DVec3::X, |direction| direction.0),
             angle: lamp.angle_deg.map_or(40.0, |angle| angle.0).to_radians(),
-            shape: files.image("lamp", lamp.shape.as_deref().unwrap_or("builtin:flood.png"))?,
+            shape: (files.shelf.image(&Asset(lamp.shape.as_deref().unwrap_or("builtin:flood.png").into())))
+                .map_err(|problem| ("lamp", problem))?,
         }));
     }
     table.note.iter().for_each(|note| entity.add(Note(note.clone())));
@@ -186,6 +160,7 @@ fn check_keys(table: &BodyEntry) -> Checked<()> {
                 shadow_height_km,
                 surface,
                 colour_map,
+                night_map,
                 height_map,
                 cloud_height_km
             )
@@ -207,24 +182,24 @@ fn check_keys(table: &BodyEntry) -> Checked<()> {
 }
 
 fn model(table: &BodyEntry, files: &mut Files) -> Checked<Option<(Shape, Model)>> {
-    let flatten = |grid: Grid, inset: f64| -> std::result::Result<(Vertices, Sheet, usize), String> {
+    let flatten = |grid: Grid, inset: f64| -> std::result::Result<(Hull, Sheet, usize), String> {
         let sheet = grid.trace(inset)?;
-        Ok((Arc::new(from_cells(grid.columns, &grid.cells)?), sheet, grid.columns))
+        Ok((from_cells(grid.columns, &grid.cells)?, sheet, grid.columns))
     };
     if let Some(name) = &table.mesh {
-        let read = || read_mesh(&Asset(name.into()), table.mesh_up).map(|(vertices, mesh)| (Arc::new(vertices), mesh));
-        let (vertices, mesh) =
+        let read = || read_mesh(&Asset(name.into()), table.mesh_up, files.shelf);
+        let (hull, mesh) =
             cached(&mut files.meshes, (name.clone(), table.mesh_up), read).map_err(|problem| ("mesh", problem))?;
         let scale = table.scale_km.map_or(0.001, |scale| scale.0);
-        return Ok(Some((Shape::mesh(&mesh, scale), Model { vertices, scale, solid: mesh.is_solid(), sheet: None })));
+        return Ok(Some((Shape::mesh(&mesh, scale), Model { hull, scale, solid: mesh.is_solid(), sheet: None })));
     }
-    let (vertices, sheet, scale) = if let Some(name) = &table.cutout {
+    let (hull, sheet, scale) = if let Some(name) = &table.cutout {
         let Some(width) = table.width_km else { return refuse("cutout", "a cut-out needs width_km") };
         let asset = Asset(name.into());
         let read = || flatten(Grid::from_image(&asset)?, 0.0).map_err(|cause| asset.problem(cause));
-        let (vertices, sheet, columns) =
+        let (hull, sheet, columns) =
             cached(&mut files.cutouts, name.clone(), read).map_err(|problem| ("cutout", problem))?;
-        (vertices, sheet, width.0 / columns as f64)
+        (hull, sheet, width.0 / columns as f64)
     } else {
         let (key, grid) = match (&table.tiles, &table.tile_map) {
             (Some(rows), _) => ("tiles", Grid::from_rows(rows)),
@@ -233,9 +208,9 @@ fn model(table: &BodyEntry, files: &mut Files) -> Checked<Option<(Shape, Model)>
         };
         let Some(cell) = table.tile_km.map(|cell| cell.0) else { return refuse(key, "a tile grid needs tile_km") };
         let inset = table.inset_km.map_or(0.0, |inset| inset.0 / cell);
-        let (vertices, sheet, _) =
+        let (hull, sheet, _) =
             grid.and_then(|grid| flatten(grid, inset)).map_err(|problem| (key, format!("{key}: {problem}")))?;
-        (vertices, sheet, cell)
+        (hull, sheet, cell)
     };
-    Ok(Some((Shape::sheet(&sheet, scale), Model { vertices, scale, solid: false, sheet: Some(sheet) })))
+    Ok(Some((Shape::sheet(&sheet, scale), Model { hull, scale, solid: false, sheet: Some(sheet) })))
 }

@@ -3,10 +3,15 @@
 mod air;
 mod bodies;
 mod course;
+mod inherit;
 mod named;
 mod rings;
+mod surface;
 
-use std::path::Path;
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use antumbra::Settings;
 use hecs::Entity;
@@ -21,9 +26,12 @@ use super::{
 };
 use crate::{
     failure::Result,
-    io::scene_file::{
-        source::Source,
-        tables::{BodyEntry, ViewEntry},
+    io::{
+        scene_file::{
+            source::Source,
+            tables::{BodyEntry, ViewEntry},
+        },
+        shelf::Shelf,
     },
     sky::LIGHT_KM_S,
 };
@@ -46,7 +54,7 @@ impl Scene {
         let inherited = file.extends.map(|_| base.parse()).transpose()?;
         let mut scene = Self::new(0.0, Settings::default());
         let (mut bodies, mut views) = (Named::<BodyEntry>::new(), Named::<ViewEntry>::new());
-        let mut own_view = None;
+        let (mut own_view, mut files) = (None, HashSet::<PathBuf>::new());
         for (source, file) in inherited.map(|file| (&base, file)).into_iter().chain([(source, file)]) {
             scene.epoch = file.epoch.map_or(scene.epoch, |epoch| epoch.0.resolve(scene.epoch));
             scene.settings.light_speed =
@@ -81,6 +89,7 @@ impl Scene {
                     &mut table.tile_map,
                     &mut table.cutout,
                     &mut table.colour_map,
+                    &mut table.night_map,
                     &mut table.height_map,
                 ];
                 let more = table
@@ -88,7 +97,10 @@ impl Scene {
                     .iter_mut()
                     .flat_map(|lamp| &mut lamp.shape)
                     .chain(table.ring_profile.iter_mut().map(|profile| &mut profile.image));
-                names.into_iter().flatten().chain(more).for_each(|name| *name = source.resolve(name));
+                names.into_iter().flatten().chain(more).for_each(|name| {
+                    *name = source.resolve(name);
+                    files.insert(name.clone().into());
+                });
                 bodies.add(table.name.take(), Entry { table, source, start })?;
             }
             own_view = file.view.first().and_then(|view| view.get_ref().name.clone());
@@ -101,7 +113,14 @@ impl Scene {
         }
 
         scene.time = scene.epoch;
-        let entities = spawn_all(&mut scene, &bodies)?;
+        let mut shelf = Shelf::default();
+        let entities = spawn_all(&mut scene, &bodies, &mut shelf)?;
+        files.extend(shelf.files.into_iter().chain((!source.is_built_in).then(|| source.path.clone())));
+        (scene.files, scene.warnings) = (files, shelf.warnings);
+        if scene.stars.is_empty() {
+            let hint = "no body is a star, so only lamps give light; add star = {} to one";
+            scene.warnings.push(format!("{}: {hint}", source.path.display()));
+        }
         for (entry, name) in views.entries.iter().zip(&views.names) {
             scene.views.push(view(entry, name, &bodies, &entities)?);
         }
@@ -150,5 +169,9 @@ fn view(entry: &Entry<ViewEntry>, name: &str, bodies: &Named<BodyEntry>, entitie
         fov_deg: table.fov_deg.map(|fov| fov.0),
         time: table.time.map(|time| time.0),
         exposure: table.exposure.map(|stops| stops.0),
+        with: table.with.clone().unwrap_or_default(),
+        without: table.without.clone().unwrap_or_default(),
+        lesson: table.lesson.clone(),
+        panel: table.panel,
     })
 }

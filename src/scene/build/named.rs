@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::inherit::Inherit;
 use crate::{
     failure::{Failure, Result, suggest},
     io::scene_file::{
@@ -39,7 +40,7 @@ pub struct Named<'a, T> {
     pub places: HashMap<String, usize>,
 }
 
-impl<'a, T: Merge> Named<'a, T> {
+impl<'a, T: Merge + Inherit> Named<'a, T> {
     pub fn new() -> Self {
         Self { entries: Vec::new(), names: Vec::new(), places: HashMap::new() }
     }
@@ -53,6 +54,7 @@ impl<'a, T: Merge> Named<'a, T> {
                 return Err(entry.fail("name", format!("the name {name:?} is used twice (letter case does not count)")));
             }
             Some(old) => {
+                old.table.make_way(&name.trim().to_lowercase(), &entry.table);
                 old.table.merge(entry.table);
                 (old.source, old.start) = (entry.source, entry.start);
             }

@@ -1,0 +1,135 @@
+//! The parts of glTF 2 and its extensions that we read, by the specification's names.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+
+macro_rules! objects {
+    ($($name:ident { $($(#[$meta:meta])* $key:ident: $kind:ty,)* })*) => {$(
+        #[derive(Default, Deserialize)]
+        #[serde(default, rename_all = "camelCase", expecting = "an object")]
+        pub struct $name {
+            $($(#[$meta])* pub $key: $kind,)*
+        }
+    )*};
+}
+
+pub type Attributes = HashMap<String, usize>;
+
+objects! {
+    Document {
+        asset: About,
+        extensions_used: Vec<String>,
+        extensions_required: Vec<String>,
+        scene: Option<usize>,
+        scenes: Vec<Roots>,
+        nodes: Vec<GltfNode>,
+        skins: Vec<Skeleton>,
+        meshes: Vec<GltfMesh>,
+        accessors: Vec<Accessor>,
+        buffer_views: Vec<BufferView>,
+        buffers: Vec<Resource>,
+        materials: Vec<Material>,
+        textures: Vec<GltfTexture>,
+        images: Vec<Resource>,
+    }
+    About { version: String, }
+    Roots { nodes: Vec<usize>, }
+    GltfNode {
+        children: Vec<usize>,
+        mesh: Option<usize>,
+        skin: Option<usize>,
+        matrix: Option<[f32; 16]>,
+        translation: [f32; 3],
+        rotation: Option<[f32; 4]>,
+        scale: Option<[f32; 3]>,
+        extensions: Extensions,
+    }
+    Skeleton { joints: Vec<usize>, inverse_bind_matrices: Option<usize>, }
+    GltfMesh { primitives: Vec<Primitive>, weights: Vec<f32>, }
+    Primitive {
+        attributes: Attributes,
+        indices: Option<usize>,
+        material: Option<usize>,
+        mode: Option<u32>,
+        targets: Vec<Attributes>,
+        extensions: Extensions,
+    }
+    Accessor {
+        buffer_view: Option<usize>,
+        byte_offset: usize,
+        component_type: u32,
+        normalized: bool,
+        count: usize,
+        r#type: String,
+        sparse: Option<Box<Sparse>>,
+    }
+    Sparse { count: usize, indices: Accessor, values: Accessor, }
+    BufferView {
+        buffer: usize,
+        byte_offset: usize,
+        byte_length: usize,
+        byte_stride: Option<usize>,
+        // These three are for a view that meshopt has compressed.
+        count: usize,
+        mode: String,
+        filter: Option<String>,
+        extensions: Extensions,
+    }
+    Resource { uri: Option<String>, buffer_view: Option<usize>, }
+    Material {
+        pbr_metallic_roughness: Pbr,
+        normal_texture: Option<TextureUse>,
+        emissive_texture: Option<TextureUse>,
+        emissive_factor: [f32; 3],
+        extensions: Extensions,
+    }
+    Pbr {
+        #[serde(alias = "diffuseFactor")]
+        base_color_factor: Option<[f32; 4]>,
+        #[serde(alias = "diffuseTexture")]
+        base_color_texture: Option<TextureUse>,
+        metallic_factor: Option<f32>,
+        roughness_factor: Option<f32>,
+        metallic_roughness_texture: Option<TextureUse>,
+    }
+    TextureUse { index: usize, tex_coord: usize, scale: Option<f32>, extensions: Extensions, }
+    GltfTexture { source: Option<usize>, extensions: Extensions, }
+    Placement { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<usize>, }
+    Listing { buffer_view: usize, attributes: Attributes, }
+    Strength { emissive_strength: Option<f32>, }
+    Extensions {
+        #[serde(rename = "KHR_draco_mesh_compression")]
+        draco: Option<Listing>,
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+        meshopt: Option<Box<BufferView>>,
+        #[serde(rename = "EXT_mesh_gpu_instancing")]
+        instancing: Option<Listing>,
+        #[serde(rename = "EXT_texture_webp")]
+        webp: Option<Box<GltfTexture>>,
+        #[serde(rename = "KHR_texture_transform")]
+        placement: Option<Placement>,
+        #[serde(rename = "KHR_materials_emissive_strength")]
+        strength: Option<Strength>,
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
+        glossy: Option<Box<Pbr>>,
+    }
+}
+
+pub const QUANTIZED: &str = "KHR_mesh_quantization";
+pub const SUPPORTED: [&str; 9] = [
+    "KHR_draco_mesh_compression",
+    "EXT_meshopt_compression",
+    "KHR_meshopt_compression",
+    "EXT_mesh_gpu_instancing",
+    "EXT_texture_webp",
+    "KHR_texture_transform",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_pbrSpecularGlossiness",
+    QUANTIZED,
+];
+
+/// An element of one of the document's lists.
+pub fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T, String> {
+    list.get(index).ok_or_else(|| format!("there is no {what} {index}"))
+}

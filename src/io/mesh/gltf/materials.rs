@@ -1,0 +1,86 @@
+//! The materials of a glTF document.
+
+use std::{collections::HashMap, sync::Arc};
+
+use glam::{Affine2, Vec2, Vec3};
+use image::DynamicImage;
+
+use super::{
+    buffers::Buffers,
+    document::{Material, TextureUse, item},
+};
+use crate::{frame::model::Finish, io::asset::decode_image};
+
+pub struct Covering {
+    pub colour: Vec3,
+    pub finish: Option<Arc<Finish>>,
+    /// The set of coordinates that its first texture uses, and how it moves them. The others follow it.
+    pub set: usize,
+    pub placement: Affine2,
+}
+
+type Images = HashMap<usize, Arc<DynamicImage>>;
+
+fn image(used: &TextureUse, buffers: &mut Buffers, images: &mut Images) -> Result<Arc<DynamicImage>, String> {
+    let texture = item(&buffers.document.textures, used.index, "texture")?;
+    let source = texture.extensions.webp.as_deref().unwrap_or(texture).source;
+    let source = source.ok_or_else(|| format!("texture {} has no PNG, JPEG or WebP image", used.index))?;
+    if let Some(image) = images.get(&source) {
+        return Ok(image.clone());
+    }
+    let resource = item(&buffers.document.images, source, "image")?;
+    let image = match (&resource.uri, resource.buffer_view) {
+        (Some(uri), _) => decode_image(&buffers.fetch(uri)?),
+        (None, Some(view)) => decode_image(&buffers.view(view)?),
+        (None, None) => Err("it has no uri".into()),
+    };
+    Ok(images.entry(source).or_insert(Arc::new(image.map_err(|cause| format!("image {source}: {cause}"))?)).clone())
+}
+
+fn covering(material: &Material, buffers: &mut Buffers, images: &mut Images) -> Covering {
+    let (own, glossy) = (&material.pbr_metallic_roughness, material.extensions.glossy.as_deref());
+    let pbr = glossy.filter(|_| own.base_color_texture.is_none()).unwrap_or(own);
+    let uses = [
+        &pbr.base_color_texture,
+        &material.normal_texture,
+        &pbr.metallic_roughness_texture,
+        &material.emissive_texture,
+    ];
+    let [base, normals, metal_rough, emission] = uses.map(|used| {
+        let image = image(used.as_ref()?, buffers, images);
+        buffers.shelf.texture(buffers.asset, image)
+    });
+    let strength = material.extensions.strength.as_ref().and_then(|strength| strength.emissive_strength);
+    // A factor whose texture is left out would make the whole surface glow, or turn it to metal.
+    let [metal_known, glow_known] = [(uses[2], &metal_rough), (uses[3], &emission)]
+        .map(|(used, image)| f32::from(used.is_some() == image.is_some()));
+    let finish = Finish {
+        metal: pbr.metallic_factor.unwrap_or(f32::from(glossy.is_none())) * metal_known,
+        rough: pbr.roughness_factor.unwrap_or(1.0),
+        bump: material.normal_texture.as_ref().and_then(|normals| normals.scale).unwrap_or(1.0),
+        glow: Vec3::from(material.emissive_factor) * strength.unwrap_or(1.0) * glow_known,
+        base,
+        normals,
+        metal_rough,
+        emission,
+    };
+    let plain = finish.images().iter().all(Option::is_none) && finish.glow == Vec3::ZERO && finish.rough == 1.0;
+    let first = uses.into_iter().flatten().next();
+    let placement = first.and_then(|first| first.extensions.placement.as_ref());
+    Covering {
+        colour: pbr.base_color_factor.map_or(Vec3::ONE, |colour| Vec3::from_slice(&colour)),
+        finish: (!plain).then(|| Arc::new(finish)),
+        set: placement.and_then(|placement| placement.tex_coord).or(first.map(|first| first.tex_coord)).unwrap_or(0),
+        placement: placement.map_or(Affine2::IDENTITY, |placement| {
+            let scale = placement.scale.map_or(Vec2::ONE, Vec2::from);
+            Affine2::from_scale_angle_translation(scale, -placement.rotation, placement.offset.into())
+        }),
+    }
+}
+
+/// The default, and then one for each material.
+pub fn coverings(buffers: &mut Buffers) -> Vec<Covering> {
+    let (default, mut images) = (Material::default(), Images::new());
+    let materials = [&default].into_iter().chain(&buffers.document.materials);
+    materials.map(|material| covering(material, buffers, &mut images)).collect()
+}

@@ -1,0 +1,106 @@
+//! One primitive of a glTF mesh, in its own axes.
+
+use draco_core::{DecoderBuffer, MeshDecoder};
+use glam::{Vec2, Vec3};
+
+use super::{
+    buffers::{Buffers, FLOAT, Rows},
+    document::{Primitive, QUANTIZED, item},
+    materials::Covering,
+};
+use crate::io::mesh::{guard::guarded, triangles::Corner};
+
+const TRIANGLES: u32 = 4;
+const STRIP: u32 = 5;
+const FAN: u32 = 6;
+
+#[derive(Default)]
+pub struct Patch {
+    pub corners: Vec<Corner>,
+    /// Into `corners`.
+    pub triangles: Vec<[usize; 3]>,
+    /// Each set of joints, with its weights.
+    pub joints: Vec<[Rows; 2]>,
+}
+
+fn unpack(bytes: &[u8]) -> Result<draco_core::Mesh, String> {
+    let mut mesh = draco_core::Mesh::new();
+    guarded(|| MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes), &mut mesh).ok())
+        .ok_or("its Draco data is damaged")?;
+    Ok(mesh)
+}
+
+/// No rows if the primitive has no such attribute.
+fn attribute(
+    primitive: &Primitive,
+    packed: Option<&draco_core::Mesh>,
+    name: &str,
+    buffers: &mut Buffers,
+) -> Result<Rows, String> {
+    let Some(&index) = primitive.attributes.get(name) else { return Ok(Rows::default()) };
+    let id = primitive.extensions.draco.as_ref().and_then(|draco| draco.attributes.get(name));
+    let Some((mesh, &id)) = packed.zip(id) else { return buffers.rows(index) };
+    let accessor = item(&buffers.document.accessors, index, "accessor")?;
+    let width = accessor.width()?;
+    let numbers = guarded(|| Some(mesh.attribute_by_unique_id(id as u32)?.read_f32s(mesh.num_points(), width)));
+    accessor.rows(numbers.ok_or_else(|| format!("its Draco data lacks {name}"))?.into_iter().map(f64::from).collect())
+}
+
+/// `morphs` are the mesh's weights at rest. Points and lines give no triangles.
+pub fn patch(
+    primitive: &Primitive,
+    morphs: &[f32],
+    covering: &Covering,
+    buffers: &mut Buffers,
+) -> Result<Patch, String> {
+    let (document, mode) = (buffers.document, primitive.mode.unwrap_or(TRIANGLES));
+    let Some(&positions) = primitive.attributes.get("POSITION").filter(|_| (TRIANGLES..=FAN).contains(&mode)) else {
+        return Ok(Patch::default());
+    };
+    let accessor = item(&document.accessors, positions, "accessor")?;
+    let quantized = document.extensions_used.iter().chain(&document.extensions_required).any(|name| name == QUANTIZED);
+    if accessor.width()? != 3 || (accessor.component_type != FLOAT && !quantized) {
+        return Err(format!("positions must be three floats each, or whole numbers with {QUANTIZED}"));
+    }
+    let packed =
+        primitive.extensions.draco.as_ref().map(|draco| unpack(&buffers.view(draco.buffer_view)?)).transpose()?;
+    let mut read = |name: &str| -> Result<Rows, String> { attribute(primitive, packed.as_ref(), name, buffers) };
+    let (positions, normals, colours) = (read("POSITION")?, read("NORMAL")?, read("COLOR_0")?);
+    let places = read(&format!("TEXCOORD_{}", covering.set))?;
+    let joints = vec![[read("JOINTS_0")?, read("WEIGHTS_0")?], [read("JOINTS_1")?, read("WEIGHTS_1")?]];
+    let corner = |index: usize| Corner {
+        position: positions.get(index).unwrap_or_default().into(),
+        normal: normals.get(index).unwrap_or_default().into(),
+        colour: covering.colour * colours.get(index).map_or(Vec3::ONE, Vec3::from),
+        place: covering.placement.transform_point2(places.get(index).map_or(Vec2::ZERO, Vec2::from)),
+    };
+    let mut corners: Vec<Corner> = (0..positions.count()).map(corner).collect();
+    for (target, &weight) in primitive.targets.iter().zip(morphs).filter(|morph| *morph.1 != 0.0) {
+        let moves = target.get("POSITION").map(|&moves| buffers.rows(moves)).transpose()?.unwrap_or_default();
+        for (index, corner) in corners.iter_mut().enumerate() {
+            corner.position += weight * Vec3::from(moves.get(index).unwrap_or_default());
+        }
+    }
+
+    let (indices, mode): (Vec<usize>, u32) = match (&packed, primitive.indices) {
+        (Some(mesh), _) => (mesh.faces().iter().flatten().map(|index| index.0 as usize).collect(), TRIANGLES),
+        (None, Some(indices)) => {
+            let rows = Some(buffers.rows(indices)?).filter(|rows| rows.width == 1);
+            (rows.ok_or("indices must be one number each")?.numbers.iter().map(|&index| index as usize).collect(), mode)
+        }
+        (None, None) => ((0..corners.len()).collect(), mode),
+    };
+    if indices.iter().any(|&index| index >= corners.len()) {
+        return Err("a triangle uses a vertex that does not exist".into());
+    }
+    let triangle = |last: usize| -> Option<[usize; 3]> {
+        let places = match mode {
+            FAN => [0, last - 1, last],
+            STRIP if last % 2 == 1 => [last - 1, last - 2, last],
+            TRIANGLES if last % 3 != 2 => return None,
+            _ => [last - 2, last - 1, last],
+        };
+        Some(places.map(|place| indices[place]))
+    };
+    Ok(Patch { corners, triangles: (2..indices.len()).filter_map(triangle).collect(), joints })
+}

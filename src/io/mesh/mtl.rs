@@ -1,0 +1,153 @@
+//! The materials of an MTL file, with the keys for roughness, metal and normals that exporters have added.
+
+use std::{collections::HashMap, sync::Arc};
+
+use glam::{Vec2, Vec3};
+use image::{DynamicImage, GrayImage, RgbImage};
+
+use super::statements::{Statement, each_statement};
+use crate::{
+    frame::model::Finish,
+    io::{asset::Asset, shelf::Shelf},
+};
+
+pub struct Paint {
+    pub colour: Vec3,
+    pub finish: Option<Arc<Finish>>,
+    /// Of places in its textures.
+    pub scale: Vec2,
+    pub offset: Vec2,
+}
+
+impl Default for Paint {
+    fn default() -> Self {
+        Self { colour: Vec3::ONE, finish: None, scale: Vec2::ONE, offset: Vec2::ZERO }
+    }
+}
+
+/// One material as it is written, by keywords in lower case.
+#[derive(Default)]
+struct Written {
+    numbers: HashMap<String, Vec3>,
+    maps: HashMap<String, Arc<DynamicImage>>,
+}
+
+/// Splits a texture's statement into the options that have numbers, and the file's name.
+fn options(text: &str) -> (Vec<(&str, Vec<f32>)>, &str) {
+    fn word(text: &str) -> (&str, &str) {
+        text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+    }
+    let (mut found, mut rest) = (Vec::new(), text);
+    while let (option, after) = word(rest)
+        && option.starts_with('-')
+        && !after.is_empty()
+    {
+        let mut numbers: Vec<f32> = Vec::new();
+        rest = after;
+        while let Ok(number) = word(rest).0.parse() {
+            numbers.push(number);
+            rest = word(rest).1;
+        }
+        // The others take one word, such as `on`.
+        rest = if numbers.is_empty() { word(rest).1 } else { rest };
+        found.push((option, numbers));
+    }
+    (found, rest.trim_matches('"'))
+}
+
+impl Written {
+    fn take(&mut self, statement: &Statement, asset: &Asset, shelf: &mut Shelf) -> Result<(), String> {
+        let keyword = statement.keyword.to_lowercase();
+        match keyword.as_str() {
+            "kd" | "ke" | "pr" | "pm" | "ns" => {
+                let numbers = statement.numbers(1)?;
+                let value = numbers.get(..3).map_or(Vec3::splat(numbers[0]), Vec3::from_slice);
+                self.numbers.extend(value.is_finite().then_some((keyword, value)));
+            }
+            "map_kd" | "map_ke" | "map_pr" | "map_pm" | "norm" | "map_kn" | "bump" | "map_bump" => {
+                let (options, name) = options(statement.name());
+                for (option, numbers) in options.into_iter().filter(|option| !option.1.is_empty()) {
+                    let second = numbers.get(1).copied().unwrap_or(f32::from(option == "-s"));
+                    self.numbers.entry(option.into()).or_insert(Vec3::new(numbers[0], second, 0.0));
+                }
+                if !name.is_empty() && !name.starts_with('#') {
+                    let image = shelf.image(&asset.beside(name));
+                    self.maps.extend(shelf.texture(asset, image).map(|image| (keyword, image)));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn paint(&self) -> Paint {
+        let number = |key: &str| -> Option<Vec3> { self.numbers.get(key).copied() };
+        let map = |key: &str| -> Option<Arc<DynamicImage>> { self.maps.get(key).cloned() };
+        // Some exporters write 0 for a value that a texture gives.
+        let factor = |key: &str| -> Option<Vec3> {
+            let mapped = self.maps.contains_key(&format!("map_{key}"));
+            number(key).filter(|&value| !mapped || value != Vec3::ZERO).or(mapped.then_some(Vec3::ONE))
+        };
+        let (glow, metal, rough) = (factor("ke").unwrap_or_default(), factor("pm"), factor("pr"));
+        // The roughness whose highlight is as wide as Phong's with this exponent.
+        let from_phong = number("ns").map_or(0.6, |exponent| (2.0 / (exponent.x.max(0.0) + 2.0)).powf(0.25));
+        let finish = || Finish {
+            base: map("map_kd"),
+            normals: map("norm").or(map("map_kn")).or_else(|| map("map_bump").or(map("bump")).map(as_normals)),
+            metal_rough: joined(map("map_pr"), map("map_pm")),
+            emission: map("map_ke"),
+            metal: metal.map_or(0.0, |metal| metal.x),
+            rough: rough.map_or(from_phong, |rough| rough.x),
+            bump: number("-bm").map_or(1.0, |bump| bump.x),
+            glow,
+        };
+        let plain = self.maps.is_empty() && glow == Vec3::ZERO && metal.or(rough).is_none();
+        Paint {
+            colour: factor("kd").unwrap_or(Vec3::ONE),
+            finish: (!plain).then(|| Arc::new(finish())),
+            scale: number("-s").map_or(Vec2::ONE, Vec3::truncate),
+            offset: number("-o").map_or(Vec2::ZERO, Vec3::truncate),
+        }
+    }
+}
+
+/// By the format a bump map holds heights, but Blender and others write a map of normals there. Heights are grey.
+fn as_normals(image: Arc<DynamicImage>) -> Arc<DynamicImage> {
+    if image.to_rgb8().pixels().any(|pixel| pixel[2].abs_diff(pixel[0]) > 32) {
+        return image;
+    }
+    let (heights, [width, height]) = (image.to_luma32f(), [image.width(), image.height()]);
+    let at = |x: u32, y: u32| -> f32 { heights[(x % width, y % height)][0] };
+    let normal = |x: u32, y: u32| -> image::Rgb<u8> {
+        let tilt = Vec3::new(at(x + width - 1, y) - at(x + 1, y), at(x, y + 1) - at(x, y + height - 1), 0.5);
+        image::Rgb(tilt.normalize_or(Vec3::Z).to_array().map(|part| (128.0 + 127.0 * part) as u8))
+    };
+    Arc::new(RgbImage::from_fn(width, height, normal).into())
+}
+
+/// Roughness in green and metal in blue, from two grey images.
+fn joined(rough: Option<Arc<DynamicImage>>, metal: Option<Arc<DynamicImage>>) -> Option<Arc<DynamicImage>> {
+    let (width, height) = rough.as_ref().or(metal.as_ref()).map(|first| (first.width(), first.height()))?;
+    let [rough, metal] = [rough, metal].map(|image| -> Option<GrayImage> {
+        Some(image?.resize_exact(width, height, image::imageops::FilterType::Triangle).into_luma8())
+    });
+    let pixel = |x: u32, y: u32| -> image::Rgb<u8> {
+        image::Rgb([&None, &rough, &metal].map(|image| image.as_ref().map_or(255, |image| image[(x, y)][0])))
+    };
+    Some(Arc::new(RgbImage::from_fn(width, height, pixel).into()))
+}
+
+/// A statement that cannot be read is left out with a warning.
+pub fn read(asset: &Asset, shelf: &mut Shelf) -> Result<Vec<(String, Paint)>, String> {
+    let mut materials: Vec<(String, Written)> = Vec::new();
+    each_statement(&shelf.read(asset)?, |statement, line| {
+        if statement.keyword.eq_ignore_ascii_case("newmtl") {
+            materials.push((statement.name().into(), Written::default()));
+        } else if let Some(Err(cause)) = materials.last_mut().map(|last| last.1.take(&statement, asset, shelf)) {
+            shelf.warn(asset, format!("line {line} is left out: {cause}"));
+        }
+        Ok(())
+    })
+    .map_err(|cause| asset.problem(cause))?;
+    Ok(materials.into_iter().map(|(name, written)| (name, written.paint())).collect())
+}

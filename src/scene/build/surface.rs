@@ -1,0 +1,55 @@
+//! A body's colour, and a globe's maps.
+
+use glam::Vec3;
+
+use super::named::Checked;
+use crate::{
+    frame::{
+        look::{LUMA, Maps, Surface},
+        mosaic::{MapImage, Mosaic},
+    },
+    io::{asset::Asset, scene_file::tables::BodyEntry, shelf::Shelf},
+};
+
+/// The mean colour of a real world's surface. Earth's map is taken as it is, since its clouds set its albedo.
+fn own_colour(table: &BodyEntry) -> Option<Vec3> {
+    let surface = table.surface.filter(|surface| table.colour_map.is_none() && !surface.has_seas());
+    surface.and_then(Surface::mosaic).map(|mosaic| mosaic.mean)
+}
+
+pub fn reflectance(table: &BodyEntry) -> Vec3 {
+    let tint = table.colour.map(|colour| colour.0).or(own_colour(table));
+    let painted = tint.is_some() || table.colour_map.is_some() || table.surface.is_some_and(Surface::has_seas);
+    let (tint, albedo) = (tint.unwrap_or(Vec3::ONE), table.albedo.map(|albedo| albedo.0 as f32));
+    albedo.or((!painted).then_some(0.5)).map_or(tint, |albedo| tint * (albedo / tint.dot(LUMA).max(1e-6)))
+}
+
+pub fn maps(table: &BodyEntry, radius: f64, shelf: &mut Shelf) -> Checked<Option<Maps>> {
+    let mut read = |key: &'static str, name: &Option<String>| -> Checked<Option<MapImage>> {
+        let Some(name) = name else { return Ok(None) };
+        match name.strip_prefix("builtin:maps/").and_then(|file| Mosaic::named(file.strip_suffix(".webp")?)) {
+            Some(mosaic) => Ok(Some(MapImage::Packed(mosaic))),
+            None => Ok(Some(MapImage::Decoded(shelf.image(&Asset(name.into())).map_err(|problem| (key, problem))?))),
+        }
+    };
+    let surface = table.surface.unwrap_or_default();
+    let colour = read("colour_map", &table.colour_map)?.or(surface.mosaic().map(MapImage::Packed));
+    let night = read("night_map", &table.night_map)?;
+    let height = table.height_map.as_ref().map(|name| shelf.image(&Asset(name.into()))).transpose();
+    let height = height.map_err(|problem| ("height_map", problem))?;
+    let cloud_height = table.cloud_height_km.map(|height| height.0);
+    let tint = table.colour.map_or(Vec3::ONE, |colour| colour.0).max(Vec3::splat(1e-3));
+    let any =
+        surface != Surface::Plain || colour.is_some() || night.is_some() || height.is_some() || cloud_height.is_some();
+    Ok(any.then(|| Maps {
+        surface,
+        seed: table.seed.unwrap_or(0),
+        accent: table.accent_colour.map_or(Vec3::splat(0.5), |accent| accent.0 / tint),
+        mean: own_colour(table).unwrap_or(Vec3::ONE),
+        colour,
+        night,
+        height,
+        relief: table.relief_km.map_or(0.008 * radius, |relief| relief.0),
+        cloud_height,
+    }))
+}
