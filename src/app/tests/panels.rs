@@ -292,7 +292,7 @@ fn peak_hold_is_the_deepest_shadow_of_the_frames_that_it_saw() {
         let scene = Scene::load(Some(&fixture("bench/jupiter-moving.toml"))).unwrap();
         let view = View::of(scene.nth(1));
         let (rig, gpu) = (view.rig(&scene), Gpu::headless().unwrap());
-        let mut still = Still::new(gpu.clone(), scene, &view, Mode::Atlas, Show::Peak).unwrap();
+        let mut still = Still::new(gpu.clone(), State::new(scene, None, &view), Mode::Atlas, Show::Peak).unwrap();
         still.app.tools.inspector.pins.half_life = half_life;
         for &time in times {
             still.picture(&Shot { time, rig, size: [640, 360], light_only: false }, Exposure::at_once(None)).unwrap();
