@@ -10,7 +10,8 @@ import package::common::material::{colour_map, material, relief_map};
 import package::common::sphere::{Hit, discriminant, hit_shell, limb_coverage};
 import package::common::view::{NEAR, PI, Pixel, detail_map, quad_corner, storable, wrapped};
 import package::shadow::hand_over;
-import package::variant::{AIRY, CLOUDY, LIGHT_ONLY, ROUGH, STARS, TEXTURED};
+import package::terrain::{land_of, meet_land};
+import package::variant::{AIRY, CLOUDY, LIGHT_ONLY, ROUGH, RUGGED, STARS, TEXTURED};
 
 struct Ground {
     albedo: vec3<f32>,
@@ -93,8 +94,8 @@ fn lit(star: u32, position: vec3<f32>, ground: Ground) -> vec4<f32> {
     var direct = vec3(max(mu, 0.0));
     var glint = 0.0;
     if TEXTURED {
-        // A slope cannot catch a star that is below the horizon.
-        let cosine = max(dot(ground.normal, beam.toward), 0.0) * saturate(mu * 30.0);
+        // A slope cannot catch a star that is below the horizon. On a terrain, a peak can, and the shadow tells.
+        let cosine = max(dot(ground.normal, beam.toward), 0.0) * saturate(30.0 * (mu + material.land.y));
         // Dust mixes Lommel-Seeliger's law with Lambert's by the phase angle (McEwen 1991), and is flat when full.
         let phase = distance(beam.toward, ground.view);
         let dust = material.surface.w * max(1.0 - phase * (1.089 - phase * (0.794 - 0.275 * phase)), 0.2);
@@ -141,6 +142,30 @@ fn under_clouds(below: vec3<f32>, ray: vec3<f32>) -> vec3<f32> {
     return mix(below, light, cover * saturate((instance.eye.y / grown - 1.0) / 4.0));
 }
 
+struct Sighted {
+    hit: Hit,
+    coverage: f32,
+}
+
+// A terrain's ground, in place of the ellipsoid's. From afar the ray starts on the shell that holds it.
+fn hit_terrain(ray: vec3<f32>) -> Sighted {
+    let close = instance.eye.w > 0.0;
+    let shell2 = material.anchor.w * material.anchor.w;
+    let clearance = instance.eye.y + 1.0 - shell2;
+    let far = hit_shell(ray, clearance, discriminant(ray, clearance, shell2));
+    let start = Hit(select(far.along, 0.0, close), select(far.point, vec3(0.0, 0.0, -instance.eye.x), close), select(far.position, vec3(0.0), close));
+    let step = instance.world_from_local * ray;
+    let direction = normalize(step);
+    // Half a pixel, as an angle.
+    let blur = select(0.5, 1e-3, LIGHT_ONLY) * length(instance.projection[0]) / length(ray);
+    let land = land_of(u32(material.land.x));
+    let margin = vec2(start.along * length(step) + 1e-7 * land.more.y, 1.0) * blur;
+    let found = meet_land(land, start.position - material.anchor.xyz, direction, margin);
+    let along = found.along / length(step);
+    let hit = Hit(start.along + along, normalize(start.point + ray * along), start.position + direction * found.along);
+    return Sighted(hit, select(0.5 - 0.5 * found.clear, f32(found.clear < 0.0), LIGHT_ONLY) * f32(close | (ray.z > 0.0)));
+}
+
 struct Corner {
     @builtin(position) pixel: vec4<f32>,
     @location(0) @interpolate(flat, either) a: vec4<f32>,
@@ -160,8 +185,13 @@ fn globe(corner: Corner) -> Pixel {
     handed = mat4x4(corner.a, corner.b, corner.c, corner.d);
     let ray = pixel_ray(corner.pixel);
     let square = discriminant(ray, instance.eye.y, 1.0);
-    let coverage = select(limb_coverage(ray, square), f32(square > 0.0 && ray.z > 0.0), LIGHT_ONLY);
-    let hit = hit_shell(ray, instance.eye.y, square);
+    var coverage = select(limb_coverage(ray, square), f32(square > 0.0 && ray.z > 0.0), LIGHT_ONLY);
+    var hit = hit_shell(ray, instance.eye.y, square);
+    if RUGGED {
+        let sighted = hit_terrain(ray);
+        hit = sighted.hit;
+        coverage = sighted.coverage;
+    }
     let zenith = normalize(instance.normal_from_local * hit.point);
     var ground = Ground(material.colour.rgb, zenith, zenith, 0.0, -normalize(instance.world_from_local * ray), 0.0);
     if TEXTURED {

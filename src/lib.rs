@@ -43,5 +43,5 @@ pub use outline::{Mesh, OutlineError, Sheet};
 pub use shadow::{
     Atlas, Band, Body, Camera, Cause, Controller, Error, Frame, LightMeter, LimbDarkening, MAX_STARS, Pair, Part,
     Passage, Plan, ReceiverUniform, Redraw, Reference, Refraction, Rings, Search, Sensor, Settings, Shade, ShadowTable,
-    Shadows, Shape, Slice, Star, Stats, TABLE_WGSL, TableEntry, Tier, WGSL, pairs, pairs_brute_force,
+    Shadows, Shape, Slice, Star, Stats, TABLE_WGSL, TableEntry, Terrain, Tier, WGSL, pairs, pairs_brute_force,
 };

@@ -22,6 +22,10 @@ struct Material {
     grit: array<vec4<f32>, 2>,
     // Stars: `shape` is the centre and the radius of a globe that covers it, in its own radii.
     air: Air,
+    // A globe's terrain: its place in `data`, and the sine of the dip of the horizon from its peaks.
+    land: vec4<f32>,
+    // The position that the terrain counts from, and the shell that holds it.
+    anchor: vec4<f32>,
 }
 
 @group(2) @binding(0) var<uniform> material: Material;
@@ -30,3 +34,4 @@ struct Material {
 @group(2) @binding(3) var air_layers: texture_2d_array<f32>;
 @group(2) @binding(4) var metal_map: texture_2d<f32>;
 @group(2) @binding(5) var glow_map: texture_2d<f32>;
+// Binding 6 belongs to the `terrain` module.

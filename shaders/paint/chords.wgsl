@@ -156,6 +156,8 @@ fn gather(job: Job, texel: Texel, depth: u32, last_kind: u32) -> vec3<f32> {
     var glow_hidden = false;
     var ringed = false;
     var facet_runs = 0u;
+    var level = sky;
+    var horizons = 0u;
     for (var slot = texel.tile.first; slot < end; slot++) {
         let caster = casters[lists[slot]];
         if !general || caster.kind == ELLIPSOID {
@@ -177,18 +179,36 @@ fn gather(job: Job, texel: Texel, depth: u32, last_kind: u32) -> vec3<f32> {
                 ringed = true;
                 partial++;
             }
-        } else if last_kind == FACETS && caster.kind == FACETS {
+        } else if last_kind >= FACETS && caster.kind == FACETS {
             let met = meet_facets(caster, sky);
             facet_runs |= met.runs;
             partial += u32(met.runs != 0u);
             dark += u32(met.covers);
             glow_hidden = glow_hidden || met.covers;
+        } else if last_kind == LAND && caster.kind == LAND {
+            // Where two horizons cross the disc, the first is only multiplied in.
+            if horizons > 0u {
+                even *= light_above_horizon(job).g;
+            }
+            let land = land_of(caster.first);
+            level = upright(sky, land);
+            let side = find_horizon(land, level, caster.clearance > 0.0);
+            horizons = u32(side == 0.0);
+            dark += u32(side < 0.0);
+            glow_hidden = glow_hidden || side < 0.0;
         } else {
             partial += u32(outline_in_reach(caster, sky));
         }
     }
     glow = select(glow, vec3(0.0), glow_hidden);
-    if dark > 0u || partial == 0u {
+    if horizons > 0u {
+        let above = light_above_horizon(job);
+        if dark > 0u || partial == 0u {
+            return (f32(dark == 0u) + glow) * even * above;
+        }
+        sky = level;
+        glow *= above;
+    } else if dark > 0u || partial == 0u {
         return (f32(dark == 0u) + glow) * even;
     }
 
@@ -216,9 +236,12 @@ fn gather(job: Job, texel: Texel, depth: u32, last_kind: u32) -> vec3<f32> {
                 }
             } else if last_kind >= OUTLINE && caster.kind == OUTLINE && outline_in_reach(caster, sky) {
                 hide_outline(caster, sky, first, runs, darkening.g);
-            } else if last_kind == FACETS && caster.kind == FACETS {
+            } else if last_kind >= FACETS && caster.kind == FACETS {
                 hide_facets(caster, sky, first, facet_runs, darkening.g);
             }
+        }
+        if horizons > 0u {
+            hide_below_horizon(first, darkening.g);
         }
         if general && ringed {
             for (var index = 0u; index < BLOCK; index++) {
@@ -238,8 +261,16 @@ fn gather(job: Job, texel: Texel, depth: u32, last_kind: u32) -> vec3<f32> {
 
 fn paint(texel: Texel, last_kind: u32) {
     var job = jobs[texel.tile.job];
-    if last_kind == FACETS && job.kind == SKIN {
+    if last_kind >= FACETS && job.kind == SKIN {
         job.depths = skin_depths(job, texel);
+    }
+    if last_kind == LAND && job.kind == GROUND {
+        let depth = ground_depth(job, texel);
+        if depth.y == 0.0 {
+            store(job, texel, vec3(1.0), vec3(1.0));
+            return;
+        }
+        job.depths = depth.xx;
     }
     var solid = texel;
     if last_kind >= OUTLINE {

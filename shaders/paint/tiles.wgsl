@@ -8,26 +8,29 @@ const TILES_PER_ROW = 64u;
 const GLOBE = 0u;
 const PLANE = 1u;
 const SKIN = 3u;
+const GROUND = 4u;
 
 const ELLIPSOID = 0u;
 const RINGS = 1u;
 const OUTLINE = 2u;
 const FACETS = 3u;
 const DUST = 4u;
+const LAND = 5u;
 
 struct Job {
     // Matrices are stored row by row.
     base_from_texel: mat3x4<f32>,
-    // A globe's map onto the unit sphere, a plane's axes, or a skin's map onto its radius.
+    // A globe's map onto the unit sphere, a plane's axes, a skin's map onto its radius, or the axes of an overlook.
     axes: mat3x4<f32>,
     // Centre and radius.
     star: vec4<f32>,
-    // Where rays come from, and the length of a base unit at z = 0.
+    // Where rays come from, and the length of a base unit at z = 0. For ground, that is how far ahead rays start.
     source: vec4<f32>,
     // A globe: |origin|² - shell² for each shell. A volume: the z of each plane.
     depths: vec2<f32>,
     kind: u32,
     layer: u32,
+    // z is where `data` has the terrain that it lies on.
     corner: vec4<u32>,
     // The star's intensity as a polynomial in mu, with a mean of 1.
     law: array<vec4<f32>, 6>,
@@ -39,6 +42,7 @@ struct Caster {
     sphere: vec4<f32>,
     // |origin|² - 1 in the unit sphere's space, which would cancel in f32 near the ground.
     // For triangles, how far toward the star a point is taken to lie. For dust, the width of its cells.
+    // For a limb, its least radius. For a terrain, 1 if the texels lie on it.
     clearance: f32,
     // The most by which that space distorts an angle.
     stretch: f32,
@@ -91,12 +95,20 @@ fn depth_count(job: Job) -> u32 {
     return select(2u, 1u, job.depths.x == job.depths.y);
 }
 
+fn ground_ray(job: Job, at: vec2<f32>) -> vec3<f32> {
+    return (job.axes * (vec4(at, 1.0, 0.0) * job.base_from_texel)).xyz;
+}
+
 fn texel_point(job: Job, at: vec2<f32>, depth: u32) -> vec3<f32> {
     let mapped = vec4(at, 1.0, 0.0) * job.base_from_texel;
     let base = mapped.xy / mapped.z;
     let axes = job.axes;
     if job.kind == PLANE {
         return axes[0].xyz * base.x + axes[1].xyz * base.y;
+    }
+    if job.kind == GROUND {
+        let aside = axes[0].xyz * base.x + axes[1].xyz * base.y;
+        return aside * job.source.w + (aside + axes[2].xyz) * job.depths.x;
     }
     let source = job.source;
     let start = vec3(base * source.w, 0.0);

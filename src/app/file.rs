@@ -16,7 +16,7 @@ use crate::{
         view::{Aim, View},
         world::Scene,
     },
-    sky::{shadow::geodetic, time},
+    sky::time,
 };
 
 /// Views of the built-in scene go here.
@@ -88,7 +88,7 @@ fn keys(scene: &Scene, name: &str, rig: &Rig, exposure: Option<f64>) -> Vec<Stri
         format!("time = {}.{micros:06}Z", time::civil(scene.time.floor())),
     ];
     if rig.turning {
-        let (latitude, longitude, height) = geodetic(scene.radii(rig.target), rig.eye);
+        let (latitude, longitude, height) = scene.over_ground(rig.target, rig.eye);
         let place = [("latitude_deg", latitude), ("longitude_deg", longitude), ("height_km", height.max(0.0))];
         lines.extend(place.map(|(key, value)| format!("{key} = {value:?}")));
     } else {

@@ -13,7 +13,7 @@ use crate::{
         view::{Aim, EYE_HEIGHT, Stance, View},
         world::Scene,
     },
-    sky::{local::Site, shadow::geodetic, time},
+    sky::{local::Site, time},
 };
 
 const KEYS: [&str; 11] = ["view", "target", "time", "at", "height", "eye", "look_at", "aim", "up", "fov", "exposure"];
@@ -36,7 +36,7 @@ pub fn write(State { scene, flight, shown: (named, named_rig), exposure, clock, 
         None => {
             pairs.insert(0, ("target", scene.name(rig.target)));
             if rig.turning {
-                let (latitude, longitude, height) = geodetic(scene.radii(rig.target), rig.eye);
+                let (latitude, longitude, height) = scene.over_ground(rig.target, rig.eye);
                 pairs.extend([
                     ("at", format!("{latitude:.8},{longitude:.8}")),
                     ("height", format!("{:.6}", height.max(0.0))),

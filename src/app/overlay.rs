@@ -52,7 +52,7 @@ pub fn draw_overlay(canvas: &Canvas, state: &State) {
         }
     }
     if let Some((latitude, longitude)) = state.place {
-        let point = crate::sky::shadow::place(scene.radii(state.selected), latitude, longitude, 0.0).0;
+        let point = scene.above_ground(state.selected, latitude, longitude, 0.0).0;
         let point = scene.offset(eye, state.selected) + scene.orientation(state.selected) * point;
         if let Some(at) = canvas.at(point).filter(|_| !canvas.hides(point)) {
             canvas.painter.circle_stroke(at, 5.0, Stroke::new(1.5, colours::STAR));

@@ -9,6 +9,7 @@ use crate::{
         blocks::Blocks,
         gpu::Gpu,
         lighting::{Baseline, HullShading, Lighting, Receiving, Shading},
+        variant::ShadowModule,
     },
 };
 
@@ -28,6 +29,8 @@ pub enum Mode {
     LoopTable,
     /// A linear ramp for each of those casters
     LoopLinear,
+    /// A march toward the star over a terrain's own heights, per pixel. Nothing else casts
+    March,
     /// For bench only: no scene, one texture sample and Lambert's law
     Floor,
 }
@@ -40,7 +43,8 @@ impl Mode {
     pub fn lighting(self, gpu: &Gpu, settings: Settings) -> Result<Lighting> {
         let baseline: Option<Box<dyn Baseline>> = match self {
             Self::Atlas => None,
-            Self::Off | Self::Floor => Some(Box::new(NoShadows)),
+            Self::Off | Self::Floor => Some(Box::new(Unplanned(None))),
+            Self::March => Some(Box::new(Unplanned(Some(ShadowModule("bench/march", 0))))),
             Self::LoopAll => Some(Box::new(PixelLoop::new(gpu, Formula::EveryBody))),
             Self::LoopCulled => Some(Box::new(PixelLoop::new(gpu, Formula::Overlap))),
             Self::LoopTable => Some(Box::new(PixelLoop::new(gpu, Formula::Table))),
@@ -50,15 +54,19 @@ impl Mode {
     }
 }
 
-struct NoShadows;
+/// It needs no controller: no shadows, or this module on terrains.
+struct Unplanned(Option<ShadowModule>);
 
-impl Baseline for NoShadows {
+impl Baseline for Unplanned {
     fn plan(&mut self, _: &mut Controller, _: &antumbra::Frame) -> Result<()> {
         Ok(())
     }
 
-    fn shade(&mut self, _: &Receiving, _: &Plan, _: &mut Blocks, _: &mut Vec<[f32; 4]>) -> Option<Shading> {
-        None
+    fn shade(&mut self, receiver: &Receiving, _: &Plan, _: &mut Blocks, _: &mut Vec<[f32; 4]>) -> Option<Shading> {
+        let module = self
+            .0
+            .filter(|_| receiver.part == antumbra::Part::Solid && receiver.frame.rugged(receiver.index).is_some())?;
+        Some(Shading { module, block: 0, rectangles: None })
     }
 
     fn shade_hull(&mut self, _: &Receiving, _: &Plan, _: &mut Vec<[f32; 4]>) -> Option<HullShading> {

@@ -41,6 +41,15 @@ impl RenderFrame {
         self.looks[index].radii
     }
 
+    /// A globe's terrain, unless all of its relief is within half a pixel.
+    pub fn rugged(&self, index: usize) -> Option<&antumbra::Terrain> {
+        self.bodies[index].shape.as_terrain().filter(|terrain| {
+            let [lowest, highest] = terrain.heights();
+            (highest.max(0.0) - lowest.min(0.0)) * self.eye.focal()
+                > 0.5 * (self.offset(index).length() - self.radii(index).x - highest)
+        })
+    }
+
     /// A star's light at a point, where the Sun's is 1 at 1 au.
     pub fn irradiance(&self, star: usize, point: DVec3) -> f64 {
         let distance = self.position(star).distance(point).max(self.radii(star).x);

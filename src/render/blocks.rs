@@ -71,6 +71,8 @@ pub struct MaterialBlock {
     pub surface: Vec4,
     pub grit: [Vec4; 2],
     pub air: AirUniform,
+    pub land: Vec4,
+    pub anchor: Vec4,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -41,6 +41,7 @@ pub struct Draw {
     pub material: MaterialBlock,
     pub instance: InstanceBlock,
     pub painting: Option<Painting>,
+    pub terrain: Option<antumbra::Terrain>,
     /// With the globe's radius.
     pub air: Option<(Arc<Air>, f64)>,
     pub mesh: Option<Arc<Vec<Vertex>>>,

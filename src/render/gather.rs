@@ -121,6 +121,7 @@ impl Gather<'_> {
             material: Zeroable::zeroed(),
             instance: Zeroable::zeroed(),
             painting: None,
+            terrain: None,
             air: None,
             mesh: None,
             coat: None,

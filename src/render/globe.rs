@@ -36,8 +36,10 @@ impl Gather<'_> {
             (self.frame.offset(index), DMat3::from_quat(self.frame.orientation(index).inverse()));
         let unit_from_world = DMat3::from_diagonal(1.0 / radii) * body_from_world;
         let ahead = unit_from_world * centre;
-        // An eye on the ground may be a rounding error below it.
-        let clearance = Some(ahead.length_squared() - 1.0).filter(|&clearance| clearance > -1e-9)?.max(1e-10);
+        // An eye on the ground may be a rounding error below it, or in a valley.
+        let clearance = Some(ahead.length_squared() - 1.0)
+            .filter(|&clearance| clearance > -1e-9 || self.frame.bodies[index].shape.as_terrain().is_some())?
+            .max(1e-10);
         let (x, y) = ahead.normalize().any_orthonormal_pair();
         let unit_from_local = DMat3::from_cols(x, y, ahead.normalize());
         let local_from_world = unit_from_local.transpose() * unit_from_world;
@@ -57,7 +59,8 @@ impl Gather<'_> {
 
     pub fn globe(&mut self, index: usize) -> Option<()> {
         let (frame, look, radii) = (self.frame, &self.frame.looks[index], self.frame.radii(index));
-        let mut draw = self.lit(Pass::Globe, index, Part::Solid, origin(frame, index));
+        let (origin, terrain) = (origin(frame, index), frame.bodies[index].shape.as_terrain());
+        let mut draw = self.lit(Pass::Globe, index, Part::Solid, origin);
         draw.material.colour = look.reflectance.extend(0.0);
         let pixels = radii.x * self.eye.focal() / (draw.distance - radii.min_element()).max(1e-3 * radii.x);
         let detailed = !self.list.light_only && pixels > 2.0;
@@ -80,11 +83,26 @@ impl Gather<'_> {
             (draw.variant.airy, draw.material.air, draw.air) =
                 (true, AirUniform::new(air, radii.x), Some((air.clone(), radii.x)));
             let mut haze = draw.clone();
+            if terrain.is_some() {
+                let own = self.lit(Pass::Globe, index, Part::Air, origin);
+                (haze.variant.shadow, haze.shadow, haze.shaded) = (own.variant.shadow, own.shadow, own.shaded);
+            }
             if self.aim(&mut haze.instance, index, radii, 1.0 + air.top() / radii.x).is_some() {
                 self.list.draws.extend(haze.variant.of_air().map(|variant| Draw { variant, ..haze.clone() }));
             }
         }
-        self.aim(&mut draw.instance, index, radii, 1.0)?;
+        let mut shell = 1.0;
+        if let Some(terrain) = frame.rugged(index) {
+            // From afar, the point under the eye stands in for it.
+            let anchor = if origin == DVec3::ZERO { -frame.offset(index).normalize() * radii.x } else { origin };
+            shell += 1.01 * terrain.heights()[1].max(0.0) / radii.min_element();
+            let dip = (2.0 * (terrain.heights()[1] - terrain.heights()[0]) / radii.x).sqrt() + 0.03;
+            draw.material.land = Vec4::new(self.list.data.len() as f32, dip as f32, 0.0, 0.0);
+            self.list.data.extend(terrain.land(frame.bodies[index].orientation, anchor.into(), 0));
+            draw.material.anchor = (anchor - origin).extend(shell).as_vec4();
+            (draw.variant.rugged, draw.terrain) = (true, Some(terrain.clone()));
+        }
+        self.aim(&mut draw.instance, index, radii, shell)?;
         self.list.draws.push(draw);
         Some(())
     }

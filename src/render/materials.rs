@@ -87,6 +87,8 @@ pub struct Materials {
     /// A flat texture and an array.
     pub blanks: [wgpu::TextureView; 2],
     white: wgpu::TextureView,
+    /// Each terrain's levels. Draws without one get a blank.
+    levels: Vec<(Option<antumbra::Terrain>, wgpu::Buffer)>,
     detail: Option<wgpu::TextureView>,
     shapes: Option<(Vec<usize>, wgpu::TextureView)>,
 }
@@ -95,12 +97,20 @@ impl Materials {
     pub fn new(gpu: &Gpu) -> Self {
         let blanks = [1, 2].map(|layers| gpu.blank(layers));
         let white = gpu.upload("white", [1; 3], TextureFormat::Rgba8Unorm, &[255; 4]);
-        Self { maps: MapStore::new(gpu), uploads: Arc::default(), blanks, white, detail: None, shapes: None }
+        Self {
+            maps: MapStore::new(gpu),
+            uploads: Arc::default(),
+            blanks,
+            white,
+            levels: Vec::new(),
+            detail: None,
+            shapes: None,
+        }
     }
 
     /// Lets go of what belongs to the last scene.
     pub fn clear(&mut self) {
-        (self.uploads, self.shapes) = Default::default();
+        (self.uploads, self.shapes, self.levels) = Default::default();
         self.maps.foresee(std::iter::empty());
     }
 
@@ -118,6 +128,15 @@ impl Materials {
         let [colour, relief, metal, glow] = maps.map(|map| map.unwrap_or_else(|| self.white.clone()));
         let air = draw.air.as_ref().map(|(air, radius)| self.uploads.air(gpu, air, *radius));
         [colour, relief, air.unwrap_or_else(|| self.blanks[1].clone()), metal, glow]
+    }
+
+    pub fn levels(&mut self, gpu: &Gpu, draw: &Draw) -> wgpu::Buffer {
+        if let Some((_, buffer)) = self.levels.iter().find(|known| known.0 == draw.terrain) {
+            return buffer.clone();
+        }
+        let bytes = draw.terrain.as_ref().map_or(vec![0; 16], antumbra::Terrain::level_bytes);
+        self.levels.push((draw.terrain.clone(), gpu.buffer("terrain", &bytes, BufferUsages::STORAGE)));
+        self.levels(gpu, draw)
     }
 
     /// The beams' shapes, a layer each. What is clear in an image counts as black.

@@ -49,7 +49,7 @@ impl Pipelines {
                 &[uniform(None), data, array, FILTERING, FILTERING, sampled(true, false), array, flat, data],
             ),
             gpu.layout("lighting", &[uniform(Some(size_of::<LightingBlock>())), uniform(Some(SHADOW_BYTES))]),
-            gpu.layout("material", &[uniform(Some(size_of::<MaterialBlock>())), flat, flat, array, flat, flat]),
+            gpu.layout("material", &[uniform(Some(size_of::<MaterialBlock>())), flat, flat, array, flat, flat, data]),
             gpu.layout("instance", &[uniform(Some(size_of::<InstanceBlock>()))]),
         ];
         let layout = gpu.pipeline_layout("scene", &groups.each_ref().map(Some));

@@ -125,13 +125,14 @@ impl ScenePass {
         let screen = (eye.half_size() * 2.0).extend(eye.focal()).extend(0.0).as_vec4();
         gpu.fill("view", &mut self.view, bytemuck::bytes_of(&ViewBlock { screen, view_from_world }));
 
-        let mut groups: Vec<([wgpu::TextureView; 5], wgpu::BindGroup)> = Vec::new();
+        let mut groups: Vec<(([wgpu::TextureView; 5], wgpu::Buffer), wgpu::BindGroup)> = Vec::new();
         let command = |((draw, samples), offsets): ((&Draw, u32), [u32; 4])| -> Call {
-            let textures = self.materials.textures(gpu, draw);
+            let textures = (self.materials.textures(gpu, draw), self.materials.levels(gpu, draw));
             let material = groups.iter().position(|(known, _)| *known == textures).unwrap_or_else(|| {
                 let resources = [block(&self.blocks, size_of::<MaterialBlock>())]
                     .into_iter()
-                    .chain(textures.iter().map(BindingResource::TextureView));
+                    .chain(textures.0.iter().map(BindingResource::TextureView))
+                    .chain([textures.1.as_entire_binding()]);
                 let group = gpu.bind("material", &self.pipelines.groups[2], (0..).zip(resources));
                 groups.push((textures, group));
                 groups.len() - 1

@@ -1,6 +1,6 @@
 //! Links a shader from the WESL files that it imports.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::LazyLock};
 
 use wesl::{ModulePath, ResolveError};
 
@@ -17,6 +17,7 @@ pub const FILES: &[(&str, &str)] = files![
     "bench/floor",
     "bench/formulas",
     "bench/loops",
+    "bench/march",
     "common/air_tables",
     "common/beam",
     "common/finish",
@@ -40,7 +41,15 @@ pub const FILES: &[(&str, &str)] = files![
     "star"
 ];
 
-/// A shader to link. Beside the files it may import `lookup`, which is the library's WGSL, and these two modules.
+static TERRAIN: LazyLock<String> = LazyLock::new(|| {
+    format!(
+        "import package::common::view::data;{}@group(2) @binding(6) var<storage> levels: array<u32>;",
+        antumbra::Terrain::WGSL
+    )
+});
+
+/// A shader to link. Beside the files it may import `lookup` and `terrain`, which are the library's WGSL,
+/// and these two modules.
 #[derive(Clone, Copy)]
 pub struct Linkage<'a> {
     /// The file with the entry points, without its ending.
@@ -62,6 +71,7 @@ impl<'a> Linkage<'a> {
         let name = match &*path.components.join("/") {
             "variant" => return Some(("(the variant's constants)", self.constants)),
             "lookup" => return Some(("lookup.wgsl", antumbra::WGSL)),
+            "terrain" => return Some(("terrain.wgsl", &TERRAIN)),
             "shadow" => format!("{}.wesl", self.shadow),
             name => format!("{name}.wesl"),
         };

@@ -19,6 +19,7 @@ struct Cover {
     toward: DVec3,
     apart: f64,
     radius: f64,
+    index: usize,
 }
 
 impl Cover {
@@ -45,8 +46,12 @@ impl Gather<'_> {
         draw.material.surface = (glow.colour * (1e-6 * radiance).min(0.01 * shown)).extend(0.0);
         self.aim(&mut draw.instance, index, radii, CORONA)?;
         if let Some(cover) = self.cover(index).filter(|_| !self.list.light_only) {
-            draw.material.air.shape = (cover.toward * cover.apart).extend(cover.radius).as_vec4();
-            self.beads(index, &cover);
+            let edges = self.edges(index, &cover);
+            // Of a rough limb, it tells only what the deepest valley hides.
+            let valley =
+                edges.iter().map(|&edge| (edge - DVec2::X * cover.apart).length()).fold(cover.radius, f64::min);
+            draw.material.air.shape = (cover.toward * cover.apart).extend(valley).as_vec4();
+            self.beads(index, &cover, &edges);
         }
         self.list.draws.push(draw);
         let pixels = radii.x * eye.focal() / centre.dot(eye.axes.z_axis);
@@ -69,22 +74,47 @@ impl Gather<'_> {
             let across = direction.reject_from_normalized(ahead);
             let apart = across.length().atan2(direction.dot(ahead)) / unit;
             let toward = across.normalize_or(ahead.any_orthonormal_vector());
-            (apart < radius && radius < 4.0).then_some(Cover { toward, apart, radius })
+            (apart < radius && radius < 4.0).then_some(Cover { toward, apart, radius, index })
         })
+    }
+
+    /// The points of a cover's limb from the star's centre, with X toward the cover's. They go round, from there.
+    fn edges(&self, star: usize, cover: &Cover) -> Vec<DVec2> {
+        let (frame, (ahead, distance)) = (self.frame, self.frame.offset(star).normalize_and_length());
+        let (centre, turn, size) =
+            (frame.offset(cover.index), frame.orientation(cover.index), frame.radii(star).x / distance);
+        // Mountains matter only around the contacts.
+        let near = |terrain: &&antumbra::Terrain| -> bool {
+            let [lowest, highest] =
+                terrain.heights().map(|height| cover.radius * (1.0 + height / frame.radii(cover.index).x));
+            lowest - cover.apart < 1.0 && highest - cover.apart > 0.9
+        };
+        let Some(terrain) = frame.bodies[cover.index].shape.as_terrain().filter(near) else {
+            let bearing =
+                |step: usize| -> DVec2 { DVec2::from_angle(step as f64 * std::f64::consts::TAU / BEARINGS as f64) };
+            return (0..BEARINGS).map(bearing).map(|bearing| bearing * cover.edge(bearing)).collect();
+        };
+        let seen = |point: [f64; 3]| -> DVec2 {
+            let direction = (centre + turn * DVec3::from(point)).normalize() / size;
+            DVec2::new(direction.dot(cover.toward), direction.dot(ahead.cross(cover.toward)))
+        };
+        let mut edges: Vec<DVec2> =
+            terrain.skyline((turn.inverse() * -centre).into(), BEARINGS).into_iter().map(seen).collect();
+        let first = (0..edges.len()).max_by(|&a, &b| edges[a].x.total_cmp(&edges[b].x));
+        edges.rotate_left(first.unwrap_or(0));
+        edges
     }
 
     /// Each piece of the disc that still shows becomes a point of glare. The picture itself cannot tell how much light
     /// a sliver has, since that is far thinner than a pixel and far brighter than it can hold.
-    fn beads(&mut self, star: usize, cover: &Cover) {
+    fn beads(&mut self, star: usize, cover: &Cover, edges: &[DVec2]) {
         let (ahead, distance) = self.frame.offset(star).normalize_and_length();
         let (side, size) = (ahead.cross(cover.toward), self.frame.radii(star).x / distance);
         // Each bearing's place, weighted by its share of the disc, and that share.
-        let sliver = |step: usize| -> DVec3 {
-            let bearing = DVec2::from_angle(step as f64 * std::f64::consts::TAU / BEARINGS as f64);
-            let edge = cover.edge(bearing).min(1.0);
-            (bearing * (1.0 + edge) / 2.0).extend(1.0) * (1.0 - edge * edge) / BEARINGS as f64
+        let sliver = |edge: &DVec2| -> DVec3 {
+            edge.normalize_or_zero().extend(1.0) * (1.0 - edge.length_squared()).max(0.0) / BEARINGS as f64
         };
-        let slivers: Vec<DVec3> = (0..BEARINGS).map(sliver).collect();
+        let slivers: Vec<DVec3> = edges.iter().map(sliver).collect();
         let fade = 1.0 - slivers.iter().map(|sliver| sliver.z).sum::<f64>() / THIN;
         let runs = slivers.split(|sliver| sliver.z <= 0.0).filter(|run| !run.is_empty() && fade > 0.0);
         let mut beads: Vec<DVec3> = runs.map(|run| run.iter().sum()).collect();

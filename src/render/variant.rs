@@ -49,6 +49,8 @@ pub struct Variant {
     pub rough: bool,
     pub cloudy: bool,
     pub airy: bool,
+    /// Whether a globe's terrain is traced.
+    pub rugged: bool,
     pub lamps: bool,
     pub self_shaded: bool,
     /// Whether back faces are left out.
@@ -58,17 +60,25 @@ pub struct Variant {
 impl Variant {
     /// The two passes of a globe's air.
     pub fn of_air(self) -> [Self; 2] {
-        let glow = Self { pass: Pass::AirGlow, textured: false, rough: false, cloudy: false, lamps: false, ..self };
+        let glow = Self {
+            pass: Pass::AirGlow,
+            textured: false,
+            rough: false,
+            cloudy: false,
+            rugged: false,
+            lamps: false,
+            ..self
+        };
         [Self { pass: Pass::AirDim, ..Self::default() }, glow]
     }
 
     /// The text of the module `variant`.
     pub fn constants(&self) -> String {
-        let Self { shadow, stars, light_only, textured, rough, cloudy, airy, lamps, self_shaded, .. } = *self;
+        let Self { shadow, stars, light_only, textured, rough, cloudy, airy, rugged, lamps, self_shaded, .. } = *self;
         format!(
             "const SHADOW_OPTION = {}u; const STARS = {}u; const LIGHT_ONLY = {light_only}; const TEXTURED = {textured};
              const CLOUDY = {cloudy}; const AIRY = {airy}; const LAMPS = {lamps}; const SELF_SHADED = {self_shaded};
-             const ROUGH = {rough}; const HANDED = {};",
+             const ROUGH = {rough}; const RUGGED = {rugged}; const HANDED = {};",
             shadow.1,
             stars.max(1), self.pass == Pass::Globe && stars <= 1)
     }

@@ -16,10 +16,13 @@ pub fn foreseen_variants(frame: &RenderFrame) -> HashSet<Variant> {
     let [star, from_star, from_lamp] =
         [Pass::Star, Pass::FromStar, Pass::FromLamp].map(|pass| Variant { pass, ..Variant::default() });
     let mut found = HashSet::from([star, from_star, from_lamp]);
-    for look in &frame.looks {
+    for (look, body) in frame.looks.iter().zip(&frame.bodies) {
         let cloudy = look.maps.as_ref().is_some_and(|maps| maps.cloud_height.is_some());
         let (textured, airy) = (look.maps.is_some(), look.air.is_some());
-        let flat = look.model.as_ref().map_or(!airy && !cloudy, |model| model.sheet.is_some());
+        let flat = look
+            .model
+            .as_ref()
+            .map_or(!airy && !cloudy && body.shape.as_terrain().is_none(), |model| model.sheet.is_some());
         for [shaded, sliced, lit, close] in (0..16).map(|bits| [1, 2, 4, 8].map(|bit| bits & bit > 0)) {
             let shadow = |flat: bool| -> ShadowModule {
                 if shaded { ShadowModule::atlas(flat && sliced) } else { ShadowModule::NONE }
@@ -34,6 +37,11 @@ pub fn foreseen_variants(frame: &RenderFrame) -> HashSet<Variant> {
             }));
             if look.is_globe() {
                 let detailed = Variant { textured, rough: textured && close, cloudy, airy, ..plain };
+                found.extend(body.shape.as_terrain().map(|_| Variant {
+                    rugged: true,
+                    shadow: shadow(sliced),
+                    ..detailed
+                }));
                 found.extend([plain, detailed].into_iter().chain(detailed.of_air().into_iter().filter(|_| airy)));
             } else if look.model.is_some() {
                 let hull = Variant { pass: Pass::Ship, self_shaded: close && !flat, ..plain };

@@ -5,10 +5,10 @@ use hecs::Entity;
 
 use super::{
     components::id_of,
-    view::{Aim, Stance, View},
+    view::{Aim, EYE_HEIGHT, Stance, View},
     world::Scene,
 };
-use crate::{frame::eye::Eye, sky::shadow::place};
+use crate::frame::eye::Eye;
 
 impl View {
     /// The rig for the scene as it is now.
@@ -18,7 +18,7 @@ impl View {
         let (eye, aim, up, fov, turning) = match self.stance {
             Stance::At(eye) => (eye, centre, DVec3::Z, 45.0, false),
             Stance::Ground { latitude, longitude, height } => {
-                let (eye, zenith) = place(scene.radii(target), latitude, longitude, height);
+                let (eye, zenith) = scene.above_ground(target, latitude, longitude, height);
                 (eye, star.map_or(Aim::Point(eye + zenith), Aim::Body), zenith, 45.0, true)
             }
             Stance::Framed => {
@@ -64,9 +64,19 @@ impl Rig {
         Self { eye: turn * self.eye, aim, ..self }
     }
 
+    /// What takes an eye out of the mountains of its target, or of the globe that its target moves with.
+    fn lift(&self, scene: &Scene, offset: DVec3) -> DVec3 {
+        let lift = |body: Entity| -> Option<DVec3> {
+            let (terrain, point) = (scene.terrain(body)?, scene.position(self.target) - scene.position(body) + offset);
+            let altitude = terrain.altitude((scene.orientation(body).inverse() * point).into());
+            (altitude < 1e-6).then(|| point.normalize_or(DVec3::X) * (EYE_HEIGHT - altitude))
+        };
+        scene.lineage(self.target).find_map(lift).unwrap_or_default()
+    }
+
     pub fn eye(&self, scene: &Scene, size: [u32; 2]) -> Eye {
         let turn = self.scene_from_rig(scene);
-        let offset = turn * self.eye;
+        let offset = turn * self.eye + self.lift(scene, turn * self.eye);
         let aim = match self.aim {
             Aim::Point(point) => turn * point,
             Aim::Body(body) => scene.seen_from(self.target, body),

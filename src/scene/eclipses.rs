@@ -22,8 +22,10 @@ use crate::{
 /// On Earth a body is up while its centre is above this, in degrees: air lifts it by 34', and its rim is 16' higher.
 pub const EARTH_HORIZON: f64 = -0.833;
 /// In km, how much narrower the Moon's umbra is than that of its mean sphere. The almanacs take its valleys, 0.75 km
-/// down, and a Sun of 959.63", whose 300 km more count for as much.
+/// down, and a Sun of 959.63", whose 300 km more count for as much. From a place, its true limb is taken.
 const MOON_VALLEYS: f64 = 1.5;
+/// In km, those 300: the Sun's visible rim lies that far above its nominal radius (Haberreiter et al. 2008).
+const SUN_RIM: f64 = 300.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Query {
@@ -72,10 +74,11 @@ impl Scene {
 
     pub fn finder(&self, star: Entity, caster: Entity, receiver: Entity) -> Finder<impl Fn(f64) -> Shadow> {
         let radii = [caster, receiver].map(|body| self.radii(body));
-        let valleys = if self.ephemeris_of(caster) == Some("moon") { MOON_VALLEYS } else { 0.0 };
+        let (valleys, rim) =
+            if self.ephemeris_of(caster) == Some("moon") { (MOON_VALLEYS, SUN_RIM) } else { (0.0, 0.0) };
         Finder(move |time: f64| {
             let globe =
-                |body: Entity, radii: DVec3| -> Globe { Globe { body: self.body_at(body, time), radii, valleys } };
+                |body: Entity, radii: DVec3| -> Globe { Globe { body: self.body_at(body, time), radii, valleys, rim } };
             Shadow::new(
                 &self.body_at(star, time),
                 globe(caster, radii[0]),

@@ -8,6 +8,7 @@ pub mod components;
 mod delay;
 pub mod eclipses;
 mod extract;
+mod ground;
 pub mod motion;
 mod pairing;
 pub mod pick;

@@ -48,6 +48,8 @@ impl Scene {
             let turn = self.orientation(body).inverse();
             let (start, step) = (turn * -centre, turn * ray);
             let solid = match self.get::<Model>(body) {
+                None if let Some(terrain) = self.terrain(body) => (terrain.hit(start.into(), step.into()))
+                    .map(|along| (along, self.slope_normal(body, start + step * along))),
                 None => enter(self.radii(body), start, step)
                     .map(|along| (along, Some((start + step * along) / self.radii(body).powf(2.0)))),
                 Some(model) => (model.hull.vertices.as_chunks::<3>().0.iter())

@@ -7,6 +7,7 @@ use super::{
     limb::LimbDarkening,
     refraction::Refraction,
     rings::Rings,
+    terrain::Terrain,
 };
 use crate::outline::{Mesh, Sheet};
 
@@ -90,11 +91,14 @@ impl Body {
 
     /// The radius of the sphere that holds it, its air and its rings.
     pub fn bound(&self) -> f64 {
-        let solid = match self.shape.0 {
+        self.rings.as_ref().map_or(self.shape_bound(), |rings| self.shape_bound().max(rings.outer()))
+    }
+
+    fn shape_bound(&self) -> f64 {
+        match self.shape.0 {
             Form::Ellipsoid { heights, .. } => self.shape.bound() + heights[1].max(self.shadow_height).max(0.0),
             _ => self.shape.bound(),
-        };
-        self.rings.as_ref().map_or(solid, |rings| solid.max(rings.outer()))
+        }
     }
 
     pub(crate) fn centre(&self) -> DVec3 {
@@ -109,6 +113,24 @@ impl Body {
     pub(crate) fn casts(&self) -> bool {
         let solid = !matches!(self.shape.0, Form::Point | Form::Receiver(_));
         self.casts_shadow && (solid || self.rings.is_some()) && !self.is_distant()
+    }
+
+    /// Those that may be shaded.
+    pub(crate) fn parts(&self) -> &'static [Part] {
+        let airy = matches!(&self.shape.0, Form::Ellipsoid { heights, terrain: Some(terrain), .. } if heights[1] > terrain.heights()[1].max(0.0));
+        match (self.rings.is_some(), airy) {
+            (false, false) => &[Part::Solid],
+            (true, false) => &[Part::Solid, Part::Rings],
+            (false, true) => &[Part::Solid, Part::Air],
+            (true, true) => &[Part::Solid, Part::Rings, Part::Air],
+        }
+    }
+
+    /// The terrain that casts on a point this far from its centre. From outside, air that blocks or bends light hides it.
+    pub(crate) fn casting_terrain(&self, distance: f64) -> Option<&Terrain> {
+        self.shape
+            .as_terrain()
+            .filter(|_| (self.shadow_height == 0.0 && self.refraction.is_none()) || distance < self.shape_bound())
     }
 
     pub(crate) fn is_distant(&self) -> bool {
@@ -180,7 +202,7 @@ impl Body {
         let vector = |value: [f64; 3]| -> bool { value.iter().all(|part| part.abs() < LONGEST) };
         let sized = match self.shape.0 {
             Form::Point => true,
-            Form::Ellipsoid { radius, polar, heights: [low, high] } => {
+            Form::Ellipsoid { radius, polar, heights: [low, high], .. } => {
                 radius > 0.0 && polar > 0.0 && radius.min(polar) + low > 0.0 && low <= high && high < LONGEST
             }
             _ => self.shape.bound() > 0.0,
@@ -216,7 +238,7 @@ pub struct Shape(pub(crate) Form);
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Form {
     Point,
-    Ellipsoid { radius: f64, polar: f64, heights: [f64; 2] },
+    Ellipsoid { radius: f64, polar: f64, heights: [f64; 2], terrain: Option<Terrain> },
     Mesh(Mesh, f64),
     Sheet(Sheet, f64),
     Receiver(f64),
@@ -241,7 +263,25 @@ impl Shape {
 
     /// An ellipsoid that receives shadows at all `heights` from its lowest ground to the top of its air.
     pub fn globe(radius: f64, polar_radius: f64, heights: [f64; 2]) -> Self {
-        Self(Form::Ellipsoid { radius, polar: polar_radius, heights })
+        Self(Form::Ellipsoid { radius, polar: polar_radius, heights, terrain: None })
+    }
+
+    /// A globe with mountains, and with `air` of this height above them. Look its ground up as [`Part::Solid`], at
+    /// points of that ground which the camera sees, and its air as [`Part::Air`].
+    pub fn terrain(terrain: &Terrain, air: f64) -> Self {
+        let ([radius, polar], [lowest, highest]) = (terrain.radii(), terrain.heights());
+        let heights = [lowest.min(0.0), highest.max(0.0) + air];
+        Self(Form::Ellipsoid { radius, polar, heights, terrain: Some(terrain.clone()) })
+    }
+
+    /// The terrain that it was made of.
+    pub fn as_terrain(&self) -> Option<&Terrain> {
+        if let Form::Ellipsoid { terrain, .. } = &self.0 { terrain.as_ref() } else { None }
+    }
+
+    /// Whether it shades its own surface.
+    pub(crate) fn shades_itself(&self) -> bool {
+        matches!(self.0, Form::Mesh(..)) || self.as_terrain().is_some()
     }
 
     /// A mesh, `scale` long per unit. It receives shadows throughout the sphere that holds it.
@@ -269,7 +309,7 @@ impl Shape {
         Self(Form::Distant(angular_radius))
     }
 
-    /// The radius of the sphere that holds it. For a distant star, that at a distance of 1.
+    /// The radius of the sphere that holds it, without its heights. For a distant star, that at a distance of 1.
     pub fn bound(&self) -> f64 {
         match &self.0 {
             Form::Point => 0.0,
@@ -305,4 +345,6 @@ pub enum Part {
     Solid,
     /// Its rings.
     Rings,
+    /// The air over a terrain. That over a smooth globe belongs to [`Part::Solid`].
+    Air,
 }

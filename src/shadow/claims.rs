@@ -125,7 +125,7 @@ impl Claim {
             cause: self.cause,
             light: None,
             slice: Some(*slice),
-            flat: lineup.surface.is_flat(),
+            flat: lineup.is_flat(),
             error: if lineup.lacks_skin() { 1.0 } else { (settings.error_budget / 2.0 * (1.0 + coarseness)).min(1.0) },
             lookup: Lookup::Sliced(map.clone(), offset),
         })

@@ -14,6 +14,7 @@ use super::{
     fit::{
         coverage::Coverage,
         lineup::Lineup,
+        overlook::Prospect,
         surface::Geometry,
         viewpoint::{Sight, Viewpoint},
     },
@@ -140,14 +141,20 @@ impl Controller {
                 all_casters.extend(candidates.map(|caster| &bodies[caster]).filter(shades));
                 let casters = &all_casters[first..];
                 let cast = Cast { star, receiver: body, casters, light_speed: settings.light_speed };
-                let parts: &[Part] = match (&body.rings, casters.is_empty()) {
-                    (Some(_), _) => &[Part::Solid, Part::Rings],
-                    (None, false) => &[Part::Solid],
-                    (None, true) => continue,
-                };
+                let rugged = body.shape.as_terrain().is_some();
+                if casters.is_empty() && body.rings.is_none() && !rugged {
+                    continue;
+                }
                 for (camera, sight) in (0..views.len()).filter_map(|camera| Some((camera, sight(camera, body)?))) {
-                    for &part in parts {
+                    for &part in body.parts() {
                         let key = SliceKey { camera, receiver: body.id, part, star: star.id };
+                        if rugged
+                            && (goal, part) == (Goal::Light, Part::Solid)
+                            && self.lay_on_ground(key, cast, &views[camera], running).is_some()
+                        {
+                            claims.push(Claim::own(key, Cause::Edge));
+                            continue;
+                        }
                         if (goal, sight) == (Goal::Light, Sight::Wide)
                             && let Some((lineup, cause)) = self.store.sleep(&key, cast, &views[camera])
                         {
@@ -198,6 +205,20 @@ impl Controller {
         }
         plan.stats.worst_error = plan.shades.iter().map(|shade| shade.error).fold(0.0, f64::max);
         Ok(plan)
+    }
+
+    /// Asks for a slice on a receiver's terrain, if the picture could show the difference.
+    fn lay_on_ground(&mut self, key: SliceKey, cast: Cast, view: &Viewpoint, running: bool) -> Option<()> {
+        let (Cast { star, receiver, casters, light_speed }, settings) = (cast, &self.settings);
+        let own =
+            Prospect::needed(receiver, view, (star.seen_from(receiver, light_speed), star.shape.bound()), casters)?;
+        let last = self.store.get(&key).map(|stored| &stored.live.lineup);
+        let lineup = Lineup::on_ground(star, receiver, casters.iter().copied(), own, last, settings)?;
+        (!lineup.casters.is_empty()).then_some(())?;
+        self.plan.add_pairs(key, &lineup);
+        let view = view.in_frame(receiver.centre(), lineup.light_from_world);
+        self.store.ask(key, lineup, &view, settings, running, |_| None);
+        Some(())
     }
 
     fn start_plan(&mut self, frame: &Frame, stars: &[usize], receivers: usize) {

@@ -10,6 +10,7 @@ use super::{
     fit::{
         lineup::Lineup,
         matrix::Fit,
+        overlook::Overlook,
         surface::{Geometry, VOLUME_PLANES},
     },
     frame::MAX_STARS,
@@ -110,15 +111,35 @@ pub(crate) struct SliceMap {
     skinned: bool,
 }
 
+/// The centres of a slice's first and last texels, and the map from homogeneous base coordinates.
+fn atlas_from_base(fit: &Fit, rect: Rect, layout: Layout) -> ([DVec2; 2], DMat3) {
+    // The square's corners are the centres of the corner texels, so filtering never reaches a neighbour.
+    let bounds = [(rect.origin * TILE).as_dvec2() + 0.5, ((rect.origin + rect.size) * TILE).as_dvec2() - 0.5]
+        .map(|texel| texel / layout.texels().as_dvec2());
+    let atlas_from_square = DMat3::from_translation(bounds[0]) * DMat3::from_scale(bounds[1] - bounds[0]);
+    (bounds, atlas_from_square * fit.square_from_base * DMat3::from_translation(-fit.focus))
+}
+
 impl SliceMap {
+    pub fn on_ground(overlook: &Overlook, world_from_body: DMat3, fit: &Fit, rect: Rect, layout: Layout) -> Self {
+        let ((bounds, map), centre) = (atlas_from_base(fit, rect, layout), world_from_body * overlook.centre);
+        let map = map * (world_from_body * overlook.axes).transpose();
+        let [x, y, w] = [0, 1, 2].map(|row| map.row(row).extend(-map.row(row).dot(centre)));
+        let slice_from_position = DMat4::from_cols(x, y, DVec4::ZERO, w).transpose();
+        Self {
+            slice_from_position,
+            bounds,
+            layer: rect.layer,
+            linear: DVec4::ZERO,
+            square: DVec2::ZERO,
+            skinned: false,
+        }
+    }
+
     /// `drawn` is what its texels show.
     pub fn new(drawn: &Lineup, light_from_world: DMat3, fit: &Fit, rect: Rect, layout: Layout) -> Self {
         let (surface, skinned) = (&drawn.surface, drawn.skin.is_some());
-        // The square's corners are the centres of the corner texels, so filtering never reaches a neighbour.
-        let bounds = [(rect.origin * TILE).as_dvec2() + 0.5, ((rect.origin + rect.size) * TILE).as_dvec2() - 0.5]
-            .map(|texel| texel / layout.texels().as_dvec2());
-        let atlas_from_square = DMat3::from_translation(bounds[0]) * DMat3::from_scale(bounds[1] - bounds[0]);
-        let map = atlas_from_square * fit.square_from_base * DMat3::from_translation(-fit.focus);
+        let (bounds, map) = atlas_from_base(fit, rect, layout);
         let in_world = |row: DVec4| -> DVec4 { (light_from_world.transpose() * row.truncate()).extend(row.w) };
         let [a, b, w] = surface.base_from_light().map(in_world);
         let row = |index: usize| -> DVec4 { a * map.x_axis[index] + b * map.y_axis[index] + w * map.z_axis[index] };

@@ -27,6 +27,7 @@ mod shadows;
 mod slice;
 mod store;
 mod table;
+mod terrain;
 mod tier;
 
 pub use body::{Body, Part, Shape, Star};
@@ -48,4 +49,5 @@ pub use shade::Shade;
 pub use shadows::Shadows;
 pub use slice::Slice;
 pub use table::{Search, ShadowTable, TABLE_WGSL};
+pub use terrain::Terrain;
 pub use tier::kinds::{Cause, Tier};

@@ -71,7 +71,7 @@ impl<'a> Reference<'a> {
 
     /// The light from the star with the id `star` at `point`, or none if there is no such star.
     ///
-    /// `on` names the body and part that the point lies on, which does not shade it unless it is a mesh. Light
+    /// `on` names the body and part that the point lies on, which does not shade it unless it is a mesh or a terrain. Light
     /// time counts from that body; a point on nothing is at rest.
     pub fn light(&self, star: u64, point: [f64; 3], on: Option<(u64, Part)>) -> [f64; 3] {
         let find = |id: u64| -> Option<&Body> { self.bodies.iter().find(|body| body.id == id) };
@@ -96,11 +96,11 @@ impl<'a> Reference<'a> {
             let apart = 2.0 * (offset.normalize_or_zero().distance(toward) / 2.0).min(1.0).asin();
             if offset.length() < body.bound() || apart < (body.bound() / offset.length()).asin() + sin.asin() {
                 let body_from_world = body.world_from_body().transpose();
-                let shades_itself =
-                    |part: Part| -> bool { part == Part::Solid && matches!(body.shape.0, Form::Mesh(..)) };
+                let shades_itself = |part: Part| -> bool { part == Part::Solid && body.shape.shades_itself() };
                 let parts = [Part::Solid, Part::Rings]
                     .into_iter()
-                    .filter(|&part| on != Some((body.id, part)) || shades_itself(part));
+                    .filter(|&part| on != Some((body.id, part)) || shades_itself(part))
+                    .filter(|&part| part == Part::Rings || on != Some((body.id, Part::Air)));
                 obstacles.extend(parts.map(|part| Obstacle {
                     body,
                     part,
@@ -150,6 +150,12 @@ impl Obstacle<'_> {
                 direction,
                 1e-6 * mesh.bound() + self.rounding / scale..limit / scale,
             ),
+            Form::Ellipsoid { .. } if let Some(terrain) = self.body.casting_terrain(origin.length()) => {
+                // A point just under the ground is on it.
+                let lift = (-terrain.gap(origin)).clamp(0.0, 0.01 * terrain.cell());
+                let start = origin + origin.normalize_or_zero() * lift;
+                terrain.cross(start, direction, 1e-4 * terrain.cell()).is_some_and(|[_, below]| below < limit)
+            }
             &Form::Ellipsoid { radius, polar, .. } => {
                 let radii = DVec3::new(radius, radius, polar) + self.body.shadow_height;
                 let (origin, direction) = (origin / radii, direction / radii);

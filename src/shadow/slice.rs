@@ -24,7 +24,7 @@ pub struct Slice {
     pub part: Part,
     /// The star's id.
     pub star: u64,
-    /// The ids of the casters drawn into it. A receiver's own id stands for its other part.
+    /// The ids of the casters drawn into it. A receiver's own id stands for its other part, or its terrain.
     pub casters: Vec<u64>,
     /// The layer of the texture array.
     pub layer: u32,
@@ -60,7 +60,14 @@ impl Slice {
         let plane = |z: f64| -> [[f64; 3]; 4] {
             bases.map(|base| DVec3::into(light_from_world.transpose() * surface.point(base, z)))
         };
+        let on_ground = live.overlook.as_ref().zip(live.lineup.ground.as_deref()).map(|((overlook, _), ground)| {
+            let depth = overlook.near.max(2.0 * ground.0.distance(overlook.centre).min(overlook.centre.length() / 2.0));
+            bases.map(|base| {
+                DVec3::into(light_from_world.transpose() * ground.1 * (overlook.centre + overlook.ray(base) * depth))
+            })
+        });
         let planes = match surface.kind {
+            _ if let Some(plane) = on_ground => vec![plane],
             Geometry::Volume if drawn.lineup.skin.is_some() => vec![plane(fit.depth)],
             Geometry::Volume => vec![plane(VOLUME_PLANES * surface.bound), plane(-VOLUME_PLANES * surface.bound)],
             _ => vec![plane(surface.bound)],
@@ -77,7 +84,7 @@ impl Slice {
             size: (rect.size * TILE).into(),
             planes,
             rectangles: live.coverage.rectangles(&live.view),
-            flat: surface.is_flat(),
+            flat: drawn.lineup.is_flat(),
             skinned: drawn.lineup.skin.is_some(),
             resolution: (rect.size.as_dvec2() / live.wanted(resolution)?).min_element(),
             redrawn: live.redraw.is_some(),

@@ -15,7 +15,7 @@ use super::{
     fit::{lineup::Lineup, viewpoint::Viewpoint},
     frame::Settings,
     lookup::SliceMap,
-    paint::slice::Painted,
+    paint::slice::{Order, Painted},
     plan::Plan,
     slice::Slice,
     tier::kinds::Cause,
@@ -104,7 +104,12 @@ impl Store {
             };
             if let Some(reason) = live.redraw {
                 let (details, before): (Vec<_>, u64) = (live.details().collect(), plan.work.texels());
-                painted.paint(&mut plan.work, &live.lineup, &details, &fit, rect, reason);
+                let order = Order { lineup: &live.lineup, details: &details, fit: &fit, rect, reason };
+                let pixel = live.lineup.surface.distance(live.view.eye) / live.view.focal;
+                match &mut live.overlook {
+                    Some((overlook, star_wear)) => painted.paint_ground(&mut plan.work, &order, overlook, *star_wear),
+                    None => painted.paint(&mut plan.work, &order, pixel),
+                }
                 let (lineup, texels) = (live.lineup.clone(), plan.work.texels() - before);
                 live.drawn = Some(Drawn { lineup, time: plan.time, reason, slid: DVec2::ZERO, texels });
             }
@@ -117,7 +122,13 @@ impl Store {
             }
             *listed = Slice::describe(key, live, settings.resolution).zip(live.drawn.as_ref()).map(|(slice, drawn)| {
                 plan.slices.push(slice);
-                let map = SliceMap::new(&drawn.lineup, live.lineup.light_from_world, &fit, rect, plan.layout);
+                let map = match live.overlook.as_ref().zip(live.lineup.ground.as_deref()) {
+                    Some(((overlook, _), (_, light_from_body))) => {
+                        let world_from_body = live.lineup.light_from_world.transpose() * *light_from_body;
+                        SliceMap::on_ground(overlook, world_from_body, &fit, rect, plan.layout)
+                    }
+                    None => SliceMap::new(&drawn.lineup, live.lineup.light_from_world, &fit, rect, plan.layout),
+                };
                 (plan.slices.len() - 1, Arc::new(map))
             });
         }

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::{
     eclipse::{Eclipse, Finder, Kind, Seen, Turn},
     shadow::{self, Section, Shadow, covered},
-    solve::{least, span, spans},
+    solve::{crossing, least, span, spans},
 };
 
 /// A place on a globe, in degrees and km.
@@ -104,8 +104,13 @@ impl<F: Fn(f64) -> Shadow> Finder<F> {
         let [start, end] = span(|time| section(time).outside_penumbra, whole.start, greatest, whole.end)?;
         let total = span(|time| section(time).offset.length() - section(time).core.abs(), start, greatest, end);
         let eclipse = Eclipse { start, greatest, end, total, partial: None, magnitude: None, ..whole.clone() };
+        lookout.while_up(&eclipse)?;
+        let eclipse = self.by_limb(&eclipse, point).unwrap_or(eclipse);
+        let total = eclipse.total;
         let seen = lookout.while_up(&eclipse)?;
-        let kind = match total.filter(|&[from, to]| (from..=to).contains(&seen.best)) {
+        // Between the valleys, a short totality may not hold the moment at which the axis is nearest.
+        let is_up = |time: f64| -> bool { seen.up.iter().any(|&[from, to]| (from..=to).contains(&time)) };
+        let kind = match total.filter(|&[from, to]| is_up(seen.best.clamp(from, to))) {
             None => Kind::Partial,
             Some(_) if section(seen.best).core > 0.0 => Kind::Total,
             Some(_) => Kind::Annular,
@@ -117,6 +122,34 @@ impl<F: Fn(f64) -> Shadow> Finder<F> {
             local: Some(Seen { obscuration, annular: section(greatest).core < 0.0, ..seen }),
             ..eclipse
         })
+    }
+
+    /// The contacts at a point by the caster's true limb, if it has mountains. Totality starts when the last valley
+    /// closes, and a ring when the last peak lets go of the rim.
+    fn by_limb(&self, smooth: &Eclipse, point: DVec3) -> Option<Eclipse> {
+        let skyline = |time: f64| -> Option<Vec<DVec3>> { self.0(time).skyline(self.0(time).to_scene(point)) };
+        let seen = |time: f64, limb: &[DVec3]| -> ([f64; 2], Section) {
+            let shadow = self.0(time);
+            (shadow.past_rim(shadow.to_scene(point), limb), shadow.section(shadow.to_scene(point)))
+        };
+        // While the star's centre is clear of the caster, the nearest point tells whether they touch.
+        let reach = 0.2 * (smooth.end - smooth.start);
+        let outer = |time: f64, inward: f64| -> Option<f64> {
+            let limb = skyline(time)?;
+            let apart = |time: f64| -> f64 { seen(time, &limb).0[0] };
+            let steps = || (0..6).map(|step| reach * 0.25_f64.powi(5 - step));
+            let inside = steps().map(|step| time + inward * step).find(|&time| apart(time) < 0.0);
+            let outside = steps().map(|step| time - inward * step).find(|&time| apart(time) > 0.0);
+            Some(inside.zip(outside).map_or(time, |(inside, outside)| crossing(apart, inside, outside)))
+        };
+        let (start, end, limb) = (outer(smooth.start, 1.0)?, outer(smooth.end, -1.0)?, skyline(smooth.greatest)?);
+        let uncovered = |time: f64| -> f64 {
+            let ([nearest, farthest], section) = seen(time, &limb);
+            // A limb may also be clear of the rim by being clear of the star.
+            if section.core > 0.0 { (-nearest).max(section.outside_penumbra / section.core + 1.0) } else { farthest }
+        };
+        let deepest = least(uncovered, smooth.greatest - 0.1 * reach, smooth.greatest + 0.1 * reach);
+        Some(Eclipse { start, end, total: span(uncovered, start, deepest, end), ..smooth.clone() })
     }
 
     /// The receiver's eclipse from a place on another body, which sees it `delay` late. The eclipse's times count that.

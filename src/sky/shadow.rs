@@ -3,6 +3,9 @@
 use antumbra::Body;
 use glam::{DMat3, DQuat, DVec2, DVec3};
 
+/// The points of a limb: one for each 7.6 km of the Moon's.
+const BEARINGS: usize = 1440;
+
 /// A body at one moment, with the radii of its ellipsoid.
 #[derive(Clone)]
 pub struct Globe {
@@ -10,6 +13,8 @@ pub struct Globe {
     pub radii: DVec3,
     /// How much less than its radii it takes to cast its core.
     pub valleys: f64,
+    /// How much more than its radius a star takes to be hidden by its true limb.
+    pub rim: f64,
 }
 
 impl Globe {
@@ -138,6 +143,24 @@ impl Shadow {
 
     pub fn to_scene(&self, point: DVec3) -> DVec3 {
         self.receiver.orientation() * point
+    }
+
+    /// The caster's limb as a point sees it, in the caster's own axes, if it has mountains.
+    pub fn skyline(&self, point: DVec3) -> Option<Vec<DVec3>> {
+        let terrain = self.caster.body.shape.as_terrain().filter(|_| self.caster.body.shadow_height == 0.0)?;
+        let limb = terrain.skyline((self.caster.orientation().inverse() * (point - self.caster_at)).into(), BEARINGS);
+        (!limb.is_empty()).then(|| limb.into_iter().map(DVec3::from).collect())
+    }
+
+    /// In the star's radii, how far outside its rim a limb's nearest and farthest points are, as a point sees them.
+    pub fn past_rim(&self, point: DVec3, skyline: &[DVec3]) -> [f64; 2] {
+        let back = self.caster.orientation().inverse();
+        let ((toward, distance), centre) =
+            ((back * (self.star - point)).normalize_and_length(), back * (self.caster_at - point));
+        let sines = skyline.iter().map(|&peak| {
+            (centre + peak).normalize().cross(toward).length() * distance / (self.star_radius + self.caster.rim) - 1.0
+        });
+        sines.fold([f64::INFINITY, f64::NEG_INFINITY], |[least, most], past| [least.min(past), most.max(past)])
     }
 
     /// The share of the star's disc, by area, that the caster covers from a point.

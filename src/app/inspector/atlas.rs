@@ -33,7 +33,13 @@ fn on_sheet(number: usize, plan: &Plan) -> Rect {
 
 fn facts(scene: &Scene, slice: &Slice) -> String {
     let caster = |&id: &u64| -> String {
-        let own = if slice.part == antumbra::Part::Rings { "its globe" } else { "its rings" };
+        let own = if slice.part == antumbra::Part::Rings {
+            "its globe"
+        } else if scene.terrain(entity_of(id)).is_some() {
+            "its own terrain"
+        } else {
+            "its rings"
+        };
         if id == slice.receiver { own.into() } else { name(scene, entity_of(id)) }
     };
     let mut casters = slice.casters.iter().take(4).map(caster).collect::<Vec<String>>().join(", ");

@@ -22,7 +22,11 @@ impl SliceId {
     }
 
     pub fn title(self, scene: &Scene) -> String {
-        let part = if self.part == Part::Rings { ", rings" } else { "" };
+        let part = match self.part {
+            Part::Rings => ", rings",
+            Part::Air => ", air",
+            _ => "",
+        };
         let star = if scene.stars.len() > 1 { format!(" ({})", name(scene, self.star)) } else { String::new() };
         name(scene, self.receiver) + part + &star
     }

@@ -5,8 +5,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{
-    Amount, Colour, Direction, Duration, Eccentricity, Latitude, Length, Limb, Mass, Number, Opening, Period, Point,
-    Rotation, Share, Size, Spectrum, Stops, Temperature, Time,
+    Amount, Colour, Direction, Duration, Eccentricity, Latitude, Length, Limb, Mass, Number, Offset, Opening, Period,
+    Point, Rotation, Share, Size, Spectrum, Stops, Temperature, Time,
 };
 use crate::frame::{extras::Extra, look::Surface};
 
@@ -159,6 +159,7 @@ table! {
         star: StarEntry,
         atmosphere: AirEntry,
         lamp: LampEntry,
+        terrain: TerrainEntry,
     }
 }
 
@@ -180,6 +181,14 @@ table! {
         latitude_deg: Latitude,
         longitude_deg: Number,
         height_km: Length,
+    }
+}
+
+table! {
+    TerrainEntry {
+        image: String,
+        lowest_km: Offset,
+        highest_km: Offset,
     }
 }
 

@@ -52,7 +52,9 @@ fn translate(linkage: Linkage) -> naga::Module {
 fn the_scene_shaders_translate() {
     let loops = [0, 1, 8, 12, 16, 20, 24, 25].map(|option| ShadowModule("bench/loops", option));
     let shadows = [ShadowModule::NONE, ShadowModule::DIRECT, ShadowModule::atlas(false), ShadowModule::atlas(true)];
-    for (shadow, on) in shadows.into_iter().chain(loops).zip([false, true].into_iter().cycle()) {
+    for (shadow, on) in
+        shadows.into_iter().chain(loops).chain([ShadowModule("bench/march", 0)]).zip([false, true].into_iter().cycle())
+    {
         for pass in [Pass::Star, Pass::Rings, Pass::Ship, Pass::AirGlow, Pass::FromLamp, Pass::Globe] {
             let variant = Variant {
                 pass,
@@ -62,6 +64,7 @@ fn the_scene_shaders_translate() {
                 textured: on,
                 cloudy: on,
                 airy: on,
+                rugged: true,
                 lamps: on,
                 rough: on,
                 self_shaded: on,
@@ -77,7 +80,7 @@ fn the_scene_shaders_translate() {
             assert_mirrors!(module, "Lamp", LampUniform { beam_from_position, position, light });
             assert_mirrors!(module, "Lighting", LightingBlock { origin, fill, stars, starlight, depth_layers, lamps });
             assert_mirrors!(module, "Air", AirUniform { rayleigh, mie, mie_extinction, absorption, shape });
-            assert_mirrors!(module, "Material", MaterialBlock { colour, accent, surface, grit, air });
+            assert_mirrors!(module, "Material", MaterialBlock { colour, accent, surface, grit, air, land, anchor });
             assert_mirrors!(
                 module,
                 "Instance",

@@ -12,6 +12,7 @@ use super::{
     named::{Checked, Named, find_parents, refuse},
     rings::ring_system,
     surface::{maps, reflectance},
+    terrain::{heights, terrain},
 };
 use crate::{
     failure::Result,
@@ -98,7 +99,9 @@ fn furnish(table: &BodyEntry, entity: &mut Blueprint, files: &mut Files) -> Chec
             .map_err(|problem| ("atmosphere", problem))?;
         let cloud_height = table.cloud_height_km.map(|height| height.0);
         let top = air.map_or(0.0, |air| air.top()).max(cloud_height.unwrap_or(0.0));
-        entity.add(Shape::globe(radius, polar, [0.0, top]));
+        let heights = heights(table, files.shelf)?;
+        let terrain = heights.as_ref().map(|heights| terrain(heights, [radius, polar])).transpose()?;
+        entity.add(terrain.map_or(Shape::globe(radius, polar, [0.0, top]), |terrain| Shape::terrain(&terrain, top)));
         entity.add(Radii(DVec3::new(radius, radius, polar)));
         if let Some(air) = air {
             entity.add(Arc::new(air));
@@ -106,7 +109,7 @@ fn furnish(table: &BodyEntry, entity: &mut Blueprint, files: &mut Files) -> Chec
             bends.then(|| air.refraction(radius)).flatten().into_iter().for_each(|refraction| entity.add(refraction));
         }
 
-        maps(table, radius, files.shelf)?.into_iter().for_each(|maps| entity.add(Arc::new(maps)));
+        maps(table, radius, heights, files.shelf)?.into_iter().for_each(|maps| entity.add(Arc::new(maps)));
     } else if let Some((shape, model)) = model(table, files)? {
         entity.components.add_bundle((Radii(DVec3::splat(shape.bound())), model, shape));
     }
@@ -161,6 +164,7 @@ fn check_keys(table: &BodyEntry) -> Checked<()> {
                 surface,
                 colour_map,
                 night_map,
+                terrain,
                 height_map,
                 cloud_height_km
             )

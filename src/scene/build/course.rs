@@ -13,7 +13,7 @@ use crate::{
         motion::{Course, Kepler, Landing, Spin, Trajectory, Turning, pole_axes},
         world::Scene,
     },
-    sky::{ephemeris::Ephemeris, shadow::place},
+    sky::ephemeris::Ephemeris,
 };
 
 /// In km³ / (kg s²).
@@ -79,9 +79,9 @@ fn kepler(orbit: &OrbitEntry, equator: DQuat, mass: f64) -> Checked<Kepler> {
 
 fn landing(landed: &LandedEntry, scene: &Scene, parent: Option<Entity>) -> Checked<Landing> {
     let ground = |parent: Entity| -> Option<_> {
-        Some((scene.radii(parent), (*scene.get::<Trajectory>(parent)?).clone(), (*scene.get::<Spin>(parent)?).clone()))
+        Some((parent, (*scene.get::<Trajectory>(parent)?).clone(), (*scene.get::<Spin>(parent)?).clone()))
     };
-    let Some((radii, trajectory, spin)) = parent.and_then(ground) else {
+    let Some((globe, trajectory, spin)) = parent.and_then(ground) else {
         return refuse("landed", "it needs a parent to stand on");
     };
     if matches!(trajectory.course, Course::Landed(_)) {
@@ -89,8 +89,13 @@ fn landing(landed: &LandedEntry, scene: &Scene, parent: Option<Entity>) -> Check
     }
     let latitude = landed.latitude_deg.map_or(0.0, |angle| angle.0);
     let longitude = landed.longitude_deg.map_or(0.0, |angle| angle.0);
-    let (point, _) = place(radii, latitude, longitude, landed.height_km.map_or(0.0, |height| height.0));
-    let axes = DQuat::from_rotation_z((longitude + 90.0).to_radians())
+    let (point, zenith) =
+        scene.above_ground(globe, latitude, longitude, landed.height_km.map_or(0.0, |height| height.0));
+    // On a slope it leans with the ground.
+    let lean =
+        scene.slope_normal(globe, point).map_or(DQuat::IDENTITY, |normal| DQuat::from_rotation_arc(zenith, normal));
+    let axes = lean
+        * DQuat::from_rotation_z((longitude + 90.0).to_radians())
         * DQuat::from_rotation_x((90.0 - latitude).to_radians());
     Ok(Landing::new((trajectory, spin), point, axes, scene.epoch))
 }

@@ -30,6 +30,12 @@ impl Inherit for BodyEntry {
         if name == "pluto" && (over.parent.is_some() || over.position_km.is_some() || over.orbit.is_some()) {
             *self = Self::default();
         }
+        // Mountains belong to a globe of their own size.
+        if over.terrain.is_none()
+            && (over.radius_km.or(over.polar_radius_km).is_some() || over.height_map.is_some() || over.star.is_some())
+        {
+            self.terrain = None;
+        }
         // A map or a surface of one's own is not tinted, dimmed or lit for the one that it replaces.
         if over.colour_map.is_some() {
             (self.colour, self.albedo) = (None, None);

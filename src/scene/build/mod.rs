@@ -7,6 +7,7 @@ mod inherit;
 mod named;
 mod rings;
 mod surface;
+mod terrain;
 
 use std::{
     collections::HashSet,
@@ -96,8 +97,9 @@ impl Scene {
                     .lamp
                     .iter_mut()
                     .flat_map(|lamp| &mut lamp.shape)
+                    .chain(table.terrain.iter_mut().flat_map(|terrain| &mut terrain.image))
                     .chain(table.ring_profile.iter_mut().map(|profile| &mut profile.image));
-                names.into_iter().flatten().chain(more).for_each(|name| {
+                names.into_iter().flatten().chain(more).filter(|name| *name != "none").for_each(|name| {
                     *name = source.resolve(name);
                     files.insert(name.clone().into());
                 });

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::named::Checked;
+use super::{named::Checked, terrain::Heights};
 use crate::{
     frame::{
         look::{LUMA, Maps, Surface},
@@ -24,7 +24,7 @@ pub fn reflectance(table: &BodyEntry) -> Vec3 {
     albedo.or((!painted).then_some(0.5)).map_or(tint, |albedo| tint * (albedo / tint.dot(LUMA).max(1e-6)))
 }
 
-pub fn maps(table: &BodyEntry, radius: f64, shelf: &mut Shelf) -> Checked<Option<Maps>> {
+pub fn maps(table: &BodyEntry, radius: f64, terrain: Option<Heights>, shelf: &mut Shelf) -> Checked<Option<Maps>> {
     let mut read = |key: &'static str, name: &Option<String>| -> Checked<Option<MapImage>> {
         let Some(name) = name else { return Ok(None) };
         match name.strip_prefix("builtin:maps/").and_then(|file| Mosaic::named(file.strip_suffix(".webp")?)) {
@@ -37,6 +37,10 @@ pub fn maps(table: &BodyEntry, radius: f64, shelf: &mut Shelf) -> Checked<Option
     let night = read("night_map", &table.night_map)?;
     let height = table.height_map.as_ref().map(|name| shelf.image(&Asset(name.into()))).transpose();
     let height = height.map_err(|problem| ("height_map", problem))?;
+    // A terrain tilts the shading too, unless a height map does.
+    let terrain = terrain.filter(|_| height.is_none());
+    let relief = terrain.as_ref().map_or(0.008 * radius, |(_, [lowest, highest])| highest - lowest);
+    let height = height.or(terrain.map(|(image, _)| image));
     let cloud_height = table.cloud_height_km.map(|height| height.0);
     let tint = table.colour.map_or(Vec3::ONE, |colour| colour.0).max(Vec3::splat(1e-3));
     let any =
@@ -49,7 +53,7 @@ pub fn maps(table: &BodyEntry, radius: f64, shelf: &mut Shelf) -> Checked<Option
         colour,
         night,
         height,
-        relief: table.relief_km.map_or(0.008 * radius, |relief| relief.0),
+        relief: table.relief_km.map_or(relief, |relief| relief.0),
         cloud_height,
     }))
 }

@@ -1,14 +1,23 @@
 //! One slice from frame to frame: when it must be fitted again, and when redrawn.
 
-use glam::{DVec2, UVec2};
+use glam::{DVec2, DVec3, UVec2};
 
 use super::{
     allocator::{Rect, TILE},
+    ground,
     redraw::Redraw,
 };
 use crate::shadow::{
     body::Part,
-    fit::{cell::Cell, coverage::Coverage, lineup::Lineup, matrix::Fit, outline::Detail, viewpoint::Viewpoint},
+    fit::{
+        cell::Cell,
+        coverage::Coverage,
+        lineup::Lineup,
+        matrix::Fit,
+        outline::Detail,
+        overlook::{Overlook, Prospect},
+        viewpoint::Viewpoint,
+    },
     frame::Settings,
 };
 
@@ -60,15 +69,55 @@ pub(crate) struct CachedSlice {
     pub redraw: Option<Redraw>,
     /// The greatest drift of a shadow since it was drawn, over that shadow's tolerance.
     pub wear: f64,
+    /// For a slice on a terrain, with how far the star has moved since all of it was painted, over its tolerance.
+    pub overlook: Option<(Overlook, f64)>,
 }
 
 impl CachedSlice {
     pub fn new(lineup: Lineup, view: &Viewpoint, settings: &Settings, layer: DVec2) -> Self {
         let coverage = Coverage::new(&lineup, view, Coverage::SLACK, &[], settings.error_budget);
-        let mut live =
-            Self { lineup, view: *view, coverage, fit: None, rect: None, drawn: None, redraw: None, wear: 0.0 };
-        live.refit(view, &[], settings, layer);
+        let mut live = Self {
+            lineup,
+            view: *view,
+            coverage,
+            fit: None,
+            rect: None,
+            drawn: None,
+            redraw: None,
+            wear: 0.0,
+            overlook: None,
+        };
+        if live.lineup.ground.is_some() {
+            live.update_ground(settings);
+        } else {
+            live.refit(view, &[], settings, layer);
+        }
         live
+    }
+
+    fn update_ground(&mut self, settings: &Settings) -> Option<()> {
+        let (lineup, budget) = (&self.lineup, settings.error_budget);
+        let (terrain, light_from_body) = lineup.ground.as_deref()?;
+        let view = self.view.in_frame(DVec3::ZERO, light_from_body.transpose());
+        let prospect = Prospect::new(terrain, view).unwrap_or(Prospect { view, near: view.eye.length() });
+        self.coverage = Coverage::new(lineup, &self.view, Coverage::SLACK, &[], budget);
+        self.coverage.details = ground::details(lineup, &prospect, budget);
+        match (&mut self.overlook, &self.drawn) {
+            (Some((overlook, star_wear)), Some(drawn)) if overlook.holds_for(terrain, &prospect) => {
+                *star_wear = ground::starward(lineup).distance(overlook.painted_for)
+                    / ground::star_tolerance(lineup, &prospect, budget);
+                (self.redraw, self.wear) =
+                    ground::staleness(lineup, &drawn.lineup, overlook, &self.coverage.details, *star_wear);
+            }
+            _ => {
+                let overlook = Overlook::new(terrain, &prospect);
+                self.fit = Some(overlook.fit()).filter(|fit| fit.square_from_base.is_finite());
+                self.overlook = Some((overlook, f64::INFINITY));
+                self.redraw = Some(if self.drawn.is_some() { Redraw::Refitted } else { Redraw::New });
+            }
+        }
+        self.coverage.pixels = self.overlook.as_ref()?.0.pixels();
+        Some(())
     }
 
     /// `running` says whether the clock has moved. If not, a caster has been put elsewhere, and is not followed.
@@ -82,8 +131,15 @@ impl CachedSlice {
         layer: DVec2,
         running: bool,
     ) -> Option<f64> {
+        if lineup.ground.as_ref().map(|ground| &ground.0) != self.lineup.ground.as_ref().map(|ground| &ground.0) {
+            *self = Self { rect: self.rect, ..Self::new(lineup, view, settings, layer) };
+            return None;
+        }
         let last = std::mem::replace(&mut self.lineup, lineup);
         (self.view, self.redraw, self.wear) = (*view, None, 0.0);
+        if self.update_ground(settings).is_some() {
+            return None;
+        }
         let slid = running && self.slide(&last);
         // A fit that outlives a caster would hold the place of its shadow for nothing.
         let bereft = self.lineup.is_bereft(&last);

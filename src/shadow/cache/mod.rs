@@ -3,6 +3,7 @@
 pub(crate) mod allocator;
 pub(crate) mod budget;
 pub(crate) mod entry;
+pub(crate) mod ground;
 pub(crate) mod packing;
 pub(crate) mod redraw;
 pub(crate) mod rest;

@@ -12,6 +12,7 @@ use crate::{
         cull::cone::{Cone, Sphere},
         refraction::Refraction,
         rings::Rings,
+        terrain::Terrain,
     },
 };
 
@@ -46,12 +47,14 @@ pub(crate) struct Caster {
     pub cone: Cone,
     /// The star's angular radius as the caster sees it, as a sine.
     pub star_sin: f64,
+    /// The mountains of an ellipsoid.
+    pub terrain: Option<Terrain>,
 }
 
 impl Caster {
     pub fn new(id: u64, blocker: Blocker, light_from_body: DMat3, sphere: Sphere, star: Sphere) -> Self {
         let star_sin = (star.radius / star.centre.distance(sphere.centre)).min(1.0);
-        Self { id, blocker, light_from_body, cone: Cone::new(star, sphere), star_sin }
+        Self { id, blocker, light_from_body, cone: Cone::new(star, sphere), star_sin, terrain: None }
     }
 
     /// Tells a body's rings from its solid part, and sorts the casters of a slice.
@@ -71,6 +74,19 @@ impl Caster {
     pub fn posed(&self) -> Option<Posed<'_>> {
         let Blocker::Outline(source, scale) = &self.blocker else { return None };
         Some(Posed { facets: source.facets(), light_from_mesh: self.light_from_body * *scale, centre: self.centre() })
+    }
+
+    pub fn is_own_terrain(&self) -> bool {
+        self.terrain.is_some() && self.centre() == DVec3::ZERO
+    }
+
+    /// Its terrain, if that is a horizon and not a limb from this far away from its centre.
+    pub fn horizon(&self, distance: f64) -> Option<&Terrain> {
+        let near = |terrain: &&Terrain| -> bool {
+            distance - self.bound() < (2.0 * terrain.cell() / self.star_sin).max(3.0 * terrain.belt())
+                && distance * self.star_sin < 0.1 * self.bound()
+        };
+        self.terrain.as_ref().filter(|terrain| near(terrain) || distance < 1.5 * self.bound())
     }
 
     /// The radius of its penumbra near a point.
@@ -108,7 +124,8 @@ impl Caster {
         let across = |v: DVec3| -> f64 { (v - axis * v.dot(axis)).length() };
         let widest = across(offset) + patch.edges.iter().map(|&edge| across(edge)).sum::<f64>();
         let (along, reach) = (offset.dot(axis), patch.reach(axis));
-        (along - reach).min(shape.radius.min(shape.polar) - widest - (along + reach) * self.star_sin)
+        let inner = self.terrain.as_ref().map_or(shape.radius.min(shape.polar), |terrain| terrain.spheres()[0]);
+        (along - reach).min(inner - widest - (along + reach) * self.star_sin)
     }
 
     /// Whether its disc and the other's stay apart on the sky, from a patch and from all the surface starward of it.
@@ -144,7 +161,13 @@ impl Caster {
     pub fn reshaped(&self, old: &Self) -> f64 {
         let turned = |axis: usize| -> f64 { self.light_from_body.col(axis).distance(old.light_from_body.col(axis)) };
         match (&self.blocker, &old.blocker) {
-            (Blocker::Ellipsoid(shape, air, _), Blocker::Ellipsoid(was, aired, _)) if air == aired => shape.drift(was),
+            (Blocker::Ellipsoid(shape, air, _), Blocker::Ellipsoid(was, aired, _))
+                if air == aired && self.terrain == old.terrain =>
+            {
+                // A limb turns, and other mountains come onto it.
+                let lever = |terrain: &Terrain| -> f64 { terrain.belt().max(terrain.slope().min(1.0) * self.bound()) };
+                shape.drift(was) + self.terrain.as_ref().map_or(0.0, |terrain| (turned(0) + turned(1)) * lever(terrain))
+            }
             (Blocker::Rings(rings), Blocker::Rings(were)) if rings == were => turned(2) * self.bound(),
             (Blocker::Outline(source, _), Blocker::Outline(was, _)) if source == was => {
                 (turned(0) + turned(1)) * self.bound() + (self.bound() - old.bound()).abs()

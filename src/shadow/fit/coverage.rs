@@ -14,10 +14,10 @@ use super::{
 };
 
 /// A shadow may lag by this share of a pixel: half of the half pixel by which a pixel's centre already rounds an edge.
-const LAG_PIXELS: f64 = 0.25;
+pub(crate) const LAG_PIXELS: f64 = 0.25;
 /// Ground lit more obliquely than this sine, 5.7°, gets no more texels for it. It has a tenth of full light, so by
 /// Lambert's law an error there shows at a tenth of its size.
-const LOWEST_STAR: f64 = 0.1;
+pub(crate) const LOWEST_STAR: f64 = 0.1;
 /// A volume's faces may lean, which stretches texels on them by 1 / cos. This pays for a lean of up to 66°.
 const FACE_STRETCH: f64 = 2.5;
 /// A face of a skin gets texels for a star as low as this over its width in pixels: an edge across a narrower one
@@ -137,6 +137,10 @@ impl Coverage {
             rim_angle,
             rim_splits: 0,
         };
+        // A slice on a terrain is as its overlook sees it, and has no cells.
+        if lineup.ground.is_some() {
+            return coverage;
+        }
         let mut casters: Vec<usize> = (0..lineup.casters.len()).collect();
         if lineup.skin.is_some() {
             coverage.visit(Region::Skin(Scrap::Branch(0)), &mut casters, 0);
@@ -165,6 +169,9 @@ impl Coverage {
 
     /// Rectangles of the picture that hold every shadow, for a view that the coverage holds for.
     pub fn rectangles(&self, view: &Viewpoint) -> Vec<[u32; 4]> {
+        if self.lineup.ground.is_some() {
+            return vec![view.whole()];
+        }
         // The surface itself may have moved by the slack.
         let seen = self.boxes.iter().zip(&self.pads).filter(|([low, high], _)| low.x <= high.x);
         seen.filter_map(|([low, high], pad)| {

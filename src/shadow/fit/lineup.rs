@@ -13,6 +13,7 @@ use crate::shadow::{
     cull::cone::Sphere,
     frame::Settings,
     limb::LimbDarkening,
+    terrain::Terrain,
 };
 
 /// A blend between two planes errs by about 0.4 (radius / gap)², which past a gap of this many radii is under 0.003.
@@ -30,6 +31,8 @@ pub(crate) struct Lineup {
     pub shared: bool,
     /// Set when a volume's texels lie on its mesh, and not on two planes.
     pub skin: Option<Box<Skin>>,
+    /// Set when a globe's texels lie on its terrain, with the turn from its own axes.
+    pub ground: Option<Box<(Terrain, DMat3)>>,
 }
 
 /// Axes around `z` whose X stays near `x`, so that they turn smoothly from frame to frame.
@@ -37,6 +40,15 @@ fn axes_around(z: DVec3, x: DVec3) -> DMat3 {
     let y = z.cross(x);
     let y = if y.length_squared() > 1e-6 { y.normalize() } else { z.any_orthonormal_vector() };
     DMat3::from_cols(y.cross(z), y, z)
+}
+
+/// Whether a terrain at `centre` may hide any of a star from a sphere about the origin.
+fn may_hide(terrain: &Terrain, body_from_light: DMat3, centre: DVec3, radius: f64, star: Sphere) -> bool {
+    let tangent = 1.1 * (star.radius + radius) / star.centre.z;
+    // Under a star that is higher than any slope, even what stands on the ground is clear.
+    let elevation = (-centre.z / centre.length()).asin() - radius / centre.length();
+    (elevation < terrain.slope().atan() + tangent || radius > centre.length())
+        && terrain.approach(body_from_light * -centre, body_from_light.z_axis, radius, tangent).is_some()
 }
 
 impl Lineup {
@@ -53,7 +65,32 @@ impl Lineup {
         Self::past(star, receiver, part, casters, last, settings)
     }
 
-    /// The same with just these casters, whatever their masks.
+    /// For texels on a terrain. If it `shades_itself`, it is one of the casters.
+    pub fn on_ground<'a>(
+        star: &Body,
+        receiver: &Body,
+        candidates: impl Iterator<Item = &'a Body>,
+        shades_itself: bool,
+        last: Option<&Lineup>,
+        settings: &Settings,
+    ) -> Option<Self> {
+        let terrain = receiver.shape.as_terrain()?;
+        let others: Vec<&Body> = candidates.collect();
+        let casters = others.into_iter().chain([receiver]).filter(|body| body.may_shade(receiver));
+        let mut lineup = Self::gather(star, receiver, Part::Solid, casters, last, settings)?;
+        let light_from_body = lineup.light_from_world * receiver.world_from_body();
+        if shades_itself {
+            let ([radius, polar], sphere) =
+                (terrain.radii(), Sphere { centre: DVec3::ZERO, radius: terrain.spheres()[1] });
+            let blocker = Blocker::Ellipsoid(Spheroid { radius, polar, pole: light_from_body.z_axis }, None, 0.0);
+            let own = Caster::new(receiver.id, blocker, light_from_body, sphere, lineup.star);
+            lineup.casters.push(Caster { terrain: Some(terrain.clone()), ..own });
+            lineup.casters.sort_by_key(Caster::key);
+        }
+        Some(Self { ground: Some(Box::new((terrain.clone(), light_from_body))), ..lineup })
+    }
+
+    /// The same as `new` with just these casters, whatever their masks.
     pub fn past<'a>(
         star: &Body,
         receiver: &Body,
@@ -62,6 +99,24 @@ impl Lineup {
         last: Option<&Lineup>,
         settings: &Settings,
     ) -> Option<Self> {
+        let lineup = Self::gather(star, receiver, part, candidates, last, settings)?;
+        // A rover's shadow needs no texels for the 80 km of air above it.
+        let mut ceilings = lineup.casters.iter().map(|caster| lineup.surface.ceiling(caster.centre(), caster.bound()));
+        let first = ceilings.next()?;
+        let highest = first.and_then(|first| ceilings.try_fold(first, |highest, own| Some(highest.max(own?))));
+        Some(Self { surface: highest.map_or(lineup.surface, |ceiling| lineup.surface.below(ceiling)), ..lineup })
+    }
+
+    /// It may have no casters.
+    fn gather<'a>(
+        star: &Body,
+        receiver: &Body,
+        part: Part,
+        candidates: impl Iterator<Item = &'a Body>,
+        last: Option<&Lineup>,
+        settings: &Settings,
+    ) -> Option<Self> {
+        let part = if part == Part::Air { Part::Solid } else { part };
         let toward = star.seen_from(receiver, settings.light_speed);
         let distance = toward.length();
         if distance <= star.shape.bound() {
@@ -83,7 +138,7 @@ impl Lineup {
         let surface = match (part, &receiver.shape.0) {
             (Part::Rings, _) => receiver.rings.as_ref().map(|rings| plane(rings.inner(), rings.outer()))?,
             (_, Form::Point) => return None,
-            (_, &Form::Ellipsoid { radius, polar, heights }) => {
+            (_, &Form::Ellipsoid { radius, polar, heights, .. }) => {
                 TexelSurface::globe(Spheroid { radius, polar, pole }, heights, distance)
             }
             (_, Form::Sheet(..)) => plane(0.0, receiver.shape.bound()),
@@ -97,8 +152,15 @@ impl Lineup {
                 continue; // behind the star
             }
             let light_from_body = light_from_world * body.world_from_body();
+            let terrain =
+                body.casting_terrain(centre.length()).filter(|_| body.id != receiver.id || part == Part::Rings);
             let solid = match &body.shape.0 {
                 Form::Point | Form::Receiver(_) | Form::Distant(_) => None,
+                &Form::Ellipsoid { radius, polar, .. } if let Some(terrain) = terrain => {
+                    let shape = Spheroid { radius, polar, pole: light_from_body.z_axis };
+                    let solid = (Blocker::Ellipsoid(shape, None, 0.0), terrain.spheres()[1]);
+                    may_hide(terrain, light_from_body.transpose(), centre, surface.bound, star).then_some(solid)
+                }
                 Form::Ellipsoid { radius, polar, .. } => {
                     let height = body.shadow_height;
                     let shape =
@@ -117,7 +179,8 @@ impl Lineup {
                 let Some((blocker, radius)) = blocker.filter(|_| (body.id, casting) != (receiver.id, part)) else {
                     continue;
                 };
-                let caster = Caster::new(body.id, blocker, light_from_body, Sphere { centre, radius }, star);
+                let mut caster = Caster::new(body.id, blocker, light_from_body, Sphere { centre, radius }, star);
+                caster.terrain = terrain.filter(|_| casting == Part::Solid).cloned();
                 if caster.cone.shades(Sphere { centre: DVec3::ZERO, radius: surface.bound }) {
                     casters.push(caster);
                 }
@@ -132,12 +195,21 @@ impl Lineup {
             casters.retain(|caster| !speck(caster));
         }
         casters.sort_by_key(Caster::key);
-        // A rover's shadow needs no texels for the 80 km of air above it.
-        let mut ceilings = casters.iter().map(|caster| surface.ceiling(caster.centre(), caster.bound()));
-        let first = ceilings.next()?;
-        let highest = first.and_then(|first| ceilings.try_fold(first, |highest, own| Some(highest.max(own?))));
-        let surface = highest.map_or(surface, |ceiling| surface.below(ceiling));
-        Some(Self { light_from_world, star, limb_darkening, surface, casters, shared: false, skin: None })
+        Some(Self { light_from_world, star, limb_darkening, surface, casters, shared: false, skin: None, ground: None })
+    }
+
+    /// A caster's terrain, if it is a horizon to the surface.
+    pub fn horizon<'a>(&self, caster: &'a Caster) -> Option<&'a Terrain> {
+        caster.horizon(if caster.terrain.is_some() {
+            (caster.centre().length() - self.surface.bound).max(0.0)
+        } else {
+            0.0
+        })
+    }
+
+    /// Whether a texel's two depths are one.
+    pub fn is_flat(&self) -> bool {
+        self.surface.is_flat() || self.ground.is_some()
     }
 
     /// How far a caster is from a volume, in radii of the volume.

@@ -7,6 +7,8 @@ pub(crate) mod coverage;
 pub(crate) mod lineup;
 pub(crate) mod matrix;
 pub(crate) mod outline;
+pub(crate) mod overlook;
 pub(crate) mod skin;
+pub(crate) mod skyline;
 pub(crate) mod surface;
 pub(crate) mod viewpoint;

@@ -50,6 +50,17 @@ impl Viewpoint {
         Self { eye: frame_from_world * (self.eye - origin), axes: frame_from_world * self.axes, ..*self }
     }
 
+    /// The rays through its corners, whose forward parts are 1.
+    pub fn corners(&self) -> [DVec3; 4] {
+        [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]]
+            .map(|corner| self.axes * (self.middle + self.extent * DVec2::from(corner)).extend(1.0))
+    }
+
+    /// All of its picture.
+    pub fn whole(&self) -> [u32; 4] {
+        [0, 0, self.size[0], self.size[1]]
+    }
+
     /// The outward normals of its four sides.
     pub fn sides(&self) -> [DVec3; 4] {
         let (low, high) = (self.middle - self.extent, self.middle + self.extent);

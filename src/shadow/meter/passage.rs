@@ -56,14 +56,18 @@ impl Standing {
         let outside =
             if along < -offset.length() * sin { offset.length() } else { across * cos - along * sin } - ball.radius;
         let (umbra, lever) = match caster.shape.0 {
-            Form::Ellipsoid { radius, polar, .. } => {
-                ((radius.min(polar) - across - along * star_sin).min(along), (radius - polar).abs())
+            Form::Ellipsoid { radius, polar, heights: [low, _], ref terrain } => {
+                let (inner, rough) =
+                    terrain.as_ref().map_or((0.0, 0.0), |terrain| (low, terrain.slope().min(1.0) * radius));
+                ((radius.min(polar) + inner - across - along * star_sin).min(along), (radius - polar).abs() + rough)
             }
             _ => (0.0, ball.radius),
         };
         // A globe that spins about its pole changes nothing, so only its pole is watched.
         let turn = match caster.shape.0 {
-            Form::Mesh(..) | Form::Sheet(..) => DVec4::from(caster.orientation).normalize() * 2.0,
+            Form::Mesh(..) | Form::Sheet(..) | Form::Ellipsoid { terrain: Some(_), .. } => {
+                DVec4::from(caster.orientation).normalize() * 2.0
+            }
             _ => caster.world_from_body().z_axis.extend(0.0),
         };
         let least = (OF_PENUMBRA * along * star_sin).max(OF_CASTER * ball.radius);

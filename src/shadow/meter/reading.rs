@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::DVec3;
 
 use crate::shadow::{
-    body::{Body, Form, Part, Shape},
+    body::{Body, Part, Shape},
     cull::{pairs::shades_within, track::Track, tree::Tree},
     distant::placed,
     error::Error,
@@ -42,7 +42,7 @@ impl Sensor {
         Self(Mount::Centre(body))
     }
 
-    /// A point on one part of a body, in the body's own axes. That part shades it only if it is a mesh.
+    /// A point on one part of a body, in the body's own axes. That part shades it only if it is a mesh or a terrain.
     pub fn on(body: u64, part: Part, offset: [f64; 3]) -> Self {
         Self(Mount::Fixed(body, part, offset.into()))
     }
@@ -74,7 +74,8 @@ impl Sensor {
     pub(super) fn remainder(&self, body: &Body) -> Option<Body> {
         let (solid, rings) = match self.0 {
             _ if self.body() != Some(body.id) => return None,
-            Mount::Fixed(_, Part::Solid, _) => (matches!(body.shape.0, Form::Mesh(..)), true),
+            Mount::Fixed(_, Part::Solid, _) => (body.shape.shades_itself(), true),
+            Mount::Fixed(_, Part::Air, _) => (false, true),
             Mount::Fixed(..) => (true, false),
             _ => (false, false),
         };

@@ -3,9 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{list::Tile, painter::Painter};
-use crate::shadow::{cache::allocator::Layout, error::Error, frame::Settings, plan::Plan};
+use crate::shadow::{cache::allocator::Layout, error::Error, frame::Settings, plan::Plan, terrain::Terrain};
 
-/// One shader in eight files. They are joined plainly, so that hosts need no linker.
+/// One shader in ten files. They are joined plainly, so that hosts need no linker.
 pub(crate) const SHADER: &str = concat!(
     include_str!("../../../shaders/paint/tiles.wgsl"),
     include_str!("../../../shaders/paint/round.wgsl"),
@@ -15,6 +15,8 @@ pub(crate) const SHADER: &str = concat!(
     include_str!("../../../shaders/paint/dust.wgsl"),
     include_str!("../../../shaders/paint/facets.wgsl"),
     include_str!("../../../shaders/paint/skin.wgsl"),
+    include_str!("../../../shaders/terrain.wgsl"),
+    include_str!("../../../shaders/paint/land.wgsl"),
 );
 
 /// The painters' pipelines, each made by whichever thread first needs it.
@@ -65,6 +67,13 @@ pub struct Atlas {
     sampler: wgpu::Sampler,
     painters: Arc<Painters>,
     buffer: Option<wgpu::Buffer>,
+    /// The terrains of the last plan that read any, and their levels.
+    levels: (Vec<Terrain>, wgpu::Buffer),
+}
+
+fn storage(device: &wgpu::Device, label: &str, size: u64) -> wgpu::Buffer {
+    let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
+    device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
 }
 
 impl Atlas {
@@ -75,7 +84,7 @@ impl Atlas {
     pub fn new(device: &wgpu::Device, settings: &Settings) -> Result<Self, Error> {
         settings.validate()?;
         let (layout, limits) = (Layout::within(settings.atlas_bytes), device.limits());
-        if limits.max_compute_invocations_per_workgroup < 256 || limits.max_storage_buffers_per_shader_stage < 5 {
+        if limits.max_compute_invocations_per_workgroup < 256 || limits.max_storage_buffers_per_shader_stage < 6 {
             return Err(Error::Value("the device needs compute shaders with wgpu's default limits"));
         }
         if layout.texels().x > limits.max_texture_dimension_2d {
@@ -110,7 +119,7 @@ impl Atlas {
             ..Default::default()
         });
 
-        let entries = [0, 1, 2, 3, 4, 5].map(|binding| {
+        let entries = [0, 1, 2, 3, 4, 5, 6].map(|binding| {
             let buffer = |ty: wgpu::BufferBindingType| -> wgpu::BindingType {
                 wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
             };
@@ -131,7 +140,15 @@ impl Atlas {
             source: wgpu::ShaderSource::Wgsl(SHADER.into()),
         });
         let painters = Painters { device: device.clone(), shader, group_layout, pipelines: Default::default() };
-        Ok(Self { layout, texture, view, sampler, painters: Arc::new(painters), buffer: None })
+        Ok(Self {
+            layout,
+            texture,
+            view,
+            sampler,
+            painters: Arc::new(painters),
+            buffer: None,
+            levels: (Vec::new(), storage(device, "antumbra terrains", 16)),
+        })
     }
 
     /// A task that makes every pipeline that [`Atlas::draw`] may need. Run it behind a loading screen or on another
@@ -209,17 +226,17 @@ impl Atlas {
         if size > limits.max_storage_buffer_binding_size {
             return Err(Error::Value("the casters' outlines are larger than the device's buffers may be"));
         }
+        if !self.levels.0.starts_with(&work.terrains) {
+            let levels: Vec<u8> = work.terrains.iter().flat_map(Terrain::level_bytes).collect();
+            if levels.len() as u64 > limits.max_storage_buffer_binding_size {
+                return Err(Error::Value("the terrains in view are together larger than the device's buffers may be"));
+            }
+            self.levels = (work.terrains.clone(), storage(device, "antumbra terrains", levels.len() as u64));
+            queue.write_buffer(&self.levels.1, 0, &levels);
+        }
         let label = Some("antumbra slices");
         self.buffer.take_if(|buffer| buffer.size() < size);
-        let buffer = self.buffer.get_or_insert_with(|| {
-            let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
-            device.create_buffer(&wgpu::BufferDescriptor {
-                label,
-                size: size.next_power_of_two(),
-                usage,
-                mapped_at_creation: false,
-            })
-        });
+        let buffer = self.buffer.get_or_insert_with(|| storage(device, "antumbra slices", size.next_power_of_two()));
         queue.write_buffer(buffer, 0, &bytes);
 
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes });
@@ -227,7 +244,8 @@ impl Atlas {
             let arrays = shared.iter().chain([&tiles[painter as usize]]).map(|&(offset, size)| {
                 wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: wgpu::BufferSize::new(size) })
             });
-            let resources = arrays.chain([wgpu::BindingResource::TextureView(&self.view)]);
+            let resources =
+                arrays.chain([wgpu::BindingResource::TextureView(&self.view), self.levels.1.as_entire_binding()]);
             let entries: Vec<wgpu::BindGroupEntry> =
                 resources.zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
             let group = device.create_bind_group(&wgpu::BindGroupDescriptor {

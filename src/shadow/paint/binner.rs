@@ -16,7 +16,7 @@ use crate::{
         cache::allocator::TILE,
         cull::cone::Sphere,
         fit::{
-            caster::{Blocker, Outlined},
+            caster::{Blocker, Caster, Outlined},
             column::Column,
             lineup::Lineup,
             outline::Detail,
@@ -45,6 +45,16 @@ pub struct Reaching {
     pub listed: u32,
     /// What is left there of each slab of its outline.
     pub slabs: Vec<Vec<Loop>>,
+    /// For a far terrain, its place in the list as a limb.
+    pub limb: Option<u32>,
+}
+
+impl Reaching {
+    /// What is left of it in a column, if anything.
+    pub fn trimmed(&self, caster: &Caster, column: &Column) -> Option<Self> {
+        let slabs: Vec<Vec<Loop>> = self.slabs.iter().map(|loops| trim(loops, caster.bound(), column)).collect();
+        (slabs.is_empty() || slabs.iter().any(|loops| !loops.is_empty())).then_some(Self { slabs, ..*self })
+    }
 }
 
 /// Halves a slice down to its tiles, dropping on the way the casters that do not reach.
@@ -99,13 +109,9 @@ impl<'a> Binner<'a> {
         let reaches = |mote: &&Mote| -> bool { column.beyond(mote.centre, 1.07 * (mote.centre.z - column.depth)) == 0 };
         let dust: Vec<Mote> = dust.iter().filter(reaches).copied().collect();
         for slot in from..start {
-            let Reaching { caster: index, listed, ref slabs } = casters[slot];
-            let caster = &lineup.casters[index];
+            let caster = &lineup.casters[casters[slot].caster];
             if caster.touches(&patch, 0.0) {
-                let slabs: Vec<Vec<Loop>> = slabs.iter().map(|loops| trim(loops, caster.bound(), &column)).collect();
-                if slabs.is_empty() || slabs.iter().any(|loops| !loops.is_empty()) {
-                    casters.push(Reaching { caster: index, listed, slabs });
-                }
+                casters.extend(casters[slot].trimmed(caster, &column));
             }
         }
         let (reaching, skin) = (&casters[start..], lineup.skin.as_ref().map(|skin| skin.posed()));
@@ -162,7 +168,7 @@ impl<'a> Binner<'a> {
     }
 
     /// The tile's points lie from its `patch` up to `highest`.
-    fn emit(
+    pub fn emit(
         &mut self,
         at: UVec2,
         patch: &Patch,
@@ -173,7 +179,7 @@ impl<'a> Binner<'a> {
     ) {
         let (lineup, all) = (self.lineup, &self.lineup.casters);
         let (mut painter, mut places) = (Painter::Globes, Vec::new());
-        for Reaching { caster, listed, slabs } in casters {
+        for Reaching { caster, listed, slabs, .. } in casters {
             if let Some((posed, triangles)) = self.facets(*caster, patch, highest) {
                 if !triangles.is_empty() {
                     let first = self.list(Some(*caster), posed, triangles.into_iter());
@@ -186,11 +192,12 @@ impl<'a> Binner<'a> {
                         first,
                         if posed.facets.solid { SKIN_REACH * texel } else { 0.0 },
                     ));
-                    painter = Painter::Facets;
+                    painter = painter.max(Painter::Facets);
                 }
             } else if slabs.is_empty() {
                 places.push(*listed);
-                painter = painter.max(if all[*caster].key().1 { Painter::Rings } else { Painter::Globes });
+                let plain = if all[*caster].key().1 { Painter::Rings } else { Painter::Globes };
+                painter = painter.max(lineup.horizon(&all[*caster]).map_or(plain, |_| Painter::Rugged));
             } else {
                 let left = slabs.iter().zip(*listed..).filter(|(loops, _)| !loops.is_empty());
                 places.extend(left.map(|(loops, listed)| self.work.trimmed(listed, loops, self.origin)));
@@ -217,8 +224,13 @@ impl<'a> Binner<'a> {
             let stride = skin.len().div_ceil(if self.work.is_crammed() { FEW_FACETS } else { MOST_FACETS });
             let first = self.list(None, posed, skin.iter().step_by(stride).map(|(place, _)| *place));
             self.work.lists.extend([first, self.work.lists.len() as u32]);
-            painter = Painter::Facets;
-        } else if dust.is_empty()
+            painter = painter.max(Painter::Facets);
+        } else if lineup.ground.is_some() {
+            painter = Painter::Rugged;
+        } else if let ([Reaching { limb: Some(limb), .. }], [], true) = (casters, dust, lineup.star_sin() < SMALL_STAR)
+        {
+            (painter, places) = (Painter::Limb, vec![*limb]);
+        } else if painter == Painter::Globes
             && lineup.star_sin() < SMALL_STAR
             && casters.iter().all(round)
             && (1..casters.len()).all(apart)

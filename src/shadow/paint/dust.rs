@@ -48,7 +48,8 @@ pub(crate) fn cell_of(shell: i32) -> f64 {
 pub(crate) fn shells(lineup: &Lineup) -> Vec<Option<i32>> {
     let surface = &lineup.surface;
     let blur = |caster: &Caster| -> f64 {
-        let opaque = matches!(caster.blocker, Blocker::Outline(..) | Blocker::Ellipsoid(_, None, _));
+        let opaque =
+            matches!(caster.blocker, Blocker::Outline(..) | Blocker::Ellipsoid(_, None, _)) && lineup.ground.is_none();
         match surface.kind {
             _ if !opaque || caster.cone.axis.z > -0.5 => 0.0,
             Geometry::Volume => caster.blur(DVec3::ZERO, surface.bound),

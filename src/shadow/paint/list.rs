@@ -4,7 +4,7 @@
 //! light frame, and whatever would cancel in f32 is worked out here.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 
 use super::{
     dust::{Mote, cell_of},
@@ -19,6 +19,7 @@ use crate::{
             lineup::Lineup,
             surface::{Geometry, VOLUME_PLANES},
         },
+        terrain::Terrain,
     },
 };
 
@@ -72,8 +73,10 @@ pub(crate) struct PaintList {
     pub tiles: [Vec<Tile>; Painter::ALL.len()],
     /// Runs of places in `casters`, one run per tile, and runs of places of triangles in `data`.
     pub lists: Vec<u32>,
-    /// Ring steps, outline edges, triangles, motes and tables of refracted light.
+    /// Ring steps, outline edges, triangles, motes, terrains, limbs and tables of refracted light.
     pub data: Vec<[f32; 4]>,
+    /// Those whose levels it reads, which lie one after the other.
+    pub terrains: Vec<Terrain>,
 }
 
 /// The rows of a linear map, each with a part of `offset` at its end.
@@ -88,6 +91,7 @@ impl PaintList {
         self.tiles.iter_mut().for_each(Vec::clear);
         self.lists.clear();
         self.data.clear();
+        self.terrains.clear();
     }
 
     pub fn texels(&self) -> u64 {
@@ -100,6 +104,16 @@ impl PaintList {
         let mut gpu =
             GpuCaster { sphere: (-from_centre).extend(caster.bound()).as_vec4().into(), ..Zeroable::zeroed() };
         let unit_from_light = match &caster.blocker {
+            _ if let Some(terrain) = lineup.horizon(caster) => {
+                (gpu.kind, gpu.clearance) = (5, f32::from(caster.is_own_terrain()));
+                self.add_land(terrain, caster.light_from_body, from_centre);
+                DMat3::IDENTITY
+            }
+            _ if !loops.is_empty() => {
+                gpu.kind = 2;
+                self.add_edges(loops, origin);
+                DMat3::IDENTITY
+            }
             Blocker::Ellipsoid(shape, refraction, depth) => {
                 gpu.stretch = (shape.radius / shape.polar).max(shape.polar / shape.radius) as f32;
                 let unit_from_light = shape.unit_from_light();
@@ -125,13 +139,39 @@ impl PaintList {
             }
             Blocker::Outline(..) => {
                 gpu.kind = 2;
-                self.add_edges(loops, origin);
                 DMat3::IDENTITY
             }
         };
         gpu.rows = rows(unit_from_light, unit_from_light * from_centre);
         (gpu.first, gpu.count) = (first as u32, (self.data.len() - first) as u32);
         self.casters.push(gpu);
+    }
+
+    /// `anchor` counts from the terrain's centre. Returns its place in `data`.
+    pub fn add_land(&mut self, terrain: &Terrain, light_from_body: DMat3, anchor: DVec3) -> u32 {
+        if !self.terrains.contains(terrain) {
+            self.terrains.push(terrain.clone());
+        }
+        let first = self.terrains.iter().take_while(|&other| other != terrain).map(Terrain::kib).sum();
+        self.data.extend(terrain.land(DQuat::from_mat3(&light_from_body).into(), anchor.into(), first));
+        self.data.len() as u32 - 7
+    }
+
+    /// The place of a caster that is drawn as this limb, whose points are at even bearings.
+    pub fn add_limb(&mut self, caster: &Caster, limb: &[DVec3], origin: DVec3) -> u32 {
+        let (first, count) = (self.data.len() as u32, limb.len() as u32);
+        self.data.extend(limb.iter().map(|point| (point - origin).extend(0.0).as_vec4().to_array()));
+        let spoke = |point: &DVec3| -> DVec3 { (point - caster.centre()).reject_from_normalized(caster.cone.axis) };
+        let x = spoke(&limb[0]).normalize();
+        self.casters.push(GpuCaster {
+            rows: rows(DMat3::from_cols(x, x.cross(caster.cone.axis), DVec3::ZERO).transpose(), DVec3::ZERO),
+            sphere: (caster.centre() - origin).extend(caster.bound()).as_vec4().into(),
+            clearance: 0.999 * limb.iter().map(|point| spoke(point).length()).fold(f64::INFINITY, f64::min) as f32,
+            first,
+            count,
+            ..Zeroable::zeroed()
+        });
+        self.casters.len() as u32 - 1
     }
 
     fn add_edges(&mut self, loops: &[Loop], origin: DVec3) {
@@ -179,6 +219,13 @@ impl PaintList {
 }
 
 impl Job {
+    /// The same for texels on the terrain at `land` in `data`. Their rays have these axes, and start `near` ahead.
+    pub fn on_ground(mut self, axes: DMat3, near: f64, land: u32) -> Self {
+        (self.kind, self.axes, self.depths) = (4, rows(axes.transpose(), DVec3::ZERO), [0.0; 2]);
+        (self.source[3], self.corner[2]) = (near as f32, land);
+        self
+    }
+
     pub fn new(lineup: &Lineup, origin: DVec3, base_from_texel: DMat3, rect: Rect) -> Self {
         let surface = &lineup.surface;
         let (kind, axes, depths) = match surface.kind {

@@ -3,6 +3,7 @@
 pub(crate) mod atlas;
 pub(crate) mod binner;
 pub(crate) mod dust;
+mod ground;
 pub(crate) mod group;
 pub(crate) mod list;
 pub(crate) mod painter;

@@ -51,7 +51,7 @@ impl Plan {
         for (number, camera) in cameras.iter().enumerate() {
             let (index, eye, mut shaded) = (words.len(), DVec3::from(camera.position), Vec::new());
             words.resize(index + (2 * bodies.len() * stars).div_ceil(4), [0; 4]);
-            for shade in self.shades.iter().filter(|shade| shade.camera == number) {
+            for shade in self.shades.iter().filter(|shade| shade.camera == number && shade.part != Part::Air) {
                 let star = self.stars.iter().position(|&star| star == shade.star);
                 let (place, star) = place_of(shade.receiver).zip(star).ok_or_else(other_frame)?;
                 let slot = (2 * place + usize::from(shade.part == Part::Rings)) * stars + star;

@@ -72,7 +72,7 @@ fn add_zones(zones: &mut Vec<BodyZone>, (place, body): (usize, &Body), eye: DVec
         Some(BodyZone { centre: centre + axes * root.centre * scale, ..zone(root.half * scale, false) })
     };
     match &body.shape.0 {
-        &Form::Ellipsoid { radius, polar, heights: [low, high] } => {
+        &Form::Ellipsoid { radius, polar, heights: [low, high], .. } => {
             let radii = DVec3::new(radius, radius, polar);
             zones.extend([
                 BodyZone { half: radii + low + near, size: 0.0, ..zone(radii, true) },

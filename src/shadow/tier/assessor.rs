@@ -108,7 +108,17 @@ impl Assessor {
                 continue;
             };
             let limb = NearLimb::new(shape, caster.centre());
-            let swing = limb.swing(radius) + 2.0 * radius / far;
+            let mut swing = limb.swing(radius) + 2.0 * radius / far;
+            let mut rough = 0.0;
+            if let Some(terrain) = &caster.terrain {
+                // The ground under a point may be at any of its heights, and so may its horizon.
+                let reach = terrain.heights().map(f64::abs).into_iter().fold(0.0, f64::max);
+                swing += limb.swing(reach)
+                    + 2.0 * (2.0 * reach / shape.radius).sqrt() * f64::from(lineup.horizon(caster).is_some());
+                swing += terrain.slope() * f64::from(caster.centre().length() < caster.bound() + radius);
+                // A limb is seldom half as far out as its highest peak.
+                rough = 0.35 * reach / caster.blur(DVec3::ZERO, radius);
+            }
             if limb.gap - swing > star {
                 continue;
             }
@@ -118,6 +128,8 @@ impl Assessor {
                     return Verdict::Even(Even::constant(DVec3::ZERO), Cause::Umbra);
                 }
             }
+            even.error += rough;
+            swing = if caster.terrain.is_some() { limb.swing(radius) + 2.0 * radius / far } else { swing };
             // In radii of the star: the caster's size, and how far the receiver reaches across the penumbra.
             let (k, reach) = (limb.curve / star, swing / star);
             // Light curves by up to 1.3 across the penumbra and as much around it, and a line through two points
@@ -195,12 +207,12 @@ impl Assessor {
         even.levelled(radius)
     }
 
-    /// The light at the centre of a receiver without a size. `None` where chords would err by over 0.01: behind rings,
-    /// or close behind a mesh or sheet.
+    /// The light at the centre of a receiver without a size. `None` where chords would err by over 0.01: behind rings
+    /// or mountains, or close behind a mesh or sheet.
     pub fn at_centre(&mut self, lineup: &Lineup) -> Option<DVec3> {
         let needs_rays = |caster: &Caster| -> bool {
             match caster.blocker {
-                Blocker::Ellipsoid(..) => false,
+                Blocker::Ellipsoid(..) => caster.terrain.is_some(),
                 Blocker::Rings(_) => true,
                 Blocker::Outline(..) => caster.centre().z < NEAR * caster.bound(),
             }

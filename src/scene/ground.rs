@@ -1,0 +1,40 @@
+//! Where a globe's ground is, with its mountains. Points are in the body's own axes.
+
+use antumbra::{Shape, Terrain};
+use glam::DVec3;
+use hecs::Entity;
+
+use super::world::Scene;
+use crate::sky::shadow::{geodetic, place};
+
+impl Scene {
+    pub fn terrain(&self, body: Entity) -> Option<Terrain> {
+        self.get::<Shape>(body)?.as_terrain().cloned()
+    }
+
+    /// The height of the ground over the ellipsoid.
+    fn elevation(&self, body: Entity, latitude: f64, longitude: f64) -> f64 {
+        let datum = place(self.radii(body), latitude, longitude, 0.0).0;
+        self.terrain(body).map_or(0.0, |terrain| -terrain.altitude(datum.into()))
+    }
+
+    /// The point at a height over the ground, and its zenith.
+    pub fn above_ground(&self, body: Entity, latitude: f64, longitude: f64, height: f64) -> (DVec3, DVec3) {
+        place(self.radii(body), latitude, longitude, height + self.elevation(body, latitude, longitude))
+    }
+
+    /// The latitude, longitude and height that `above_ground` turns into a point.
+    pub fn over_ground(&self, body: Entity, point: DVec3) -> (f64, f64, f64) {
+        let (latitude, longitude, height) = geodetic(self.radii(body), point);
+        (latitude, longitude, height - self.elevation(body, latitude, longitude))
+    }
+
+    /// The normal of a terrain at a point, if the body has one.
+    pub fn slope_normal(&self, body: Entity, point: DVec3) -> Option<DVec3> {
+        let (terrain, step) = (self.terrain(body)?, 1e-6 * self.radii(body).x);
+        let rise = |axis: DVec3| -> f64 {
+            terrain.altitude((point + axis * step).into()) - terrain.altitude((point - axis * step).into())
+        };
+        DVec3::from(DVec3::AXES.map(rise)).try_normalize()
+    }
+}
