@@ -173,6 +173,10 @@ impl App {
             *tools = Tools::default();
             state.report(graphics.forget_scene(state.scene.settings));
         }
+        if graphics.last.is_none() {
+            let most = graphics.renderer.gpu.device.limits().max_texture_dimension_2d;
+            state.notice = state.notice.take().or(state.scene.wide_maps(most).next());
+        }
         tools.inspector.update(state, graphics);
         tools.profiler.update(state, graphics);
         if !state.clock.paused && !graphics.lighting.frozen {

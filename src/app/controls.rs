@@ -17,14 +17,14 @@ pub const HELP: [(&str, &str); 22] = [
     ("Wheel", "Close in; with Ctrl, zoom the lens"),
     ("Two fingers", "Orbit the selection; pinch to close in"),
     ("Click", "Select a body, and a place on it"),
-    ("W A S D", "Fly; faster with Shift"),
+    ("W A S D", "Fly, by their places on a US keyboard; faster with Shift"),
     ("Q E", "Roll"),
     ("G", "Go to the selection"),
-    ("[ ]", "Previous and next view of the tour"),
+    ("[ ], Page Up, Page Down", "Previous and next view of the tour"),
     ("Space", "Pause"),
     ("L K", "Time ten times faster, or slower"),
     ("J", "Reverse time"),
-    ("\\", "Real time"),
+    ("\\, Backspace", "Real time"),
     ("V T", "Slice inspector, and its pin table"),
     ("M", "System map"),
     ("B F P", "Bodies, eclipse finder, profiler"),
@@ -33,7 +33,17 @@ pub const HELP: [(&str, &str); 22] = [
     ("F1", "This help"),
     ("F12", "Save the picture"),
     ("R", "Record a film, or stop"),
-    ("Ctrl+Q", "Quit"),
+    ("Ctrl+O, Ctrl+Q", "Open a scene, quit. On a Mac, with Cmd"),
+];
+
+/// The keys that fly, by their places on a US keyboard, with what `steer` takes.
+pub const FLYING: [(Key, &str, DVec3); 6] = [
+    (Key::W, "Forward", DVec3::NEG_Z),
+    (Key::S, "Back", DVec3::Z),
+    (Key::A, "Left", DVec3::NEG_X),
+    (Key::D, "Right", DVec3::X),
+    (Key::Q, "Roll left", DVec3::Y),
+    (Key::E, "Roll right", DVec3::NEG_Y),
 ];
 
 /// A click this near to a body that is too small to hit selects it, in points.
@@ -45,13 +55,26 @@ pub fn keys(ui: &Ui, state: &mut State, seconds: f64) {
         state.requests.push(Request::Open(file.path().into()));
     }
     for event in &input.events {
-        let &Event::Key { key, pressed: true, repeat: false, modifiers, .. } = event else { continue };
-        let view = state.view.map(|number| number as isize);
+        let &Event::Key { key, physical_key, pressed, repeat: false, modifiers } = event else { continue };
+        let place = physical_key.unwrap_or(key);
+        let flies = FLYING.iter().position(|&(own, ..)| own == place);
+        if let Some(number) = flies {
+            state.held[number] = pressed && !modifiers.command;
+        }
+        // Many layouts have these only behind AltGr, so the keys in their places count too.
+        let lettered = key.name().len() == 1;
+        let key = if !lettered && matches!(place, Key::OpenBracket | Key::CloseBracket | Key::Backslash) {
+            place
+        } else {
+            key
+        };
         match key {
+            _ if !pressed => {}
             Key::Q if modifiers.command => state.quit = true,
+            Key::O if modifiers.command => state.wants_file = true,
             Key::F1 => state.help ^= true,
             Key::F12 => state.requests.push(Request::Screenshot),
-            _ if typing || modifiers.command || modifiers.alt => {}
+            _ if typing || flies.is_some() || modifiers.command || modifiers.alt => {}
             Key::Escape => (state.help, state.hint) = (false, false),
             Key::V => state.inspector = state.inspector.xor(Some(Tab::Atlas)),
             Key::T => toggle(&mut state.inspector, Tab::Pins),
@@ -71,24 +94,29 @@ pub fn keys(ui: &Ui, state: &mut State, seconds: f64) {
             Key::L => state.clock.scale(10.0),
             Key::K => state.clock.scale(0.1),
             Key::J => state.clock.rate *= -1.0,
-            Key::Backslash => state.clock.real_time(),
-            Key::OpenBracket => state.tour(view.unwrap_or(0) - 1),
-            Key::CloseBracket => state.tour(view.map_or(0, |number| number + 1)),
+            Key::Backslash | Key::Backspace => state.clock.real_time(),
+            Key::OpenBracket | Key::PageUp => state.step_tour(-1),
+            Key::CloseBracket | Key::PageDown => state.step_tour(1),
             _ => {}
         }
     }
-    if typing || input.modifiers.command {
-        return;
+    if !input.focused || input.modifiers.command {
+        state.held = Default::default();
     }
-    let axis = |more: Key, less: Key| -> f64 { f64::from(input.key_down(more)) - f64::from(input.key_down(less)) };
-    let (thrust, roll) = (DVec3::new(axis(Key::D, Key::A), 0.0, axis(Key::S, Key::W)), axis(Key::Q, Key::E));
-    let seconds = seconds.min(0.25);
-    if thrust != DVec3::ZERO {
-        state.flight.fly(&state.scene, thrust * seconds * if input.modifiers.shift { 5.0 } else { 1.0 });
+    let held = FLYING.iter().zip(state.held).filter(|(_, held)| *held && !typing);
+    let motion: DVec3 = held.map(|((.., motion), _)| motion).sum();
+    let boost = if input.modifiers.shift { 5.0 } else { 1.0 };
+    steer(state, motion * DVec3::new(boost, 1.0, boost) * seconds.min(0.25));
+}
+
+/// Flies right by x and back by z, and rolls by y.
+pub fn steer(state: &mut State, motion: DVec3) {
+    if motion.with_y(0.0) != DVec3::ZERO {
+        state.flight.fly(&state.scene, motion.with_y(0.0));
         state.caption = None;
     }
-    if roll != 0.0 {
-        state.flight.roll(&state.scene, roll * seconds);
+    if motion.y != 0.0 {
+        state.flight.roll(&state.scene, motion.y);
     }
 }
 

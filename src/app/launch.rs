@@ -10,7 +10,7 @@ use crate::failure::{Failure, Result};
 pub fn open_window(state: State) -> Result<()> {
     let advice = "no window could be opened. Without a display, use `antumbra render -o picture.png`";
     let event_loop = EventLoop::new().map_err(|_| Failure::Other(advice.into()))?;
-    let mut handler = Handler::new(state, Home);
+    let mut handler = Handler::new(state, Home::default());
     event_loop.run_app(&mut handler).map_err(|cause| Failure::other("the window failed", cause))?;
     handler.outcome
 }

@@ -78,6 +78,10 @@ pub struct State {
     pub help: bool,
     pub hint: bool,
     pub quit: bool,
+    /// Set until the dialog that opens a file has been started.
+    pub wants_file: bool,
+    /// Which of the keys that fly are down.
+    pub held: [bool; 6],
     /// False for `render --show`, which has no bars and no clock of its own.
     pub interactive: bool,
     pub view_name: String,
@@ -118,6 +122,8 @@ impl State {
             help: false,
             hint: true,
             quit: false,
+            wants_file: false,
+            held: [false; 6],
             interactive: true,
             view_name: String::new(),
             notice: None,
@@ -188,6 +194,10 @@ impl State {
             self.show(&View { time: view.time.or(Some(Moment::AfterEpoch(0.0))), ..view });
             self.clock.rate = 1.0;
         }
+    }
+
+    pub fn step_tour(&mut self, by: isize) {
+        self.tour(self.view.map_or(by.min(0), |number| number as isize + by));
     }
 
     pub fn go(&mut self) {

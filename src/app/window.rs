@@ -31,7 +31,7 @@ struct Drawing {
 
 impl Drawing {
     /// Returns how soon the next frame is wanted, or `None` if the surface or the device is lost.
-    fn redraw(&mut self, window: &Window) -> Result<Option<Duration>> {
+    fn redraw(&mut self, window: &Window, home: &mut Home) -> Result<Option<Duration>> {
         let Self { app, screen, input } = self;
         let largest = screen.gpu.device.limits().max_texture_dimension_2d;
         let Some(size) = drawable(window.inner_size().into(), largest) else { return Ok(Some(Duration::MAX)) };
@@ -54,7 +54,7 @@ impl Drawing {
                 }
             }
             let requests;
-            (requests, delay) = app.frame(events, size, &target);
+            (requests, delay) = home.frame(app, events, |app, events| app.frame(events, size, &target));
             input.handle_platform_output(window, requests);
             window.pre_present_notify();
             screen.gpu.queue.present(texture);
@@ -128,7 +128,7 @@ impl Handler {
 
     fn redraw(&mut self) -> Result<()> {
         let (Some(drawing), Some(window)) = (&mut self.drawing, &self.window) else { return Ok(()) };
-        let Some(delay) = drawing.redraw(window)? else {
+        let Some(delay) = drawing.redraw(window, &mut self.home)? else {
             self.parked = self.drawing.take().map(|drawing| drawing.app.park());
             return self.retry(Failure::Other("the graphics device was lost".into()));
         };
@@ -142,12 +142,13 @@ impl ApplicationHandler for Handler {
         if self.window.is_none() {
             let window = event_loop.create_window(self.home.attributes().with_title("antumbra"));
             let window = window.map_err(|cause| Failure::other("no window could be opened", cause));
-            self.outcome = window.map(|window| self.window = Some(Arc::new(window)));
+            self.outcome = window.map(|window| self.home.opened(event_loop, self.window.insert(Arc::new(window))));
         }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(window) = self.window.as_ref().filter(|_| self.outcome.is_ok()) else { return };
+        self.home.event(window, &event);
         let repaint =
             self.drawing.as_mut().is_some_and(|drawing| drawing.input.on_window_event(window, &event).repaint);
         match event {
@@ -186,6 +187,7 @@ impl ApplicationHandler for Handler {
     /// The surface must go before the connection to the display does.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.drawing.iter_mut().for_each(|drawing| drawing.app.stop_recording());
+        self.home.close();
         (self.drawing, self.window) = (None, None);
         self.outcome.as_ref().err().inspect(|failure| platform::show_failure(failure));
     }

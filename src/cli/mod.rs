@@ -60,6 +60,8 @@ enum Command {
     Path(path::PathOptions),
     /// List the graphics adapters and their limits
     Info,
+    /// Print the notices of the built-in fonts
+    Notices,
     /// Print the JSON Schema of the scene format
     Schema,
     /// Print completions for a shell
@@ -78,6 +80,7 @@ fn dispatch(cli: Cli) -> Result<()> {
         Some(Command::Visible(options)) => visible::run(&options),
         Some(Command::Path(options)) => path::run(&options),
         Some(Command::Info) => info::run(),
+        Some(Command::Notices) => output::print(include_bytes!("../../FONT-NOTICES.txt")),
         Some(Command::Schema) => output::print_json(&schema()),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -110,12 +110,21 @@ impl CameraOptions {
 }
 
 pub fn size(text: &str) -> std::result::Result<[u32; 2], String> {
-    let sides: Vec<Option<u32>> = text.split(['x', 'X', '×']).map(|side| side.trim().parse().ok()).collect();
+    let named = [("4k", "3840x2160"), ("8k", "7680x4320"), ("480p", "854x480")];
+    let text = text.trim().to_lowercase();
+    let lines = text
+        .strip_suffix('p')
+        .and_then(|lines| lines.parse::<u16>().ok())
+        .map(|lines| format!("{}x{lines}", u32::from(lines) * 16 / 9));
+    let text = named.iter().find(|own| own.0 == text).map(|own| own.1).or(lines.as_deref()).unwrap_or(&text);
+    let sides: Vec<Option<u32>> = text.split(['x', '×', '*']).map(|side| side.trim().parse().ok()).collect();
     match sides[..] {
         [Some(width @ 1..=LARGEST_SIDE), Some(height @ 1..=LARGEST_SIDE)] if width * height <= MOST_PIXELS => {
             Ok([width, height])
         }
-        _ => Err(format!("write it like 1280x720, with sides from 1 to {LARGEST_SIDE} and at most 67 million pixels")),
+        _ => Err(format!(
+            "write it like 1280x720, 1080p or 4K, with sides from 1 to {LARGEST_SIDE} and at most 67 million pixels"
+        )),
     }
 }
 

@@ -1,6 +1,9 @@
 //! Standard output, standard error and progress.
 
-use std::io::Write;
+use std::{
+    io::Write,
+    sync::atomic::{AtomicBool, Ordering},
+};
 
 use crate::failure::{Failure, Result};
 
@@ -42,4 +45,11 @@ pub fn progress() -> impl Fn(f64) {
         .unwrap_or_else(|_| indicatif::ProgressStyle::default_bar());
     let bar = indicatif::ProgressBar::new(1000).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
     move |share: f64| bar.set_position((share * 1000.0) as u64)
+}
+
+/// From here on, Ctrl+C and SIGTERM only make the result true. The caller ends where no part of a file is left.
+pub fn hold_signals() -> Result<impl Fn() -> bool> {
+    static RECEIVED: AtomicBool = AtomicBool::new(false);
+    ctrlc::set_handler(|| RECEIVED.store(true, Ordering::Relaxed)).map_err(|cause| Failure::other("Ctrl+C", cause))?;
+    Ok(|| RECEIVED.load(Ordering::Relaxed))
 }

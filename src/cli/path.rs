@@ -75,7 +75,10 @@ pub fn run(options: &PathOptions) -> Result<()> {
     let whole = eclipse_of(&scene, options.time)?;
     let Found { star, caster, receiver, eclipse, .. } = whole.clone();
     let site = options.at.as_ref().map(|place| site_on(&scene, receiver, place)).transpose()?;
-    let file = (options.output != Path::new("-")).then(|| NewFile::create(&options.output)).transpose()?;
+    // What is left takes a second or two, so a signal lets it finish.
+    let file = (options.output != Path::new("-"))
+        .then(|| output::hold_signals().and_then(|_| NewFile::create(&options.output)))
+        .transpose()?;
     let (finder, radii) = (scene.finder(star, caster, receiver), scene.radii(receiver));
     let (swath, shadow) = (finder.swath(&eclipse), finder.0(eclipse.greatest));
     let greatest = radii * (shadow.to_body(shadow.strike(DVec3::ZERO).0) / radii).normalize();

@@ -1,9 +1,6 @@
 //! `antumbra render`.
 
-use std::{
-    path::PathBuf,
-    sync::atomic::{AtomicBool, Ordering},
-};
+use std::{collections::HashSet, path::PathBuf};
 
 use image::{DynamicImage, ImageFormat};
 
@@ -70,6 +67,9 @@ pub struct RenderOptions {
     /// Frames per second of an animation
     #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..=1000))]
     fps: u16,
+    /// The resolution of Y4M's colour. Many players show only 420
+    #[arg(long, default_value = "420", value_parser = ["420", "444"])]
+    chroma: String,
     /// A .png, .jpg or .exr, with %04d in it for a sequence; an animated .gif or .apng; or - for Y4M on standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -82,8 +82,6 @@ fn extra(name: &str) -> std::result::Result<Extra, String> {
 }
 
 type Render = dyn FnMut(&Shot, Exposure) -> Result<DynamicImage>;
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// Where the frames go.
 #[derive(Clone, Copy)]
@@ -137,6 +135,22 @@ impl RenderOptions {
         Ok(state)
     }
 
+    /// Refuses now what would fail, or do harm, at any frame.
+    fn check_outputs(&self, scene: &Scene, sink: Sink, frames: u32) -> Result<()> {
+        let own: HashSet<PathBuf> = scene.files.iter().filter_map(|file| file.canonicalize().ok()).collect();
+        let mut paths: Box<dyn Iterator<Item = PathBuf>> = match sink {
+            Sink::Y4m => return Ok(()),
+            Sink::Stills(_) => Box::new((0..frames).map(|frame| self.path(frame))),
+            Sink::Gif | Sink::Apng => Box::new([self.output.clone()].into_iter()),
+        };
+        paths.try_for_each(|path| match path.canonicalize() {
+            Ok(real) if own.contains(&real) => {
+                Err(Failure::Input(format!("cannot write {}: it is one of the scene's own files", path.display())))
+            }
+            _ => NewFile::check(&path),
+        })
+    }
+
     fn path(&self, frame: u32) -> PathBuf {
         match self.sequence.frames {
             Some(_) => self.output.to_string_lossy().replace("%04d", &format!("{frame:04}")).into(),
@@ -158,11 +172,15 @@ pub fn run(options: &RenderOptions) -> Result<()> {
             "note: a GIF shows at most {FASTEST_GIF} frames a second, so some are left out to keep the pace"
         ));
     }
-    // Ctrl+C ends the run between frames, so that no part of a file is left.
-    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))
-        .map_err(|cause| Failure::other("Ctrl+C", cause))?;
+    options.check_outputs(&state.scene, sink, sequence.frames)?;
+    // A stream leaves no file, and may wait for its reader for ever.
+    let interrupted = (!matches!(sink, Sink::Y4m)).then(output::hold_signals).transpose()?;
 
     let (gpu, progress) = (Gpu::headless()?, output::progress());
+    state
+        .scene
+        .wide_maps(gpu.device.limits().max_texture_dimension_2d)
+        .for_each(|warning| output::note(&format!("warning: {warning}")));
     let stops = options.exposure.map(|stops| stops.0).or(view.exposure);
     let mut render: Box<Render> = match options.show {
         Some(show) => {
@@ -190,7 +208,7 @@ pub fn run(options: &RenderOptions) -> Result<()> {
     let frames = (0..sequence.frames).map(|frame| -> Result<DynamicImage> {
         let exposure = Exposure { stops, adaptation: if frame == 0 { 1.0 } else { 0.25 } };
         let picture = render(&sequence.shot(frame.into()), exposure)?;
-        if INTERRUPTED.load(Ordering::Relaxed) {
+        if interrupted.as_ref().is_some_and(|interrupted| interrupted()) {
             return Err(Failure::Other(format!("interrupted at frame {frame}; every file that was written is whole")));
         }
         if sequence.frames > 1 {
@@ -203,7 +221,7 @@ pub fn run(options: &RenderOptions) -> Result<()> {
     match sink {
         Sink::Gif => film.gif(NewFile::create(&options.output)?, frames),
         Sink::Apng => film.apng(NewFile::create(&options.output)?, frames),
-        Sink::Y4m => film.y4m(frames),
+        Sink::Y4m => film.y4m(options.chroma == "420", frames),
         Sink::Stills(format) => (0..sequence.frames)
             .map(|frame| NewFile::create(&options.path(frame)))
             .zip(frames)

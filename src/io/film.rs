@@ -73,22 +73,32 @@ impl Film {
         })
     }
 
-    /// BT.601 in the limited range, which is what readers of Y4M assume.
-    pub fn y4m(&self, frames: impl Iterator<Item = Result<DynamicImage>>) -> Result<()> {
+    /// BT.601 in the limited range, which is what readers of Y4M assume. Colour is `halved` along each side, or whole.
+    pub fn y4m(&self, halved: bool, frames: impl Iterator<Item = Result<DynamicImage>>) -> Result<()> {
         const PLANES: [[f32; 4]; 3] =
             [[0.2568, 0.5041, 0.0979, 16.5], [-0.1482, -0.2910, 0.4392, 128.5], [0.4392, -0.3678, -0.0714, 128.5]];
         let mut stdout = std::io::stdout().lock();
         if std::io::IsTerminal::is_terminal(&stdout) {
             return Err(Failure::Input("-o - writes video; pipe it to a program, as in | ffmpeg -i - out.mp4".into()));
         }
-        let mut bytes =
-            format!("YUV4MPEG2 W{} H{} F{}:1 Ip A1:1 C444\n", self.size[0], self.size[1], self.fps).into_bytes();
+        let ([width, height], chroma) = (self.size, if halved { "420jpeg" } else { "444" });
+        let mut bytes = format!("YUV4MPEG2 W{width} H{height} F{}:1 Ip A1:1 C{chroma}\n", self.fps).into_bytes();
         for frame in frames {
             let frame = frame?.into_rgb8();
             bytes.extend(b"FRAME\n");
-            for [red, green, blue, zero] in PLANES {
-                bytes.extend(frame.pixels().map(|pixel| {
-                    (red * f32::from(pixel[0]) + green * f32::from(pixel[1]) + blue * f32::from(pixel[2]) + zero) as u8
+            for ([red, green, blue, zero], side) in
+                PLANES.into_iter().zip([1, 1 + u32::from(halved), 1 + u32::from(halved)])
+            {
+                let value = |x: u32, y: u32| -> f32 {
+                    let pixel = frame[(x.min(width - 1), y.min(height - 1))].0.map(f32::from);
+                    red * pixel[0] + green * pixel[1] + blue * pixel[2] + zero
+                };
+                let corners = (0..height)
+                    .step_by(side as usize)
+                    .flat_map(|y| (0..width).step_by(side as usize).map(move |x| (x, y)));
+                bytes.extend(corners.map(|(x, y)| {
+                    ((0..side * side).map(|step| value(x + step % side, y + step / side)).sum::<f32>()
+                        / (side * side) as f32) as u8
                 }));
             }
             stdout

@@ -1,4 +1,4 @@
-//! Grids of solid and empty cells: rows of text, Tiled maps and the alpha of images.
+//! Grids of solid and empty cells: rows of text, and the alpha of images.
 
 use glam::Vec3;
 
@@ -10,9 +10,11 @@ const MOST_CELLS: usize = 1 << 24;
 pub struct Grid {
     pub columns: usize,
     pub cells: Vec<Option<Vec3>>,
+    /// A cell's height over its width.
+    pub aspect: f64,
 }
 
-fn check_size(columns: usize, rows: usize) -> Result<(), String> {
+pub fn check_size(columns: usize, rows: usize) -> Result<(), String> {
     (columns.saturating_mul(rows) <= MOST_CELLS)
         .then_some(())
         .ok_or(format!("it has more than the limit of {MOST_CELLS} cells"))
@@ -36,38 +38,7 @@ impl Grid {
                 return Err(format!("row {number} has {} cells, but the first has {columns}", row.len()));
             }
         }
-        Ok(Self { columns, cells })
-    }
-
-    /// A tile layer of a `.tmx` map: the one named, or the first. Any tile is solid.
-    pub fn from_map(asset: &Asset, name: Option<&str>) -> Result<Self, String> {
-        let map = tiled::Loader::new()
-            .load_tmx_map(&asset.0)
-            .map_err(|cause| asset.problem(format!("not a readable Tiled map: {cause}")))?;
-        let (mut layers, mut pending): (Vec<tiled::Layer>, Vec<tiled::Layer>) = (Vec::new(), map.layers().collect());
-        while let Some(layer) = pending.pop() {
-            pending.extend(layer.as_group_layer().iter().flat_map(|group| group.layers()));
-            layers.extend(layer.as_tile_layer().map(|_| layer));
-        }
-        let layer = layers
-            .iter()
-            .rfind(|layer| name.is_none_or(|name| layer.name == name))
-            .and_then(|layer| layer.as_tile_layer());
-        let layer = layer.ok_or_else(|| {
-            let hint = crate::failure::suggest(name.unwrap_or(""), layers.iter().map(|layer| &*layer.name));
-            asset.problem(format!("it has no such tile layer; {hint}"))
-        })?;
-        let (Some(columns), Some(rows), tiled::Orientation::Orthogonal) =
-            (layer.width(), layer.height(), map.orientation)
-        else {
-            return Err(asset.problem("only orthogonal maps of a fixed size are read"));
-        };
-        check_size(columns as usize, rows as usize).map_err(|cause| asset.problem(cause))?;
-        let places = (0..rows as i32).flat_map(|y| (0..columns as i32).map(move |x| (x, y)));
-        Ok(Self {
-            columns: columns as usize,
-            cells: places.map(|(x, y)| layer.get_tile(x, y).map(|_| Vec3::ONE)).collect(),
-        })
+        Ok(Self { columns, cells, aspect: 1.0 })
     }
 
     /// Solid where alpha is at least a half.
@@ -85,11 +56,12 @@ impl Grid {
             let first = cells.iter().find_map(|&cell| cell);
             cells.iter_mut().for_each(|cell| *cell = cell.and(first));
         }
-        Ok(Self { columns, cells })
+        Ok(Self { columns, cells, aspect: 1.0 })
     }
 
     pub fn trace(&self, inset: f64) -> Result<antumbra::Sheet, String> {
         let solid: Vec<bool> = self.cells.iter().map(Option::is_some).collect();
-        antumbra::Sheet::trace(self.columns, &solid, inset).map_err(|cause| cause.to_string())
+        let sheet = antumbra::Sheet::trace(self.columns, &solid, inset).map_err(|cause| cause.to_string())?;
+        Ok(sheet.stretched(self.aspect))
     }
 }

@@ -10,3 +10,4 @@ pub mod path_map;
 pub mod place;
 pub mod scene_file;
 pub mod shelf;
+pub mod tmx;

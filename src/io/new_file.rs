@@ -13,25 +13,32 @@ pub struct NewFile {
     temporary: tempfile::NamedTempFile,
 }
 
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 impl NewFile {
+    /// Refuses a name that is taken by something else, or whose folder is missing.
+    pub fn check(path: &Path) -> Result<()> {
+        let cause = match (path.metadata(), folder_of(path)) {
+            (Ok(old), _) if !old.is_file() => "it is not a plain file".into(),
+            (Err(_), folder) if !folder.is_dir() => format!("the folder {} does not exist", folder.display()),
+            _ => return Ok(()),
+        };
+        Err(Failure::Input(format!("cannot write {}: {cause}", path.display())))
+    }
+
     pub fn create(path: &Path) -> Result<Self> {
+        Self::check(path)?;
         // A link stays a link: its target is what is replaced.
         let path = path.canonicalize().unwrap_or(path.into());
-        let old = path.metadata().ok();
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return Err(Failure::Input(format!("cannot write {}: it is not a plain file", path.display())));
-        }
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
-        builder.permissions(old.map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |old| old.permissions()));
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        match builder.prefix(".antumbra").tempfile_in(folder) {
+        builder.permissions(
+            path.metadata().map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |old| old.permissions()),
+        );
+        match builder.prefix(".antumbra").tempfile_in(folder_of(&path)) {
             Ok(temporary) => Ok(Self { path, temporary }),
-            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Err(Failure::Input(format!(
-                "cannot write {}: the folder {} does not exist",
-                path.display(),
-                folder.display()
-            ))),
             Err(cause) => Err(Failure::other(format!("cannot write {}", path.display()), cause.kind())),
         }
     }

@@ -89,6 +89,21 @@ impl Sheet {
         Ok(Self { loops: loops.into(), bound, facets: Arc::default() })
     }
 
+    /// The same with cells that are `aspect` times as tall as they are wide. Make it once, as it is a new outline.
+    #[must_use]
+    pub fn stretched(&self, aspect: f64) -> Self {
+        let stretch =
+            |path: &Loop| -> Loop { path.iter().map(|corner| corner.with_y(corner.y * aspect.abs())).collect() };
+        let loops: Arc<[Loop]> = self.loops.iter().map(stretch).collect();
+        // A NaN must reach the bound, where it is refused.
+        let bound = loops
+            .iter()
+            .flatten()
+            .map(|corner| corner.length())
+            .fold(0.0 * aspect, |most, own| if own > most { own } else { most });
+        Self { loops, bound, facets: Arc::default() }
+    }
+
     /// The corners of each island's rim and of each hole, which wind opposite ways.
     pub fn loops(&self) -> impl Iterator<Item = impl Iterator<Item = [f64; 2]>> {
         self.loops.iter().map(|path| path.iter().map(|corner: &DVec3| [corner.x, corner.y]))

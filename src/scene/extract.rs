@@ -71,6 +71,16 @@ impl Scene {
             || self.world.query::<Entity>().with::<&Invented>().iter().any(near)
     }
 
+    /// A warning for each map that is wider than a device's textures may be.
+    pub fn wide_maps(&self, most: u32) -> impl Iterator<Item = String> {
+        self.bodies().filter_map(move |body| {
+            let width = self.get::<Arc<Maps>>(body)?.colour.as_ref()?.width();
+            (width > most).then(|| {
+                format!("the map of {:?} is {width} pixels wide, and is cut to this device's {most}", self.name(body))
+            })
+        })
+    }
+
     /// Whether a body is in the last shot's world.
     pub fn is_shown(&self, body: Entity) -> bool {
         !self.craft_hidden || self.get::<Invented>(body).is_none()

@@ -11,7 +11,7 @@ use crate::{
     io::{
         asset::Asset,
         grid::Grid,
-        mesh::tests::{CORNERS, GLTF, mesh_from},
+        mesh::tests::{CORNERS, GLTF, PLY, STL, compressed, mesh_from},
         scene_file::tables::Random,
     },
     sky::{AU_KM, time::Moment},
@@ -43,7 +43,9 @@ pub fn parse(text: &str) -> Scene {
 
 #[test]
 fn every_stored_scene_of_format_1_loads() {
-    for path in ["basic", "exact", "shapes", "bench", "format-1", "../../examples"].into_iter().flat_map(fixtures) {
+    for path in
+        ["basic", "exact", "shapes", "terrain", "bench", "format-1", "../../examples"].into_iter().flat_map(fixtures)
+    {
         assert!(!Scene::load(Some(&path)).unwrap().views.is_empty());
     }
     let scene = Scene::load(Some(&fixture("format-1/every-key.toml"))).unwrap();
@@ -145,16 +147,34 @@ fn damaged_scenes_grids_meshes_and_dates_load_or_are_refused() {
         + "[[body]]\nname = \"Sun\"\nmass_kg = 2e30";
     let (map, hull) =
         (include_str!("../../tests/scenes/format-1/deck.tmx"), include_str!("../../tests/scenes/basic/hull.obj"));
-    let mut loaded = [0; 6];
-    for _ in 0..600 {
+    let (mut loaded, packed) = ([0; 10], String::from_utf8(compressed()).unwrap());
+    let turns = std::env::var("FUZZ_TURNS").map_or(600, |turns| turns.parse().unwrap());
+    for _ in 0..turns {
         let scene = Scene::parse(&path, &damaged(&mut rng, &text))
             .inspect_err(|error| assert!(error.to_string().contains("every-key.toml:")));
         std::fs::write(folder.path().join("a.tmx"), damaged(&mut rng, map)).unwrap();
         let outcomes = [
             scene.is_ok_and(|scene| antumbra::pairs(&scene.shadow_bodies(), None).is_ok()),
             Grid::from_rows(&damaged(&mut rng, "  ##.\r\n  #.#\r\n")).and_then(|grid| grid.trace(0.1)).is_ok(),
-            Grid::from_map(&Asset(folder.path().join("a.tmx")), None).and_then(|grid| grid.trace(0.0)).is_ok(),
-            mesh_from("a.obj", &[("a.obj", damaged(&mut rng, hull).as_bytes())]).is_ok(),
+            crate::io::tmx::read_layer(&Asset(folder.path().join("a.tmx")), None)
+                .and_then(|grid| grid.trace(0.0))
+                .is_ok(),
+            mesh_from(
+                "a.obj",
+                &[
+                    ("a.obj", damaged(&mut rng, &format!("mtllib a.mtl\nusemtl a\n{hull}")).as_bytes()),
+                    (
+                        "a.mtl",
+                        damaged(&mut rng, "newmtl a\nKd 0.5\nNs 9\nmap_Kd -s 2 2 -clamp on a.png\nbump -bm 2 b")
+                            .as_bytes(),
+                    ),
+                ],
+            )
+            .is_ok(),
+            mesh_from("a.stl", &[("a.stl", damaged(&mut rng, STL).as_bytes())]).is_ok(),
+            mesh_from("a.ply", &[("a.ply", damaged(&mut rng, PLY).as_bytes())]).is_ok(),
+            mesh_from("a.gltf", &[("a.gltf", damaged(&mut rng, &packed).as_bytes())]).is_ok(),
+            damaged(&mut rng, "April 8th, 2024 at 6:17 pm UTC+2").parse::<Moment>().is_ok(),
             mesh_from(
                 "a.gltf",
                 &[("a.gltf", damaged(&mut rng, GLTF).as_bytes()), ("a b.bin", bytemuck::cast_slice(&CORNERS))],
@@ -166,7 +186,7 @@ fn damaged_scenes_grids_meshes_and_dates_load_or_are_refused() {
         ];
         loaded.iter_mut().zip(outcomes).for_each(|(count, outcome)| *count += u32::from(outcome));
     }
-    assert!(loaded.iter().all(|count| (1..590).contains(count)), "{loaded:?}");
+    assert!(loaded.iter().all(|count| (1..turns).contains(count)), "{loaded:?}");
 }
 
 fn extended(text: &str) -> Scene {
@@ -217,4 +237,26 @@ fn invented_craft_show_only_in_their_own_views_or_when_asked_for() {
         scene.shoot(&Shot { time: scene.time, rig: view.rig(&scene), size: [9, 9], light_only: false }, &mut frame);
         assert_eq!(frame.find(wheel).is_some(), shown, "{name}");
     }
+}
+
+#[test]
+fn megametres_are_not_millimetres_and_doubtful_scenes_get_warnings() {
+    let scene = parse("epoch = 2024\nbody = [{ name = 'a', radius_km = '2 Mm' }, { name = 'b', radius_km = '2 mm' }]");
+    assert_eq!([0, 1].map(|body| scene.size(scene.nth(body))), [2000.0, 2e-6]);
+    assert!(scene.warnings[0].contains("so 2000-01-01 12:33:44") && scene.warnings[1].contains("no body is a star"));
+}
+
+#[test]
+fn cameras_and_landers_stand_on_the_moons_mountains() {
+    let scene =
+        extended("[[body]]\nname = 'L'\nparent = 'Moon'\nlanded = { latitude_deg = 5.4, longitude_deg = -158.6 }");
+    let (moon, lander) = (scene.find("Moon").unwrap(), scene.find("L").unwrap());
+    // The Moon's highest ground, 10.8 km up by LOLA. The grid's cells of 11 km round it off.
+    let height = scene.position(lander).distance(scene.position(moon)) - 1737.4;
+    assert!((9.0..10.8).contains(&height), "{height}");
+    let buried = super::view::Stance::At((scene.position(lander) - scene.position(moon)) * 0.999);
+    let eye = View { stance: buried, ..View::of(moon) }.rig(&scene).eye(&scene, [9, 9]);
+    assert!((eye.offset.length() - 1737.4 - height - 0.002).abs() < 1e-6);
+    let small = extended("[[body]]\nname = 'Moon'\nradius_km = 5");
+    assert!(small.terrain(small.find("Moon").unwrap()).is_none());
 }

@@ -9,6 +9,7 @@ pub mod path;
 pub mod shadow;
 mod solve;
 pub mod time;
+mod typed;
 pub mod zone;
 
 pub const AU_KM: f64 = 149_597_870.7;

@@ -47,6 +47,7 @@ pub fn now() -> f64 {
 /// Whether a time as it is typed says by itself which zone it is in.
 pub fn names_its_zone(text: &str) -> bool {
     let text = text.trim().to_uppercase();
+    let text = super::typed::tidy(&text).unwrap_or(text);
     text == "NOW"
         || text.starts_with(['+', '-'])
         || text.ends_with('Z')
@@ -87,8 +88,13 @@ impl FromStr for Moment {
                 "{text:?} is ambiguous: the day or the month may come first. Write it like 2024-04-08"
             ));
         }
-        let tidy =
-            upper.replace('/', "-").replace(" UTC", "Z").replace(" Z", "Z").replace(" +", "+").replace(" -", "-");
+        let tidy = super::typed::tidy(&upper).unwrap_or_else(|| upper.replace(" UTC", "Z"));
+        let zone = tidy.rsplit(|mark: char| !mark.is_ascii_alphabetic()).next().unwrap_or_default();
+        if tidy.contains(':') && zone.len() >= 2 {
+            return Err(format!(
+                "{text:?} is ambiguous: several zones may be called {zone}. Write its offset, like -05:00, or UTC"
+            ));
+        }
         let stamp = if names_its_zone(&tidy) {
             tidy.parse::<Timestamp>()
         } else {
@@ -151,6 +157,13 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_day_may_be_the_last_and_a_zones_letters_are_ambiguous() {
+        assert!(matches!("31 Dec 9998".parse(), Ok(Moment::Day(day)) if readable(day) == "9998-12-31 00:00:00"));
+        assert!("2024-04-08 13:17 CST".parse::<Moment>().unwrap_err().contains("ambiguous"));
+        assert!("31 April 2024".parse::<Moment>().is_err() && "8 April 24".parse::<Moment>().is_err());
+    }
+
+    #[test]
     fn dates_are_read_the_usual_ways() {
         for text in [
             "2024-04-08 18:17",
@@ -160,6 +173,13 @@ mod tests {
             "2024/04/08 18:17",
             "2024-04-08T13:17-05:00",
             "2024-04-08 20:17 +02:00",
+            "8 April 2024 18:17",
+            "April 8th, 2024 at 6:17 pm",
+            "8-Apr-2024 18:17 GMT",
+            "8. april 2024, 20:17 UTC+2",
+            "2024.4.8 18:17",
+            "2024 Apr 08 9:17-09",
+            "20240408T181700Z",
         ] {
             assert_eq!(readable(text.parse::<Moment>().unwrap().resolve(0.0)), "2024-04-08 18:17:00", "{text}");
         }

@@ -16,6 +16,7 @@ mod reference;
 mod sleep;
 mod suite;
 mod table;
+mod terrain;
 mod tiers;
 mod window;
 mod world;

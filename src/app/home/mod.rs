@@ -4,6 +4,8 @@
 mod desktop;
 #[cfg(target_family = "wasm")]
 mod page;
+#[cfg(not(target_family = "wasm"))]
+mod reader;
 
 #[cfg(not(target_family = "wasm"))]
 pub use desktop::Desktop as Home;

@@ -35,6 +35,22 @@ impl Page {
         Window::default_attributes().with_canvas(Some(canvas()))
     }
 
+    // A page has no screen reader of ours, for which a desktop needs these four.
+    pub fn opened(&mut self, _: &ActiveEventLoop, _: &Arc<Window>) {}
+
+    pub fn event(&mut self, _: &Window, _: &winit::event::WindowEvent) {}
+
+    pub fn frame<T>(
+        &mut self,
+        app: &mut crate::app::application::App,
+        input: egui::RawInput,
+        draw: impl FnOnce(&mut crate::app::application::App, egui::RawInput) -> T,
+    ) -> T {
+        draw(app, input)
+    }
+
+    pub fn close(&mut self) {}
+
     pub fn screen(&mut self, _: &ActiveEventLoop, _: &Arc<Window>) -> Result<Screen> {
         self.screen.take().ok_or(Failure::Other("the graphics device was lost".into()))
     }

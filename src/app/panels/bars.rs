@@ -6,7 +6,7 @@ use super::lesson::lessons;
 use crate::{
     app::{
         colours,
-        controls::HELP,
+        controls::{FLYING, HELP, steer},
         platform::IN_BROWSER,
         state::{Request, Side, State, Tab, toggle},
         widgets::{field, name},
@@ -21,6 +21,9 @@ const SPAN: f64 = 3.0 * 3600.0;
 
 pub fn menu_bar(ui: &mut Ui, state: &mut State) {
     ui.horizontal_wrapped(|ui| {
+        if !IN_BROWSER {
+            ui.menu_button("File", |ui| file_menu(ui, state));
+        }
         ui.menu_button("Tour", |ui| egui::ScrollArea::vertical().show(ui, |ui| tour(ui, state)));
         let stays_open =
             egui::containers::menu::MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
@@ -61,7 +64,21 @@ pub fn menu_bar(ui: &mut Ui, state: &mut State) {
     });
 }
 
+fn file_menu(ui: &mut Ui, state: &mut State) {
+    for (text, key, asked) in [("Open…", egui::Key::O, &mut state.wants_file), ("Quit", egui::Key::Q, &mut state.quit)]
+    {
+        let keys = ui.ctx().format_shortcut(&egui::KeyboardShortcut::new(egui::Modifiers::COMMAND, key));
+        *asked |= ui.add(egui::Button::new(text).shortcut_text(keys)).clicked();
+    }
+}
+
 fn tour(ui: &mut Ui, state: &mut State) {
+    for (text, key, by) in [("Next view", "Page Down", 1), ("Previous view", "Page Up", -1)] {
+        if ui.add(egui::Button::new(text).shortcut_text(key)).clicked() {
+            state.step_tour(by);
+        }
+    }
+    ui.separator();
     if state.scene.views.is_empty() {
         ui.label("This scene has no views. Save one from the View menu.");
     }
@@ -113,6 +130,16 @@ fn view_menu(ui: &mut Ui, state: &mut State) {
     if let Some(stops) = &mut state.exposure {
         ui.add(egui::Slider::new(stops, -8.0..=24.0).clamping(egui::SliderClamping::Edits).text("Stops"));
     }
+    ui.horizontal(|ui| {
+        for (_, text, motion) in FLYING {
+            if ui.button(text).clicked() {
+                steer(state, 0.2 * motion);
+            }
+        }
+    });
+    if ui.selectable_label(state.inspector == Some(Tab::Pins), "Pin table").on_hover_text("T").clicked() {
+        toggle(&mut state.inspector, Tab::Pins);
+    }
     ui.separator();
     if ui.button("Save picture").on_hover_text("F12").clicked() {
         state.requests.push(Request::Screenshot);
@@ -153,7 +180,7 @@ impl TimeBar {
             }
             if ui
                 .add(egui::Button::new(clock.describe()).min_size(egui::vec2(84.0, 0.0)))
-                .on_hover_text("Back to real time: \\")
+                .on_hover_text("Back to real time: Backspace")
                 .clicked()
             {
                 clock.real_time();
@@ -206,7 +233,7 @@ pub fn notices(ui: &mut Ui, state: &mut State) {
     let how = if ui.available_width() < 700.0 || ui.input(egui::InputState::has_touch_screen) {
         "Drag to look. With two fingers, drag to orbit and pinch to close in. Tour has more views."
     } else {
-        "Drag to look, right-drag to orbit, scroll to close in. ] goes on with the tour, V shows the slices, F1 lists every key."
+        "Drag to look, right-drag to orbit, scroll to close in. Page Down goes on with the tour, V shows the slices, F1 lists every key."
     };
     let mut hint = state.hint.then(|| how.to_owned());
     let error = ui.visuals().error_fg_color;

@@ -4,7 +4,10 @@ use std::{collections::HashMap, sync::Arc};
 
 use glam::{Mat3, Vec2, Vec3};
 
-use crate::frame::model::{Coat, Finish, Hull, Vertex};
+use crate::{
+    frame::model::{Coat, Finish, Hull, Vertex},
+    io::grid::Grid,
+};
 
 pub const MOST_TRIANGLES: usize = 2_000_000;
 
@@ -92,7 +95,7 @@ fn triangulate(corners: &[Corner]) -> Vec<[usize; 3]> {
 }
 
 /// A grid as a flat sheet, one unit per cell. Neighbours in a row that have the same colour share two triangles.
-pub fn from_cells(columns: usize, cells: &[Option<Vec3>]) -> Result<Hull, String> {
+pub fn from_cells(&Grid { columns, ref cells, aspect }: &Grid) -> Result<Hull, String> {
     let mut triangles = Triangles::default();
     let rows = cells.len() / columns;
     for (row, cells) in cells.chunks(columns).enumerate() {
@@ -106,5 +109,5 @@ pub fn from_cells(columns: usize, cells: &[Option<Vec3>]) -> Result<Hull, String
             left = right;
         }
     }
-    Ok(triangles.turned(Mat3::IDENTITY))
+    Ok(triangles.turned(Mat3::from_diagonal(Vec3::new(1.0, aspect as f32, 1.0))))
 }

@@ -10,6 +10,30 @@ use crate::{
     io::asset::Asset,
 };
 
+/// What word processors and web pages put in place of the characters that TOML needs.
+const LOOK_ALIKES: [(&str, &str); 3] = [
+    ("“”„‘’‚«»", "this line has curly quotes; write straight ones (\")"),
+    ("−–—", "this line has a dash in place of a minus sign; write -"),
+    ("\u{a0}\u{202f}\u{2009}\u{3000}\u{200b}", "this line has a no-break or other special space; write a plain one"),
+];
+
+/// serde's words, and ours.
+const PLAIN_WORDS: [(&str, &str); 13] = [
+    ("invalid type: ", "found "),
+    ("invalid value: ", "found "),
+    ("found string", "found the text"),
+    ("found integer", "found the number"),
+    ("found floating point", "found the number"),
+    ("found boolean ", "found "),
+    ("found sequence", "found a list"),
+    ("found map", "found a table"),
+    ("expected u32", "expected a whole number from 0 to 4294967295"),
+    ("expected u64", "expected a whole number from 0"),
+    ("expected a string", "expected text in quotes"),
+    ("expected a boolean", "expected true or false"),
+    ("expected a sequence", "expected a list, like [a, b]"),
+];
+
 pub struct Source {
     pub path: PathBuf,
     text: String,
@@ -47,7 +71,8 @@ impl Source {
     }
 
     pub fn parse(&self) -> Result<File> {
-        let table = DeTable::parse(&self.text).map_err(|error| self.explain(&error))?;
+        let table = DeTable::parse(&self.text)
+            .map_err(|error| self.look_alike(&error).unwrap_or_else(|| self.explain(&error)))?;
         // A newer format may have keys that we do not know, so its number comes first.
         if let Some(format) = table.get_ref().get("format")
             && let DeValue::Integer(number) = format.get_ref()
@@ -62,17 +87,33 @@ impl Source {
         serde::Deserialize::deserialize(toml::de::Deserializer::from(table)).map_err(|error| self.explain(&error))
     }
 
+    /// A fault of syntax on a line that only looks right.
+    fn look_alike(&self, error: &toml::de::Error) -> Option<Failure> {
+        let at = self.text.floor_char_boundary(error.span()?.start);
+        let line = self.text[self.text[..at].rfind('\n').map_or(0, |newline| newline + 1)..].lines().next()?;
+        // Within straight quotes, and in a comment, anything may stand.
+        let bare: String = line.split('"').step_by(2).collect();
+        let bare = bare.split('#').next()?;
+        LOOK_ALIKES
+            .iter()
+            .find(|(marks, _)| bare.contains(|mark| marks.contains(mark)))
+            .map(|(_, cause)| self.fail(at, cause))
+    }
+
     fn explain(&self, error: &toml::de::Error) -> Failure {
         // serde lists the names that it expected between backticks, after the one that it found.
         let mut names = error.message().split('`').skip(1).step_by(2);
         let message = match (error.message().split(" `").next(), names.next()) {
             (Some("unknown field"), Some(name)) => format!("unknown key {name:?}; {}", suggest(name, names)),
             (Some("unknown variant"), Some(name)) => format!("unknown value {name:?}; {}", suggest(name, names)),
+            (Some("wanted string or table"), _) => "expected a name in quotes".into(),
             (Some("missing field"), Some(name)) => format!("the key {name:?} is missing"),
             (Some("invalid type: map, expected a sequence"), _) => {
                 "expected a list; a body or view starts with double brackets, as in [[body]]".into()
             }
-            _ => error.message().into(),
+            _ => PLAIN_WORDS
+                .iter()
+                .fold(error.message().into(), |message: String, (own, plain)| message.replace(own, plain)),
         };
         self.fail(error.span().map_or(0, |span| span.start), message)
     }

@@ -19,7 +19,7 @@ pub trait Merge {
 macro_rules! table {
     ($name:ident { $($(#[$meta:meta])* $key:ident: $kind:ty,)* } $(nested { $($inner:ident: $table:ty,)* })?) => {
         #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-        #[serde(deny_unknown_fields)]
+        #[serde(deny_unknown_fields, expecting = "a table, like { key = value }")]
         pub struct $name {
             $($(#[$meta])* pub $key: Option<$kind>,)*
             $($(pub $inner: Option<Box<$table>>,)*)?
@@ -37,13 +37,14 @@ macro_rules! table {
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table, like { key = value }")]
 #[schemars(title = "antumbra scene, format 1")]
 pub struct File {
     #[serde(rename = "format")]
     _format: Option<u32>,
     pub extends: Option<Base>,
-    pub epoch: Option<Time>,
+    #[schemars(with = "Option<Time>")]
+    pub epoch: Option<Spanned<Time>>,
     pub light_time: Option<bool>,
     #[schemars(with = "Option<ShadowsEntry>")]
     pub shadows: Option<Spanned<ShadowsEntry>>,
@@ -252,7 +253,7 @@ table! {
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table, like { key = value }")]
 pub struct BandEntry {
     pub inner_km: Length,
     pub outer_km: Size,
@@ -262,7 +263,7 @@ pub struct BandEntry {
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table, like { key = value }")]
 pub struct ProfileEntry {
     pub image: String,
     pub inner_km: Length,
@@ -270,7 +271,7 @@ pub struct ProfileEntry {
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table, like { key = value }")]
 pub struct BeltEntry {
     pub name: String,
     pub parent: String,
@@ -318,7 +319,7 @@ impl BeltEntry {
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table, like { key = value }")]
 pub struct FleetEntry {
     pub name: String,
     pub parent: String,

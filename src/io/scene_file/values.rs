@@ -13,7 +13,7 @@ use crate::sky::{
 const LARGEST: f64 = 1e20;
 
 const LENGTHS: &[(&str, f64)] =
-    &[("km", 1.0), ("m", 1e-3), ("cm", 1e-5), ("mm", 1e-6), ("au", AU_KM), ("ly", 9.460_730_472_580_8e12)];
+    &[("km", 1.0), ("m", 1e-3), ("cm", 1e-5), ("mm", 1e-6), ("Mm", 1e3), ("au", AU_KM), ("ly", 9.460_730_472_580_8e12)];
 const DURATIONS: &[(&str, f64)] = &[
     ("s", 1.0),
     ("min", 60.0),
@@ -33,7 +33,12 @@ fn number(value: &Value, units: &[(&str, f64)]) -> Result<f64, String> {
         Value::Float(decimal) => *decimal,
         Value::String(text) if !units.is_empty() => {
             let digits = text.trim().trim_end_matches(char::is_alphabetic);
-            let unit = units.iter().find(|unit| unit.0.eq_ignore_ascii_case(&text.trim()[digits.len()..]));
+            let name = &text.trim()[digits.len()..];
+            // Letter case counts only where it tells two apart.
+            let unit = units
+                .iter()
+                .find(|unit| unit.0 == name)
+                .or(units.iter().find(|unit| unit.0.eq_ignore_ascii_case(name)));
             let amount =
                 digits.trim().replace('_', "").parse::<f64>().ok().zip(unit).map(|(amount, unit)| amount * unit.1);
             amount.ok_or_else(|| {
@@ -48,7 +53,9 @@ fn number(value: &Value, units: &[(&str, f64)]) -> Result<f64, String> {
 fn described(value: &Value) -> String {
     match value {
         Value::String(text) => format!("the text {text:?}"),
-        other => format!("a value of type {}", other.type_str()),
+        Value::Array(_) => "a list".into(),
+        Value::Table(_) => "a table".into(),
+        other => other.to_string(),
     }
 }
 

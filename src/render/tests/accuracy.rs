@@ -32,7 +32,7 @@ impl Studio {
     }
 }
 
-fn check_folder(folder: &str) {
+pub(super) fn check_folder(folder: &str) {
     for path in fixtures(folder) {
         let (mut studio, name) = (Studio::of(path.to_str().unwrap()), path.file_stem().unwrap().to_string_lossy());
         // A scene may ask for a sequence: `# check: --frames N --step S [--fly DEG]`.

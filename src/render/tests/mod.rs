@@ -11,6 +11,7 @@ mod near;
 mod photographs;
 mod real;
 mod shaders;
+mod terrain;
 
 use glam::{DVec2, DVec3};
 use hecs::Entity;

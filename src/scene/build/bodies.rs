@@ -26,6 +26,7 @@ use crate::{
         mesh::{read_mesh, triangles::from_cells},
         scene_file::tables::{Axis, BodyEntry},
         shelf::Shelf,
+        tmx,
     },
     scene::{
         blueprint::Blueprint,
@@ -188,7 +189,7 @@ fn check_keys(table: &BodyEntry) -> Checked<()> {
 fn model(table: &BodyEntry, files: &mut Files) -> Checked<Option<(Shape, Model)>> {
     let flatten = |grid: Grid, inset: f64| -> std::result::Result<(Hull, Sheet, usize), String> {
         let sheet = grid.trace(inset)?;
-        Ok((from_cells(grid.columns, &grid.cells)?, sheet, grid.columns))
+        Ok((from_cells(&grid)?, sheet, grid.columns))
     };
     if let Some(name) = &table.mesh {
         let read = || read_mesh(&Asset(name.into()), table.mesh_up, files.shelf);
@@ -207,7 +208,7 @@ fn model(table: &BodyEntry, files: &mut Files) -> Checked<Option<(Shape, Model)>
     } else {
         let (key, grid) = match (&table.tiles, &table.tile_map) {
             (Some(rows), _) => ("tiles", Grid::from_rows(rows)),
-            (_, Some(name)) => ("tile_map", Grid::from_map(&Asset(name.into()), table.tile_layer.as_deref())),
+            (_, Some(name)) => ("tile_map", tmx::read_layer(&Asset(name.into()), table.tile_layer.as_deref())),
             _ => return Ok(None),
         };
         let Some(cell) = table.tile_km.map(|cell| cell.0) else { return refuse(key, "a tile grid needs tile_km") };

@@ -34,7 +34,10 @@ use crate::{
         },
         shelf::Shelf,
     },
-    sky::LIGHT_KM_S,
+    sky::{
+        LIGHT_KM_S,
+        time::{self, Moment},
+    },
 };
 
 const MOST_BODIES: usize = 1_000_000;
@@ -57,7 +60,17 @@ impl Scene {
         let (mut bodies, mut views) = (Named::<BodyEntry>::new(), Named::<ViewEntry>::new());
         let (mut own_view, mut files) = (None, HashSet::<PathBuf>::new());
         for (source, file) in inherited.map(|file| (&base, file)).into_iter().chain([(source, file)]) {
-            scene.epoch = file.epoch.map_or(scene.epoch, |epoch| epoch.0.resolve(scene.epoch));
+            if let Some(epoch) = &file.epoch {
+                let before = scene.epoch;
+                scene.epoch = epoch.get_ref().0.resolve(before);
+                if let Moment::AfterEpoch(seconds) = epoch.get_ref().0 {
+                    let (from, to) = (time::readable(before), time::readable(scene.epoch));
+                    let warning = format!(
+                        "a bare number is not a year or a Julian date: this is {seconds} seconds after {from}, so {to}. Write a date, like 2024-04-08"
+                    );
+                    scene.warnings.push(source.fail(epoch.span().start, warning).to_string());
+                }
+            }
             scene.settings.light_speed =
                 file.light_time.map_or(scene.settings.light_speed, |on| on.then_some(LIGHT_KM_S));
             if let Some(shadows) = &file.shadows {
@@ -118,7 +131,8 @@ impl Scene {
         let mut shelf = Shelf::default();
         let entities = spawn_all(&mut scene, &bodies, &mut shelf)?;
         files.extend(shelf.files.into_iter().chain((!source.is_built_in).then(|| source.path.clone())));
-        (scene.files, scene.warnings) = (files, shelf.warnings);
+        scene.files = files;
+        scene.warnings.extend(shelf.warnings);
         if scene.stars.is_empty() {
             let hint = "no body is a star, so only lamps give light; add star = {} to one";
             scene.warnings.push(format!("{}: {hint}", source.path.display()));
