@@ -36,12 +36,13 @@ fn air_path(pixel: vec4<f32>) -> Path {
 }
 
 // At a far limb the air is thinner than a pixel, and one ray would hit or miss it by chance. There several rays cross
-// the part of the pixel that has air.
+// the part of the pixel that is beyond the ground and has air, and one more the rest.
 struct Rays {
-    first: vec4<f32>,
-    step: vec4<f32>,
+    pixel: vec4<f32>,
+    outward: vec4<f32>,
+    // The share of the pixel that the first stands for, and that each of the others does.
+    shares: vec2<f32>,
     count: f32,
-    share: f32,
 }
 
 fn passes_at(ray: vec3<f32>) -> f32 {
@@ -55,13 +56,18 @@ fn pixel_rays(pixel: vec4<f32>) -> Rays {
     let height = passes_at(ray) - 1.0;
     let width = passes_at(pixel_ray(pixel + outward)) - 1.0 - height;
     let scale = material.air.rayleigh.w;
-    if width < 1.5 * scale || height < -1.5 * width || ray.z <= 0.0 {
-        return Rays(pixel, vec4(0.0), 1.0, 1.0);
+    if width < 1.5 * scale || height < -0.5 * width || ray.z <= 0.0 {
+        return Rays(pixel, outward, vec2(1.0, 0.0), 1.0);
     }
-    let span = clamp((min(material.air.shape.x, 6.0 * max(scale, material.air.mie.w)) - height) / width + 0.5, 0.0, 1.0);
-    let count = min(ceil(span * width / scale), 6.0);
-    let step = span / max(count, 1.0);
-    return Rays(pixel + outward * (0.5 * step - 0.5), outward * step, count, step);
+    let ends = saturate((vec2(0.0, min(material.air.shape.x, 7.0 * max(scale, material.air.mie.w))) - height) / width + 0.5);
+    let count = min(ceil((ends.y - ends.x) * width / scale), 6.0);
+    return Rays(pixel, outward, vec2(ends.x, (ends.y - ends.x) / max(count, 1.0)), count + 1.0);
+}
+
+// A ray's pixel, with its share in w.
+fn nth_ray(rays: Rays, nth: f32) -> vec4<f32> {
+    let place = select(rays.shares.x + (nth - 0.5) * rays.shares.y, 0.5 * rays.shares.x, nth == 0.0);
+    return vec4((rays.pixel + rays.outward * (place - 0.5)).xyz, select(rays.shares.y, rays.shares.x, nth == 0.0));
 }
 
 // Steps are shortest where the path is lowest.
@@ -93,19 +99,19 @@ fn quad(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
 @fragment
 fn air_dim(@builtin(position) pixel: vec4<f32>) -> Pixel {
     let rays = pixel_rays(pixel);
-    let lowest = air_path(rays.first);
+    let lowest = air_path(nth_ray(rays, 0.0));
     if lowest.end <= lowest.start {
         discard;
     }
     var lost = vec3(0.0);
     for (var ray = 0.0; ray < rays.count; ray += 1.0) {
-        let path = air_path(rays.first + rays.step * ray);
+        let path = air_path(nth_ray(rays, ray));
         var depth = vec3(0.0);
         for (var step = 0.0; step < 16.0; step += 1.0) {
             let height = max(length(path.nearest + path.direction * path_place(path, (step + 0.5) / 16.0)) - 1.0, 0.0);
             depth += medium(height).extinction * (path_place(path, (step + 1.0) / 16.0) - path_place(path, step / 16.0));
         }
-        lost += (1.0 - exp(-depth)) * rays.share;
+        lost += (1.0 - exp(-depth)) * nth_ray(rays, ray).w;
     }
     return Pixel(vec4(1.0 - lost, 1.0), lowest.depth);
 }
@@ -167,17 +173,18 @@ fn scatter(path: Path, star: u32) -> vec3<f32> {
 @fragment
 fn air_glow(@builtin(position) pixel: vec4<f32>) -> Pixel {
     let rays = pixel_rays(pixel);
-    let lowest = air_path(rays.first);
+    let lowest = air_path(nth_ray(rays, 0.0));
     if lowest.end <= lowest.start {
         discard;
     }
     var sum = vec3(0.0);
     for (var ray = 0.0; ray < rays.count; ray += 1.0) {
-        let path = air_path(rays.first + rays.step * ray);
-        sum += scatter(path, 0u);
+        let path = air_path(nth_ray(rays, ray));
+        var light = scatter(path, 0u);
         for (var star = 1u; star < STARS; star++) {
-            sum += scatter(path, star);
+            light += scatter(path, star);
         }
+        sum += light * nth_ray(rays, ray).w;
     }
-    return Pixel(vec4(storable(sum * rays.share), 0.0), lowest.depth);
+    return Pixel(vec4(storable(sum), 0.0), lowest.depth);
 }

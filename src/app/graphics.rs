@@ -106,12 +106,13 @@ impl Graphics {
 
     /// Extracts a shot, and records its slices and scene.
     pub fn render(&mut self, scene: &mut Scene, shot: Shot, exposure: Exposure, corner: [u32; 2]) -> Result<()> {
+        if self.last.take().is_none() && self.ahead {
+            scene.shoot_all(&shot, &mut self.frame);
+            self.renderer.warm_up(&self.frame, &self.lighting);
+        }
         let mut clock = Instant::now();
         scene.shoot(&shot, &mut self.frame);
         self.renderer.cpu[Stage::Orbits as usize] = lap(&mut clock);
-        if self.last.take().is_none() && self.ahead {
-            self.renderer.warm_up(&self.frame, &self.lighting);
-        }
         self.renderer.scene(&mut self.encoder, &self.frame, &mut self.lighting)?;
         (self.last, self.unpainted) = (Some(shot), Some((exposure, corner)));
         Ok(())

@@ -41,7 +41,7 @@ struct Baked {
 impl Baked {
     /// Two maps of four bytes a texel, and a third more for their smaller levels.
     fn bytes(&self) -> u64 {
-        self.maps.iter().map(|map| u64::from(map.texture().width()).pow(2) * 8 / 3).sum()
+        self.maps.iter().map(|map| u64::from(map.texture().width()).pow(2)).sum::<u64>() * 8 / 3
     }
 }
 

@@ -62,6 +62,14 @@ impl Scene {
         self.extract(eye, shot.light_only, frame);
     }
 
+    /// The same with every craft, for what is made ahead of need.
+    pub fn shoot_all(&mut self, shot: &Shot, frame: &mut RenderFrame) {
+        let extras = self.extras;
+        self.extras.set(Extra::Craft, true);
+        self.shoot(shot, frame);
+        self.extras = extras;
+    }
+
     /// Whether a camera rides on, looks at or is close to an invented craft. Any other sees the real sky.
     fn is_with_craft(&self, rig: &Rig, eye: &Eye) -> bool {
         let aim = if let Aim::Body(body) = rig.aim { body } else { rig.target };

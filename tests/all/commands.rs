@@ -74,8 +74,10 @@ fn a_sequence_is_numbered_files_an_animation_or_a_stream() {
         assert_eq!((frames.len(), std::time::Duration::from(frames[2].delay()).as_millis()), (3, 100));
     }
     assert_eq!(apng[2].buffer(), &folder.image("f-0002.png").into_rgba8());
-    let (stream, header) =
-        (folder.command(&format!("{sequence} - --chroma 444")).output().unwrap().stdout, "YUV4MPEG2 W40 H30 F10:1 Ip A1:1 C444\n");
+    let (stream, header) = (
+        folder.command(&format!("{sequence} - --chroma 444")).output().unwrap().stdout,
+        "YUV4MPEG2 W40 H30 F10:1 Ip A1:1 C444\n",
+    );
     assert!(stream.starts_with(header.as_bytes()));
     assert_eq!(stream.len(), header.len() + 3 * (6 + 3 * 40 * 30));
 }

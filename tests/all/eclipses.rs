@@ -106,7 +106,7 @@ fn totality_and_the_ring_last_as_long_as_the_catalogue_says() {
         ("2017-08-21", "36.967,-87.672", 160),
         ("2023-10-14", "11.368,-83.102", 317),
     ] {
-        let found = find(&format!("--at={place} --from {day} --to {day}")).remove(0);
+        let found = Folder::smooth_eclipses(&format!("--at={place} --from {day} --to {day}")).remove(0);
         let [start, end] = ["total_start", "total_end"].map(|key| seconds(found[key].as_str().unwrap()));
         assert!((end - start - lasts).abs() <= 1, "{day}: {}", end - start);
     }

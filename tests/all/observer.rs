@@ -87,7 +87,7 @@ fn the_lines_of_a_path_agree_with_the_places_on_them() {
     let centre = lines("2024-04-08", "centre line").concat();
     assert!(centre.iter().any(|[x, y]| (x + 104.14).hypot(y - 25.29) < 0.15));
     let lasts = |[x, y]: [f64; 2]| {
-        let found = on("eclipses", &format!("{y},{x}"), "2024-04-08").remove(0);
+        let found = Folder::smooth_eclipses(&format!("--at={y},{x} --from 2024-04-08 --to 2024-04-08")).remove(0);
         found["total_start"].as_str().map(|start| {
             crate::eclipses::seconds(found["total_end"].as_str().unwrap()) - crate::eclipses::seconds(start)
         })

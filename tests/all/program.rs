@@ -18,6 +18,13 @@ impl Folder {
         folder
     }
 
+    /// Eclipses by a Moon without mountains, which is what catalogues and paths are of.
+    pub fn smooth_eclipses(arguments: &str) -> Vec<serde_json::Value> {
+        let folder = Self::new();
+        folder.write("smooth.toml", "extends = 'solar-system'\n[[body]]\nname = 'Moon'\nterrain = { image = 'none' }");
+        folder.json(&format!("eclipses smooth.toml {arguments}")).as_array().unwrap().clone()
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

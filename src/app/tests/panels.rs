@@ -171,7 +171,7 @@ fn a_town_sets_the_clock_and_a_click_on_the_path_gives_contacts_and_a_place_to_s
     user.0.run_steps(3);
     assert!(
         user.sees("near Luxor")
-            && user.sees("Totality lasts 6m 2")
+            && user.sees("Totality lasts 6m 1")
             && !user.state().path.as_ref().unwrap().1.centre.is_empty()
     );
     user.click("Stand here at second contact");

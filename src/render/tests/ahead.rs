@@ -25,6 +25,7 @@ fn the_warm_up_foresees_every_pipeline_of_the_tour() {
             seen.extend(list.draws.iter().chain(list.depth_maps.iter().flatten()).map(|draw| draw.variant));
         }
     }
+    studio.scene.shoot_all(&studio.shot, &mut studio.frame);
     let foreseen = foreseen_variants(&studio.frame);
     assert!(seen.len() > 20 && seen.is_subset(&foreseen), "{:?}", seen.difference(&foreseen));
 }

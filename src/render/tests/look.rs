@@ -57,7 +57,10 @@ fn a_hull_at_neptunes_distance_is_drawn_as_it_is_at_the_origin() {
         );
         Studio::new(parse(&text), Mode::Atlas).colour()
     });
-    assert!(near.iter().zip(far.iter()).all(|(a, b)| (a - b).abs() < 0.002) && middle(&near).y > 0.05);
+    assert!(
+        near.iter().zip(far.iter()).all(|(a, b)| (a - b).abs() < 0.002)
+            && near.iter().filter(|&&light| light > 0.05).count() > 5000
+    );
 }
 
 #[test]

@@ -162,7 +162,7 @@ fn a_ring_plane_and_a_far_atmosphere_are_unbroken_lines() {
     assert!(roughness(&line) < 0.25, "{line:?}");
     let mut air = Studio::sunlit(
         "[[body]]\nname = 'X'\nradius_km = 60000\natmosphere = { preset = 'saturn' }\n\
-         [[view]]\nname = 'v'\ntarget = 'X'\neye_km = [-1e6, 0, -70000]\nfov_deg = 9\nup = [0, 0, -1]",
+         [[view]]\nname = 'v'\ntarget = 'X'\neye_km = [-1e6, 0, -50000]\nfov_deg = 9\nup = [0, 0, -1]",
     );
     let line = columns(&air.colour(), 96);
     assert!(roughness(&line) < 0.4, "{line:?}");

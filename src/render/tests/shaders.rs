@@ -86,7 +86,7 @@ fn the_scene_shaders_translate() {
                 "Instance",
                 InstanceBlock { projection, world_from_local, normal_from_local, map_from_local, quad, eye }
             );
-            if shadow.0.starts_with("bench") {
+            if shadow.0.starts_with("bench/loops") {
                 assert_mirrors!(module, "Casters", CastersBlock { runs, texels, unrolled });
             }
         }

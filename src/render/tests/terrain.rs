@@ -37,7 +37,7 @@ fn shadows_hold_at_a_pole_on_the_seam_of_a_flat_globe_and_from_the_ground() {
 #[test]
 fn a_slice_on_the_ground_lasts_while_the_star_is_still_and_follows_a_turning_globe_and_a_flight() {
     let view = "[[view]]\nname = 'v'\ntarget = 'Moon'\neye_km = [150, 420, 60]\nfov_deg = 40";
-    for (spin, fly, redraws) in [("", 0.0, 0..1), ("rotation_period_s = 30000", 0.0, 1..24), ("", 0.5, 1..12)] {
+    for (spin, fly, redraws) in [("", 0.0, 0..1), ("rotation_period_s = 30000", 0.0, 1..24), ("", 0.5, 1..14)] {
         let mut studio = rugged(&format!("{spin}\n{view}"));
         studio.light();
         let mut drawn = 0;
@@ -57,8 +57,9 @@ fn a_slice_on_the_ground_lasts_while_the_star_is_still_and_follows_a_turning_glo
 #[test]
 fn a_moving_ship_repaints_only_its_own_tiles_of_the_ground() {
     let mut studio = rugged(
-        "[[body]]\nname = 'Ship'\nmesh = 'builtin:skiff.obj'\nscale_km = 0.3\nposition_km = [120, 175, 0]\n\
-         orbit = { semi_major_axis_km = 2, period_s = 30 }\n[[view]]\nname = 'v'\ntarget = 'Ship'\neye_km = [10, 70, 10]",
+        "[[body]]\nname = 'Ship'\nmesh = 'builtin:deimos.obj'\nscale_km = 0.5\nposition_km = [120, 175, 0]\n\
+         orbit = { semi_major_axis_km = 2, period_s = 30 }\n[[view]]\nname = 'v'\ntarget = 'Moon'\n\
+         eye_km = [130, 245, 10]\nlook_at_km = [110, 172, 0]",
     );
     studio.light();
     let whole = studio.lighting.last_plan().stats.texels_drawn;

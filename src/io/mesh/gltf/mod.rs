@@ -14,7 +14,7 @@ use self::{
     buffers::{Buffers, Rows},
     document::{Document, GltfNode, SUPPORTED, item},
     materials::{Covering, coverings},
-    primitive::{Patch, patch},
+    primitive::{Unpacked, facets},
 };
 use super::triangles::{Corner, Triangles};
 use crate::io::{asset::Asset, shelf::Shelf};
@@ -107,31 +107,31 @@ fn joints(node: &GltfNode, stands: &[Option<Mat4>], buffers: &mut Buffers) -> Re
 }
 
 /// A skinned vertex follows its joints alone, and not its node.
-fn place(patch: &Patch, index: usize, stand: Mat4, joints: &[Mat4]) -> (Corner, bool) {
-    let sets = patch.joints.iter().filter_map(|[joints, weights]| joints.get::<4>(index).zip(weights.get::<4>(index)));
+fn place(facets: &Unpacked, index: usize, stand: Mat4, joints: &[Mat4]) -> (Corner, bool) {
+    let sets = facets.joints.iter().filter_map(|[joints, weights]| joints.get::<4>(index).zip(weights.get::<4>(index)));
     let pulls = sets.flat_map(|(joints, weights)| joints.into_iter().zip(weights));
     let pulls = pulls.filter_map(|(joint, weight)| Some((*joints.get(joint as usize)? * weight, weight)));
     let (sum, weight) = pulls.fold((Mat4::ZERO, 0.0), |sum, pull| (sum.0 + pull.0, sum.1 + pull.1));
-    let (transform, corner) = (if weight > 0.0 { sum / weight } else { stand }, patch.corners[index]);
+    let (transform, corner) = (if weight > 0.0 { sum / weight } else { stand }, facets.corners[index]);
     let turn = Mat3::from_mat4(transform);
     let (position, normal) = (transform.transform_point3(corner.position), turn.inverse().transpose() * corner.normal);
     (Corner { position, normal, ..corner }, turn.determinant() < 0.0)
 }
 
-fn patches<'a>(
+fn parts<'a>(
     mesh: usize,
     coverings: &'a [Covering],
     buffers: &mut Buffers,
-) -> Result<Vec<(Patch, &'a Covering)>, String> {
-    let (own, mut patches) = (item(&buffers.document.meshes, mesh, "mesh")?, Vec::new());
+) -> Result<Vec<(Unpacked, &'a Covering)>, String> {
+    let (own, mut parts) = (item(&buffers.document.meshes, mesh, "mesh")?, Vec::new());
     for primitive in &own.primitives {
         let covering =
             primitive.material.map_or(Ok(&coverings[0]), |index| item(&coverings[1..], index, "material"))?;
-        let patch =
-            patch(primitive, &own.weights, covering, buffers).map_err(|cause| format!("mesh {mesh}: {cause}"))?;
-        patches.extend((!patch.triangles.is_empty()).then_some((patch, covering)));
+        let facets =
+            facets(primitive, &own.weights, covering, buffers).map_err(|cause| format!("mesh {mesh}: {cause}"))?;
+        parts.extend((!facets.triangles.is_empty()).then_some((facets, covering)));
     }
-    Ok(patches)
+    Ok(parts)
 }
 
 pub fn read(bytes: &[u8], asset: &Asset, shelf: &mut Shelf) -> Result<Triangles, String> {
@@ -149,14 +149,16 @@ pub fn read(bytes: &[u8], asset: &Asset, shelf: &mut Shelf) -> Result<Triangles,
     let (coverings, mut meshes, mut triangles) = (coverings(&mut buffers), HashMap::new(), Triangles::default());
     for (node, stand) in document.nodes.iter().zip(&stands) {
         let Some((mesh, stand)) = node.mesh.zip(*stand) else { continue };
-        let patches = match meshes.entry(mesh) {
+        let parts = match meshes.entry(mesh) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(slot) => slot.insert(patches(mesh, &coverings, &mut buffers)?),
+            Entry::Vacant(slot) => slot.insert(parts(mesh, &coverings, &mut buffers)?),
         };
         let (copies, joints) = (instances(node, &mut buffers)?, joints(node, &stands, &mut buffers)?);
-        for ((patch, covering), copy) in patches.iter().flat_map(|patch| copies.iter().map(move |copy| (patch, copy))) {
-            for triangle in &patch.triangles {
-                let [(a, mirrored), (b, _), (c, _)] = triangle.map(|index| place(patch, index, stand * *copy, &joints));
+        for ((facets, covering), copy) in parts.iter().flat_map(|facets| copies.iter().map(move |copy| (facets, copy)))
+        {
+            for triangle in &facets.triangles {
+                let [(a, mirrored), (b, _), (c, _)] =
+                    triangle.map(|index| place(facets, index, stand * *copy, &joints));
                 triangles.add(&if mirrored { [a, c, b] } else { [a, b, c] }, covering.finish.as_ref())?;
             }
         }

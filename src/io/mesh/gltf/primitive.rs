@@ -15,7 +15,7 @@ const STRIP: u32 = 5;
 const FAN: u32 = 6;
 
 #[derive(Default)]
-pub struct Patch {
+pub struct Unpacked {
     pub corners: Vec<Corner>,
     /// Into `corners`.
     pub triangles: Vec<[usize; 3]>,
@@ -47,15 +47,15 @@ fn attribute(
 }
 
 /// `morphs` are the mesh's weights at rest. Points and lines give no triangles.
-pub fn patch(
+pub fn facets(
     primitive: &Primitive,
     morphs: &[f32],
     covering: &Covering,
     buffers: &mut Buffers,
-) -> Result<Patch, String> {
+) -> Result<Unpacked, String> {
     let (document, mode) = (buffers.document, primitive.mode.unwrap_or(TRIANGLES));
     let Some(&positions) = primitive.attributes.get("POSITION").filter(|_| (TRIANGLES..=FAN).contains(&mode)) else {
-        return Ok(Patch::default());
+        return Ok(Unpacked::default());
     };
     let accessor = item(&document.accessors, positions, "accessor")?;
     let quantized = document.extensions_used.iter().chain(&document.extensions_required).any(|name| name == QUANTIZED);
@@ -102,5 +102,5 @@ pub fn patch(
         };
         Some(places.map(|place| indices[place]))
     };
-    Ok(Patch { corners, triangles: (2..indices.len()).filter_map(triangle).collect(), joints })
+    Ok(Unpacked { corners, triangles: (2..indices.len()).filter_map(triangle).collect(), joints })
 }
