@@ -72,10 +72,12 @@ fn textured(plain: Ground, point: vec3<f32>, position: vec3<f32>) -> Ground {
     ground.sea = smoothstep(0.3, 0.7, colour.a) * material.surface.y;
     if ROUGH {
         // Close up, tilings of one small map add the hills that the globe's own map is too coarse for.
-        let hills = read_detail(place, 13.0) + read_detail(place, 97.0) + read_detail(place, 709.0) + read_grit(position);
+        // The largest of them would drown a terrain's own craters.
+        let large = read_detail(place, 13.0) * select(1.0, 0.25, material.land.y > 0.0);
+        let hills = large + read_detail(place, 97.0) + read_detail(place, 709.0) + read_grit(position);
         let rough = material.surface.z * (1.0 - ground.sea);
         slope += hills.xy * rough * (0.55 + 2.0 * length(slope));
-        shade += hills.z * rough;
+        shade += 0.5 * hills.z * rough;
     }
     ground.albedo *= colour.rgb * shade;
     let east = normalize(vec3(-direction.y, direction.x, 1e-9));

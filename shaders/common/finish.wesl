@@ -39,11 +39,11 @@ fn read_finish(plain: Finish, place: vec2<f32>, position: vec3<f32>) -> Finish {
 
 // As a multiple of what a white, matt surface reflects.
 fn reflected(finish: Finish, toward: vec3<f32>, view: vec3<f32>) -> vec3<f32> {
+    if !TEXTURED {
+        return finish.albedo;
+    }
     let halfway = normalize(toward + view);
     let level = max(dot(finish.normal, halfway), 0.0);
-    if !TEXTURED {
-        return finish.albedo * (1.0 + 0.4 * pow(level, 40.0));
-    }
     // The microfacet model of glTF. Space gives a metal nothing to mirror, so it stays a little matt for the light
     // that the rest of its hull would send it.
     let alpha2 = pow(finish.rough, 4.0);

@@ -37,12 +37,15 @@ impl DrawList {
         let scale = f64::from(WHITE) / if at_eye > 0.0 { at_eye } else { 1.0 };
         Gather { frame, eye: &frame.eye, lighting, list: self, scale }.bodies();
         // Meshes go front to back, so that the depth test spares what they hide. A globe's limb is blended over what
-        // lies behind it, and air and rings over both, so those go back to front.
-        let order = |draw: &Draw| -> (u8, f64) {
+        // lies behind it, and air and rings over both, so those go back to front. A corona writes depth, so all that is
+        // beyond a star comes before it.
+        let stars: Vec<f64> = frame.stars.iter().map(|&star| frame.offset(star).length()).collect();
+        let order = |draw: &Draw| -> ((usize, u8), f64) {
+            let layer = stars.iter().filter(|&&star| star >= draw.distance).count();
             match draw.variant.pass {
-                Pass::Ship => (0, draw.distance),
-                Pass::Globe | Pass::Star => (1, -draw.distance),
-                _ => (2, -draw.distance),
+                Pass::Ship => ((0, 0), draw.distance),
+                Pass::Globe | Pass::Star => ((layer, 1), -draw.distance),
+                _ => ((layer, 2), -draw.distance),
             }
         };
         self.draws.sort_by(|a, b| order(a).0.cmp(&order(b).0).then(order(a).1.total_cmp(&order(b).1)));

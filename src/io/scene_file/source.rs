@@ -109,7 +109,7 @@ impl Source {
             (Some("wanted string or table"), _) => "expected a name in quotes".into(),
             (Some("missing field"), Some(name)) => format!("the key {name:?} is missing"),
             (Some("invalid type: map, expected a sequence"), _) => {
-                "expected a list; a body or view starts with double brackets, as in [[body]]".into()
+                "expected a list, as in [{ ... }]; a body or view starts with double brackets, as in [[body]]".into()
             }
             _ => PLAIN_WORDS
                 .iter()

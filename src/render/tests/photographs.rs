@@ -167,3 +167,17 @@ fn a_ring_plane_and_a_far_atmosphere_are_unbroken_lines() {
     let line = columns(&air.colour(), 96);
     assert!(roughness(&line) < 0.4, "{line:?}");
 }
+
+#[test]
+fn rings_show_through_a_corona() {
+    let brightness = |aside: f64| {
+        let mut studio = Studio::sunlit(&format!(
+            "[[body]]\nname = 'X'\nradius_km = 60000\npole = [1, 0, 1]\nrings = [{{ inner_km = 7e4, outer_km = 14e4, optical_depth = 1 }}]\n\
+             [[view]]\nname = 'v'\ntarget = 'X'\neye_km = [3e8, {aside}, 0]\nfov_deg = 0.05"
+        ));
+        let picture = studio.colour();
+        picture[(128 + 80, 96)][1] / picture[(128, 96)][1]
+    };
+    let [through, beside] = [5e6, 2e7].map(brightness);
+    assert!(beside > 0.1 && (through / beside - 1.0).abs() < 0.25, "{through}, {beside}");
+}
