@@ -37,6 +37,15 @@ fn map_place(direction: vec3<f32>) -> MapPlace {
     return MapPlace(at, dx - round(dx), dy - round(dy));
 }
 
+// What a step of one pixel across and one down covers on level ground at the hit. On a terrain the neighbours cannot
+// tell that: they may lie beyond a ridge.
+fn pixel_steps(ray: vec3<f32>, hit: Hit) -> mat2x3<f32> {
+    let slant = ray / min(dot(ray, hit.point), -0.004 * length(ray));
+    let dx = dpdx(ray);
+    let dy = dpdy(ray);
+    return mat2x3(dx - slant * dot(dx, hit.point), dy - slant * dot(dy, hit.point)) * hit.along;
+}
+
 fn read_map(map: texture_2d<f32>, place: MapPlace, repeats: vec2<f32>) -> vec4<f32> {
     return textureSampleGrad(map, wrapped, place.at * repeats, place.dx * repeats, place.dy * repeats);
 }
@@ -54,16 +63,25 @@ fn read_globe(map: texture_2d<f32>, place: MapPlace) -> vec4<f32> {
 }
 
 // The same for the ground at one's feet, where a place in the map has too few digits.
-fn read_grit(position: vec3<f32>) -> vec3<f32> {
+fn read_grit(position: vec3<f32>, steps: mat2x3<f32>) -> vec3<f32> {
     let at = vec2(dot(material.grit[0], vec4(position, 1.0)), dot(material.grit[1], vec4(position, 1.0)));
-    let place = MapPlace(at * vec2(0.5, 1.0), dpdx(at) * vec2(0.5, 1.0), dpdy(at) * vec2(0.5, 1.0));
+    let moves = transpose(mat2x3(0.5 * material.grit[0].xyz, material.grit[1].xyz)) * (instance.world_from_local * steps);
+    let place = MapPlace(at * vec2(0.5, 1.0), moves[0], moves[1]);
     return (read_detail(place, 1.0) + read_detail(place, 9.0) + read_detail(place, 83.0)) * instance.eye.w;
 }
 
-fn textured(plain: Ground, point: vec3<f32>, position: vec3<f32>) -> Ground {
+fn textured(plain: Ground, ray: vec3<f32>, hit: Hit) -> Ground {
     var ground = plain;
-    let direction = instance.map_from_local * point;
-    let place = map_place(direction);
+    let direction = instance.map_from_local * hit.point;
+    let east = normalize(vec3(-direction.y, direction.x, 1e-9));
+    let north = cross(normalize(direction), east);
+    let steps = pixel_steps(ray, hit);
+    var place = map_place(direction);
+    if RUGGED {
+        let along_map = mat2x3(east / (2.0 * PI * (length(direction.xy) + 1e-4)), -north / PI);
+        let moves = transpose(along_map) * (instance.map_from_local * steps);
+        place = MapPlace(place.at, moves[0], moves[1]);
+    }
     let colour = read_globe(colour_map, place);
     let relief = read_globe(relief_map, place);
     var slope = relief.xy * 2.0 - 1.0;
@@ -74,14 +92,13 @@ fn textured(plain: Ground, point: vec3<f32>, position: vec3<f32>) -> Ground {
         // Close up, tilings of one small map add the hills that the globe's own map is too coarse for.
         // The largest of them would drown a terrain's own craters.
         let large = read_detail(place, 13.0) * select(1.0, 0.25, material.land.y > 0.0);
-        let hills = large + read_detail(place, 97.0) + read_detail(place, 709.0) + read_grit(position);
+        let hills = large + read_detail(place, 97.0) + read_detail(place, 709.0) + read_grit(hit.position, steps);
         let rough = material.surface.z * (1.0 - ground.sea);
         slope += hills.xy * rough * (0.55 + 2.0 * length(slope));
         shade += 0.5 * hills.z * rough;
     }
     ground.albedo *= colour.rgb * shade;
-    let east = normalize(vec3(-direction.y, direction.x, 1e-9));
-    let lean = (east * slope.x + cross(normalize(direction), east) * slope.y) * instance.map_from_local;
+    let lean = (east * slope.x + north * slope.y) * instance.map_from_local;
     ground.normal = normalize(ground.zenith - instance.normal_from_local * lean);
     return ground;
 }
@@ -197,7 +214,7 @@ fn globe(corner: Corner) -> Pixel {
     let zenith = normalize(instance.normal_from_local * hit.point);
     var ground = Ground(material.colour.rgb, zenith, zenith, 0.0, -normalize(instance.world_from_local * ray), 0.0);
     if TEXTURED {
-        ground = textured(ground, hit.point, hit.position);
+        ground = textured(ground, ray, hit);
     }
     var sum = lit(0u, hit.position, ground);
     for (var star = 1u; star < STARS; star++) {

@@ -119,7 +119,7 @@ fn glare(star: u32, pixel: vec2<f32>) -> vec3<f32> {
 fn bead_glare(bead: u32, pixel: vec2<f32>) -> vec3<f32> {
     let offset = (pixel - post.beads[bead].xy) / post.beads[bead].z;
     let square = dot(offset, offset);
-    return meter.beads[bead].rgb * post.beads[bead].w * (5.0 + 4.0 * spikes(offset) * square / (4.0 + square)) * pow(1.0 + 3.0 * square, -1.25);
+    return meter.beads[bead].rgb * post.beads[bead].w * (16.0 + 12.0 * spikes(offset) * square / (4.0 + square)) * pow(1.0 + 3.0 * square, -1.25);
 }
 
 // Linear in the shadows, where eclipses are judged by eye, then steeper, then a shoulder. All three bands are scaled as

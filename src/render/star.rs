@@ -123,7 +123,7 @@ impl Gather<'_> {
             let place = bead.truncate().normalize_or_zero() * size;
             let Some(pixel) = self.eye.project(ahead + cover.toward * place.x + side * place.y) else { continue };
             // The glare's reach grows about as the cube root of the light.
-            let reach = (size * self.eye.focal() + 0.012 * f64::from(self.eye.size[1])) * 1.8 * bead.z.powf(0.35);
+            let reach = (size * self.eye.focal() + 0.012 * f64::from(self.eye.size[1])) * 1.1 * bead.z.powf(0.35);
             // A ring that is nearly whole has no one bright place.
             let gathered = (bead.truncate().length() / bead.z).powi(4);
             self.list.beads.push(Vec4::new(pixel.x as f32, pixel.y as f32, reach as f32, (fade * gathered) as f32));
