@@ -35,9 +35,9 @@ test("a link opens on its moment, with the Moon's shadow where it was, and the k
     assert.ok(served() < 10e6, `${served()} bytes`);
 
     await page.mouse.click(80, 12);
-    await see("view-menu", (picture) => picture.at(420, 60).join() === picture.at(300, 150).join());
+    await see("view-menu", (picture) => picture.at(380, 250).join() === picture.at(300, 180).join());
     const downloading = page.waitForEvent("download");
-    await page.mouse.click(100, 168);
+    await page.mouse.click(100, 251);
     const saved = new Picture(fs.readFileSync(await (await downloading).path()));
     assert.ok(showsTotality(saved, saved.width / 2, saved.height / 2));
 

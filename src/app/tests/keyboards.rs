@@ -40,7 +40,7 @@ fn a_lesson_borrows_its_lines_and_its_panel_and_gives_them_back() {
         (state.scene.extras.has(Extra::Cones), state.scene.extras.has(Extra::Orbits), state.inspector)
     };
     assert_eq!(show("learn-umbra"), (true, true, None));
-    assert_eq!(show("learn-vertex"), (false, true, Some(Tab::Pair)));
+    assert_eq!(show("learn-vertex"), (true, true, Some(Tab::Pair)));
     assert_eq!(show("total-2024"), (false, true, None));
 }
 

@@ -35,7 +35,9 @@ pub fn read(bytes: &[u8]) -> Result<Triangles, String> {
         return Err("this is not UTF-8 text; save the file as UTF-8".into());
     }
     let mut bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let ply = Parser::<DefaultElement>::new().read_ply(&mut bytes).map_err(|cause| cause.to_string())?;
+    // After its first line, an error lists the parser's own state.
+    let ply = (Parser::<DefaultElement>::new().read_ply(&mut bytes))
+        .map_err(|cause| cause.to_string().split(['\n', '\\']).take(1).collect::<String>())?;
     let elements = |name: &str| ply.payload.get(name).into_iter().flatten();
     let vertices: Vec<Corner> =
         elements("vertex").map(corner).collect::<Option<_>>().ok_or("a vertex lacks x, y or z")?;
