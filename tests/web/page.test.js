@@ -37,7 +37,7 @@ test("a link opens on its moment, with the Moon's shadow where it was, and the k
     await page.mouse.click(80, 12);
     await see("view-menu", (picture) => picture.at(380, 250).join() === picture.at(300, 180).join());
     const downloading = page.waitForEvent("download");
-    await page.mouse.click(100, 251);
+    await page.mouse.click(100, 275);
     const saved = new Picture(fs.readFileSync(await (await downloading).path()));
     assert.ok(showsTotality(saved, saved.width / 2, saved.height / 2));
 
@@ -74,14 +74,17 @@ test("fingers take the tour, find an eclipse, type a date, look and close in", (
     await gesture(...[20, 30, 45, 60, 60].map((half) => [[X - half, Y], [X + half, Y]]));
     await see("pinched", () => Math.hypot(...keys().get("eye").split(",")) < 7e6);
     const aim = keys().get("aim");
-    await gesture(...[0, 30, 60, 90].map((step) => [[X + step, Y]]));
-    await see("dragged", () => keys().get("aim") !== aim);
+    await see("dragged", async () => {
+      // On a busy machine even the first frame of a drag can last as long as a long press.
+      await gesture(...[0, 30, 60, 90].map((step) => [[X + step, Y]]));
+      return keys().get("aim") !== aim;
+    });
 
     page.once("dialog", (dialog) => dialog.accept("2027-01-01 00:00"));
     await tap(390, 488, "typed", () => keys().get("time").startsWith("2027-01-01"));
     await tap(218, 12, "finder", (picture) => picture.isPanel(3, 200));
-    await tap(28, 202, "found", (picture) => [...Array(100).keys()].some((x) => green(picture, 20 + x, 256) > 90));
-    await tap(100, 262, "attended", () => keys().get("time").startsWith("2027-02-06"));
+    await tap(28, 236, "found", (picture) => [...Array(100).keys()].some((x) => green(picture, 20 + x, 290) > 90));
+    await tap(100, 296, "attended", () => keys().get("time").startsWith("2027-02-06"));
     await tap(29, 12, "tour-menu", (picture) => !picture.isPanel(250, 130));
     await tap(100, 40, "toured", () => keys().get("view") === "total-2024");
   }));
