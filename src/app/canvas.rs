@@ -38,7 +38,14 @@ impl Canvas {
         };
         let globe = |body: Entity| -> (DVec3, DQuat, DVec3) {
             let turn = scene.orientation(body).inverse();
-            (scene.radii(body), turn, turn * -scene.offset(&eye, body))
+            let (radii, eye) = (scene.radii(body), turn * -scene.offset(&eye, body));
+            // A terrain counts as level: with the ground below the eye from near by, and from afar with its lowest.
+            let level = scene.terrain(body).map_or(0.0, |terrain| {
+                let ([lowest, highest], altitude) = (terrain.heights(), terrain.altitude(eye.into()));
+                let below = eye.length() * (1.0 - 1.0 / (eye / radii).length()) - altitude;
+                if altitude < highest - lowest { below } else { lowest }
+            });
+            (radii + level, turn, eye)
         };
         Self { painter, eye, globes: scene.bodies().filter(large).map(globe).collect() }
     }

@@ -1,4 +1,4 @@
-//! Other layouts, lessons and the recorder.
+//! Other layouts, lessons, names and the recorder.
 
 use egui::Key;
 
@@ -52,4 +52,15 @@ fn a_recording_moves_the_clock_by_one_frame_of_the_film() {
     let start = app.state.clock.time;
     (0..5).for_each(|_| drop(app.shoot([320, 240], 1.0, Vec::new())));
     assert!((app.state.clock.time - start - 0.2).abs() < 1e-6 && app.state.error.is_none());
+}
+
+#[test]
+fn ground_below_the_mean_radius_hides_names_too() {
+    let mut state = state(None);
+    state.show(&state.scene.view("selene-lander").unwrap().clone());
+    let (scene, moon) = (&state.scene, state.scene.find("Moon").unwrap());
+    let eye = state.flight.rig.eye(scene, [320, 240]);
+    let painter = egui::Context::default().layer_painter(egui::LayerId::background());
+    let (canvas, down) = (crate::app::canvas::Canvas::new(painter, scene, eye), scene.offset(&eye, moon));
+    assert!(down.length() < scene.radii(moon).x && canvas.hides(down * 9.0) && !canvas.hides(-down));
 }
