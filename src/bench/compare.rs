@@ -5,7 +5,11 @@ use std::time::Duration;
 use antumbra::Reference;
 use web_time::Instant;
 
-use super::{floor::Floor, judge::Judge, mode::Mode};
+use super::{
+    floor::Floor,
+    judge::{Errors, Judge, Truth},
+    mode::Mode,
+};
 use crate::{
     failure::Result,
     frame::render_frame::RenderFrame,
@@ -118,9 +122,11 @@ impl Comparison {
             self.judge = Some(Judge::new(pictures.collect::<Result<_>>()?));
             return Ok(());
         };
-        let (reference, start) = (Reference::new(&self.frame.bodies, self.frame.light_speed)?, Instant::now());
+        let reference = Reference::new(&self.frame.bodies, self.frame.light_speed)?;
+        let truth = Truth { scene, frame: &self.frame, reference };
+        let start = Instant::now();
         while judge.progress() < 1.0 && start.elapsed() < JUDGING.1 {
-            judge.step(scene, &self.frame, &reference);
+            judge.step(&truth);
         }
         Ok(())
     }
@@ -164,7 +170,7 @@ impl Comparison {
     }
 
     pub fn figures(&self) -> Vec<(Mode, Figures)> {
-        let figures = |samples: &[Sample], errors: Option<[f64; 2]>| -> Figures {
+        let figures = |samples: &[Sample], errors: Option<Errors>| -> Figures {
             let average = |value: fn(&Sample) -> f64| -> f64 { mean(samples.iter().map(value)).unwrap_or(0.0) };
             let on_gpu = |stage: Stage| -> Option<f64> {
                 mean(samples.iter().filter_map(|sample| Some(sample.gpu?[stage as usize])))
@@ -187,13 +193,13 @@ impl Comparison {
                 gpu_slices_ms: on_gpu(Stage::Slices),
                 gpu_scene_ms: on_gpu(Stage::Scene),
                 gpu_post_ms: on_gpu(Stage::Post),
-                error_p99: errors.map(|errors| errors[0]),
-                error_max: errors.map(|errors| errors[1]),
+                error_p99: errors.map(|errors| errors.p99),
+                error_max: errors.map(|errors| errors.max),
                 atlas_bytes: samples.last().map_or(0, |sample| sample.stats.bytes_used),
             }
         };
-        let errors = |place: usize| -> Option<[f64; 2]> {
-            self.judge.as_ref()?.verdict(place).filter(|_| self.modes[place].0 != Mode::Floor)
+        let errors = |place: usize| -> Option<Errors> {
+            self.judge.as_ref()?.errors(place).filter(|_| self.modes[place].0 != Mode::Floor)
         };
         self.modes
             .iter()

@@ -4,31 +4,93 @@ use antumbra::Reference;
 
 use super::*;
 use crate::{
-    bench::judge::Judge,
+    bench::judge::{Errors, Judge, Truth},
     scene::{shot::Sequence, tests::fixtures, view::Aim},
 };
 
+/// Light may err by 0.01 in 99% of shadowed pixels, and by 0.03 in any.
+fn is_exact(errors: Errors) -> bool {
+    errors.p99 <= 0.01 && errors.max <= 0.03
+}
+
 impl Studio {
-    /// Renders, and holds the light to 0.01 in 99% of shadowed pixels and to 0.03 in all.
-    /// Returns how many pixels were shadowed.
+    /// Renders, asserts that the light is exact, and returns how many shadowed pixels were measured.
     #[track_caller]
     pub(super) fn check(&mut self, name: &str) -> usize {
-        let [shadowed, lit] = self.judge(name);
-        assert!(shadowed + lit > 50, "{name} shows too little");
-        shadowed
+        let judge = self.assert_exact(name);
+        assert!(judge.judged_pixels() > 50, "{name} shows too little");
+        judge.shadowed_pixels()
     }
 
-    /// The same for a picture that may show nothing to judge. It also returns how many pixels were lit.
+    /// The same for a picture that may show nothing to judge.
     #[track_caller]
-    pub(super) fn judge(&mut self, name: &str) -> [usize; 2] {
-        let mut judge = Judge::new(vec![self.light()]);
+    pub(super) fn assert_exact(&mut self, name: &str) -> Judge {
+        let picture = self.light();
+        let judge = self.judge(picture);
+        let errors = judge.errors(0).unwrap_or_default();
+        assert!(is_exact(errors), "{name}: {errors:?}");
+        judge
+    }
+
+    /// For a picture of the last frame.
+    pub(super) fn judge(&self, picture: Rgb32FImage) -> Judge {
         let reference = Reference::new(&self.frame.bodies, self.scene.settings.light_speed).unwrap();
+        let truth = Truth { scene: &self.scene, frame: &self.frame, reference };
+        let mut judge = Judge::new(vec![picture]);
         while judge.progress() < 1.0 {
-            judge.step(&self.scene, &self.frame, &reference);
+            judge.step(&truth);
         }
-        let [most, worst] = judge.verdict(0).unwrap_or_default();
-        assert!(most <= 0.01 && worst <= 0.03, "{name}: {most}, {worst}");
-        [judge.errors[0].len(), judge.lit]
+        judge
+    }
+
+    /// Moves the texels of every live slice to the right.
+    fn shift_slices(&self, texels: u32) {
+        let gpu = &self.renderer.gpu;
+        let atlas = self.lighting.atlas.as_ref().unwrap().texture();
+        let mut encoder = gpu.encoder("shift");
+        for slice in &self.lighting.last_plan().slices {
+            let size = [slice.size[0] - texels, slice.size[1], 1];
+            let usage = wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST;
+            let spare = gpu.texture("spare", size, atlas.format(), 1, 1, usage);
+            let at = |right: u32| wgpu::TexelCopyTextureInfo {
+                origin: wgpu::Origin3d { x: slice.origin[0] + right, y: slice.origin[1], z: slice.layer },
+                ..atlas.as_image_copy()
+            };
+            encoder.copy_texture_to_texture(at(0), spare.as_image_copy(), spare.size());
+            encoder.copy_texture_to_texture(spare.as_image_copy(), at(texels), spare.size());
+        }
+        gpu.finish(encoder).unwrap();
+    }
+}
+
+/// Four texels are 2.6 pixels at a sharp edge, where the judge grants one. There is one scene for each kind of surface.
+#[test]
+fn a_slice_that_is_shifted_by_four_texels_fails() {
+    for name in ["basic/total", "exact/moon-on-rings", "exact/ships", "near/docked", "near/rover", "terrain/terminator"]
+    {
+        let mut studio = Studio::of(&format!("{name}.toml"));
+        studio.check(name);
+        studio.shift_slices(4);
+        let shifted = studio.light();
+        assert_eq!(studio.lighting.last_plan().stats.texels_drawn, 0, "{name}");
+        let errors = studio.judge(shifted).errors(0).unwrap();
+        assert!(!is_exact(errors), "{name}: {errors:?}");
+    }
+}
+
+#[test]
+fn a_wrong_colour_a_lost_shadow_and_a_few_wrong_pixels_fail() {
+    let mut studio = Studio::of("basic/total.toml");
+    let right = studio.light();
+    type Damage = fn(u32, u32, [f32; 3]) -> [f32; 3];
+    let damages: [(&str, Damage); 3] = [
+        ("blue is too dark", |_, _, [red, green, blue]| [red, green, 0.97 * blue]),
+        ("there is no shadow", |_, _, _| [1.0; 3]),
+        ("nine pixels are dim", |x, y, light| light.map(|band| band - 0.1 * f32::from(x / 3 == 42 && y / 3 == 32))),
+    ];
+    for (name, damage) in damages {
+        let wrong = Rgb32FImage::from_fn(SIZE[0], SIZE[1], |x, y| image::Rgb(damage(x, y, right[(x, y)].0)));
+        assert!(!is_exact(studio.judge(wrong).errors(0).unwrap()), "{name}");
     }
 }
 
@@ -52,8 +114,7 @@ pub(super) fn check_folder(folder: &str) {
                 }
             }
         }
-        // There the moon that Earth shades is a few pixels wide.
-        assert_eq!(shadowed < 4, name == "no-phantom", "{name}");
+        assert_eq!(shadowed == 0, name == "no-phantom", "{name}");
     }
 }
 

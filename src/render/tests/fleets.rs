@@ -57,7 +57,7 @@ fn edges_across_ships_get_slices_of_their_own_under_two_stars() {
         fleet(false, &(ball("World", 6000.0, 3000.0, [1.0, 0.0]) + second + &ball("Rock", 0.1, 0.6, [0.5, 0.5])));
     assert!(studio.check("two stars") > 100 && count(&studio, Tier::Own, Cause::Edge) > 5);
     let mut studio = fleet(true, "");
-    studio.light();
+    assert!(studio.check("ships that shade each other") > 100);
     assert!(count(&studio, Tier::Own, Cause::Edge) > 100);
 }
 
@@ -89,9 +89,7 @@ fn every_scene_of_the_suite_shows_exact_shadows() {
         }
         let plan = studio.lighting.last_plan();
         assert!(!plan.shades.is_empty() && plan.stats.worst_error < 0.0061, "{}", trial.title);
-        if !trial.title.contains("ships") {
-            assert!(studio.check(trial.title) > 20, "{}", trial.title);
-        }
+        assert!(studio.check(trial.title) > 20, "{}", trial.title);
     }
 }
 

@@ -91,7 +91,7 @@ fn random_pairs_and_triples_match_the_reference_still_or_moving() {
             studio.light();
             studio.shot.time += 0.02 * f64::from(frame * frame);
         }
-        shadowed += usize::from(studio.judge(&format!("case {case}:\n{text}"))[0] > 20);
+        shadowed += usize::from(studio.assert_exact(&format!("case {case}:\n{text}")).shadowed_pixels() > 20);
     }
     assert!(shadowed > cases * 2 / 3, "{shadowed}");
 }

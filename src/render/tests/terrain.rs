@@ -73,12 +73,9 @@ fn a_moving_ship_repaints_only_its_own_tiles_of_the_ground() {
 #[test]
 fn the_march_is_a_fair_baseline() {
     let mut studio = Studio::new(Scene::load(Some(&fixture("terrain/terminator.toml"))).unwrap(), Mode::March);
-    let mut judge = crate::bench::judge::Judge::new(vec![studio.light()]);
-    let reference = antumbra::Reference::new(&studio.frame.bodies, None).unwrap();
-    while judge.progress() < 1.0 {
-        judge.step(&studio.scene, &studio.frame, &reference);
-    }
-    assert!(judge.errors[0].len() > 5 && judge.verdict(0).unwrap()[1] < 0.1);
+    let picture = studio.light();
+    let judge = studio.judge(picture);
+    assert!(judge.shadowed_pixels() > 5 && judge.errors(0).unwrap().max < 0.1);
 }
 
 #[test]
