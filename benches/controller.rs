@@ -1,5 +1,8 @@
 //! The caster test, the controller and slice fitting, from 100 to 100,000 bodies.
 
+#[path = "../src/bench/brute_force.rs"]
+mod brute_force;
+
 use std::{f64::consts::TAU, hint::black_box};
 
 use antumbra::{Body, Camera, Controller, Frame, Settings, Shape, Star};
@@ -39,7 +42,7 @@ fn caster_test(criterion: &mut Criterion) {
         group.bench_function(BenchmarkId::new("broad phase", count), |run| run.iter(|| antumbra::pairs(&bodies, None)));
         if count <= 10_000 {
             let id = BenchmarkId::new("every pair", count);
-            group.bench_function(id, |run| run.iter(|| antumbra::pairs_brute_force(&bodies, None)));
+            group.bench_function(id, |run| run.iter(|| brute_force::pairs(&bodies, None)));
         }
     }
 }

@@ -32,7 +32,10 @@ fn panels(criterion: &mut Criterion) {
         let mut meter = LightMeter::new(None).expect("no speed of light");
         let reference = Reference::new(&bodies, None).expect("sound bodies");
         let traced = || -> Vec<[f64; 3]> {
-            ships.iter().map(|ship| reference.light(0, ship.position, Some((ship.id, Part::Solid)))).collect()
+            ships
+                .iter()
+                .map(|ship| reference.light(0, ship.position, Some((ship.id, Part::Solid))).expect("a known ship"))
+                .collect()
         };
         let metered = meter.light(&bodies, 0, &sensors).expect("sound sensors");
         let errors = traced().into_iter().flatten().zip(metered.into_iter().flatten()).map(|(a, b)| (a - b).abs());

@@ -16,7 +16,7 @@ fn main() -> Result<(), antumbra::Error> {
     let reference = Reference::new(&bodies, None)?.with_rays(512);
     for second in 1704..1718 {
         let (sin, cos) = (f64::from(second) / PERIOD_S * std::f64::consts::TAU).sin_cos();
-        let [_, green, _] = reference.light(SUN, [ORBIT_KM * cos, ORBIT_KM * sin, 0.0], None);
+        let [_, green, _] = reference.light(SUN, [ORBIT_KM * cos, ORBIT_KM * sin, 0.0], None)?;
         println!("{second} s: {:4.0} W", PANEL_WATTS * green);
     }
     Ok(())

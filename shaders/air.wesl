@@ -7,7 +7,7 @@ import package::common::lighting::lighting;
 import package::common::material::material;
 import package::common::sphere::discriminant;
 import package::common::view::{NEAR, Pixel, quad_corner, storable};
-import package::shadow::{THINNED, samples_between};
+import package::shadow::{FEWER_SAMPLES, samples_between};
 import package::variant::STARS;
 
 const AIR_STEPS = 32u;
@@ -24,15 +24,15 @@ struct Path {
 fn air_path(pixel: vec4<f32>) -> Path {
     let ray = pixel_ray(pixel);
     let direction = normalize(ray);
-    let eye = -instance.eye.x * direction.z;
-    let nearest = instance.eye.x * vec3(direction.xy * direction.z, -dot(direction.xy, direction.xy));
-    let ground = discriminant(direction, instance.eye.y, 1.0);
-    let reach = sqrt(max(ground + material.air.shape.x * (2.0 + material.air.shape.x), 0.0));
+    let eye = -instance.eye_distance * direction.z;
+    let nearest = instance.eye_distance * vec3(direction.xy * direction.z, -dot(direction.xy, direction.xy));
+    let ground = discriminant(direction, instance.eye_power, 1.0);
+    let reach = sqrt(max(ground + material.air.top * (2.0 + material.air.top), 0.0));
     let start = max(eye, -reach);
     let end = select(reach, -sqrt(max(ground, 0.0)), ground > 0.0 && direction.z > 0.0);
     // Whatever is nearer than a third of the way through stands before the haze.
     let along = (start - eye + 0.3 * (end - start)) / length(ray);
-    return Path(nearest, direction, start, max(end, start), NEAR / max(along * instance.eye.z, NEAR));
+    return Path(nearest, direction, start, max(end, start), NEAR / max(along * instance.km_per_unit, NEAR));
 }
 
 // At a far limb the air is thinner than a pixel, and one ray would hit or miss it by chance. There several rays cross
@@ -46,7 +46,7 @@ struct Rays {
 }
 
 fn passes_at(ray: vec3<f32>) -> f32 {
-    return instance.eye.x * length(ray.xy) / length(ray);
+    return instance.eye_distance * length(ray.xy) / length(ray);
 }
 
 fn pixel_rays(pixel: vec4<f32>) -> Rays {
@@ -55,11 +55,11 @@ fn pixel_rays(pixel: vec4<f32>) -> Rays {
     let outward = vec4(slope * inverseSqrt(dot(slope, slope) + 1e-36), 0.0, 0.0);
     let height = passes_at(ray) - 1.0;
     let width = passes_at(pixel_ray(pixel + outward)) - 1.0 - height;
-    let scale = material.air.rayleigh.w;
+    let scale = material.air.rayleigh_height;
     if width < 1.5 * scale || height < -0.5 * width || ray.z <= 0.0 {
         return Rays(pixel, outward, vec2(1.0, 0.0), 1.0);
     }
-    let ends = saturate((vec2(0.0, min(material.air.shape.x, 7.0 * max(scale, material.air.mie.w))) - height) / width + 0.5);
+    let ends = saturate((vec2(0.0, min(material.air.top, 7.0 * max(scale, material.air.mie_height))) - height) / width + 0.5);
     let count = min(ceil((ends.y - ends.x) * width / scale), 6.0);
     return Rays(pixel, outward, vec2(ends.x, (ends.y - ends.x) / max(count, 1.0)), count + 1.0);
 }
@@ -85,10 +85,10 @@ struct Medium {
 
 fn medium(height: f32) -> Medium {
     let air = material.air;
-    let gas = air.rayleigh.rgb * exp(-height / air.rayleigh.w);
-    let haze = exp(-height / air.mie.w);
-    let layer = max(1.0 - abs(height - air.mie_extinction.w) / air.absorption.w, 0.0);
-    return Medium(gas, air.mie.rgb * haze, gas + air.mie_extinction.rgb * haze + air.absorption.rgb * layer);
+    let gas = air.rayleigh * exp(-height / air.rayleigh_height);
+    let haze = exp(-height / air.mie_height);
+    let layer = max(1.0 - abs(height - air.absorption_height) / air.absorption_width, 0.0);
+    return Medium(gas, air.mie * haze, gas + air.mie_extinction * haze + air.absorption * layer);
 }
 
 @vertex
@@ -117,17 +117,17 @@ fn air_dim(@builtin(position) pixel: vec4<f32>) -> Pixel {
 }
 
 fn path_position(path: Path, place: f32) -> vec3<f32> {
-    return instance.world_from_local * (path.nearest + path.direction * place + vec3(0.0, 0.0, instance.eye.x * instance.eye.w));
+    return instance.world_from_local * (path.nearest + path.direction * place + vec3(0.0, 0.0, instance.eye_distance * instance.origin_at_eye));
 }
 
 // What the air along a path scatters of one star's light.
 fn scatter(path: Path, star: u32) -> vec3<f32> {
     let view = normalize(instance.world_from_local * path.direction);
-    let g = material.air.shape.y;
+    let g = material.air.mie_asymmetry;
     // Where the light changes slowly, steps share their samples.
     var stride = AIR_STEPS;
     var light_after = vec3(1.0);
-    if THINNED {
+    if FEWER_SAMPLES {
         let start = path_position(path, path.start);
         let samples = samples_between(star, start, path_position(path, path.end));
         stride >>= u32(ceil(log2(clamp(samples, 1.0, f32(AIR_STEPS))) - 1e-3));
@@ -139,7 +139,7 @@ fn scatter(path: Path, star: u32) -> vec3<f32> {
     for (var first = 0u; first < AIR_STEPS; first += stride) {
         let span = vec2(before, path_place(path, f32(first + stride) / f32(AIR_STEPS)));
         let light_before = light_after;
-        if THINNED {
+        if FEWER_SAMPLES {
             light_after = star_beam(star, path_position(path, span.y)).light;
         }
         for (var step = first; step < first + stride; step++) {
@@ -150,7 +150,7 @@ fn scatter(path: Path, star: u32) -> vec3<f32> {
             let air = medium(height);
             let beam = star_beam(star, path_position(path, middle));
             var light = beam.light;
-            if THINNED {
+            if FEWER_SAMPLES {
                 light = mix(light_before, light_after, saturate((middle - span.x) / max(span.y - span.x, 1e-20)));
             }
             let mu = dot(normalize(instance.normal_from_local * point), beam.toward);

@@ -7,13 +7,13 @@ import package::variant::{CLOUDY, KIND};
 
 const PI = 3.14159265;
 
-struct Recipe {
+struct BakeInputs {
     accent: vec4<f32>,
     // The seed, the relief in radii, and 1 for each of seas and a height map.
     numbers: vec4<f32>,
 }
 
-@group(0) @binding(0) var<uniform> recipe: Recipe;
+@group(0) @binding(0) var<uniform> inputs: BakeInputs;
 @group(0) @binding(1) var first: texture_2d<f32>;
 @group(0) @binding(2) var second: texture_2d<f32>;
 @group(0) @binding(3) var wrapped: sampler;
@@ -32,7 +32,7 @@ fn whole(@builtin(vertex_index) index: u32) -> Place {
 // Three numbers from 0 to 1 for a cell of the lattice.
 fn scatter(cell: vec3<f32>) -> vec3<f32> {
     let whole = bitcast<vec3<u32>>(vec3<i32>(cell));
-    var mixed = whole.x * 0x9e3779b1u + whole.y * 0x85ebca77u + whole.z * 0xc2b2ae3du + u32(recipe.numbers.x) * 0x27d4eb2fu;
+    var mixed = whole.x * 0x9e3779b1u + whole.y * 0x85ebca77u + whole.z * 0xc2b2ae3du + u32(inputs.numbers.x) * 0x27d4eb2fu;
     mixed = (mixed ^ (mixed >> 15u)) * 0x2c1b3c6du;
     mixed = (mixed ^ (mixed >> 13u)) * 0x297a2d39u;
     return vec3<f32>((vec3(mixed ^ (mixed >> 16u)) >> vec3(0u, 10u, 20u)) & vec3(1023u)) / 1023.0;
@@ -92,14 +92,14 @@ fn craters(direction: vec3<f32>, density: f32) -> vec2<f32> {
     return sum;
 }
 
-struct Paint {
+struct Texel {
     colour: vec3<f32>,
     sea: f32,
     height: f32,
 }
 
 // A world like Earth, with its own coasts: wet at the equator, dry in the subtropics and inland, and icy at the poles.
-fn continents(direction: vec3<f32>) -> Paint {
+fn continents(direction: vec3<f32>) -> Texel {
     let rise = fractal(direction * 1.4 + 0.18 * swirl(direction * 2.6) + 7.0, 9u) - 0.11;
     let coarse = fractal(direction * 5.0, 6u);
     let fine = fractal(direction * 40.0, 4u);
@@ -113,10 +113,10 @@ fn continents(direction: vec3<f32>) -> Paint {
     let solid = smoothstep(-0.002, 0.002, rise);
     let pack = smoothstep(1.3, 1.33, latitude + 0.03 * fine);
     let sea = mix(vec3(0.003, 0.012, 0.04), vec3(0.006, 0.04, 0.065), smoothstep(-0.04, 0.0, rise));
-    return Paint(mix(mix(sea, vec3(0.7), pack), land, solid), (1.0 - solid) * (1.0 - pack), solid * (0.06 + peaks) * (0.5 - 0.5 * abs(fine)));
+    return Texel(mix(mix(sea, vec3(0.7), pack), land, solid), (1.0 - solid) * (1.0 - pack), solid * (0.06 + peaks) * (0.5 - 0.5 * abs(fine)));
 }
 
-fn bands(direction: vec3<f32>) -> Paint {
+fn bands(direction: vec3<f32>) -> Texel {
     // One great storm turns the flow around itself.
     let offset = (direction - normalize(vec3(0.6, -0.7, -0.37))) * vec3(1.0, 1.0, 1.9);
     let storm = 1.0 - smoothstep(0.11, 0.17, length(offset));
@@ -126,14 +126,14 @@ fn bands(direction: vec3<f32>) -> Paint {
     let polar = smoothstep(0.6, 0.95, abs(direction.z));
     let share = saturate(mix(0.42 + 0.75 * belts, 0.65 + 0.2 * belts, polar) + 0.6 * (1.0 - smoothstep(0.09, 0.125, length(offset))));
     let shade = mix(vec3(1.0), vec3(0.68, 0.75, 0.85), polar) * (1.0 + 0.05 * fractal(flow * vec3(30.0, 30.0, 90.0), 3u));
-    return Paint(1.15 * mix(vec3(1.0), recipe.accent.rgb, share) * shade, 0.0, 0.0);
+    return Texel(1.15 * mix(vec3(1.0), inputs.accent.rgb, share) * shade, 0.0, 0.0);
 }
 
-fn rocky(direction: vec3<f32>) -> Paint {
+fn rocky(direction: vec3<f32>) -> Texel {
     let fine = fractal(direction * 18.0, 6u);
     let lowland = smoothstep(0.02, 0.3, fractal(direction * 1.5 + 4.0, 6u) + 0.2 * direction.x);
     let pits = craters(direction, select(0.12, 0.8, KIND == 1u));
-    var paint = Paint(mix(vec3(1.15), recipe.accent.rgb, lowland) * (1.0 + 0.14 * fine + 0.4 * pits.y), 0.0, 0.0);
+    var paint = Texel(mix(vec3(1.15), inputs.accent.rgb, lowland) * (1.0 + 0.14 * fine + 0.4 * pits.y), 0.0, 0.0);
     paint.height = (5.0 * pits.x + 0.14 * fine) * (1.0 - 0.7 * lowland);
     if KIND == 3u {
         // Cracks run where smooth noise crosses zero.
@@ -141,7 +141,7 @@ fn rocky(direction: vec3<f32>) -> Paint {
         for (var scale = 1.7; scale < 20.0; scale *= 1.6) {
             cracks += (1.0 - smoothstep(0.0, 0.035, abs(noise(direction * scale + scale)))) * inverseSqrt(scale);
         }
-        paint = Paint(mix(vec3(1.1), recipe.accent.rgb, saturate(cracks + 0.4 * lowland * (1.0 + fine))), 0.0, 0.1 * cracks + 0.04 * fine);
+        paint = Texel(mix(vec3(1.1), inputs.accent.rgb, saturate(cracks + 0.4 * lowland * (1.0 + fine))), 0.0, 0.1 * cracks + 0.04 * fine);
     } else if KIND == 4u {
         paint.colour = mix(paint.colour, vec3(1.5, 1.9, 2.0), smoothstep(0.965, 0.98, abs(direction.z) + 0.02 * fine));
     }
@@ -165,7 +165,7 @@ struct Maps {
 fn paint(place: Place) -> Maps {
     let angles = vec2((place.at.x - 0.5) * 2.0 * PI, place.at.y * PI);
     let direction = vec3(vec2(cos(angles.x), sin(angles.x)) * sin(angles.y), cos(angles.y));
-    var paint = Paint(vec3(1.0), 0.0, 0.0);
+    var paint = Texel(vec3(1.0), 0.0, 0.0);
     if KIND == 6u {
         paint = continents(direction);
     } else if KIND == 2u {
@@ -173,7 +173,7 @@ fn paint(place: Place) -> Maps {
     } else if KIND != 0u {
         paint = rocky(direction);
     }
-    paint.height = select(paint.height, textureSampleLevel(second, wrapped, place.at, 0.0).r, recipe.numbers.w > 0.0);
+    paint.height = select(paint.height, textureSampleLevel(second, wrapped, place.at, 0.0).r, inputs.numbers.w > 0.0);
     var cover = 0.0;
     if CLOUDY {
         cover = clouds(direction);
@@ -192,7 +192,7 @@ fn read_image(image: texture_2d<f32>, at: vec2<f32>) -> vec3<f32> {
 fn wrap(place: Place) -> @location(0) vec4<f32> {
     let colour = read_image(first, place.at);
     let sea = smoothstep(1.2, 2.6, colour.b / (colour.r + 0.002)) * (1.0 - smoothstep(0.1, 0.25, colour.r));
-    return vec4(0.5 * colour, sea * recipe.numbers.z);
+    return vec4(0.5 * colour, sea * inputs.numbers.z);
 }
 
 @fragment
@@ -200,7 +200,7 @@ fn slopes(place: Place) -> @location(0) vec4<f32> {
     let step = 1.0 / vec2<f32>(textureDimensions(first));
     let east = textureSampleLevel(first, wrapped, place.at + vec2(step.x, 0.0), 0.0).r - textureSampleLevel(first, wrapped, place.at - vec2(step.x, 0.0), 0.0).r;
     let north = textureSampleLevel(first, wrapped, place.at - vec2(0.0, step.y), 0.0).r - textureSampleLevel(first, wrapped, place.at + vec2(0.0, step.y), 0.0).r;
-    let slope = vec2(east / max(sin(place.at.y * PI), 0.05), north) * recipe.numbers.y / (2.0 * PI * step.y);
+    let slope = vec2(east / max(sin(place.at.y * PI), 0.05), north) * inputs.numbers.y / (2.0 * PI * step.y);
     return vec4(0.5 + 0.5 * slope, textureSampleLevel(first, wrapped, place.at, 0.0).g, read_image(second, place.at).g);
 }
 

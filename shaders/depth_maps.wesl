@@ -1,19 +1,19 @@
 // Meshes as a star or a lamp sees them: the first of the draw's lighting.
 
-import package::common::hull::{Placing, turned};
+import package::common::mesh::{MeshInstance, turned};
 import package::common::lamps::LAMP_NEAR;
 import package::common::lighting::{lighting, star_axes};
 
 @vertex
-fn from_star(@location(0) position: vec3<f32>, placing: Placing) -> @builtin(position) vec4<f32> {
-    let at = turned(placing, position) * star_axes(0u) * (placing.centre.w / placing.fill.w);
+fn from_star(@location(0) position: vec3<f32>, placed: MeshInstance) -> @builtin(position) vec4<f32> {
+    let at = turned(placed, position) * star_axes(0u) * (placed.centre.w / placed.fill.w);
     return vec4(at.xy, 0.5 + 0.499 * at.z, 1.0);
 }
 
 // Here an instance's centre counts from the lamp in scene axes, and its colour is its scale along each of its axes.
 @vertex
-fn from_lamp(@location(0) position: vec3<f32>, placing: Placing) -> @builtin(position) vec4<f32> {
-    let point = turned(placing, position * placing.colour.xyz) + placing.centre.xyz;
+fn from_lamp(@location(0) position: vec3<f32>, placed: MeshInstance) -> @builtin(position) vec4<f32> {
+    let point = turned(placed, position * placed.colour.xyz) + placed.centre.xyz;
     let at = lighting.lamps[0].beam_from_position * vec4(point, 1.0);
     return vec4(at.xy, LAMP_NEAR, at.z);
 }

@@ -2,16 +2,16 @@
 
 import package::common::air_tables::{air_diffuse, air_skylight, air_transmittance};
 import package::common::beam::{light_only, star_beam, weighed};
-import package::common::handed::handed;
+import package::common::flat_lookup::flat_lookup;
 import package::common::instance::{instance, pixel_ray};
 import package::common::lamps::lamp_light;
 import package::common::lighting::lighting;
 import package::common::material::{colour_map, material, relief_map};
 import package::common::sphere::{Hit, discriminant, hit_shell, limb_coverage};
 import package::common::view::{NEAR, PI, Pixel, detail_map, quad_corner, storable, wrapped};
-import package::shadow::hand_over;
-import package::terrain::{land_of, meet_land};
-import package::variant::{AIRY, CLOUDY, LIGHT_ONLY, ROUGH, RUGGED, STARS, TEXTURED};
+import package::shadow::pack_lookup;
+import package::terrain::{hit_terrain, load_terrain};
+import package::variant::{AIRY, CLOUDY, LIGHT_ONLY, ROUGH, TERRAIN, STARS, TEXTURED};
 
 struct Ground {
     albedo: vec3<f32>,
@@ -63,11 +63,11 @@ fn read_globe(map: texture_2d<f32>, place: MapPlace) -> vec4<f32> {
 }
 
 // The same for the ground at one's feet, where a place in the map has too few digits.
-fn read_grit(position: vec3<f32>, steps: mat2x3<f32>) -> vec3<f32> {
-    let at = vec2(dot(material.grit[0], vec4(position, 1.0)), dot(material.grit[1], vec4(position, 1.0)));
-    let moves = transpose(mat2x3(0.5 * material.grit[0].xyz, material.grit[1].xyz)) * (instance.world_from_local * steps);
+fn read_close_detail(position: vec3<f32>, steps: mat2x3<f32>) -> vec3<f32> {
+    let at = vec2(dot(material.globe.detail_from_position[0], vec4(position, 1.0)), dot(material.globe.detail_from_position[1], vec4(position, 1.0)));
+    let moves = transpose(mat2x3(0.5 * material.globe.detail_from_position[0].xyz, material.globe.detail_from_position[1].xyz)) * (instance.world_from_local * steps);
     let place = MapPlace(at * vec2(0.5, 1.0), moves[0], moves[1]);
-    return (read_detail(place, 1.0) + read_detail(place, 9.0) + read_detail(place, 83.0)) * instance.eye.w;
+    return (read_detail(place, 1.0) + read_detail(place, 9.0) + read_detail(place, 83.0)) * instance.origin_at_eye;
 }
 
 fn textured(plain: Ground, ray: vec3<f32>, hit: Hit) -> Ground {
@@ -77,7 +77,7 @@ fn textured(plain: Ground, ray: vec3<f32>, hit: Hit) -> Ground {
     let north = cross(normalize(direction), east);
     let steps = pixel_steps(ray, hit);
     var place = map_place(direction);
-    if RUGGED {
+    if TERRAIN {
         let along_map = mat2x3(east / (2.0 * PI * (length(direction.xy) + 1e-4)), -north / PI);
         let moves = transpose(along_map) * (instance.map_from_local * steps);
         place = MapPlace(place.at, moves[0], moves[1]);
@@ -87,13 +87,13 @@ fn textured(plain: Ground, ray: vec3<f32>, hit: Hit) -> Ground {
     var slope = relief.xy * 2.0 - 1.0;
     ground.lights = relief.w;
     var shade = 2.0;
-    ground.sea = smoothstep(0.3, 0.7, colour.a) * material.surface.y;
+    ground.sea = smoothstep(0.3, 0.7, colour.a) * material.globe.sea;
     if ROUGH {
         // Close up, tilings of one small map add the hills that the globe's own map is too coarse for.
         // The largest of them would drown a terrain's own craters.
-        let large = read_detail(place, 13.0) * select(1.0, 0.25, material.land.y > 0.0);
-        let hills = large + read_detail(place, 97.0) + read_detail(place, 709.0) + read_grit(hit.position, steps);
-        let rough = material.surface.z * (1.0 - ground.sea);
+        let large = read_detail(place, 13.0) * select(1.0, 0.25, material.terrain.horizon_dip > 0.0);
+        let hills = large + read_detail(place, 97.0) + read_detail(place, 709.0) + read_close_detail(hit.position, steps);
+        let rough = material.globe.hills * (1.0 - ground.sea);
         slope += hills.xy * rough * (0.55 + 2.0 * length(slope));
         shade += 0.5 * hills.z * rough;
     }
@@ -114,10 +114,10 @@ fn lit(star: u32, position: vec3<f32>, ground: Ground) -> vec4<f32> {
     var glint = 0.0;
     if TEXTURED {
         // A slope cannot catch a star that is below the horizon. On a terrain, a peak can, and the shadow tells.
-        let cosine = max(dot(ground.normal, beam.toward), 0.0) * saturate(30.0 * (mu + material.land.y));
+        let cosine = max(dot(ground.normal, beam.toward), 0.0) * saturate(30.0 * (mu + material.terrain.horizon_dip));
         // Dust mixes Lommel-Seeliger's law with Lambert's by the phase angle (McEwen 1991), and is flat when full.
         let phase = distance(beam.toward, ground.view);
-        let dust = material.surface.w * max(1.0 - phase * (1.089 - phase * (0.794 - 0.275 * phase)), 0.2);
+        let dust = material.globe.dust * max(1.0 - phase * (1.089 - phase * (0.794 - 0.275 * phase)), 0.2);
         direct = vec3(cosine * mix(1.0, 2.0 / (cosine + abs(dot(ground.normal, ground.view)) + 0.002 + 0.1 * phase), dust));
         // A sea mirrors the star in waves whose mean square slope is 0.035 (Cox and Munk 1954).
         let halfway = normalize(beam.toward + ground.view);
@@ -140,15 +140,15 @@ fn cloud_light(star: u32, hit: Hit) -> vec3<f32> {
     let mu = dot(normalize(instance.normal_from_local * hit.point), beam.toward);
     var light = vec3(max(mu, 0.0));
     if AIRY {
-        let height = material.surface.x;
+        let height = material.globe.cloud_height;
         light = air_transmittance(height, mu, lighting.starlight[star].w) * max(0.92 * mu + 0.08, 0.0) + air_skylight(height, mu);
     }
     return 0.95 * light * beam.full * beam.light;
 }
 
 fn under_clouds(below: vec3<f32>, ray: vec3<f32>) -> vec3<f32> {
-    let grown = material.surface.x * (2.0 + material.surface.x);
-    let hit = hit_shell(ray, instance.eye.y - grown, discriminant(ray, instance.eye.y - grown, 1.0 + grown));
+    let grown = material.globe.cloud_height * (2.0 + material.globe.cloud_height);
+    let hit = hit_shell(ray, instance.eye_power - grown, discriminant(ray, instance.eye_power - grown, 1.0 + grown));
     let place = map_place(instance.map_from_local * hit.point);
     let wisps = read_detail(place, 17.0).z + 0.6 * read_detail(place, 59.0).x;
     let broad = read_globe(relief_map, place).z;
@@ -158,58 +158,59 @@ fn under_clouds(below: vec3<f32>, ray: vec3<f32>) -> vec3<f32> {
         light += cloud_light(star, hit);
     }
     // They thin out as the eye comes down to them, and from below the sky is clear.
-    return mix(below, light, cover * saturate((instance.eye.y / grown - 1.0) / 4.0));
+    return mix(below, light, cover * saturate((instance.eye_power / grown - 1.0) / 4.0));
 }
 
-struct Sighted {
+struct GroundHit {
     hit: Hit,
     coverage: f32,
 }
 
 // A terrain's ground, in place of the ellipsoid's. From afar the ray starts on the shell that holds it.
-fn hit_terrain(ray: vec3<f32>) -> Sighted {
-    let close = instance.eye.w > 0.0;
-    let shell2 = material.anchor.w * material.anchor.w;
-    let clearance = instance.eye.y + 1.0 - shell2;
-    let far = hit_shell(ray, clearance, discriminant(ray, clearance, shell2));
-    let start = Hit(select(far.along, 0.0, close), select(far.point, vec3(0.0, 0.0, -instance.eye.x), close), select(far.position, vec3(0.0), close));
+fn find_ground(ray: vec3<f32>) -> GroundHit {
+    let close = instance.origin_at_eye > 0.0;
+    let shell2 = material.terrain.shell * material.terrain.shell;
+    let power = instance.eye_power + 1.0 - shell2;
+    let far = hit_shell(ray, power, discriminant(ray, power, shell2));
+    let start = Hit(select(far.along, 0.0, close), select(far.point, vec3(0.0, 0.0, -instance.eye_distance), close), select(far.position, vec3(0.0), close));
     let step = instance.world_from_local * ray;
     let direction = normalize(step);
     // Half a pixel, as an angle.
     let blur = select(0.5, 1e-3, LIGHT_ONLY) * length(instance.projection[0]) / length(ray);
-    let land = land_of(u32(material.land.x));
-    let margin = vec2(start.along * length(step) + 1e-7 * land.more.y, 1.0) * blur;
-    let found = meet_land(land, start.position - material.anchor.xyz, direction, margin);
-    let along = found.along / length(step);
-    let hit = Hit(start.along + along, normalize(start.point + ray * along), start.position + direction * found.along);
-    return Sighted(hit, select(0.5 - 0.5 * found.clear, f32(found.clear < 0.0), LIGHT_ONLY) * f32(close | (ray.z > 0.0)));
+    let terrain = load_terrain(material.terrain.index);
+    let margin = vec2(start.along * length(step) + 1e-7 * terrain.cell_width, 1.0) * blur;
+    let found = hit_terrain(terrain, start.position - material.terrain.anchor, direction, margin);
+    let along = found.distance / length(step);
+    let hit = Hit(start.along + along, normalize(start.point + ray * along), start.position + direction * found.distance);
+    return GroundHit(hit, select(0.5 - 0.5 * found.clearance, f32(found.clearance < 0.0), LIGHT_ONLY) * f32(close | (ray.z > 0.0)));
 }
 
 struct Corner {
     @builtin(position) pixel: vec4<f32>,
-    @location(0) @interpolate(flat, either) a: vec4<f32>,
-    @location(1) @interpolate(flat, either) b: vec4<f32>,
-    @location(2) @interpolate(flat, either) c: vec4<f32>,
-    @location(3) @interpolate(flat, either) d: vec4<f32>,
+    // The columns of `flat_lookup`.
+    @location(0) @interpolate(flat, either) lookup_0: vec4<f32>,
+    @location(1) @interpolate(flat, either) lookup_1: vec4<f32>,
+    @location(2) @interpolate(flat, either) lookup_2: vec4<f32>,
+    @location(3) @interpolate(flat, either) lookup_3: vec4<f32>,
 }
 
 @vertex
 fn quad(@builtin(vertex_index) index: u32) -> Corner {
-    let vectors = hand_over();
+    let vectors = pack_lookup();
     return Corner(quad_corner(index), vectors[0], vectors[1], vectors[2], vectors[3]);
 }
 
 @fragment
 fn globe(corner: Corner) -> Pixel {
-    handed = mat4x4(corner.a, corner.b, corner.c, corner.d);
+    flat_lookup = mat4x4(corner.lookup_0, corner.lookup_1, corner.lookup_2, corner.lookup_3);
     let ray = pixel_ray(corner.pixel);
-    let square = discriminant(ray, instance.eye.y, 1.0);
+    let square = discriminant(ray, instance.eye_power, 1.0);
     var coverage = select(limb_coverage(ray, square), f32(square > 0.0 && ray.z > 0.0), LIGHT_ONLY);
-    var hit = hit_shell(ray, instance.eye.y, square);
-    if RUGGED {
-        let sighted = hit_terrain(ray);
-        hit = sighted.hit;
-        coverage = sighted.coverage;
+    var hit = hit_shell(ray, instance.eye_power, square);
+    if TERRAIN {
+        let found = find_ground(ray);
+        hit = found.hit;
+        coverage = found.coverage;
     }
     let zenith = normalize(instance.normal_from_local * hit.point);
     var ground = Ground(material.colour.rgb, zenith, zenith, 0.0, -normalize(instance.world_from_local * ray), 0.0);
@@ -223,7 +224,7 @@ fn globe(corner: Corner) -> Pixel {
     var colour = sum.rgb + ground.albedo * (lighting.fill.rgb + lamp_light(hit.position, ground.normal));
     if TEXTURED {
         let night = saturate(-10.0 * dot(zenith, lighting.stars[0].xyz));
-        colour += material.accent.rgb * (ground.lights * night * lighting.starlight[0].g);
+        colour += material.emission.rgb * (ground.lights * night * lighting.starlight[0].g);
     }
     if TEXTURED && CLOUDY {
         colour = under_clouds(colour, ray);
@@ -231,5 +232,5 @@ fn globe(corner: Corner) -> Pixel {
     if coverage <= 0.0 {
         discard;
     }
-    return Pixel(select(vec4(storable(colour), 1.0) * coverage, light_only(sum), LIGHT_ONLY), NEAR / (hit.along * instance.eye.z));
+    return Pixel(select(vec4(storable(colour), 1.0) * coverage, light_only(sum), LIGHT_ONLY), NEAR / (hit.along * instance.km_per_unit));
 }

@@ -1,5 +1,12 @@
 // The shadow lookup: one matrix and at most one sample, whatever the number of casters.
 
+// The kinds of lookup. This one blends a texel's two points.
+const ANTUMBRA_BLEND: u32 = 0u;
+// For a receiver without texels. The matrix gives its red, green and blue light as x, y and z, and w is 0.
+const ANTUMBRA_DIRECT: u32 = 1u;
+// For texels on a mesh's faces. The blend is a depth, which chooses one of the two points.
+const ANTUMBRA_STEP: u32 = 2u;
+
 struct AntumbraSlice {
     // x and y over w are texture coordinates; z is the length along a globe's pole.
     slice_from_position: mat4x4<f32>,
@@ -9,9 +16,7 @@ struct AntumbraSlice {
     blend_linear: vec4<f32>,
     blend_square: vec2<f32>,
     layer: u32,
-    // 1 for a receiver without texels. Then x, y and z are its red, green and blue light, and w is 0.
-    // 2 for texels that lie on a mesh. Then the blend is a depth.
-    direct: u32,
+    kind: u32,
 }
 
 struct AntumbraReceiver {
@@ -24,7 +29,7 @@ fn antumbra_texel(
 ) -> vec4<f32> {
     // A slice holds every shadow in view, so outside it there is full light. Where w <= 0 this fails too.
     let limits = slice.bounds * at.w;
-    var texel = select(vec4(1.0), saturate(at.yyxz), slice.direct == 1u);
+    var texel = select(vec4(1.0), saturate(at.yyxz), slice.kind == ANTUMBRA_DIRECT);
     if all(at.xy > limits.xy) && all(at.xy < limits.zw) {
         texel = textureSampleLevel(atlas, atlas_sampler, at.xy / at.w, slice.layer, 0.0) * (1.0 / 16384.0);
     }
@@ -52,7 +57,7 @@ fn antumbra_light(
     let texel = antumbra_texel(atlas, atlas_sampler, slice, at);
     let blend = dot(slice.blend_linear, vec4(position, 1.0))
         + dot(slice.blend_square, vec2(dot(position, position), at.z * at.z));
-    return select(antumbra_blend(texel, blend), antumbra_choose(texel, blend), slice.direct == 2u);
+    return select(antumbra_blend(texel, blend), antumbra_choose(texel, blend), slice.kind == ANTUMBRA_STEP);
 }
 
 // The same for a receiver without depth: rings, a sheet, or a globe without heights.

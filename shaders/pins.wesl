@@ -73,20 +73,20 @@ fn capture_globe(place: Place) -> @location(0) vec4<f32> {
     return vec4(map * table.colour.rgb, met.x) * f32(met.y > 0.0);
 }
 
-struct Hull {
+struct MeshVaryings {
     @builtin(position) pixel: vec4<f32>,
     @location(0) colour: vec3<f32>,
 }
 
 @vertex
-fn hull(@location(0) position: vec3<f32>, @location(3) colour: vec3<f32>) -> Hull {
+fn place_mesh(@location(0) position: vec3<f32>, @location(3) colour: vec3<f32>) -> MeshVaryings {
     let at = position * table.radii.w * table.body_from_table;
-    return Hull(vec4(at.xy, 0.5 + 0.5 * at.z, 1.0), colour * table.colour.rgb);
+    return MeshVaryings(vec4(at.xy, 0.5 + 0.5 * at.z, 1.0), colour * table.colour.rgb);
 }
 
 @fragment
-fn capture_hull(hull: Hull) -> @location(0) vec4<f32> {
-    return vec4(hull.colour, hull.pixel.z);
+fn capture_mesh(input: MeshVaryings) -> @location(0) vec4<f32> {
+    return vec4(input.colour, input.pixel.z);
 }
 
 // `first` is the capture, and `second` the shadow held so far. A shadow's depth is 1 less the light.

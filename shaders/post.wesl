@@ -144,7 +144,7 @@ fn develop(place: Place) -> @location(0) vec4<f32> {
     return vec4(encode(saturate(toned(colour * post.exposure.x))) + dither / 255.0, 1.0);
 }
 
-struct Spark {
+struct PointSprite {
     @builtin(position) pixel: vec4<f32>,
     @location(0) offset: vec2<f32>,
     @location(1) colour: vec3<f32>,
@@ -152,7 +152,7 @@ struct Spark {
 
 // `direction.w` is its flux, where a star of magnitude 0 has 1. Whatever covers the sky there, or lights it, hides it.
 @vertex
-fn place_point(@builtin(vertex_index) index: u32, @location(0) direction: vec4<f32>, @location(1) colour: vec4<f32>) -> Spark {
+fn place_point(@builtin(vertex_index) index: u32, @location(0) direction: vec4<f32>, @location(1) colour: vec4<f32>) -> PointSprite {
     let seen = post.view_from_world * direction.xyz;
     let centre = 0.5 * post.screen.xy + vec2(seen.x, -seen.y) * post.screen.z / max(seen.z, 1e-9);
     let behind = scene_at(centre);
@@ -162,10 +162,10 @@ fn place_point(@builtin(vertex_index) index: u32, @location(0) direction: vec4<f
     let size = (0.62 + 0.16 * log2(1.0 + strength)) * max(post.screen.y / 900.0, 1.0);
     let offset = (vec2(f32(index & 1u), f32(index >> 1u)) * 2.0 - 1.0) * 3.0;
     let pixel = centre + offset * size * f32(seen.z > 0.0 && on_screen(centre) && strength > 1e-3);
-    return Spark(vec4(clamp((pixel / post.screen.xy - 0.5) * vec2(2.0, -2.0), vec2(-2.0), vec2(2.0)), 0.0, 1.0), offset, colour.rgb * min(strength, 3.0));
+    return PointSprite(vec4(clamp((pixel / post.screen.xy - 0.5) * vec2(2.0, -2.0), vec2(-2.0), vec2(2.0)), 0.0, 1.0), offset, colour.rgb * min(strength, 3.0));
 }
 
 @fragment
-fn point(spark: Spark) -> @location(0) vec4<f32> {
-    return vec4(encode(saturate(spark.colour * (exp(-0.75 * dot(spark.offset, spark.offset)) - 0.0012))), 1.0);
+fn point(sprite: PointSprite) -> @location(0) vec4<f32> {
+    return vec4(encode(saturate(sprite.colour * (exp(-0.75 * dot(sprite.offset, sprite.offset)) - 0.0012))), 1.0);
 }

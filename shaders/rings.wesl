@@ -9,8 +9,8 @@ import package::variant::{LIGHT_ONLY, STARS};
 
 // The step that holds a radius. Inside the first, there is nothing.
 fn ring_step(radius: f32) -> vec4<f32> {
-    var low = u32(material.surface.x);
-    var high = u32(material.surface.y);
+    var low = material.rings.first_step;
+    var high = material.rings.end_step;
     while high - low > 1u {
         let middle = (low + high) / 2u;
         if data[middle].x <= radius {
@@ -63,10 +63,10 @@ struct Patch {
 // `mapped.z` is one over the distance. This samples the part of that line that is both in the pixel and in the rings.
 fn edge_on(mapped: vec3<f32>, width: f32) -> Patch {
     let heading = mapped.xy - instance.eye.xy * mapped.z;
-    let start = instance.eye.xy + material.surface.zw;
+    let start = instance.eye.xy + material.rings.origin;
     let nearest = -dot(start, heading) / dot(heading, heading);
     let beside = length(start + heading * nearest);
-    let radii = vec2(data[u32(material.surface.x)].x, 1.0);
+    let radii = vec2(data[material.rings.first_step].x, 1.0);
     let chords = sqrt(max(radii * radii - beside * beside, vec2(0.0))) / length(heading);
     let enters = select(nearest - chords.y, nearest + chords.x, length(start) < radii.x);
     let span = clamp(1.0 / max(vec2(nearest + chords.y, enters), vec2(1e-20)), vec2(mapped.z - 0.5 * width), vec2(mapped.z + 0.5 * width));
@@ -89,7 +89,7 @@ fn quad(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
 @fragment
 fn rings(@builtin(position) pixel: vec4<f32>) -> Pixel {
     let mapped = pixel_ray(pixel);
-    let radius = length(mapped.xy / mapped.z + material.surface.zw);
+    let radius = length(mapped.xy / mapped.z + material.rings.origin);
     let half_pixel = 0.5 * length(vec2(dpdx(radius), dpdy(radius)));
     let inner = ring_step(select(radius - half_pixel, radius, LIGHT_ONLY));
     let outer = ring_step(radius + half_pixel);
@@ -109,12 +109,12 @@ fn rings(@builtin(position) pixel: vec4<f32>) -> Pixel {
     }
     let point = seen.mapped.xy / seen.mapped.z;
     let position = instance.world_from_local * vec3(point, 0.0);
-    let view = normalize(instance.world_from_local * (instance.eye.xyz - vec3(point, 0.0)));
+    let view = normalize(instance.world_from_local * (instance.eye - vec3(point, 0.0)));
     var sum = ring_lit(0u, position, view, depth);
     for (var star = 1u; star < STARS; star++) {
         sum += ring_lit(star, position, view, depth);
     }
     let cover = 1.0 - exp(-depth / max(abs(dot(instance.normal_from_local[2], view)), 1e-4));
     let colour = seen.colour * (sum.rgb + lighting.fill.rgb * cover);
-    return Pixel(select(vec4(storable(colour), cover) * seen.share, light_only(sum), LIGHT_ONLY), NEAR * seen.mapped.z / instance.eye.w);
+    return Pixel(select(vec4(storable(colour), cover) * seen.share, light_only(sum), LIGHT_ONLY), NEAR * seen.mapped.z / instance.km_per_unit);
 }

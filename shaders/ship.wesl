@@ -1,12 +1,12 @@
 // Meshes and sheets, many instances to a draw.
 
 import package::common::beam::{light_only, open_beam, weighed};
-import package::common::finish::{Finish, plain_finish, read_finish, reflected};
-import package::common::hull::{Carried, HullPoint, Placing, turned};
+import package::common::pbr::{Pbr, matt, read_pbr, reflected};
+import package::common::mesh::{VertexLookup, MeshPoint, MeshInstance, turned};
 import package::common::lamps::{depth_size, depth_texel, lamp_light, spiral};
 import package::common::lighting::{lighting, star_axes};
 import package::common::view::{NEAR, Pixel, camera, storable};
-import package::shadow::{carry, hull_light};
+import package::shadow::{vertex_lookup, mesh_light};
 import package::variant::{LIGHT_ONLY, SELF_SHADED, STARS, TEXTURED};
 
 struct Vertex {
@@ -17,21 +17,21 @@ struct Vertex {
     @location(3) colour: vec3<f32>,
 }
 
-struct Hull {
+struct Varyings {
     @builtin(position) pixel: vec4<f32>,
     // From its centre, and 1.
     @location(0) @interpolate(perspective, centroid) position: vec4<f32>,
-    // w is `Carried::more_linear`.
+    // w is `VertexLookup::blend`.
     @location(1) @interpolate(perspective, centroid) normal: vec4<f32>,
     @location(2) @interpolate(perspective, centroid) albedo: vec3<f32>,
-    @location(3) @interpolate(perspective, centroid) linear: vec4<f32>,
+    @location(3) @interpolate(perspective, centroid) projected: vec4<f32>,
     // w is 1 for a sheet.
     @location(4) @interpolate(flat, either) face: vec4<f32>,
     // From the draw's origin, and its radius.
     @location(5) @interpolate(flat, either) centre: vec4<f32>,
     @location(6) @interpolate(perspective, centroid) fill: vec3<f32>,
-    @location(7) @interpolate(flat, either) same: vec4<f32>,
-    // The first is `Carried::more_same`.
+    @location(7) @interpolate(flat, either) bounds: vec4<f32>,
+    // The first is `VertexLookup::packed`.
     @location(8) @interpolate(flat, either) entries: vec4<u32>,
     // At the pixel's centre, since their slopes are taken: its place in the textures, and its position.
     @location(9) place: vec2<f32>,
@@ -39,27 +39,27 @@ struct Hull {
 }
 
 @vertex
-fn hull(vertex: Vertex, placing: Placing) -> Hull {
-    let position = turned(placing, vertex.position.xyz) * placing.centre.w;
-    let seen = camera.view_from_world * position + placing.centre.xyz;
+fn place_mesh(vertex: Vertex, placed: MeshInstance) -> Varyings {
+    let position = turned(placed, vertex.position.xyz) * placed.centre.w;
+    let seen = camera.view_from_world * position + placed.centre.xyz;
     // Files wind their faces either way, so every face is turned to the eye.
-    var face = turned(placing, vertex.face.xyz);
+    var face = turned(placed, vertex.face.xyz);
     face *= select(-1.0, 1.0, dot(camera.view_from_world * face, seen) <= 0.0);
-    var normal = turned(placing, vertex.normal);
+    var normal = turned(placed, vertex.normal);
     normal *= select(-1.0, 1.0, dot(normal, face) >= 0.0);
-    let fill = placing.fill.rgb * mix(0.06, 1.0, saturate(0.4 + 0.6 * dot(normal, unpack4x8snorm(placing.entries.x).xyz)));
-    let carried = carry(placing, position);
-    return Hull(
+    let fill = placed.fill.rgb * mix(0.06, 1.0, saturate(0.4 + 0.6 * dot(normal, unpack4x8snorm(placed.entries.x).xyz)));
+    let lookup = vertex_lookup(placed, position);
+    return Varyings(
         vec4(seen.xy * (2.0 * camera.screen.z) / camera.screen.xy, NEAR, seen.z),
         vec4(position, 1.0),
-        vec4(normal, carried.more_linear),
-        vertex.colour * placing.colour.rgb,
-        carried.linear,
-        vec4(face, placing.colour.w),
-        vec4(placing.centre.xyz * camera.view_from_world - lighting.origin.xyz, placing.fill.w),
+        vec4(normal, lookup.blend),
+        vertex.colour * placed.colour.rgb,
+        lookup.projected,
+        vec4(face, placed.colour.w),
+        vec4(placed.centre.xyz * camera.view_from_world - lighting.origin.xyz, placed.fill.w),
         fill,
-        carried.same,
-        vec4(carried.more_same, placing.entries.yzw),
+        lookup.bounds,
+        vec4(lookup.packed, placed.entries.yzw),
         vec2(vertex.position.w, vertex.face.w),
         position,
     );
@@ -103,43 +103,43 @@ fn self_shadow(star: u32, position: vec3<f32>, face: vec3<f32>, bound: f32) -> f
 }
 
 // What one star adds.
-fn hull_lit(star: u32, hull: Hull, point: HullPoint, finish: Finish, view: vec3<f32>) -> vec4<f32> {
+fn star_light(star: u32, input: Varyings, point: MeshPoint, pbr: Pbr, view: vec3<f32>) -> vec4<f32> {
     var beam = open_beam(star, point.position + point.centre);
-    beam.light = hull_light(star, hull.entries[star], point, beam.toward, beam.star_sin)
-        * self_shadow(star, point.position, hull.face.xyz, hull.centre.w);
-    let cosine = dot(finish.normal, beam.toward);
+    beam.light = mesh_light(star, input.entries[star], point, beam.toward, beam.star_sin)
+        * self_shadow(star, point.position, input.face.xyz, input.centre.w);
+    let cosine = dot(pbr.normal, beam.toward);
     // A sheet lets some light through.
-    let sheet = hull.face.w;
-    let diffuse = max(cosine, -0.3 * cosine * sheet) * max(saturate(dot(hull.face.xyz, beam.toward) * 30.0), sheet);
-    return select(vec4(beam.full * beam.light * reflected(finish, beam.toward, view) * diffuse, 0.0), weighed(beam), LIGHT_ONLY);
+    let sheet = input.face.w;
+    let diffuse = max(cosine, -0.3 * cosine * sheet) * max(saturate(dot(input.face.xyz, beam.toward) * 30.0), sheet);
+    return select(vec4(beam.full * beam.light * reflected(pbr, beam.toward, view) * diffuse, 0.0), weighed(beam), LIGHT_ONLY);
 }
 
-fn shade_hull(hull: Hull) -> vec4<f32> {
+fn shade_mesh(input: Varyings) -> vec4<f32> {
     // At a centroid, lavapipe divides by the w of the pixel's centre. Left so, the point would sink under its face.
-    let unit = 1.0 / hull.position.w;
-    let carried = Carried(hull.linear * unit, hull.normal.w * unit, hull.same, hull.entries.x);
-    let point = HullPoint(hull.position.xyz * unit, hull.centre.xyz, carried);
+    let unit = 1.0 / input.position.w;
+    let lookup = VertexLookup(input.projected * unit, input.normal.w * unit, input.bounds, input.entries.x);
+    let point = MeshPoint(input.position.xyz * unit, input.centre.xyz, lookup);
     let position = point.position + point.centre;
     let view = -normalize(position + lighting.origin.xyz);
-    var finish = plain_finish(hull.albedo, normalize(hull.normal.xyz));
+    var pbr = matt(input.albedo, normalize(input.normal.xyz));
     if TEXTURED {
-        finish = read_finish(finish, hull.place, hull.even);
+        pbr = read_pbr(pbr, input.place, input.even);
     }
-    var sum = hull_lit(0u, hull, point, finish, view);
+    var sum = star_light(0u, input, point, pbr, view);
     for (var star = 1u; star < STARS; star++) {
-        sum += hull_lit(star, hull, point, finish, view);
+        sum += star_light(star, input, point, pbr, view);
     }
-    let colour = sum.rgb + finish.albedo * (hull.fill + lamp_light(position, finish.normal)) + finish.glow;
+    let colour = sum.rgb + pbr.albedo * (input.fill + lamp_light(position, pbr.normal)) + pbr.glow;
     return select(vec4(storable(colour), 1.0), light_only(sum), LIGHT_ONLY);
 }
 
 @fragment
-fn ship(hull: Hull) -> @location(0) vec4<f32> {
-    return shade_hull(hull);
+fn ship(input: Varyings) -> @location(0) vec4<f32> {
+    return shade_mesh(input);
 }
 
 // GL clips depth from -1 to 1, where our small depths round away. Writing it here costs the early depth test.
 @fragment
-fn ship_on_gl(hull: Hull) -> Pixel {
-    return Pixel(shade_hull(hull), NEAR * hull.pixel.w);
+fn ship_on_gl(input: Varyings) -> Pixel {
+    return Pixel(shade_mesh(input), NEAR * input.pixel.w);
 }

@@ -46,29 +46,29 @@ fn quad(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
 @fragment
 fn star(@builtin(position) pixel: vec4<f32>) -> Pixel {
     let ray = pixel_ray(pixel);
-    let square = discriminant(ray, instance.eye.y, 1.0);
+    let square = discriminant(ray, instance.eye_power, 1.0);
     let coverage = limb_coverage(ray, square);
     let mu = sqrt(max(square, 0.0) / dot(ray, ray));
-    var disc = mix(material.accent.rgb, material.colour.rgb, pow(mu, 0.8));
+    var disc = mix(material.star.rim_colour.rgb, material.colour.rgb, pow(mu, 0.8));
 
     // How close the ray passes, and the width of a pixel there, in radii.
-    let radius = max(instance.eye.x * length(ray.xy) / length(ray), 1.0);
-    let blur = instance.eye.x * length(instance.projection[0]) / length(ray);
+    let radius = max(instance.eye_distance * length(ray.xy) / length(ray), 1.0);
+    let blur = instance.eye_distance * length(instance.projection[0]) / length(ray);
     let outward = vec3(normalize(ray.xy + 1e-20), 0.0);
     let around = instance.map_from_local * outward;
     let angle = atan2(around.z, around.x + around.y);
 
     // Where a globe's limb and the star's cross one pixel, blending would let light through that the globe hides.
-    let cover = material.air.shape;
+    let cover = material.star.cover;
     let toward = dot(normalize(instance.world_from_local * outward), cover.xyz);
     let hidden = max(toward + sqrt(max(cover.w * cover.w - dot(cover.xyz, cover.xyz) + toward * toward, 0.0)) - 1.0, 0.0);
     let span = exp(-max(radius - 1.0 + vec2(-0.5, 0.5) * blur, vec2(hidden)) / CHROMOSPHERE);
     let pink = 150.0 * CHROMOSPHERE * (span.x - span.y) / blur + prominences(angle, max(radius - 1.0, hidden), blur);
-    let glow = material.surface.rgb * (corona(angle, radius, blur) * (1.0 - smoothstep(3.0, 6.0, radius)) + PINK * pink) * f32(ray.z > 0.0);
+    let glow = material.star.corona_colour.rgb * (corona(angle, radius, blur) * (1.0 - smoothstep(3.0, 6.0, radius)) + PINK * pink) * f32(ray.z > 0.0);
     disc = select(disc, glow, hidden > 0.0);
     if LIGHT_ONLY && coverage < 0.5 {
         discard;
     }
-    let along = select(instance.eye.x / length(ray), hit_shell(ray, instance.eye.y, square).along, square > 0.0 && ray.z > 0.0);
-    return Pixel(select(vec4(storable(mix(glow, disc, coverage)), coverage), vec4(1.0), LIGHT_ONLY), NEAR / (along * instance.eye.z));
+    let along = select(instance.eye_distance / length(ray), hit_shell(ray, instance.eye_power, square).along, square > 0.0 && ray.z > 0.0);
+    return Pixel(select(vec4(storable(mix(glow, disc, coverage)), coverage), vec4(1.0), LIGHT_ONLY), NEAR / (along * instance.km_per_unit));
 }

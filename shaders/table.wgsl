@@ -3,29 +3,35 @@
 
 const ANTUMBRA_SOLID: u32 = 0u;
 const ANTUMBRA_RINGS: u32 = 1u;
+const ANTUMBRA_AIR: u32 = 2u;
+const ANTUMBRA_PARTS: u32 = 3u;
 
 fn antumbra_word(address: u32) -> vec4<f32> {
     return bitcast<vec4<f32>>(antumbra_table[address]);
 }
 
-// The light of a star on one part of the body with this place in the frame. Past the table's ends it is full.
+// The light of a star on one part of the body with this index in the frame. Past the table's ends it is full.
 fn antumbra_shadow_on(camera: u32, body: u32, part: u32, star: u32, position: vec3<f32>) -> vec3<f32> {
     let counts = antumbra_table[0];
-    if camera >= counts.x || body >= counts.y || part > 1u || star >= counts.z {
+    if camera >= counts.x || body >= counts.y || part >= ANTUMBRA_PARTS || star >= counts.z {
         return vec3(1.0);
     }
-    let slot = (2u * body + part) * counts.z + star;
+    let slot = (ANTUMBRA_PARTS * body + part) * counts.z + star;
     let entry = antumbra_table[antumbra_table[1u + camera].x + slot / 4u][slot % 4u];
     if entry == 0u {
         return vec3(1.0);
     }
     let at = position - antumbra_word(entry).xyz;
-    let matrix = mat4x4(antumbra_word(entry + 1u), antumbra_word(entry + 2u), antumbra_word(entry + 3u), antumbra_word(entry + 4u));
+    let matrix = mat4x4(
+        antumbra_word(entry + 1u), antumbra_word(entry + 2u), antumbra_word(entry + 3u), antumbra_word(entry + 4u),
+    );
     if antumbra_table[entry].w == 0u {
         return saturate((matrix * vec4(at, 1.0)).xyz);
     }
     let last = antumbra_table[entry + 7u];
-    let slice = AntumbraSlice(matrix, antumbra_word(entry + 5u), antumbra_word(entry + 6u), bitcast<vec2<f32>>(last.xy), last.z, last.w);
+    let slice = AntumbraSlice(
+        matrix, antumbra_word(entry + 5u), antumbra_word(entry + 6u), bitcast<vec2<f32>>(last.xy), last.z, last.w,
+    );
     return antumbra_light(antumbra_atlas, antumbra_sampler, slice, at);
 }
 

@@ -3,8 +3,9 @@
 //! Each frame the host describes its [`Body`]s and [`Camera`]s. A [`Controller`] finds who shades whom and gives each
 //! shaded receiver the cheapest [`Tier`] that is exact enough: a value, a gradient, or a slice of one texture array,
 //! the [`Atlas`]. The host's own shaders read any of them through [`WGSL`].
-//! [`Shadows`] wraps the three with a ready bind group, and is where most hosts start. [`ShadowTable`] does the same
-//! for instanced and deferred renderers, and [`LightMeter`] tells gameplay the light on the CPU.
+//!
+//! [`ShadowTable`] owns both, and is the way in for a renderer. [`Shadows`] adds a uniform for each draw, which suits one
+//! that draws a body at a time. [`LightMeter`] tells gameplay the light on the CPU.
 //!
 //! The host owns the device, the encoder and the pass. The library needs only wgpu's default limits.
 //!
@@ -43,5 +44,5 @@ pub use outline::{Mesh, OutlineError, Sheet};
 pub use shadow::{
     Atlas, Band, Body, Camera, Cause, Controller, Error, Frame, LightMeter, LimbDarkening, MAX_STARS, Pair, Part,
     Passage, Plan, ReceiverUniform, Redraw, Reference, Refraction, Rings, Search, Sensor, Settings, Shade, ShadowTable,
-    Shadows, Shape, Slice, Star, Stats, TABLE_WGSL, TableEntry, Terrain, Tier, WGSL, pairs, pairs_brute_force,
+    Shadows, Shape, Slice, Star, Stats, TABLE_WGSL, TableEntry, Terrain, Tier, WGSL, pairs,
 };

@@ -4,11 +4,11 @@
 // and come from the uniform, which is much faster on some adapters.
 
 import package::bench::formulas::{overlap, ramped, see_sphere, tabled};
-import package::common::handed::handed;
-import package::common::hull::{Carried, HullPoint, Placing};
+import package::common::flat_lookup::flat_lookup;
+import package::common::mesh::{VertexLookup, MeshPoint, MeshInstance};
 import package::common::lighting::lighting;
 import package::common::view::data;
-import package::variant::{HANDED, SHADOW_OPTION};
+import package::variant::{FLAT_LOOKUP, SHADOW_OPTION};
 
 const EVERY_BODY = 0u;
 const LINEAR = 2u;
@@ -17,7 +17,7 @@ const FORMULA = SHADOW_OPTION / 8u;
 const UNROLLED = SHADOW_OPTION % 8u;
 // The vectors that a caster takes.
 const STRIDE = 1u + 2u * u32(FORMULA == LINEAR);
-const THINNED = FORMULA != EVERY_BODY;
+const FEWER_SAMPLES = FORMULA != EVERY_BODY;
 
 struct Casters {
     // For each star, a run of `data`.
@@ -30,7 +30,7 @@ struct Casters {
 
 @group(1) @binding(1) var<uniform> casters: Casters;
 
-struct Sight {
+struct LightRay {
     star: u32,
     position: vec3<f32>,
     toward: vec3<f32>,
@@ -38,11 +38,11 @@ struct Sight {
 }
 
 // Casters count from the receiver's origin, but the one list of every body from the eye.
-fn sight(star: u32, position: vec3<f32>, origin: vec3<f32>, toward: vec3<f32>, star_sin: f32) -> Sight {
-    return Sight(star, select(position, position + origin, FORMULA == EVERY_BODY), toward, star_sin);
+fn light_ray(star: u32, position: vec3<f32>, origin: vec3<f32>, toward: vec3<f32>, star_sin: f32) -> LightRay {
+    return LightRay(star, select(position, position + origin, FORMULA == EVERY_BODY), toward, star_sin);
 }
 
-fn one(first: vec4<f32>, second: vec4<f32>, third: vec4<f32>, at: Sight) -> vec3<f32> {
+fn one(first: vec4<f32>, second: vec4<f32>, third: vec4<f32>, at: LightRay) -> vec3<f32> {
     if FORMULA == LINEAR {
         return vec3(ramped(first, second, third, at.position));
     }
@@ -53,19 +53,19 @@ fn one(first: vec4<f32>, second: vec4<f32>, third: vec4<f32>, at: Sight) -> vec3
     return vec3(overlap(first.w, seen));
 }
 
-fn hand_over() -> mat4x4<f32> {
+fn pack_lookup() -> mat4x4<f32> {
     return mat4x4(casters.unrolled[0], casters.unrolled[1], casters.unrolled[2], casters.unrolled[3]);
 }
 
 fn vector(index: u32) -> vec4<f32> {
-    return select(casters.unrolled[index], handed[index % 4u], HANDED && index < 4u);
+    return select(casters.unrolled[index], flat_lookup[index % 4u], FLAT_LOOKUP && index < 4u);
 }
 
-fn unrolled(nth: u32, at: Sight) -> vec3<f32> {
+fn unrolled(nth: u32, at: LightRay) -> vec3<f32> {
     return one(vector(nth * STRIDE), vector(nth * STRIDE + 1u), vector(nth * STRIDE + 2u), at);
 }
 
-fn looped(start: u32, end: u32, at: Sight) -> vec3<f32> {
+fn looped(start: u32, end: u32, at: LightRay) -> vec3<f32> {
     var light = vec3(1.0);
     for (var index = start; index < end; index += STRIDE) {
         light *= one(data[index], data[index + 1u], data[index + 2u], at);
@@ -74,7 +74,7 @@ fn looped(start: u32, end: u32, at: Sight) -> vec3<f32> {
 }
 
 fn shadow_light(star: u32, position: vec3<f32>, toward: vec3<f32>, star_sin: f32) -> vec3<f32> {
-    let at = sight(star, position, lighting.origin.xyz, toward, star_sin);
+    let at = light_ray(star, position, lighting.origin.xyz, toward, star_sin);
     if UNROLLED == 0u {
         return looped(casters.runs[star].x, casters.runs[star].y, at);
     }
@@ -90,17 +90,17 @@ fn samples_between(star: u32, start: vec3<f32>, end: vec3<f32>) -> f32 {
 }
 
 // An entry is the place in `data` of the end of a run, which follows it. A lone sphere goes along with the vertex.
-fn carry(placing: Placing, position: vec3<f32>) -> Carried {
-    return Carried(vec4(0.0), 0.0, placing.a, placing.g.x);
+fn vertex_lookup(placed: MeshInstance, position: vec3<f32>) -> VertexLookup {
+    return VertexLookup(vec4(0.0), 0.0, placed.lookup_0, placed.lookup_6.x);
 }
 
-fn hull_light(star: u32, entry: u32, point: HullPoint, toward: vec3<f32>, star_sin: f32) -> vec3<f32> {
-    let at = sight(star, point.position, point.centre + lighting.origin.xyz, toward, star_sin);
+fn mesh_light(star: u32, entry: u32, point: MeshPoint, toward: vec3<f32>, star_sin: f32) -> vec3<f32> {
+    let at = light_ray(star, point.position, point.centre + lighting.origin.xyz, toward, star_sin);
     if UNROLLED == 1u {
-        return one(point.carried.same, vec4(0.0), vec4(0.0), at);
+        return one(point.lookup.bounds, vec4(0.0), vec4(0.0), at);
     }
     if star > 0u {
         return looped(entry + 1u, u32(data[entry].x), at);
     }
-    return looped(point.carried.more_same + 1u, u32(point.carried.same.x), at);
+    return looped(point.lookup.packed + 1u, u32(point.lookup.bounds.x), at);
 }

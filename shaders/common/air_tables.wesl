@@ -6,7 +6,7 @@ import package::common::view::clamped;
 fn air_table(layer: u32, height: f32, mu: f32) -> vec3<f32> {
     // Both axes crowd their texels where the light changes fastest: near the horizon, and near the ground.
     let above = mu + sqrt(height * (2.0 + height)) / (1.0 + height);
-    let at = vec2(0.5 + 0.5 * sign(above) * sqrt(abs(above) / 2.0), sqrt(height / material.air.shape.x));
+    let at = vec2(0.5 + 0.5 * sign(above) * sqrt(abs(above) / 2.0), sqrt(height / material.air.top));
     let size = vec2<f32>(textureDimensions(air_layers));
     // The tables hold logarithms, which keeps twilight within 16 bits.
     return exp(-textureSampleLevel(air_layers, clamped, (at * (size - 1.0) + 0.5) / size, layer, 0.0).rgb);

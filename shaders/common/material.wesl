@@ -1,31 +1,77 @@
-// Group 2 of the scene pass: what a surface is made of.
+// Group 2 of the scene pass: what a surface is made of. Each kind of draw fills its own part of `Material`.
 
-// Per radius of the globe. The w parts are the scale heights, and the height and half-width of the absorbing layer.
+// Coefficients are per radius of the globe, and heights in its radii.
 struct Air {
-    rayleigh: vec4<f32>,
-    mie: vec4<f32>,
-    mie_extinction: vec4<f32>,
-    absorption: vec4<f32>,
-    // The height of the top, and the asymmetry of Mie scattering.
-    shape: vec4<f32>,
+    rayleigh: vec3<f32>,
+    rayleigh_height: f32,
+    mie: vec3<f32>,
+    mie_height: f32,
+    mie_extinction: vec3<f32>,
+    // Of the middle of the absorbing layer, and its half-width.
+    absorption_height: f32,
+    absorption: vec3<f32>,
+    absorption_width: f32,
+    top: f32,
+    mie_asymmetry: f32,
+}
+
+struct GlobeMaterial {
+    // In radii.
+    cloud_height: f32,
+    // 1 if it has seas.
+    sea: f32,
+    // The strength of small hills.
+    hills: f32,
+    // How far it reflects as dust does.
+    dust: f32,
+    // From a position to a place in the finest tiling.
+    detail_from_position: array<vec4<f32>, 2>,
+}
+
+struct TerrainMaterial {
+    // The position that the terrain counts from.
+    anchor: vec3<f32>,
+    // The shell that holds it, in radii.
+    shell: f32,
+    // Its place in `data`.
+    index: u32,
+    // The sine of the dip of the horizon from its peaks. 0 without a terrain.
+    horizon_dip: f32,
+}
+
+struct MeshMaterial {
+    metal: f32,
+    roughness: f32,
+    bump: f32,
+    unused: f32,
+}
+
+struct RingMaterial {
+    // Their run of `data`.
+    first_step: u32,
+    end_step: u32,
+    // Where positions count from, in their outer radius.
+    origin: vec2<f32>,
+}
+
+struct StarMaterial {
+    rim_colour: vec4<f32>,
+    corona_colour: vec4<f32>,
+    // The centre and the radius of a globe that covers it, in its own radii.
+    cover: vec4<f32>,
 }
 
 struct Material {
-    // Stars: at the centre of the disc.
+    // On a star, at the centre of the disc.
     colour: vec4<f32>,
-    // Stars: the colour at the rim. Globes: of their lights by night. Meshes: of their emission.
-    accent: vec4<f32>,
-    // Globes: the height of clouds in radii, 1 if there is sea, the strength of small hills, and of dust.
-    // Rings: their run of `data`. Stars: the colour of the corona. Meshes: metal, roughness and bump.
-    surface: vec4<f32>,
-    // Globes: from a position to a place in the finest tiling.
-    grit: array<vec4<f32>, 2>,
-    // Stars: `shape` is the centre and the radius of a globe that covers it, in its own radii.
+    // The light that a globe or a mesh gives off where its map says so.
+    emission: vec4<f32>,
+    globe: GlobeMaterial,
     air: Air,
-    // A globe's terrain: its place in `data`, and the sine of the dip of the horizon from its peaks.
-    land: vec4<f32>,
-    // The position that the terrain counts from, and the shell that holds it.
-    anchor: vec4<f32>,
+    terrain: TerrainMaterial,
+    star: StarMaterial,
+    rings: RingMaterial,
+    mesh: MeshMaterial,
 }
 
 @group(2) @binding(0) var<uniform> material: Material;

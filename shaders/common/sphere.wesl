@@ -3,9 +3,9 @@
 
 import package::common::instance::instance;
 
-// A quarter of the discriminant for the shell whose distance² - radius² is `clearance`.
-fn discriminant(ray: vec3<f32>, clearance: f32, radius2: f32) -> f32 {
-    return radius2 * ray.z * ray.z - clearance * dot(ray.xy, ray.xy);
+// A quarter of the discriminant for the shell whose distance² - radius² is `power`.
+fn discriminant(ray: vec3<f32>, power: f32, radius2: f32) -> f32 {
+    return radius2 * ray.z * ray.z - power * dot(ray.xy, ray.xy);
 }
 
 struct Hit {
@@ -14,15 +14,15 @@ struct Hit {
     position: vec3<f32>,
 }
 
-fn hit_shell(ray: vec3<f32>, clearance: f32, square: f32) -> Hit {
+fn hit_shell(ray: vec3<f32>, power: f32, square: f32) -> Hit {
     let root = sqrt(max(square, 0.0));
-    let along = clearance / (instance.eye.x * ray.z + root);
-    let point = vec3(along * ray.xy, -(instance.eye.x * dot(ray.xy, ray.xy) + ray.z * root) / dot(ray, ray));
-    return Hit(along, point, instance.world_from_local * vec3(point.xy, select(point.z, along * ray.z, instance.eye.w > 0.0)));
+    let along = power / (instance.eye_distance * ray.z + root);
+    let point = vec3(along * ray.xy, -(instance.eye_distance * dot(ray.xy, ray.xy) + ray.z * root) / dot(ray, ray));
+    return Hit(along, point, instance.world_from_local * vec3(point.xy, select(point.z, along * ray.z, instance.origin_at_eye > 0.0)));
 }
 
 // The share of the pixel that lies inside the limb.
 fn limb_coverage(ray: vec3<f32>, square: f32) -> f32 {
-    let slope = vec3(-instance.eye.y * ray.xy, ray.z) * instance.projection;
+    let slope = vec3(-instance.eye_power * ray.xy, ray.z) * instance.projection;
     return select(0.0, saturate(0.5 + 0.5 * square * inverseSqrt(dot(slope.xy, slope.xy) + 1e-36)), ray.z > 0.0);
 }

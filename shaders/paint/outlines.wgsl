@@ -1,5 +1,5 @@
 
-// Meshes and sheets as casters. `data` holds the two ends of each edge of their outline, in 3D. Each texel projects
+// Meshes and sheets as casters. Their `items` are the two ends of each edge of their outline, in 3D. Each texel projects
 // them onto the star's disc itself, so that near parts cast sharper shadows than far ones, and fills by non-zero
 // winding: every edge that crosses a chord adds its sign to the cells on its right.
 
@@ -16,7 +16,7 @@ struct Winding {
 var<private> windings: array<Winding, BLOCK>;
 
 // Adds 1 to the counters of `cells`, or takes 1 away in the lanes where `down` is all ones.
-fn count(winding: Winding, cells: vec4<u32>, down: vec4<u32>) -> Winding {
+fn add_winding(winding: Winding, cells: vec4<u32>, down: vec4<u32>) -> Winding {
     let twos = cells & (winding.ones ^ down);
     let fours = twos & (winding.twos ^ down);
     let eights = fours & (winding.fours ^ down);
@@ -28,10 +28,10 @@ fn count(winding: Winding, cells: vec4<u32>, down: vec4<u32>) -> Winding {
 }
 
 fn outline_in_reach(caster: Caster, sky: Sky) -> bool {
-    let offset = caster.sphere.xyz - sky.point;
+    let offset = caster.centre - sky.point;
     let ahead = dot(offset, sky.w);
-    let reach = caster.sphere.w + (ahead + caster.sphere.w) * sky.tangent;
-    return ahead > -caster.sphere.w && length(cross(offset, sky.w)) < reach;
+    let reach = caster.bound + (ahead + caster.bound) * sky.tangent;
+    return ahead > -caster.bound && length(cross(offset, sky.w)) < reach;
 }
 
 struct Edge {
@@ -39,50 +39,56 @@ struct Edge {
     a: vec2<f32>,
     b: vec2<f32>,
     // The bands that it crosses, if it is not to the right of the disc.
-    rows: vec2<u32>,
+    bands: vec2<u32>,
 }
 
 fn see_edge(caster: Caster, sky: Sky, index: u32) -> Edge {
     let axes = mat3x3(sky.u, sky.v, sky.w * (sky.tangent * sky.tangent));
-    // Only a mesh too dense for `facets.wgsl` has parts behind the point. They are pressed flat just before it.
-    let least = 1e-3 * caster.sphere.w * sky.tangent * sky.tangent;
-    let start = (data[caster.first + 2u * index].xyz - sky.point) * axes;
-    let end = (data[caster.first + 2u * index + 1u].xyz - sky.point) * axes;
+    // Only a mesh too dense for `triangles.wgsl` has parts behind the point. They are pressed flat just before it.
+    let least = 1e-3 * caster.bound * sky.tangent * sky.tangent;
+    let start = (data[caster.items.first + 2u * index].xyz - sky.point) * axes;
+    let end = (data[caster.items.first + 2u * index + 1u].xyz - sky.point) * axes;
     let a = start.xy / max(start.z, least);
     let b = end.xy / max(end.z, least);
     return Edge(a, b, bands_between(vec2(min(a.y, b.y), max(a.y, b.y))) * u32(min(a.x, b.x) < 1.0));
 }
 
-// Each outline's edges fall into 32 runs. Each block of bands has a word that says which runs cross it, of any outline.
-struct Crossings {
+// Each outline's edges fall into 32 groups. Each block of bands has a word with a bit for each group that crosses it,
+// in any outline.
+struct EdgeGroups {
     lower: vec4<u32>,
     upper: vec4<u32>,
 }
 
-fn add_crossings(before: Crossings, caster: Caster, sky: Sky) -> Crossings {
-    let edges = caster.count / 2u;
-    let run = (edges + 31u) / 32u;
+// Brings the next block's word to `lower.x`. An array would go to a GPU's slow memory.
+fn next_block(groups: EdgeGroups) -> EdgeGroups {
+    return EdgeGroups(vec4(groups.lower.yzw, groups.upper.x), groups.upper.yzwx);
+}
+
+fn add_edge_groups(before: EdgeGroups, caster: Caster, sky: Sky) -> EdgeGroups {
+    let edges = caster.items.count / 2u;
+    let group_size = (edges + 31u) / 32u;
     var found = before;
     for (var index = 0u; index < edges; index++) {
         let edge = see_edge(caster, sky, index);
-        let crosses = edge.rows.x < edge.rows.y;
-        let bit = vec4(u32(crosses) << (index / run));
-        let first = vec4(edge.rows.x / BLOCK);
-        let past = vec4((edge.rows.y + BLOCK - 1u) / BLOCK);
+        let crosses = edge.bands.x < edge.bands.y;
+        let bit = vec4(u32(crosses) << (index / group_size));
+        let first = vec4(edge.bands.x / BLOCK);
+        let past = vec4((edge.bands.y + BLOCK - 1u) / BLOCK);
         found.lower |= bit * vec4<u32>(first <= vec4(0u, 1u, 2u, 3u)) * vec4<u32>(past > vec4(0u, 1u, 2u, 3u));
         found.upper |= bit * vec4<u32>(first <= vec4(4u, 5u, 6u, 7u)) * vec4<u32>(past > vec4(4u, 5u, 6u, 7u));
     }
     return found;
 }
 
-// Fills the block that starts at the band `first`, which the runs in `crossing` cross.
+// Fills the block that starts at the band `first`, which the groups in `crossing` cross.
 fn hide_outline(caster: Caster, sky: Sky, first: u32, crossing: u32, darkening: f32) {
-    let edges = caster.count / 2u;
-    let run = (edges + 31u) / 32u;
-    for (var runs = crossing; runs != 0u; runs &= runs - 1u) {
-        let start = firstTrailingBit(runs) * run;
-        for (var index = start; index < min(start + run, edges); index++) {
-            wind(see_edge(caster, sky, index), first, darkening);
+    let edges = caster.items.count / 2u;
+    let group_size = (edges + 31u) / 32u;
+    for (var groups = crossing; groups != 0u; groups &= groups - 1u) {
+        let start = firstTrailingBit(groups) * group_size;
+        for (var index = start; index < min(start + group_size, edges); index++) {
+            add_edge(see_edge(caster, sky, index), first, darkening);
         }
     }
     for (var row = 0u; row < BLOCK && crossing != 0u; row++) {
@@ -93,14 +99,14 @@ fn hide_outline(caster: Caster, sky: Sky, first: u32, crossing: u32, darkening: 
 }
 
 // Counts an edge in the block that starts at the band `first`.
-fn wind(edge: Edge, first: u32, darkening: f32) {
+fn add_edge(edge: Edge, first: u32, darkening: f32) {
     let a = edge.a;
     let b = edge.b;
-    for (var row = max(edge.rows.x, first); row < min(edge.rows.y, first + BLOCK); row++) {
+    for (var row = max(edge.bands.x, first); row < min(edge.bands.y, first + BLOCK); row++) {
         let band = band_at(row, darkening);
         let below = vec4(a.y) <= band.y;
         let x = a.x + (b.x - a.x) * (band.y - a.y) / (b.y - a.y);
         let cells = select(vec4(0u), cells_past(band, x), below != (vec4(b.y) <= band.y));
-        windings[row - first] = count(windings[row - first], cells, select(vec4(0u), ALL, below));
+        windings[row - first] = add_winding(windings[row - first], cells, select(vec4(0u), ALL, below));
     }
 }

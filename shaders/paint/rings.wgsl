@@ -1,5 +1,5 @@
 
-// Rings as casters. `data` holds their steps: a radius, as a share of the outermost, and the depth from there on.
+// Rings as casters. Their `items` are steps: a radius, as a share of the outermost, and the depth from there on.
 // Each quarter chord takes one ray. The chords are turned to lie along the rings' edges, so that the 256 rays
 // cross an edge one at a time.
 
@@ -9,7 +9,7 @@ fn steps_within(caster: Caster, radius: f32, known: vec2<u32>) -> u32 {
     var high = known.y;
     while low < high {
         let middle = (low + high) / 2u;
-        if data[caster.first + middle].x <= radius {
+        if data[caster.items.first + middle].x <= radius {
             low = middle + 1u;
         } else {
             high = middle;
@@ -19,10 +19,10 @@ fn steps_within(caster: Caster, radius: f32, known: vec2<u32>) -> u32 {
 }
 
 fn ring_depth(caster: Caster, steps: u32) -> f32 {
-    return select(data[caster.first + max(steps, 1u) - 1u].y, 0.0, steps == 0u);
+    return select(data[caster.items.first + max(steps, 1u) - 1u].y, 0.0, steps == 0u);
 }
 
-struct Crossing {
+struct RingCrossing {
     // What gets through, if that is the same over the whole disc; else negative.
     even: f32,
     // The direction on the sky in which the radius changes fastest.
@@ -32,13 +32,13 @@ struct Crossing {
 }
 
 // `blur` widens the range of radii, as a share of the outermost.
-fn cross_rings(caster: Caster, sky: Sky, blur: f32) -> Crossing {
-    let axes = mat3x3(caster.rows[0].xyz, caster.rows[1].xyz, caster.rows[2].xyz) * caster.sphere.w;
-    let origin = vec4(sky.point, 1.0) * caster.rows;
+fn cross_rings(caster: Caster, sky: Sky, blur: f32) -> RingCrossing {
+    let axes = mat3x3(caster.local_from_light[0].xyz, caster.local_from_light[1].xyz, caster.local_from_light[2].xyz) * caster.bound;
+    let origin = vec4(sky.point, 1.0) * caster.local_from_light;
     let ray = sky.w * axes;
     let climb = -ray.z * sign(origin.z);
     let lean = sky.tangent * length(ray.xy);
-    var crossing = Crossing(-1.0, axes[2], vec2(0u, caster.count));
+    var crossing = RingCrossing(-1.0, axes[2], vec2(0u, caster.items.count));
     // No ray reaches the plane, or all run past the rings on their way there.
     let run = abs(origin.z) * (length(ray.xy) - sky.tangent);
     if climb + lean <= 0.0 || run > (climb + lean) * (length(origin.xy) + 1.0) * 2.0 {
@@ -54,7 +54,7 @@ fn cross_rings(caster: Caster, sky: Sky, blur: f32) -> Crossing {
         let spread = swell / climb;
         let reach = swell * length(slope) + min(spread * spread / max(radius, 1e-9), spread) + blur;
         let least = steps_within(caster, radius - reach, crossing.steps);
-        crossing.steps = vec2(least, steps_within(caster, radius + reach, vec2(least, caster.count)));
+        crossing.steps = vec2(least, steps_within(caster, radius + reach, vec2(least, caster.items.count)));
         crossing.steepest = axes * slope;
         let depth = ring_depth(caster, least);
         if crossing.steps.y == least && (lean < 0.05 * climb || depth == 0.0) && sky.tangent < 0.05 {
@@ -73,15 +73,15 @@ fn dim_by_rings(caster: Caster, sky: Sky, first: u32, texel: mat2x3<f32>) {
     if crossing.even >= 0.0 {
         return;
     }
-    let origin = vec4(sky.point, 1.0) * caster.rows;
-    let u = vec4(sky.u, 0.0) * caster.rows * caster.sphere.w;
-    let v = vec4(sky.v, 0.0) * caster.rows * caster.sphere.w;
-    let w = vec4(sky.w, 0.0) * caster.rows * caster.sphere.w;
+    let origin = vec4(sky.point, 1.0) * caster.local_from_light;
+    let u = vec4(sky.u, 0.0) * caster.local_from_light * caster.bound;
+    let v = vec4(sky.v, 0.0) * caster.local_from_light * caster.bound;
+    let w = vec4(sky.w, 0.0) * caster.local_from_light * caster.bound;
 
     // Bands that are finer than the texel would alias, so there the rays also spread over the texel's radii.
     let outward = (origin.xy - w.xy * (origin.z / w.z));
     let slope = vec3(outward, -dot(outward, w.xy) / w.z) / max(length(outward), 1e-9);
-    let width = length(vec2(dot(vec4(texel[0], 0.0) * caster.rows, slope), dot(vec4(texel[1], 0.0) * caster.rows, slope)));
+    let width = length(vec2(dot(vec4(texel[0], 0.0) * caster.local_from_light, slope), dot(vec4(texel[1], 0.0) * caster.local_from_light, slope)));
     let wide = cross_rings(caster, sky, 0.5 * width).steps;
     let fine = wide.y - wide.x > crossing.steps.y - crossing.steps.x + 2u;
     let blur = select(0.0, width, fine);

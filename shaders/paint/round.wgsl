@@ -8,6 +8,17 @@ fn arc_cosine(x: vec3<f32>) -> vec3<f32> {
     return select(angle, PI - angle, x < vec3(0.0));
 }
 
+// The star's intensity at three values of mu, times their weights and summed.
+fn weighted_intensity(job: Job, mu: vec3<f32>, weight: vec3<f32>) -> vec3<f32> {
+    let mu2 = mu * mu;
+    return job.law[0].rgb * dot(weight, vec3(1.0))
+        + job.law[1].rgb * dot(weight, mu)
+        + job.law[2].rgb * dot(weight, mu2)
+        + job.law[3].rgb * dot(weight, mu2 * mu)
+        + job.law[4].rgb * dot(weight, mu2 * mu2)
+        + job.law[5].rgb * dot(weight, mu2 * mu2 * mu);
+}
+
 // Lengths are in radii of the star. The caster has radius k, and its limb is `gap` from the star's centre.
 //
 // Circles around the star's centre cross the limb when their radius is between |gap| and 2k + gap. The rest are
@@ -31,33 +42,32 @@ fn round_light(job: Job, k: f32, gap: f32) -> vec3<f32> {
         let cosine = (radius * radius + gap * (2.0 * k + gap)) / max(2.0 * radius * (k + gap), vec3(1e-9));
         let weight = vec3(0.0284934, 0.2875380, 0.6839686) * radius * arc_cosine(side * cosine);
         let mu = sqrt(max(1.0 - radius * radius, vec3(0.0)));
-        let mu2 = mu * mu;
-        sum += a0 * dot(weight, vec3(1.0)) + a1 * dot(weight, mu) + a2 * dot(weight, mu2)
-            + a3 * dot(weight, mu2 * mu) + a4 * dot(weight, mu2 * mu2) + a5 * dot(weight, mu2 * mu2 * mu);
+        sum += weighted_intensity(job, mu, weight);
     }
     sum *= half_span * 2.0 / PI;
     let mu = sqrt(1.0 - outer * outer);
+    // The flux from all circles outside `outer`.
     let beyond = mu * mu * (a0 + mu * (a1 / 1.5 + mu * (a2 / 2.0 + mu * (a3 / 2.5 + mu * (a4 / 3.0 + mu * a5 / 3.5)))));
     return select(1.0 - sum, sum + beyond, gap < 0.0);
 }
 
 // On the sky a limb curves like a flat circle whose radius is the tangent of its angular radius.
-fn ball_light(job: Job, ball: Ball, sky: Sky) -> vec3<f32> {
-    return round_light(job, 1.0 / max(ball.tangent * sky.tangent, 1e-4), ball.gap / sky.tangent);
+fn sphere_light(job: Job, globe: SeenGlobe, sky: Sky) -> vec3<f32> {
+    return round_light(job, 1.0 / max(globe.tangent * sky.tangent, 1e-4), globe.gap / sky.tangent);
 }
 
 @compute @workgroup_size(16, 4)
-fn paint_round(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
+fn paint_sphere(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
     var texel = find_texel(group, local);
     let job = jobs[texel.tile.job];
-    let caster = casters[lists[texel.tile.first]];
+    let caster = casters[indices[texel.tile.casters.first]];
     for (var turn = 0u; turn < 4u; turn++) {
         var near = vec3(1.0);
         var far = vec3(1.0);
-        for (var depth = 0u; depth < depth_count(job); depth++) {
-            let sky = sky_at(job, texel_point(job, vec2<f32>(texel.at), depth));
-            far = ball_light(job, see_ball(caster, sky), sky);
-            near = select(near, far, depth == 0u);
+        for (var which = 0u; which < point_count(job); which++) {
+            let sky = sky_at(job, texel, which);
+            far = sphere_light(job, see_globe(caster, sky), sky);
+            near = select(near, far, which == 0u);
         }
         store(job, texel, near, far);
         texel.at.y += 4u;
@@ -66,18 +76,18 @@ fn paint_round(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocatio
 
 // Round casters that never overlap on the sky: what each takes adds up.
 @compute @workgroup_size(16, 16)
-fn paint_apart(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
+fn paint_disjoint_spheres(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
     let texel = find_texel(group, local);
     let job = jobs[texel.tile.job];
     var near = vec3(1.0);
     var far = vec3(1.0);
-    for (var depth = 0u; depth < depth_count(job); depth++) {
-        let sky = sky_at(job, texel_point(job, vec2<f32>(texel.at), depth));
+    for (var which = 0u; which < point_count(job); which++) {
+        let sky = sky_at(job, texel, which);
         far = vec3(1.0);
-        for (var slot = texel.tile.first; slot < texel.tile.first + texel.tile.count; slot++) {
-            far += ball_light(job, see_ball(casters[lists[slot]], sky), sky) - 1.0;
+        for (var slot = texel.tile.casters.first; slot < end_of(texel.tile.casters); slot++) {
+            far += sphere_light(job, see_globe(casters[indices[slot]], sky), sky) - 1.0;
         }
-        near = select(near, far, depth == 0u);
+        near = select(near, far, which == 0u);
     }
     store(job, texel, near, far);
 }

@@ -61,13 +61,13 @@ pub struct App {
 }
 
 /// An app without a device.
-pub struct Parked {
+pub struct Suspended {
     state: State,
     tools: Tools,
     mode: Mode,
 }
 
-impl Parked {
+impl Suspended {
     pub fn new(state: State) -> Self {
         Self { state, tools: Tools::default(), mode: Mode::Atlas }
     }
@@ -92,11 +92,11 @@ impl App {
     }
 
     /// Lets go of the device. The scene, the camera and the clock stay.
-    pub fn park(mut self) -> Parked {
+    pub fn suspend(mut self) -> Suspended {
         self.stop_recording();
         (self.tools.inspector, self.tools.profiler) = Default::default();
         self.state.requests.retain(|request| !matches!(request, Request::Save(..)));
-        Parked { state: self.state, tools: self.tools, mode: self.graphics.mode }
+        Suspended { state: self.state, tools: self.tools, mode: self.graphics.mode }
     }
 
     /// Draws a frame into `target`. Returns what egui asks of the window, and how soon it wants the next frame.

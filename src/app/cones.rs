@@ -27,7 +27,7 @@ fn family(scene: &Scene, body: Entity) -> Vec<Entity> {
 }
 
 /// A caster and its star, where a receiver gets their light from. Positions count from the eye.
-struct Shadowfall {
+struct ShadowCone {
     star: DVec3,
     star_radius: f64,
     centre: DVec3,
@@ -35,7 +35,7 @@ struct Shadowfall {
     turn: glam::DQuat,
 }
 
-impl Shadowfall {
+impl ShadowCone {
     fn new(canvas: &Canvas, scene: &Scene, caster: Entity, receiver: Entity) -> Option<Self> {
         let star = scene.brightest_star(caster).filter(|_| scene.casts(caster))?;
         let (body, onto, origin) = (scene.body(caster), scene.body(receiver), scene.offset(&canvas.eye, receiver));
@@ -75,17 +75,17 @@ fn name(canvas: &Canvas, [from, to]: [DVec3; 2], anchor: Align2, text: &str, col
 pub fn draw_cones(canvas: &Canvas, scene: &Scene, selected: Entity) {
     let (family, mut named) = (family(scene, selected), false);
     let span = family.iter().map(|&body| scene.position(body).distance(scene.position(family[0]))).fold(0.0, f64::max);
-    let mut cones: Vec<(Shadowfall, Option<f64>)> = Vec::new();
+    let mut cones: Vec<(ShadowCone, Option<f64>)> = Vec::new();
     for &caster in &family {
         let falls = family.iter().filter(|&&receiver| receiver != caster).find_map(|&receiver| {
             let (casting, centre) =
-                (Shadowfall::new(canvas, scene, caster, receiver)?, scene.offset(&canvas.eye, receiver));
+                (ShadowCone::new(canvas, scene, caster, receiver)?, scene.offset(&canvas.eye, receiver));
             let (depth, radius) = ((centre - casting.centre).dot(casting.axis()), scene.size(receiver));
             let beside = (centre - casting.centre).reject_from(casting.axis()).length();
             let stops = depth > 0.0 && beside < radius && radius > casting.radii.x;
             stops.then(|| (casting, Some(depth - (radius * radius - beside * beside).sqrt())))
         });
-        cones.extend(falls.or_else(|| Some((Shadowfall::new(canvas, scene, caster, caster)?, None))));
+        cones.extend(falls.or_else(|| Some((ShadowCone::new(canvas, scene, caster, caster)?, None))));
     }
     // The names go on a shadow that falls on something.
     cones.sort_by_key(|cone| cone.1.is_none());
@@ -128,7 +128,7 @@ pub fn draw_outlines(canvas: &Canvas, scene: &Scene, selected: Entity) {
     let family = family(scene, selected);
     let pairs = family.iter().flat_map(|&receiver| family.iter().map(move |&caster| (caster, receiver)));
     for (caster, receiver) in pairs.filter(|pair| pair.0 != pair.1) {
-        let Some(casting) = Shadowfall::new(canvas, scene, caster, receiver) else { continue };
+        let Some(casting) = ShadowCone::new(canvas, scene, caster, receiver) else { continue };
         let (centre, radii, turn) =
             (scene.offset(&canvas.eye, receiver), scene.radii(receiver), scene.orientation(receiver).inverse());
         let (depth, (u, v)) = ((centre - casting.centre).dot(casting.axis()), casting.axis().any_orthonormal_pair());

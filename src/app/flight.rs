@@ -22,7 +22,7 @@ struct Pose {
     turn: DQuat,
 }
 
-struct Journey {
+struct Transition {
     from: Pose,
     to: Pose,
     fov: [f64; 2],
@@ -31,7 +31,7 @@ struct Journey {
 
 pub struct Flight {
     pub rig: Rig,
-    journey: Option<Journey>,
+    journey: Option<Transition>,
 }
 
 fn facing(forward: DVec3, up: DVec3) -> DQuat {
@@ -164,12 +164,12 @@ impl Flight {
     pub fn go_to(&mut self, scene: &Scene, body: Entity, eye: DVec3, aim: DVec3, up: DVec3) {
         let to = Pose { eye, turn: facing((aim - eye).normalize_or(DVec3::X), up) };
         let (from, fov) = (self.ride(scene, body, false), [self.rig.fov, 40.0_f64.to_radians()]);
-        self.journey = Some(Journey { from, to, fov, share: 0.0 });
+        self.journey = Some(Transition { from, to, fov, share: 0.0 });
     }
 
     /// Goes on with a journey: at an even pace in the logarithm of distance, and turning toward the goal first.
     pub fn travel(&mut self, scene: &Scene, seconds: f64) {
-        let Some(Journey { from, to, fov, share }) = self.journey.take() else { return };
+        let Some(Transition { from, to, fov, share }) = self.journey.take() else { return };
         let share = (share + seconds / JOURNEY_SECONDS).min(1.0);
         let ease = |share: f64| -> f64 { share.clamp(0.0, 1.0).powi(2) * (3.0 - 2.0 * share.clamp(0.0, 1.0)) };
         let [start, end] = [from.eye, to.eye].map(|eye| eye.normalize_or(DVec3::X));
@@ -179,7 +179,7 @@ impl Flight {
         let turn = swing * from.turn.slerp(whole.inverse() * to.turn, ease(3.0 * share));
         self.rig.fov = fov[0] * (fov[1] / fov[0]).powf(ease(3.0 * share));
         self.set(scene, Pose { eye: swing * start * distance, turn });
-        self.journey = (share < 1.0).then_some(Journey { from, to, fov, share });
+        self.journey = (share < 1.0).then_some(Transition { from, to, fov, share });
     }
 
     /// On the ground, a star below the horizon is nothing to look at.

@@ -6,7 +6,7 @@ use image::DynamicImage;
 use web_time::Instant;
 
 use super::{
-    stamp::{Stamp, upload},
+    overlay_painter::{OverlayPainter, upload},
     state::State,
 };
 use crate::{
@@ -15,10 +15,10 @@ use crate::{
     frame::{eye::Eye, render_frame::RenderFrame},
     render::{
         gpu::Gpu,
-        later::Later,
         lighting::Lighting,
+        pending::Pending,
+        pipeline_spec::{begin_pass, cleared, loaded},
         post::Exposure,
-        recipe::{begin_pass, cleared, loaded},
         renderer::Renderer,
         timing::{Stage, lap},
     },
@@ -31,7 +31,7 @@ pub struct Graphics {
     pub lighting: Lighting,
     pub context: egui::Context,
     painter: egui_wgpu::Renderer,
-    stamp: Option<Stamp>,
+    stamp: Option<OverlayPainter>,
     /// This frame's work so far.
     pub encoder: wgpu::CommandEncoder,
     /// The last shot that was rendered, and the world as it was then.
@@ -144,20 +144,21 @@ impl Graphics {
     }
 
     /// The last picture once more, from the slices as they are. Call it before `render`.
-    pub fn again(&mut self, light_only: bool, stops: Option<f64>) -> Result<Later<DynamicImage>> {
+    pub fn again(&mut self, light_only: bool, stops: Option<f64>) -> Result<Pending<DynamicImage>> {
         self.redraw(light_only, stops, None)
     }
 
     /// The same in colour, to be saved.
-    pub fn snapshot(&mut self, state: &State) -> Result<Later<DynamicImage>> {
+    pub fn snapshot(&mut self, state: &State) -> Result<Pending<DynamicImage>> {
         self.redraw(false, state.exposure, Some(state).filter(|state| state.stamped))
     }
 
-    fn redraw(&mut self, light_only: bool, stops: Option<f64>, marks: Option<&State>) -> Result<Later<DynamicImage>> {
+    fn redraw(&mut self, light_only: bool, stops: Option<f64>, marks: Option<&State>) -> Result<Pending<DynamicImage>> {
         self.last.ok_or(Failure::Other("nothing has been drawn yet".into()))?;
         let frozen = std::mem::replace(&mut self.lighting.frozen, true);
         self.frame.light_only = light_only;
-        let stamp = marks.map(|state| (state, self.stamp.get_or_insert_with(|| Stamp::new(&self.renderer.gpu))));
+        let stamp =
+            marks.map(|state| (state, self.stamp.get_or_insert_with(|| OverlayPainter::new(&self.renderer.gpu))));
         let mark = |encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView| {
             stamp.into_iter().for_each(|(state, stamp)| stamp.draw(state, self.frame.eye, encoder, target));
         };

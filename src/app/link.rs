@@ -10,7 +10,7 @@ use crate::{
         scene_file::values::{Number, Opening, parse},
     },
     scene::{
-        view::{Aim, EYE_HEIGHT, Stance, View},
+        view::{Aim, EYE_HEIGHT, View, Viewpoint},
         world::Scene,
     },
     sky::{local::Site, time},
@@ -73,17 +73,17 @@ fn set(view: &mut View, scene: &Scene, key: &str, text: &str) -> std::result::Re
     };
     let body =
         || -> std::result::Result<hecs::Entity, String> { scene.find(text).map_err(|failure| failure.to_string()) };
-    match (key, &mut view.stance) {
+    match (key, &mut view.viewpoint) {
         ("view", _) => *view = scene.view(text).map_err(|failure| failure.to_string())?.clone(),
         ("target", _) => *view = View::of(body()?),
         ("time", _) => view.time = Some(text.parse()?),
-        ("at", stance) => {
+        ("at", viewpoint) => {
             let Site { latitude, longitude, height } = scene.site_on(view.target, &text.parse::<Place>()?)?;
-            *stance = Stance::Ground { latitude, longitude, height: height.max(0.0) + EYE_HEIGHT };
+            *viewpoint = Viewpoint::Ground { latitude, longitude, height: height.max(0.0) + EYE_HEIGHT };
         }
-        ("height", Stance::Ground { height, .. }) => *height = within(0.0..=FARTHEST)?,
+        ("height", Viewpoint::Ground { height, .. }) => *height = within(0.0..=FARTHEST)?,
         ("height", _) => return Err("it needs `at`".into()),
-        ("eye", stance) => *stance = Stance::At(vector(text)?),
+        ("eye", viewpoint) => *viewpoint = Viewpoint::At(vector(text)?),
         ("look_at", _) => view.aim = Some(Aim::Body(body()?)),
         ("aim", _) => view.aim = Some(Aim::Point(vector(text)?)),
         ("up", _) => view.up = Some(vector(text)?.try_normalize().ok_or("it has no direction")?),

@@ -17,11 +17,11 @@ mod legend;
 mod link;
 mod map;
 mod overlay;
+pub mod overlay_painter;
 mod panels;
 mod platform;
 mod recorder;
 mod screen;
-pub mod stamp;
 pub mod state;
 pub mod still;
 #[cfg(test)]

@@ -8,7 +8,7 @@ use super::platform;
 use crate::{
     failure::{Failure, Result},
     io::film::Gif,
-    render::later::Later,
+    render::pending::Pending,
 };
 
 /// While it records, each frame moves the clock by one frame of the film, however long it took to draw.
@@ -19,7 +19,7 @@ const WIDEST: u32 = 960;
 #[derive(Default)]
 pub struct Recorder {
     /// Frames on their way back from the GPU.
-    coming: VecDeque<Later<DynamicImage>>,
+    coming: VecDeque<Pending<DynamicImage>>,
     /// With the size of its first frame, which the others are cut to.
     film: Option<(Gif<Vec<u8>>, [u32; 2])>,
 }
@@ -33,9 +33,9 @@ impl Recorder {
         self.film.as_ref().is_some_and(|film| film.0.frames >= LONGEST)
     }
 
-    pub fn add(&mut self, frame: Later<DynamicImage>) -> Result<()> {
+    pub fn add(&mut self, frame: Pending<DynamicImage>) -> Result<()> {
         self.coming.push_back(frame);
-        while let Some(picture) = self.coming.front_mut().and_then(Later::take) {
+        while let Some(picture) = self.coming.front_mut().and_then(Pending::take) {
             self.coming.pop_front();
             let picture = picture?;
             let (mut gif, size) = match self.film.take() {

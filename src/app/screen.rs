@@ -15,22 +15,22 @@ const MOST_TRIES: (usize, Duration) = (5, Duration::from_secs(60));
 
 /// What to do about a surface that gave no texture.
 #[derive(Debug, PartialEq)]
-pub enum Remedy {
+pub enum Recovery {
     Wait,
     Configure,
     Recreate,
 }
 
 /// The texture to draw into, and what to do before the next frame.
-pub fn sort_out(current: CurrentSurfaceTexture) -> (Option<wgpu::SurfaceTexture>, Option<Remedy>) {
+pub fn sort_out(current: CurrentSurfaceTexture) -> (Option<wgpu::SurfaceTexture>, Option<Recovery>) {
     match current {
         CurrentSurfaceTexture::Success(texture) => (Some(texture), None),
-        CurrentSurfaceTexture::Suboptimal(texture) => (Some(texture), Some(Remedy::Configure)),
-        CurrentSurfaceTexture::Outdated => (None, Some(Remedy::Configure)),
-        CurrentSurfaceTexture::Lost => (None, Some(Remedy::Recreate)),
+        CurrentSurfaceTexture::Suboptimal(texture) => (Some(texture), Some(Recovery::Configure)),
+        CurrentSurfaceTexture::Outdated => (None, Some(Recovery::Configure)),
+        CurrentSurfaceTexture::Lost => (None, Some(Recovery::Recreate)),
         // The device reports a validation error by itself.
         CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded | CurrentSurfaceTexture::Validation => {
-            (None, Some(Remedy::Wait))
+            (None, Some(Recovery::Wait))
         }
     }
 }
@@ -56,9 +56,9 @@ pub fn best_format(offered: &[TextureFormat]) -> Option<TextureFormat> {
 
 /// The latest times at which a device was asked for.
 #[derive(Default)]
-pub struct Tries(Vec<Instant>);
+pub struct DeviceRequests(Vec<Instant>);
 
-impl Tries {
+impl DeviceRequests {
     /// Counts one more, and says how long to wait before it. Fails with `cause` when there have been too many.
     pub fn another(&mut self, now: Instant, cause: Failure) -> Result<Duration> {
         self.0.retain(|&then| now - then < MOST_TRIES.1);

@@ -8,13 +8,13 @@ use super::{clock::Clock, file::SceneFile, flight::Flight};
 use crate::{
     failure::Result,
     frame::extras::{Extra, Extras},
-    io::scene_file::tables::Exhibit,
-    render::later::Later,
+    io::scene_file::tables::Panel,
+    render::pending::Pending,
     scene::{
         camera::Rig,
-        components::Invented,
+        components::Fictional,
         eclipses::{Found, Query},
-        view::{Aim, EYE_HEIGHT, Stance, View},
+        view::{Aim, EYE_HEIGHT, View, Viewpoint},
         world::Scene,
     },
     sky::{local::Site, path::Swath, time::Moment, zone::Zone},
@@ -43,7 +43,7 @@ pub enum Request {
     Remove(Entity),
     Screenshot,
     /// A picture on its way back from the GPU, with the start of its file's name.
-    Save(&'static str, Later<image::DynamicImage>),
+    Save(&'static str, Pending<image::DynamicImage>),
 }
 
 pub struct State {
@@ -130,7 +130,7 @@ impl State {
             error: None,
             scene,
         };
-        state.exhibit(view.panel, true);
+        state.panel(view.panel, true);
         state.tell_warnings();
         state
     }
@@ -147,11 +147,11 @@ impl State {
     }
 
     /// Opens or closes the panel that a view shows.
-    fn exhibit(&mut self, panel: Option<Exhibit>, open: bool) {
+    fn panel(&mut self, panel: Option<Panel>, open: bool) {
         match panel {
-            Some(Exhibit::Pair) => self.inspector = open.then_some(Tab::Pair),
-            Some(Exhibit::Slices) => self.inspector = open.then_some(Tab::Atlas),
-            Some(Exhibit::Profiler) => self.side = open.then_some(Side::Profiler),
+            Some(Panel::Pair) => self.inspector = open.then_some(Tab::Pair),
+            Some(Panel::Slices) => self.inspector = open.then_some(Tab::Atlas),
+            Some(Panel::Profiler) => self.side = open.then_some(Side::Profiler),
             None => {}
         }
     }
@@ -180,8 +180,8 @@ impl State {
         self.jump(view.time.map_or(self.clock.time, |time| time.resolve(self.scene.epoch)));
         self.flight = Flight::new(view.rig(&self.scene));
         self.scene.extras = self.chosen.changed(&view.with, &view.without);
-        self.exhibit(self.shown.0.panel, false);
-        self.exhibit(view.panel, true);
+        self.panel(self.shown.0.panel, false);
+        self.panel(view.panel, true);
         (self.caption, self.exposure, self.shown) =
             (view.caption.clone(), view.exposure, (view.clone(), self.flight.rig));
         self.select(view.target);
@@ -208,16 +208,16 @@ impl State {
     /// Stands on a globe, facing its star.
     pub fn stand(&mut self, body: Entity, (latitude, longitude): (f64, f64)) {
         let path = self.path.take();
-        self.show(&View { stance: Stance::Ground { latitude, longitude, height: EYE_HEIGHT }, ..View::of(body) });
+        self.show(&View { viewpoint: Viewpoint::Ground { latitude, longitude, height: EYE_HEIGHT }, ..View::of(body) });
         self.flight.face_horizon_at_night(&self.scene);
         self.path = path;
     }
 
     /// Stands at a place at a time, with a narrow field on a body.
     pub fn watch(&mut self, ground: Entity, Site { latitude, longitude, height }: Site, body: Entity, time: f64) {
-        let stance = Stance::Ground { latitude, longitude, height: height.max(0.0) + EYE_HEIGHT };
+        let viewpoint = Viewpoint::Ground { latitude, longitude, height: height.max(0.0) + EYE_HEIGHT };
         let path = self.path.take();
-        self.show(&View { stance, aim: Some(Aim::Body(body)), time: Some(Moment::At(time)), ..View::of(ground) });
+        self.show(&View { viewpoint, aim: Some(Aim::Body(body)), time: Some(Moment::At(time)), ..View::of(ground) });
         let width = 2.0 * self.scene.size(body) / self.scene.position(body).distance(self.scene.position(ground));
         self.flight.rig.fov = (width * if self.scene.is_star(body) { 15.0 } else { 2.5 }).clamp(1e-5, 1.0);
         (self.path, self.map, self.clock.rate) = (path, false, 1.0);
@@ -250,7 +250,7 @@ impl State {
         let title = title.unwrap_or(format!("{caster} shades {receiver} ({})", found.eclipse.kind.name()));
         (self.caption, self.map, self.clock.rate) =
             (Some(format!("{}: {title}", self.zone.civil(time).date())), false, 1.0);
-        if self.scene.get::<Invented>(found.caster).is_some() {
+        if self.scene.get::<Fictional>(found.caster).is_some() {
             self.scene.extras.set(Extra::Craft, true);
         }
     }

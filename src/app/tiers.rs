@@ -22,7 +22,7 @@ pub fn cause_words(cause: Cause) -> &'static str {
         Cause::Soft => "much smaller than the penumbra",
         Cause::Crowd => "among others in the same shadow",
         Cause::Edge => "the light bends across it",
-        Cause::Tangled => "casters overlap or are not round",
+        Cause::Complex => "casters overlap or are not round",
         _ => "the atlas has no room",
     }
 }

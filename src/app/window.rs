@@ -11,10 +11,10 @@ use winit::{
 };
 
 use super::{
-    application::{App, Parked},
+    application::{App, Suspended},
     home::Home,
     platform,
-    screen::{Remedy, Screen, Tries, drawable, sort_out},
+    screen::{DeviceRequests, Recovery, Screen, drawable, sort_out},
     state::State,
 };
 use crate::failure::{Failure, Result};
@@ -59,8 +59,8 @@ impl Drawing {
             window.pre_present_notify();
             screen.gpu.queue.present(texture);
         }
-        screen.size.take_if(|_| remedy == Some(Remedy::Configure));
-        if screen.gpu.is_lost() || remedy == Some(Remedy::Recreate) {
+        screen.size.take_if(|_| remedy == Some(Recovery::Configure));
+        if screen.gpu.is_lost() || remedy == Some(Recovery::Recreate) {
             return Ok(None);
         }
         screen.gpu.check().map(|()| Some(delay))
@@ -70,11 +70,11 @@ impl Drawing {
 pub struct Handler {
     /// The app is in one of these two. Nothing of a lost device is left when the next is asked for.
     drawing: Option<Drawing>,
-    parked: Option<Parked>,
+    parked: Option<Suspended>,
     window: Option<Arc<Window>>,
     home: Home,
     /// `None` until there has been a device.
-    tries: Option<Tries>,
+    tries: Option<DeviceRequests>,
     next_frame: Option<Instant>,
     next_watch: Instant,
     pub outcome: Result<()>,
@@ -82,7 +82,7 @@ pub struct Handler {
 
 impl Handler {
     pub fn new(state: State, home: Home) -> Self {
-        let (parked, now) = (Some(Parked::new(state)), Instant::now());
+        let (parked, now) = (Some(Suspended::new(state)), Instant::now());
         Self {
             drawing: None,
             parked,
@@ -129,7 +129,7 @@ impl Handler {
     fn redraw(&mut self) -> Result<()> {
         let (Some(drawing), Some(window)) = (&mut self.drawing, &self.window) else { return Ok(()) };
         let Some(delay) = drawing.redraw(window, &mut self.home)? else {
-            self.parked = self.drawing.take().map(|drawing| drawing.app.park());
+            self.parked = self.drawing.take().map(|drawing| drawing.app.suspend());
             return self.retry(Failure::Other("the graphics device was lost".into()));
         };
         self.next_frame = Instant::now().checked_add(delay);

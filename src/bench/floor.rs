@@ -4,7 +4,7 @@ use wgpu::{BindingResource, TextureFormat};
 
 use crate::render::{
     gpu::Gpu,
-    recipe::{Recipe, begin_pass, cleared},
+    pipeline_spec::{PipelineSpec, begin_pass, cleared},
     shaders::Linkage,
     timing::{GpuTimer, Stage},
 };
@@ -17,9 +17,14 @@ pub struct Floor {
 impl Floor {
     pub fn new(gpu: &Gpu) -> Self {
         let targets = &[TextureFormat::Rgba16Float];
-        let recipe =
-            Recipe { label: "floor", vertex: "whole", fragment: Some("floor_pass"), targets, ..Default::default() };
-        let pipeline = gpu.pipeline(&gpu.shader(Linkage::of("bench/floor")), recipe);
+        let spec = PipelineSpec {
+            label: "floor",
+            vertex: "whole",
+            fragment: Some("floor_pass"),
+            targets,
+            ..Default::default()
+        };
+        let pipeline = gpu.pipeline(&gpu.shader(Linkage::of("bench/floor")), spec);
         let texels: Vec<u8> = (0..512 * 512 * 4_u32).map(|byte| (byte % 251) as u8).collect();
         let (tile, sampler) = (
             gpu.upload("floor", [512, 512, 1], TextureFormat::Rgba8Unorm, &texels),

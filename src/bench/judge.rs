@@ -61,7 +61,8 @@ pub struct Truth<'a> {
 
 impl Truth<'_> {
     fn light(&self, hit: &Hit, rays: u32) -> DVec3 {
-        self.scene.reference_light(&self.reference.with_rays(rays), hit)
+        // The reference knows every body that can be hit. Were it not so, no picture would pass.
+        self.scene.reference_light(&self.reference.with_rays(rays), hit).unwrap_or(DVec3::INFINITY)
     }
 
     /// The surface behind a pixel, if the pixels at its corners show the same one.

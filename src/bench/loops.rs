@@ -4,13 +4,13 @@ use antumbra::{Controller, MAX_STARS, Part, Plan};
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 
-use super::table::DiscTables;
+use super::{bounds::Penumbra, table::DiscTables};
 use crate::{
     failure::Result,
     render::{
         blocks::Blocks,
         gpu::Gpu,
-        lighting::{Baseline, HullShading, Receiving, Shading},
+        lighting::{Baseline, MeshShading, Receiver, Shading},
         variant::ShadowModule,
     },
 };
@@ -57,8 +57,16 @@ impl PixelLoop {
     }
 
     /// Each star's casters, or `None` if there are none at all.
-    fn runs(&mut self, receiver: &Receiving, plan: &Plan, data: &mut Vec<[f32; 4]>) -> Option<[Run; MAX_STARS]> {
-        let &Receiving { frame, index, part, origin } = receiver;
+    ///
+    /// `each` is called with the penumbra of each caster that passed the test.
+    fn runs(
+        &mut self,
+        receiver: &Receiver,
+        plan: &Plan,
+        data: &mut Vec<[f32; 4]>,
+        mut each: impl FnMut(Penumbra),
+    ) -> Option<[Run; MAX_STARS]> {
+        let &Receiver { frame, index, part, origin } = receiver;
         let body = &frame.bodies[index];
         let radius = |caster: usize| -> f64 { frame.radii(caster).x + frame.bodies[caster].shadow_height };
         let solid = |&caster: &usize| -> bool { frame.bodies[caster].casts_shadow && frame.radii(caster).x > 0.0 };
@@ -88,6 +96,7 @@ impl PixelLoop {
                     let (centre, star_radius) = (seen(caster), frame.radii(star).x);
                     let gap = (centre.length() - radius(caster) - body.bound()).max(0.0);
                     run.blur = run.blur.min(gap * star_radius / seen(star).distance(centre));
+                    each(Penumbra::new(seen(star), star_radius, centre, radius(caster), body.bound()));
                     match self.formula {
                         Formula::Linear => data.extend(ramp(
                             seen(star) - origin,
@@ -118,19 +127,21 @@ impl Baseline for PixelLoop {
             tables.update(frame.bodies.iter().filter_map(|body| Some(body.star?.limb_darkening)).collect());
         }
         if self.formula != Formula::EveryBody {
-            controller.cull_and_bound(frame)?;
+            controller.cull(frame)?;
         }
         Ok(())
     }
 
     fn shade(
         &mut self,
-        receiver: &Receiving,
+        receiver: &Receiver,
         plan: &Plan,
         blocks: &mut Blocks,
         data: &mut Vec<[f32; 4]>,
     ) -> Option<Shading> {
-        let (&Receiving { frame, index, part, .. }, runs) = (receiver, self.runs(receiver, plan, data)?);
+        let &Receiver { frame, index, .. } = receiver;
+        let mut rectangles = Vec::new();
+        let runs = self.runs(receiver, plan, data, |penumbra| rectangles.extend(penumbra.rectangle(receiver)))?;
         // A slice's texel: its share of the penumbra, and of a pixel.
         let pixel = (frame.offset(index).length() - frame.bodies[index].bound()).max(0.0) / frame.eye.focal();
         let texel = |run: Run| -> f32 {
@@ -148,16 +159,16 @@ impl Baseline for PixelLoop {
         Some(Shading {
             module: self.module(unrolled.len() / stride),
             block: blocks.push(&block),
-            rectangles: plan.rectangles(0, frame.bodies[index].id, part).filter(|_| self.formula != Formula::EveryBody),
+            rectangles: (self.formula != Formula::EveryBody).then_some(rectangles),
         })
     }
 
-    fn shade_hull(&mut self, receiver: &Receiving, plan: &Plan, data: &mut Vec<[f32; 4]>) -> Option<HullShading> {
-        let runs = self.runs(receiver, plan, data)?;
+    fn shade_mesh(&mut self, receiver: &Receiver, plan: &Plan, data: &mut Vec<[f32; 4]>) -> Option<MeshShading> {
+        let runs = self.runs(receiver, plan, data, |_| {})?;
         let lone = receiver.frame.stars.len() == 1 && runs[0].end - runs[0].start == 1;
-        let (entries, mut first) = (runs.map(|run| run.start.saturating_sub(1)), [[0; 4]; 7]);
-        (first[0], first[6][0]) = (bytemuck::cast(data[(entries[0] + u32::from(lone)) as usize]), entries[0]);
-        Some(HullShading { module: self.module(lone.into()), first, entries })
+        let (entries, mut lookup) = (runs.map(|run| run.start.saturating_sub(1)), [[0; 4]; 7]);
+        (lookup[0], lookup[6][0]) = (bytemuck::cast(data[(entries[0] + u32::from(lone)) as usize]), entries[0]);
+        Some(MeshShading { module: self.module(lone.into()), lookup, entries })
     }
 
     fn texture(&self) -> Option<&wgpu::TextureView> {

@@ -1,5 +1,7 @@
 //! The baselines that the atlas is measured against, and their timing.
 
+mod bounds;
+pub mod brute_force;
 pub mod compare;
 mod floor;
 pub mod judge;

@@ -8,7 +8,7 @@ use crate::{
     render::{
         blocks::Blocks,
         gpu::Gpu,
-        lighting::{Baseline, HullShading, Lighting, Receiving, Shading},
+        lighting::{Baseline, Lighting, MeshShading, Receiver, Shading},
         variant::ShadowModule,
     },
 };
@@ -43,8 +43,8 @@ impl Mode {
     pub fn lighting(self, gpu: &Gpu, settings: Settings) -> Result<Lighting> {
         let baseline: Option<Box<dyn Baseline>> = match self {
             Self::Atlas => None,
-            Self::Off | Self::Floor => Some(Box::new(Unplanned(None))),
-            Self::March => Some(Box::new(Unplanned(Some(ShadowModule("bench/march", 0))))),
+            Self::Off | Self::Floor => Some(Box::new(WithoutController(None))),
+            Self::March => Some(Box::new(WithoutController(Some(ShadowModule("bench/march", 0))))),
             Self::LoopAll => Some(Box::new(PixelLoop::new(gpu, Formula::EveryBody))),
             Self::LoopCulled => Some(Box::new(PixelLoop::new(gpu, Formula::Overlap))),
             Self::LoopTable => Some(Box::new(PixelLoop::new(gpu, Formula::Table))),
@@ -55,21 +55,21 @@ impl Mode {
 }
 
 /// It needs no controller: no shadows, or this module on terrains.
-struct Unplanned(Option<ShadowModule>);
+struct WithoutController(Option<ShadowModule>);
 
-impl Baseline for Unplanned {
+impl Baseline for WithoutController {
     fn plan(&mut self, _: &mut Controller, _: &antumbra::Frame) -> Result<()> {
         Ok(())
     }
 
-    fn shade(&mut self, receiver: &Receiving, _: &Plan, _: &mut Blocks, _: &mut Vec<[f32; 4]>) -> Option<Shading> {
-        let module = self
-            .0
-            .filter(|_| receiver.part == antumbra::Part::Solid && receiver.frame.rugged(receiver.index).is_some())?;
+    fn shade(&mut self, receiver: &Receiver, _: &Plan, _: &mut Blocks, _: &mut Vec<[f32; 4]>) -> Option<Shading> {
+        let module = self.0.filter(|_| {
+            receiver.part == antumbra::Part::Solid && receiver.frame.visible_terrain(receiver.index).is_some()
+        })?;
         Some(Shading { module, block: 0, rectangles: None })
     }
 
-    fn shade_hull(&mut self, _: &Receiving, _: &Plan, _: &mut Vec<[f32; 4]>) -> Option<HullShading> {
+    fn shade_mesh(&mut self, _: &Receiver, _: &Plan, _: &mut Vec<[f32; 4]>) -> Option<MeshShading> {
         None
     }
 }

@@ -20,7 +20,7 @@ pub const SUITE_MODES: [Mode; 6] =
     [Mode::Floor, Mode::Off, Mode::Atlas, Mode::LoopTable, Mode::LoopCulled, Mode::LoopLinear];
 
 /// A scene of `tests/scenes/bench/`, and how it is run.
-pub struct Trial {
+pub struct Benchmark {
     pub title: &'static str,
     file: (&'static str, &'static str),
     view: &'static str,
@@ -31,7 +31,7 @@ pub struct Trial {
 
 macro_rules! trial {
     ($title:literal, $file:literal, $view:literal, $step:expr, $fly:literal) => {
-        Trial {
+        Benchmark {
             title: $title,
             file: ($file, include_str!(concat!("../../tests/scenes/bench/", $file))),
             view: $view,
@@ -43,7 +43,7 @@ macro_rules! trial {
 
 const LIVE: f64 = 1.0 / 60.0;
 
-pub const TRIALS: [Trial; 9] = [
+pub const TRIALS: [Benchmark; 9] = [
     trial!("1 shadow, filling the picture", "umbra.toml", "fill", LIVE, 0.0),
     trial!("4 shadows", "jupiter-moving.toml", "fill", LIVE, 0.0),
     trial!("4 shadows, flying", "jupiter-moving.toml", "fill", LIVE, 0.25),
@@ -55,7 +55,7 @@ pub const TRIALS: [Trial; 9] = [
     trial!("2,000 ships shading each other", "fleet-casting.toml", "fill", LIVE, 0.0),
 ];
 
-impl Trial {
+impl Benchmark {
     pub fn load(&self, size: [u32; 2], frames: u32) -> Result<(Scene, Sequence)> {
         let mut scene = Scene::parse(Path::new(self.file.0), self.file.1)?;
         let view = scene.view(self.view)?.clone();
@@ -75,7 +75,7 @@ pub fn heading(adapter: &str, frames: u32) -> String {
     )
 }
 
-pub fn row(trial: &Trial, [width, height]: [u32; 2], figures: &[(Mode, Figures)]) -> String {
+pub fn row(trial: &Benchmark, [width, height]: [u32; 2], figures: &[(Mode, Figures)]) -> String {
     let mut cells = vec![trial.title.into(), format!("{width}×{height}")];
     cells.extend(figures.iter().map(|(mode, own)| match (shadow_cost(figures, *mode), own.error_p99) {
         (None, _) => format!("{:.2}", own.scene_ms),

@@ -7,6 +7,7 @@ use super::{
     output,
 };
 use crate::{
+    bench::brute_force,
     failure::{Result, printable},
     scene::components::entity_of,
     sky::zone::Zone,
@@ -28,13 +29,17 @@ pub fn run(options: &CastersOptions) -> Result<()> {
     let mut scene = options.scene.load()?;
     scene.advance(options.scene.time.map_or(scene.epoch, |time| time.resolve(scene.epoch)));
     note_dates(&scene, &[scene.time], &Zone::UTC);
-    let search = if options.brute_force { antumbra::pairs_brute_force } else { antumbra::pairs };
-    let bodies = scene.shadow_bodies();
+    let (bodies, light_speed) = (scene.shadow_bodies(), scene.settings.light_speed);
     let start = std::time::Instant::now();
-    let pairs = search(&bodies, scene.settings.light_speed)?;
+    let pairs: Vec<[u64; 3]> = if options.brute_force {
+        brute_force::pairs(&bodies, light_speed)
+    } else {
+        antumbra::pairs(&bodies, light_speed)?.into_iter().map(|pair| [pair.star, pair.receiver, pair.caster]).collect()
+    };
     let test_ms = start.elapsed().as_secs_f64() * 1e3;
 
-    let names = pairs.iter().map(|pair| [pair.star, pair.caster, pair.receiver].map(|id| scene.name(entity_of(id))));
+    let names =
+        pairs.iter().map(|&[star, receiver, caster]| [star, caster, receiver].map(|id| scene.name(entity_of(id))));
     if options.json {
         let pairs: Vec<serde_json::Value> = names
             .map(|[star, caster, receiver]| json!({"star": star, "caster": caster, "receiver": receiver}))

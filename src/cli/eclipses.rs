@@ -45,50 +45,32 @@ pub struct EclipsesOptions {
     /// What one place on the receiver, or on Earth, sees: a town, or latitude and longitude
     #[arg(long, value_name = "PLACE", allow_hyphen_values = true)]
     at: Option<Place>,
-    /// The time zone of the days and of the table's times, like Asia/Tokyo [default: UTC]
-    #[arg(long, value_name = "ZONE")]
+    /// The time zone of the days and of the table's times, like Asia/Tokyo, -5 or +05:30 [default: UTC]
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
     zone: Option<Zone>,
-    /// Show the table's times at this offset from UTC, like -5 or +05:30
-    #[arg(long, value_name = "HOURS", allow_hyphen_values = true, value_parser = offset)]
-    utc_offset: Option<i32>,
     /// Print JSON, always in UTC
     #[arg(long)]
     json: bool,
 }
 
-/// In minutes.
-fn offset(text: &str) -> std::result::Result<i32, String> {
-    let (hours, minutes) = text.split_once(':').unwrap_or((text, "0"));
-    let parts = hours
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .zip(minutes.trim().parse::<u8>().ok())
-        .filter(|&(hours, minutes)| hours.abs() <= 24.0 && minutes < 60);
-    parts
-        .map(|(hours, minutes)| (hours * 60.0 + f64::from(minutes).copysign(hours)).round() as i32)
-        .ok_or("write it like -5, 5.5 or +05:30".into())
-}
-
 pub fn run(options: &EclipsesOptions) -> Result<()> {
     let scene = super::options::load(options.scene.as_deref())?;
     let find = |name: Option<&str>| -> Result<Option<Entity>> { name.map(|name| scene.find(name)).transpose() };
-    let days = options.zone.clone().unwrap_or(Zone::UTC);
+    let zone = options.zone.clone().unwrap_or(Zone::UTC);
     let from =
-        options.from.map_or(if scene.real { time::now() } else { scene.epoch }, |from| days.start(from, scene.epoch));
+        options.from.map_or(if scene.real { time::now() } else { scene.epoch }, |from| zone.start(from, scene.epoch));
     let usual = time::clamp(from + YEAR * if options.at.is_some() { 10.0 } else { 1.0 });
-    let to = options.to.map_or(usual, |to| days.end(to, scene.epoch));
+    let to = options.to.map_or(usual, |to| zone.end(to, scene.epoch));
     let receiver = find(options.receiver.as_deref().or(options.at.as_ref().map(|_| "Earth")))?;
     let at = options.at.as_ref().zip(receiver).map(|(place, body)| site_on(&scene, body, place)).transpose()?;
     let (caster, seen_from) = (find(options.caster.as_deref())?, find(options.seen_from.as_deref())?);
     let query = Query { receiver, caster, from, to, seen_from, at, ground: None };
     scene.check(&query)?;
-    note_dates(&scene, &[from, to - 1.0], &days);
+    note_dates(&scene, &[from, to - 1.0], &zone);
     let found = scene.eclipses(&query, output::progress());
     if options.json {
         return output::print_json(&found.iter().map(|found| record(&scene, found)).collect::<Vec<Value>>());
     }
-    let zone = options.utc_offset.map_or(days, Zone::fixed);
     if found.is_empty() {
         output::note(&format!("no eclipses from {} to {} {}", zone.readable(from), zone.readable(to), zone.name()));
         return Ok(());

@@ -11,7 +11,7 @@ use crate::{
     },
     scene::{
         shot::{Sequence, Shot},
-        view::{Aim, EYE_HEIGHT, Stance, View},
+        view::{Aim, EYE_HEIGHT, View, Viewpoint},
         world::Scene,
     },
     sky::{
@@ -94,7 +94,7 @@ impl CameraOptions {
         };
         if let Some(place) = &self.at {
             let Site { latitude, longitude, height } = site_on(scene, view.target, place)?;
-            view.stance = Stance::Ground { latitude, longitude, height: height.max(0.0) + EYE_HEIGHT };
+            view.viewpoint = Viewpoint::Ground { latitude, longitude, height: height.max(0.0) + EYE_HEIGHT };
         }
         if let Some(name) = &self.look_at {
             view.aim = Some(Aim::Body(scene.find(name)?));

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     app::{
-        stamp::Stamp,
+        overlay_painter::OverlayPainter,
         state::State,
         still::{Show, Still},
     },
@@ -188,7 +188,7 @@ pub fn run(options: &RenderOptions) -> Result<()> {
             Box::new(move |shot, exposure| still.picture(shot, exposure))
         }
         None => {
-            let mut stamp = state.scene.extras.marks().then(|| Stamp::new(&gpu));
+            let mut stamp = state.scene.extras.marks().then(|| OverlayPainter::new(&gpu));
             let (mut lighting, mut renderer) =
                 (options.shadows.lighting(&gpu, state.scene.settings)?, Renderer::new(gpu));
             let mut frame = RenderFrame::default();

@@ -11,7 +11,7 @@ use crate::{
     failure::{Failure, Result},
     io::place::Place,
     scene::{
-        account::{Account, Contact, Event},
+        circumstances::{Circumstances, Contact, Event},
         eclipses::{Found, Query},
         world::Scene,
     },
@@ -37,7 +37,7 @@ pub struct VisibleOptions {
     #[arg(long, value_name = "T", allow_hyphen_values = true)]
     to: Option<Moment>,
     /// The time zone of the days and the times, like Europe/Madrid [default: the place's]
-    #[arg(long, value_name = "ZONE")]
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
     zone: Option<Zone>,
     /// A planet, for its moons' shadows on it; or Earth or Moon, for only their eclipses
     #[arg(long, value_name = "BODY")]
@@ -103,7 +103,7 @@ pub fn run(options: &VisibleOptions) -> Result<()> {
     output::print(text.as_bytes())
 }
 
-fn entry(scene: &Scene, found: &Found, account: &Account) -> Option<Value> {
+fn entry(scene: &Scene, found: &Found, account: &Circumstances) -> Option<Value> {
     let (mut entry, seen) = (record(scene, found), found.eclipse.local.as_ref()?);
     (entry["event"], entry["best"]) = (account.event.name().into(), utc(seen.best).into());
     for (key, degrees) in
@@ -126,7 +126,7 @@ fn wrapped(pieces: impl Iterator<Item = String>, gap: &str) -> String {
     lines.join("\n") + "\n"
 }
 
-fn paragraph(found: &Found, account: &Account, zone: &Zone) -> String {
+fn paragraph(found: &Found, account: &Circumstances, zone: &Zone) -> String {
     let best = found.eclipse.best();
     let day = zone.civil(best);
     let julian = time::julian(day.date()).map_or(String::new(), |date| format!(" ({date} Julian)"));

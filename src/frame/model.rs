@@ -21,7 +21,7 @@ pub struct Vertex {
 
 /// A material that is more than a colour, as glTF defines it. Each number multiplies its texture.
 #[derive(Clone, Default)]
-pub struct Finish {
+pub struct Material {
     pub base: Option<Arc<DynamicImage>>,
     pub normals: Option<Arc<DynamicImage>>,
     /// Roughness in green, and metal in blue.
@@ -34,29 +34,29 @@ pub struct Finish {
     pub glow: Vec3,
 }
 
-impl Finish {
+impl Material {
     pub fn images(&self) -> [Option<&Arc<DynamicImage>>; 4] {
         [&self.base, &self.normals, &self.metal_rough, &self.emission].map(Option::as_ref)
     }
 }
 
-/// A run of vertices with one finish.
+/// A run of vertices with one material.
 #[derive(Clone)]
-pub struct Coat {
+pub struct Submesh {
     pub vertices: Range<u32>,
-    pub finish: Option<Arc<Finish>>,
+    pub material: Option<Arc<Material>>,
 }
 
 /// Three vertices per triangle, which bodies from the same file share.
 #[derive(Clone)]
-pub struct Hull {
+pub struct Geometry {
     pub vertices: Arc<Vec<Vertex>>,
-    pub coats: Arc<[Coat]>,
+    pub submeshes: Arc<[Submesh]>,
 }
 
 #[derive(Clone)]
 pub struct Model {
-    pub hull: Hull,
+    pub geometry: Geometry,
     /// Km per unit.
     pub scale: f64,
     /// Whether its back faces are hidden from outside.

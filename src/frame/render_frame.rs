@@ -42,7 +42,7 @@ impl RenderFrame {
     }
 
     /// A globe's terrain, unless all of its relief is within half a pixel.
-    pub fn rugged(&self, index: usize) -> Option<&antumbra::Terrain> {
+    pub fn visible_terrain(&self, index: usize) -> Option<&antumbra::Terrain> {
         self.bodies[index].shape.as_terrain().filter(|terrain| {
             let [lowest, highest] = terrain.heights();
             (highest.max(0.0) - lowest.min(0.0)) * self.eye.focal()

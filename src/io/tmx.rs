@@ -1,4 +1,6 @@
 //! The tile layers of a Tiled map. Only solid or empty matters, so its tilesets are never opened.
+//!
+//! The `tiled` crate (0.16) refuses a map whose tileset files did not come with it, and layers in Tiled's XML encoding.
 
 use std::io::Read;
 
@@ -9,6 +11,7 @@ use roxmltree::{Document, Node, ParsingOptions};
 use super::{
     asset::Asset,
     grid::{Grid, check_size},
+    text,
 };
 use crate::failure::suggest;
 
@@ -111,11 +114,8 @@ fn grid(map: Node, layer: Node) -> Result<Grid, String> {
 pub fn read_layer(asset: &Asset, name: Option<&str>) -> Result<Grid, String> {
     let unreadable = |cause: String| -> String { asset.problem(format!("not a readable Tiled map: {cause}")) };
     let bytes = asset.read()?;
-    let text = String::from_utf8_lossy(&bytes);
-    let text = text.trim_start_matches('\u{feff}').trim_start();
-    if text.contains('\0') {
-        return Err(unreadable("this is not UTF-8 text; save the file as UTF-8".into()));
-    }
+    let text = text::decode_checked(&bytes).map_err(|cause| unreadable(cause.into()))?;
+    let text = text.trim_start();
     if text.starts_with('{') {
         return Err(unreadable("it is JSON; save it from Tiled as .tmx".into()));
     }

@@ -8,8 +8,8 @@ use std::{
 use glam::{DVec3, Vec3};
 
 use super::{
+    bvh::TriangleBvh,
     error::OutlineError,
-    facets::Facets,
     loops::{Loop, chain},
 };
 
@@ -34,7 +34,7 @@ struct Welded {
     edges: Vec<[u32; 2]>,
     bound: f64,
     solid: bool,
-    facets: OnceLock<Facets>,
+    bvh: OnceLock<TriangleBvh>,
 }
 
 #[derive(Debug)]
@@ -118,7 +118,7 @@ impl Mesh {
             return Err(OutlineError::Empty);
         }
         let solid = encloses(&vertices, &faces, edges.len());
-        Ok(Self(Arc::new(Welded { vertices, faces, edges, bound, solid, facets: OnceLock::new() })))
+        Ok(Self(Arc::new(Welded { vertices, faces, edges, bound, solid, bvh: OnceLock::new() })))
     }
 
     /// Whether it is made of closed shells whose faces run anticlockwise from outside, so that no back face shows.
@@ -131,10 +131,10 @@ impl Mesh {
     }
 
     /// Made when first asked for.
-    pub(crate) fn facets(&self) -> &Facets {
-        let Welded { vertices, faces, solid, facets, .. } = &*self.0;
-        facets.get_or_init(|| {
-            Facets::new(faces.iter().map(|face| face.corners.map(|corner| vertices[corner as usize])), *solid)
+    pub(crate) fn bvh(&self) -> &TriangleBvh {
+        let Welded { vertices, faces, solid, bvh, .. } = &*self.0;
+        bvh.get_or_init(|| {
+            TriangleBvh::new(faces.iter().map(|face| face.corners.map(|corner| vertices[corner as usize])), *solid)
         })
     }
 
@@ -221,7 +221,7 @@ mod tests {
                 mesh.silhouette(toward).iter().map(|path| path.iter().map(|&p| flatten * p).collect()).collect();
             for _ in 0..100 {
                 let point = DVec2::new(rng.f64(), rng.f64()) * 2.0 - 1.0;
-                let hit = mesh.facets().blocks(x * point.x + y * point.y, toward, -9.0..9.0);
+                let hit = mesh.bvh().blocks(x * point.x + y * point.y, toward, -9.0..9.0);
                 assert_eq!(winding(&loops, point) != 0, hit, "case {case} at {point}");
                 *(if hit { &mut hits } else { &mut misses }) += 1;
             }

@@ -1,15 +1,15 @@
 //! Plain geometry that reduces a caster to closed loops, to be filled by non-zero winding, or to a tree of triangles.
 
+mod bvh;
 mod error;
-mod facets;
 mod loops;
 mod mesh;
 mod scan;
 mod sheet;
 mod simplify;
 
+pub(crate) use bvh::{BvhNode, LEAF, Triangle, TriangleBvh, normal_of};
 pub use error::OutlineError;
-pub(crate) use facets::{Branch, Facets, LEAF, Triangle, normal_of};
 pub(crate) use loops::{Loop, sides, winding};
 pub use mesh::Mesh;
 pub(crate) use scan::{deepest, halftone, intricacy, spans};

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use super::{
-    facets,
+    bvh,
     loops::{Loop, sides},
 };
 
@@ -11,7 +11,7 @@ use super::{
 const LINES_PER_CELL: usize = 8;
 
 fn extent(loops: &[Loop]) -> (DVec2, DVec2) {
-    let (low, high) = facets::extent(loops.iter().flatten().copied());
+    let (low, high) = bvh::extent(loops.iter().flatten().copied());
     (low.truncate(), high.truncate())
 }
 

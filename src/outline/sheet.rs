@@ -7,7 +7,7 @@ use std::{
 
 use glam::{DVec2, DVec3, IVec2};
 
-use super::{error::OutlineError, facets::Facets, loops::Loop};
+use super::{bvh::TriangleBvh, error::OutlineError, loops::Loop};
 
 /// A flat shape in a body's XY plane, centred on it, one unit per cell.
 ///
@@ -24,7 +24,7 @@ use super::{error::OutlineError, facets::Facets, loops::Loop};
 pub struct Sheet {
     loops: Arc<[Loop]>,
     bound: f64,
-    facets: Arc<OnceLock<Facets>>,
+    bvh: Arc<OnceLock<TriangleBvh>>,
 }
 
 /// Two sheets are equal when one is a clone of the other.
@@ -86,7 +86,7 @@ impl Sheet {
             loops.push(path);
         }
         let bound = loops.iter().flatten().map(|corner| corner.length()).fold(0.0, f64::max);
-        Ok(Self { loops: loops.into(), bound, facets: Arc::default() })
+        Ok(Self { loops: loops.into(), bound, bvh: Arc::default() })
     }
 
     /// The same with cells that are `aspect` times as tall as they are wide. Make it once, as it is a new outline.
@@ -101,7 +101,7 @@ impl Sheet {
             .flatten()
             .map(|corner| corner.length())
             .fold(0.0 * aspect, |most, own| if own > most { own } else { most });
-        Self { loops, bound, facets: Arc::default() }
+        Self { loops, bound, bvh: Arc::default() }
     }
 
     /// The corners of each island's rim and of each hole, which wind opposite ways.
@@ -114,8 +114,8 @@ impl Sheet {
     }
 
     /// Rectangles that fill it, as triangles. Made when first asked for.
-    pub(crate) fn facets(&self) -> &Facets {
-        self.facets.get_or_init(|| {
+    pub(crate) fn bvh(&self) -> &TriangleBvh {
+        self.bvh.get_or_init(|| {
             // Sweeping up, each corner starts or ends a wall. These keys sort as the coordinates do.
             let key = |x: f64| -> i64 { (x * 1e9).round() as i64 };
             let mut rows: BTreeMap<i64, Vec<i64>> = BTreeMap::new();
@@ -137,7 +137,7 @@ impl Sheet {
                     triangles.extend([[a, b, c], [a, c, d]]);
                 }
             }
-            Facets::new(triangles.into_iter(), false)
+            TriangleBvh::new(triangles.into_iter(), false)
         })
     }
 
@@ -167,7 +167,7 @@ mod tests {
                 let (x, y) = ((index % columns) as f64 + 0.5, (index / columns) as f64 + 0.5);
                 let centre = DVec2::new(x - columns as f64 / 2.0, rows as f64 / 2.0 - y);
                 assert_eq!(winding(sheet.outline(), centre) != 0, expected);
-                assert_eq!(sheet.facets().blocks(centre.extend(-1.0), DVec3::Z, 0.0..2.0), expected);
+                assert_eq!(sheet.bvh().blocks(centre.extend(-1.0), DVec3::Z, 0.0..2.0), expected);
             }
             assert_eq!(area(&sheet), solid.iter().filter(|&&cell| cell).count() as f64);
         }

@@ -14,12 +14,12 @@ pub(crate) fn simplify(path: &[DVec3], measure: impl Fn(DVec3) -> DVec3, toleran
     let mut spans = vec![(0, path.len())];
     while let Some((from, to)) = spans.pop() {
         let side = points[to] - points[from];
-        let stray = |index: usize| -> f64 {
+        let deviation = |index: usize| -> f64 {
             let offset = points[index] - points[from];
             let along = (offset.dot(side) / side.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
             (offset - side * along).length_squared()
         };
-        let worst = (from + 1..to).map(|index| (stray(index), index)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let worst = (from + 1..to).map(|index| (deviation(index), index)).max_by(|a, b| a.0.total_cmp(&b.0));
         if let Some((_, index)) = worst.filter(|&(distance, _)| distance > tolerance * tolerance) {
             keep[index] = true;
             spans.extend([(from, index), (index, to)]);
@@ -38,7 +38,7 @@ mod tests {
         let circle: Loop = (0..4096)
             .map(|i| glam::DVec2::from_angle(f64::from(i) * std::f64::consts::TAU / 4096.0).extend(0.0))
             .collect();
-        // A side of a 32-gon strays by 1 - cos(pi / 32) = 0.0048, and one of a 16-gon by 0.019.
+        // A side of a 32-gon deviates by 1 - cos(pi / 32) = 0.0048, and one of a 16-gon by 0.019.
         assert_eq!(simplify(&circle, |point| point, 0.01).unwrap().len(), 32);
         assert_eq!(simplify(&circle, |point| point, 3.0), None);
     }

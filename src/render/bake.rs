@@ -7,10 +7,10 @@ use image::imageops::FilterType;
 use wgpu::{BindingResource, BufferUsages, TextureFormat};
 
 use super::{
-    draw::Painting,
+    draw::MapRequest,
     gpu::{self, FILTERING, Gpu, sampled, uniform},
     once_map::OnceMap,
-    recipe::{Recipe, begin_pass, loaded},
+    pipeline_spec::{PipelineSpec, begin_pass, loaded},
     shaders::Linkage,
 };
 use crate::frame::{look::Surface, mosaic::MapImage};
@@ -41,19 +41,19 @@ pub fn bake_constants(surface: Surface, cloudy: bool) -> String {
 }
 
 /// An entry point, with the surface and whether it has clouds, and the first target's format.
-type OvenKey = (&'static str, Surface, bool, TextureFormat);
+type PipelineKey = (&'static str, Surface, bool, TextureFormat);
 
-pub struct Oven {
+pub struct Baker {
     gpu: Gpu,
     group_layout: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
     sampler: wgpu::Sampler,
     modules: OnceMap<(Surface, bool), wgpu::ShaderModule>,
-    pipelines: OnceMap<OvenKey, wgpu::RenderPipeline>,
+    pipelines: OnceMap<PipelineKey, wgpu::RenderPipeline>,
 }
 
 /// One entry point's run from two textures into others.
-struct Firing<'a> {
+struct BakePass<'a> {
     entry: &'static str,
     kind: (Surface, bool),
     recipe: &'a wgpu::Buffer,
@@ -71,7 +71,7 @@ fn level(texture: &wgpu::Texture, level: u32) -> wgpu::TextureView {
     })
 }
 
-impl Oven {
+impl Baker {
     pub fn new(gpu: &Gpu) -> Self {
         let group_layout = gpu.layout("bake", &[uniform(None), sampled(false, true), sampled(false, true), FILTERING]);
         let (layout, sampler) =
@@ -87,14 +87,20 @@ impl Oven {
     }
 
     /// Records all of it, or one strip: its first row and its height.
-    fn fire(&self, encoder: &mut wgpu::CommandEncoder, firing: &Firing, strip: Option<[u32; 2]>) {
-        let (gpu, &Firing { entry, kind, recipe, sources, targets }) = (&self.gpu, firing);
+    fn fire(&self, encoder: &mut wgpu::CommandEncoder, bake_pass: &BakePass, strip: Option<[u32; 2]>) {
+        let (gpu, &BakePass { entry, kind, recipe, sources, targets }) = (&self.gpu, bake_pass);
         let formats: Vec<TextureFormat> = targets.iter().map(|view| view.texture().format()).collect();
         let pipeline = self.pipelines.get((entry, kind.0, kind.1, formats[0]), || {
             let link = || gpu.shader(Linkage { constants: &bake_constants(kind.0, kind.1), ..Linkage::of("bake") });
             let (layout, targets) = (Some(&self.layout), &formats);
-            let recipe =
-                Recipe { label: entry, layout, vertex: "whole", fragment: Some(entry), targets, ..Default::default() };
+            let recipe = PipelineSpec {
+                label: entry,
+                layout,
+                vertex: "whole",
+                fragment: Some(entry),
+                targets,
+                ..Default::default()
+            };
             gpu.pipeline(&self.modules.get(kind, link), recipe)
         });
         let [first, second] = sources.map(BindingResource::TextureView);
@@ -113,12 +119,12 @@ impl Oven {
         for smaller in 1..texture.mip_level_count() {
             let larger = level(texture, smaller - 1);
             let (sources, targets) = ([&larger; 2], &[level(texture, smaller)]);
-            self.fire(encoder, &Firing { entry: "shrink", kind: PLAIN, recipe, sources, targets }, None);
+            self.fire(encoder, &BakePass { entry: "shrink", kind: PLAIN, recipe, sources, targets }, None);
         }
     }
 
     /// The colour map and the relief map.
-    pub fn globe(&self, &Painting { ref maps, radius, width }: &Painting) -> Bake<2> {
+    pub fn globe(&self, &MapRequest { ref maps, radius, width }: &MapRequest) -> Bake<2> {
         let (gpu, wide, width) = (&self.gpu, width, width.min(finest_made_up(&self.gpu)));
         let size = [width, width / 2];
         let upload = |image: &MapImage, width: u32| -> wgpu::TextureView {
@@ -153,7 +159,7 @@ impl Oven {
         let made_up = if maps.colour.is_some() { Surface::Plain } else { maps.surface };
         let (kind, targets) = ((made_up, maps.cloud_height.is_some()), &[level(&colour, 0), height.clone()]);
         let (paint, rows) = (
-            Firing { entry: "paint", kind, recipe, sources: [&second; 2], targets },
+            BakePass { entry: "paint", kind, recipe, sources: [&second; 2], targets },
             (STRIP_TEXELS / width).min(size[1]),
         );
         let strip = |number: u32| -> wgpu::CommandBuffer {
@@ -165,7 +171,7 @@ impl Oven {
         let (mut encoder, targets) = (gpu.encoder("bake"), &[level(&relief, 0)]);
         self.fire(
             &mut encoder,
-            &Firing { entry: "slopes", kind: PLAIN, recipe, sources: [&height, &lights], targets },
+            &BakePass { entry: "slopes", kind: PLAIN, recipe, sources: [&height, &lights], targets },
             None,
         );
         if let Some(image) = &maps.colour {
@@ -173,7 +179,7 @@ impl Oven {
             let (image, targets) = (upload(image, wide), &[level(&colour, 0)]);
             self.fire(
                 &mut encoder,
-                &Firing { entry: "wrap", kind: PLAIN, recipe, sources: [&image; 2], targets },
+                &BakePass { entry: "wrap", kind: PLAIN, recipe, sources: [&image; 2], targets },
                 None,
             );
         }
@@ -193,7 +199,7 @@ impl Oven {
         let recipe = &gpu.buffer("bake recipe", &[0; 32], BufferUsages::UNIFORM);
         let blank = gpu.blank(1);
         let (sources, targets) = ([&blank; 2], &[level(&tile, 0)]);
-        self.fire(&mut encoder, &Firing { entry: "detail", kind: PLAIN, recipe, sources, targets }, None);
+        self.fire(&mut encoder, &BakePass { entry: "detail", kind: PLAIN, recipe, sources, targets }, None);
         self.shrink(&mut encoder, recipe, &tile);
         Bake { maps: [gpu::view(&tile)], strips: [encoder.finish()].into() }
     }

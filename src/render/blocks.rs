@@ -3,7 +3,7 @@
 
 use antumbra::MAX_STARS;
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, DVec2, DVec3, Mat4, Vec4};
+use glam::{DMat3, DVec2, DVec3, Mat4, Vec2, Vec3, Vec4};
 
 use crate::frame::air::Air;
 
@@ -43,36 +43,95 @@ pub struct LightingBlock {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct AirUniform {
-    pub rayleigh: Vec4,
-    pub mie: Vec4,
-    pub mie_extinction: Vec4,
-    pub absorption: Vec4,
-    pub shape: Vec4,
+    pub rayleigh: Vec3,
+    pub rayleigh_height: f32,
+    pub mie: Vec3,
+    pub mie_height: f32,
+    pub mie_extinction: Vec3,
+    pub absorption_height: f32,
+    pub absorption: Vec3,
+    pub absorption_width: f32,
+    pub top: f32,
+    pub mie_asymmetry: f32,
+    padding: [f32; 2],
 }
 
 impl AirUniform {
     pub fn new(air: &Air, radius: f64) -> Self {
-        let pack = |per_km: DVec3, km: f64| -> Vec4 { (per_km * radius).extend(km / radius).as_vec4() };
+        let per_radius = |per_km: DVec3| -> Vec3 { (per_km * radius).as_vec3() };
+        let in_radii = |km: f64| -> f32 { (km / radius) as f32 };
         Self {
-            rayleigh: pack(air.rayleigh, air.rayleigh_height),
-            mie: pack(air.mie, air.mie_height),
-            mie_extinction: pack(air.mie + air.mie_absorption, air.absorption_height),
-            absorption: pack(air.absorption, air.absorption_width),
-            shape: Vec4::new((air.top() / radius) as f32, air.mie_asymmetry as f32, 0.0, 0.0),
+            rayleigh: per_radius(air.rayleigh),
+            rayleigh_height: in_radii(air.rayleigh_height),
+            mie: per_radius(air.mie),
+            mie_height: in_radii(air.mie_height),
+            mie_extinction: per_radius(air.mie + air.mie_absorption),
+            absorption_height: in_radii(air.absorption_height),
+            absorption: per_radius(air.absorption),
+            absorption_width: in_radii(air.absorption_width),
+            top: in_radii(air.top()),
+            mie_asymmetry: air.mie_asymmetry as f32,
+            padding: [0.0; 2],
         }
     }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
+pub struct GlobeUniform {
+    pub cloud_height: f32,
+    pub sea: f32,
+    pub hills: f32,
+    pub dust: f32,
+    pub detail_from_position: [Vec4; 2],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct TerrainUniform {
+    pub anchor: Vec3,
+    pub shell: f32,
+    pub index: u32,
+    pub horizon_dip: f32,
+    padding: [f32; 2],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct StarUniform {
+    pub rim_colour: Vec4,
+    pub corona_colour: Vec4,
+    pub cover: Vec4,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct RingUniform {
+    pub first_step: u32,
+    pub end_step: u32,
+    pub origin: Vec2,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct MeshUniform {
+    pub metal: f32,
+    pub roughness: f32,
+    pub bump: f32,
+    pub unused: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct MaterialBlock {
     pub colour: Vec4,
-    pub accent: Vec4,
-    pub surface: Vec4,
-    pub grit: [Vec4; 2],
+    pub emission: Vec4,
+    pub globe: GlobeUniform,
     pub air: AirUniform,
-    pub land: Vec4,
-    pub anchor: Vec4,
+    pub terrain: TerrainUniform,
+    pub star: StarUniform,
+    pub rings: RingUniform,
+    pub mesh: MeshUniform,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -83,7 +142,12 @@ pub struct InstanceBlock {
     pub normal_from_local: [Vec4; 3],
     pub map_from_local: [Vec4; 3],
     pub quad: Vec4,
-    pub eye: Vec4,
+    pub eye: Vec3,
+    pub km_per_unit: f32,
+    pub eye_distance: f32,
+    pub eye_power: f32,
+    pub origin_at_eye: f32,
+    padding: f32,
 }
 
 impl InstanceBlock {
@@ -94,16 +158,16 @@ impl InstanceBlock {
     }
 }
 
-/// One instance of a mesh, as vertex attributes. It mirrors `Placing` in `shaders/common/hull.wesl`.
+/// One instance of a mesh, as vertex attributes. It mirrors `MeshInstance` in `shaders/common/mesh.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Placing {
+pub struct MeshInstance {
     pub turn: Vec4,
     pub centre: Vec4,
     pub colour: Vec4,
     pub fill: Vec4,
     pub entries: [u32; MAX_STARS],
-    pub first: [[u32; 4]; 7],
+    pub lookup: [[u32; 4]; 7],
 }
 
 /// A matrix as WGSL lays it out.

@@ -6,9 +6,9 @@ use bytemuck::Zeroable;
 use glam::{DMat3, DVec3};
 
 use super::{
-    blocks::Placing,
+    blocks::MeshInstance,
     draw::{Beam, Draw, MOST_LAMPS},
-    gather::Gather,
+    draw_builder::DrawBuilder,
     variant::{Pass, Variant},
 };
 use crate::frame::model::Vertex;
@@ -31,7 +31,7 @@ static BALL: LazyLock<Arc<Vec<Vertex>>> = LazyLock::new(|| {
     Arc::new((0..32 * 64).flat_map(quad).collect())
 });
 
-impl Gather<'_> {
+impl DrawBuilder<'_> {
     /// Lights the lamps whose beams are largest on screen, and lists what stands in each.
     pub fn choose_lamps(&mut self) {
         let (frame, eye) = (self.frame, self.eye);
@@ -71,29 +71,29 @@ impl Gather<'_> {
     /// One draw for each mesh that stands in a beam.
     fn blockers(&mut self, beam: &Beam) -> Vec<Draw> {
         let frame = self.frame;
-        let blocker = |index: usize| -> Option<(&Arc<Vec<Vertex>>, Placing)> {
+        let blocker = |index: usize| -> Option<(&Arc<Vec<Vertex>>, MeshInstance)> {
             let (body, centre) = (&frame.bodies[index], frame.offset(index));
             (body.casts_shadow && beam.reaches(centre, body.shape.bound())).then_some(())?;
             let (mesh, scale) = match &frame.looks[index].model {
-                Some(model) => (&model.hull.vertices, DVec3::splat(model.scale)),
+                Some(model) => (&model.geometry.vertices, DVec3::splat(model.scale)),
                 // A globe does not block a lamp inside it.
                 None => {
                     (beam.position.distance(centre) > frame.radii(index).x).then(|| (&*BALL, frame.radii(index)))?
                 }
             };
-            let placing = Placing {
+            let instance = MeshInstance {
                 turn: frame.orientation(index).as_quat().into(),
                 centre: (centre - beam.position).extend(0.0).as_vec4(),
                 colour: scale.extend(0.0).as_vec4(),
                 ..Zeroable::zeroed()
             };
-            Some((mesh, placing))
+            Some((mesh, instance))
         };
-        let mut found: Vec<(&Arc<Vec<Vertex>>, Placing)> = (0..frame.bodies.len()).filter_map(blocker).collect();
+        let mut found: Vec<(&Arc<Vec<Vertex>>, MeshInstance)> = (0..frame.bodies.len()).filter_map(blocker).collect();
         found.sort_by_key(|(mesh, _)| Arc::as_ptr(mesh));
-        let draw = |alike: &[(&Arc<Vec<Vertex>>, Placing)]| -> Draw {
-            let start = self.list.placings.len() as u32;
-            self.list.placings.extend(alike.iter().map(|(_, placing)| placing));
+        let draw = |alike: &[(&Arc<Vec<Vertex>>, MeshInstance)]| -> Draw {
+            let start = self.list.instances.len() as u32;
+            self.list.instances.extend(alike.iter().map(|(_, instance)| instance));
             let (mesh, instances) = (Some(alike[0].0.clone()), start..start + alike.len() as u32);
             let mut draw = Draw { mesh, instances, ..self.blank(Pass::FromLamp, 0.0) };
             draw.lighting.lamps[0] = beam.uniform(beam.position, 0);

@@ -7,25 +7,25 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DMat4, DVec3, Vec3, Vec4};
 
 use super::{
-    blocks::{Blocks, InstanceBlock, LampUniform, LightingBlock, MaterialBlock, Placing},
+    blocks::{Blocks, InstanceBlock, LampUniform, LightingBlock, MaterialBlock, MeshInstance},
     variant::Variant,
 };
 use crate::frame::{
     air::Air,
     eye::Eye,
     look::Maps,
-    model::{Coat, Vertex},
+    model::{Submesh, Vertex},
 };
 
 /// A globe's maps, with its radius and the texels around it that the view could use.
 #[derive(Clone)]
-pub struct Painting {
+pub struct MapRequest {
     pub maps: Arc<Maps>,
     pub radius: f64,
     pub width: u32,
 }
 
-impl Painting {
+impl MapRequest {
     /// `pixels` is the globe's radius on screen where it is nearest.
     pub fn new(maps: &Arc<Maps>, radius: f64, pixels: f64) -> Self {
         Self { maps: maps.clone(), radius, width: ((pixels * 5.0).clamp(256.0, 16_384.0) as u32).next_power_of_two() }
@@ -40,27 +40,27 @@ pub struct Draw {
     pub shadow: u32,
     pub material: MaterialBlock,
     pub instance: InstanceBlock,
-    pub painting: Option<Painting>,
+    pub map_request: Option<MapRequest>,
     pub terrain: Option<antumbra::Terrain>,
     /// With the globe's radius.
     pub air: Option<(Arc<Air>, f64)>,
     pub mesh: Option<Arc<Vec<Vertex>>>,
     /// The part of the mesh to draw, if not all of it.
-    pub coat: Option<Coat>,
+    pub submesh: Option<Submesh>,
     /// From the eye.
     pub distance: f64,
     /// The rectangles of the picture outside which it needs no lookup.
     pub shaded: Option<Vec<[u32; 4]>>,
     /// The rectangles that a quad is drawn in.
     pub scissors: Vec<[u32; 4]>,
-    /// A mesh's `placings`.
+    /// A mesh's `instances`.
     pub instances: Range<u32>,
 }
 
 /// A star or a body that is smaller than a pixel. See `place_point` in `shaders/post.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Spark {
+pub struct PointSprite {
     pub direction: Vec4,
     pub colour: Vec4,
 }
@@ -107,10 +107,10 @@ pub struct DrawList {
     pub blocks: Blocks,
     /// Ring steps, and whatever a baseline needs.
     pub data: Vec<[f32; 4]>,
-    pub placings: Vec<Placing>,
+    pub instances: Vec<MeshInstance>,
     /// The plan's table, if any mesh reads it for a further star.
     pub table: Vec<TableEntry>,
-    pub sparks: Vec<Spark>,
+    pub sprites: Vec<PointSprite>,
     /// See `Post::discs` in the shader.
     pub discs: Vec<Vec4>,
     /// See `Post::beads`.
@@ -130,9 +130,9 @@ impl DrawList {
         self.depth_maps.clear();
         self.blocks.0.clear();
         self.data.clear();
-        self.placings.clear();
+        self.instances.clear();
         self.table.clear();
-        self.sparks.clear();
+        self.sprites.clear();
         self.discs.clear();
         self.beads.clear();
     }

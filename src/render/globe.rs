@@ -4,9 +4,9 @@ use antumbra::Part;
 use glam::{DMat3, DVec3, Vec3, Vec4};
 
 use super::{
-    blocks::{AirUniform, InstanceBlock, columns},
-    draw::{Draw, Painting},
-    gather::Gather,
+    blocks::{AirUniform, GlobeUniform, InstanceBlock, columns},
+    draw::{Draw, MapRequest},
+    draw_builder::DrawBuilder,
     variant::Pass,
 };
 use crate::frame::{look::Surface, render_frame::RenderFrame};
@@ -21,7 +21,7 @@ fn origin(frame: &RenderFrame, index: usize) -> DVec3 {
 }
 
 /// A tiling of a kilometre that is fixed to the ground, in the two of the body's axes that lie flattest under the eye.
-fn grit(frame: &RenderFrame, index: usize) -> [Vec4; 2] {
+fn detail_from_position(frame: &RenderFrame, index: usize) -> [Vec4; 2] {
     let (axes, origin) = (DMat3::from_quat(frame.orientation(index)), origin(frame, index));
     let eye = axes.transpose() * origin;
     [1, 2]
@@ -29,7 +29,7 @@ fn grit(frame: &RenderFrame, index: usize) -> [Vec4; 2] {
         .map(|axis| axes.col(axis).extend(eye[axis].fract()).as_vec4())
 }
 
-impl Gather<'_> {
+impl DrawBuilder<'_> {
     /// Aims a draw at an ellipsoid and whatever lies within `shell` times its radii. Fails from inside it.
     pub fn aim(&self, instance: &mut InstanceBlock, index: usize, radii: DVec3, shell: f64) -> Option<()> {
         let (centre, body_from_world) =
@@ -37,8 +37,8 @@ impl Gather<'_> {
         let unit_from_world = DMat3::from_diagonal(1.0 / radii) * body_from_world;
         let ahead = unit_from_world * centre;
         // An eye on the ground may be a rounding error below it, or in a valley.
-        let clearance = Some(ahead.length_squared() - 1.0)
-            .filter(|&clearance| clearance > -1e-9 || self.frame.bodies[index].shape.as_terrain().is_some())?
+        let power = Some(ahead.length_squared() - 1.0)
+            .filter(|&power| power > -1e-9 || self.frame.bodies[index].shape.as_terrain().is_some())?
             .max(1e-10);
         let (x, y) = ahead.normalize().any_orthonormal_pair();
         let unit_from_local = DMat3::from_cols(x, y, ahead.normalize());
@@ -53,7 +53,10 @@ impl Gather<'_> {
         // Maps go by geodetic latitude, which is the normal's.
         instance.map_from_local = columns(DMat3::from_diagonal(radii.x / radii) * unit_from_local);
         let close = origin(self.frame, index) != DVec3::ZERO;
-        instance.eye = Vec4::new(ahead.length() as f32, clearance as f32, radii.x as f32, f32::from(close));
+        instance.km_per_unit = radii.x as f32;
+        instance.eye_distance = ahead.length() as f32;
+        instance.eye_power = power as f32;
+        instance.origin_at_eye = f32::from(close);
         Some(())
     }
 
@@ -73,11 +76,16 @@ impl Gather<'_> {
             // A texel is a whole town, which is no carpet of light to someone who stands in it.
             let aloft = ((draw.distance / radii.x - 1.005) / 0.03).clamp(0.0, 1.0) as f32;
             draw.material.colour = (look.reflectance / maps.mean).extend(0.0);
-            draw.material.grit = grit(frame, index);
-            draw.material.accent = (NIGHT_LIGHTS * aloft).extend(0.0);
-            draw.material.surface = Vec4::new(cloud as f32, f32::from(maps.surface.has_seas()), rough, regolith);
+            draw.material.emission = (NIGHT_LIGHTS * aloft).extend(0.0);
+            draw.material.globe = GlobeUniform {
+                cloud_height: cloud as f32,
+                sea: f32::from(maps.surface.has_seas()),
+                hills: rough,
+                dust: regolith,
+                detail_from_position: detail_from_position(frame, index),
+            };
             (draw.variant.textured, draw.variant.rough, draw.variant.cloudy) = (true, rough > 0.0, cloud > 0.0);
-            draw.painting = Some(Painting::new(maps, radii.x, pixels));
+            draw.map_request = Some(MapRequest::new(maps, radii.x, pixels));
         }
         if let Some(air) = look.air.as_ref().filter(|_| detailed) {
             (draw.variant.airy, draw.material.air, draw.air) =
@@ -92,15 +100,18 @@ impl Gather<'_> {
             }
         }
         let mut shell = 1.0;
-        if let Some(terrain) = frame.rugged(index) {
+        if let Some(terrain) = frame.visible_terrain(index) {
             // From afar, the point under the eye stands in for it.
             let anchor = if origin == DVec3::ZERO { -frame.offset(index).normalize() * radii.x } else { origin };
             shell += 1.01 * terrain.heights()[1].max(0.0) / radii.min_element();
             let dip = (2.0 * (terrain.heights()[1] - terrain.heights()[0]) / radii.x).sqrt() + 0.03;
-            draw.material.land = Vec4::new(self.list.data.len() as f32, dip as f32, 0.0, 0.0);
-            self.list.data.extend(terrain.land(frame.bodies[index].orientation, anchor.into(), 0));
-            draw.material.anchor = (anchor - origin).extend(shell).as_vec4();
-            (draw.variant.rugged, draw.terrain) = (true, Some(terrain.clone()));
+            let uniform = &mut draw.material.terrain;
+            uniform.anchor = (anchor - origin).as_vec3();
+            uniform.shell = shell as f32;
+            uniform.index = self.list.data.len() as u32;
+            uniform.horizon_dip = dip as f32;
+            self.list.data.extend(terrain.shader_data(frame.bodies[index].orientation, anchor.into(), 0));
+            (draw.variant.terrain, draw.terrain) = (true, Some(terrain.clone()));
         }
         self.aim(&mut draw.instance, index, radii, shell)?;
         self.list.draws.push(draw);

@@ -37,6 +37,13 @@ impl Gpu {
         Self::new(&instance(), None, TIMESTAMPS)
     }
 
+    /// One device for all tests that do not destroy it.
+    #[cfg(test)]
+    pub fn shared() -> Self {
+        static GPU: std::sync::LazyLock<Gpu> = std::sync::LazyLock::new(|| Gpu::headless().unwrap());
+        GPU.clone()
+    }
+
     pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>, wanted: wgpu::Features) -> Result<Self> {
         pollster::block_on(Self::request(instance, surface, wanted))
     }

@@ -1,6 +1,6 @@
 //! Runs the controller, paints its slices, and tells each draw how to find its shadow.
 
-use antumbra::{Atlas, Controller, Frame, MAX_STARS, Part, Plan, Settings};
+use antumbra::{Atlas, Controller, Frame, MAX_STARS, Part, Plan, Search, Settings, ShadowTable};
 use glam::DVec3;
 
 use super::{
@@ -12,7 +12,7 @@ use super::{
 use crate::{failure::Result, frame::render_frame::RenderFrame};
 
 /// One part of a body that is about to be drawn.
-pub struct Receiving<'a> {
+pub struct Receiver<'a> {
     pub frame: &'a RenderFrame,
     pub index: usize,
     pub part: Part,
@@ -31,10 +31,10 @@ pub struct Shading {
 
 /// How an instance of a mesh finds its shadow.
 #[derive(Default)]
-pub struct HullShading {
+pub struct MeshShading {
     pub module: ShadowModule,
     /// What the module takes for the first star, and as each other star's entry.
-    pub first: [[u32; 4]; 7],
+    pub lookup: [[u32; 4]; 7],
     pub entries: [u32; MAX_STARS],
 }
 
@@ -46,14 +46,14 @@ pub trait Baseline {
     /// `None` for full light. It may add to `data`, which every shader can read.
     fn shade(
         &mut self,
-        receiver: &Receiving,
+        receiver: &Receiver,
         plan: &Plan,
         blocks: &mut Blocks,
         data: &mut Vec<[f32; 4]>,
     ) -> Option<Shading>;
 
     /// The same for an instance of a mesh.
-    fn shade_hull(&mut self, receiver: &Receiving, plan: &Plan, data: &mut Vec<[f32; 4]>) -> Option<HullShading>;
+    fn shade_mesh(&mut self, receiver: &Receiver, plan: &Plan, data: &mut Vec<[f32; 4]>) -> Option<MeshShading>;
 
     /// What its shaders have for `shadow_texture`.
     fn texture(&self) -> Option<&wgpu::TextureView> {
@@ -61,11 +61,15 @@ pub trait Baseline {
     }
 }
 
+/// Where the shadows come from.
+enum Method {
+    Atlas(Box<ShadowTable>),
+    Baseline(Box<Controller>, Box<dyn Baseline>),
+}
+
 /// The shadows' state from frame to frame.
 pub struct Lighting {
-    pub controller: Controller,
-    pub atlas: Option<Atlas>,
-    baseline: Option<Box<dyn Baseline>>,
+    method: Method,
     /// While set, the last plan stays, so that one can fly around its slices.
     pub frozen: bool,
 }
@@ -73,47 +77,73 @@ pub struct Lighting {
 impl Lighting {
     /// With the atlas, unless a baseline stands in for it.
     pub fn new(gpu: &Gpu, settings: Settings, baseline: Option<Box<dyn Baseline>>) -> Result<Self> {
-        let atlas = baseline.is_none().then(|| Atlas::new(&gpu.device, &settings)).transpose()?;
-        Ok(Self { controller: Controller::new(settings)?, atlas, baseline, frozen: false })
+        let method = match baseline {
+            // Each draw gets its lookup in a uniform or in attributes, so no shader searches the table.
+            None => Method::Atlas(Box::new(ShadowTable::new(&gpu.device, settings, Search::Off)?)),
+            Some(baseline) => Method::Baseline(Box::new(Controller::new(settings)?), baseline),
+        };
+        Ok(Self { method, frozen: false })
     }
 
     pub fn last_plan(&self) -> &Plan {
-        self.controller.plan()
+        match &self.method {
+            Method::Atlas(table) => table.last_plan(),
+            Method::Baseline(controller, _) => controller.plan(),
+        }
+    }
+
+    pub fn controller(&mut self) -> &mut Controller {
+        match &mut self.method {
+            Method::Atlas(table) => table.controller(),
+            Method::Baseline(controller, _) => controller,
+        }
+    }
+
+    pub fn atlas(&self) -> Option<&Atlas> {
+        match &self.method {
+            Method::Atlas(table) => Some(table.atlas()),
+            Method::Baseline(..) => None,
+        }
     }
 
     pub(super) fn texture(&self) -> Option<&wgpu::TextureView> {
-        self.baseline.as_ref().map_or(self.atlas.as_ref().map(Atlas::view), |baseline| baseline.texture())
+        match &self.method {
+            Method::Atlas(table) => Some(table.atlas().view()),
+            Method::Baseline(_, baseline) => baseline.texture(),
+        }
     }
 
-    pub(super) fn plan(&mut self, frame: &RenderFrame) -> Result<()> {
+    pub(super) fn plan(&mut self, gpu: &Gpu, frame: &RenderFrame) -> Result<()> {
         let cameras = [frame.eye.camera()];
         let frame = Frame::new(frame.time, &frame.bodies, &cameras);
-        match &mut self.baseline {
+        match &mut self.method {
             _ if self.frozen => Ok(()),
-            Some(baseline) => baseline.plan(&mut self.controller, &frame),
-            None => Ok(self.controller.update(&frame).map(drop)?),
+            Method::Atlas(table) => Ok(table.plan(&gpu.device, &frame).map(drop)?),
+            Method::Baseline(controller, baseline) => baseline.plan(controller, &frame),
         }
     }
 
     pub(super) fn paint(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, timer: &GpuTimer) -> Result<()> {
-        let plan = self.controller.plan();
-        if let Some(atlas) = self.atlas.as_mut().filter(|_| !self.frozen && plan.stats.texels_drawn > 0) {
-            let (_, stamps) = timer.pass(encoder, Stage::Slices, "");
-            atlas.draw_timed(&gpu.device, &gpu.queue, encoder, plan, stamps.as_ref().map(Stamps::compute))?;
+        if let Method::Atlas(table) = &mut self.method
+            && !self.frozen
+        {
+            let has_pass = table.last_plan().stats.texels_drawn > 0;
+            let stamps = has_pass.then(|| timer.pass(encoder, Stage::Slices, "").1).flatten();
+            table.draw(&gpu.device, &gpu.queue, encoder, stamps.as_ref().map(Stamps::compute))?;
         }
         Ok(())
     }
 
     pub(super) fn shade(
         &mut self,
-        receiver: &Receiving,
+        receiver: &Receiver,
         blocks: &mut Blocks,
         data: &mut Vec<[f32; 4]>,
     ) -> Option<Shading> {
-        let (plan, id) = (self.controller.plan(), receiver.frame.bodies[receiver.index].id);
-        if let Some(baseline) = &mut self.baseline {
-            return baseline.shade(receiver, plan, blocks, data);
+        if let Method::Baseline(controller, baseline) = &mut self.method {
+            return baseline.shade(receiver, controller.plan(), blocks, data);
         }
+        let (plan, id) = (self.last_plan(), receiver.frame.bodies[receiver.index].id);
         let uniform = plan.receiver_from(0, id, receiver.part, receiver.origin.into())?;
         Some(Shading {
             module: ShadowModule::atlas(
@@ -124,16 +154,16 @@ impl Lighting {
         })
     }
 
-    pub(super) fn shade_hull(&mut self, receiver: &Receiving, data: &mut Vec<[f32; 4]>) -> Option<HullShading> {
-        let plan = self.controller.plan();
-        if let Some(baseline) = &mut self.baseline {
-            return baseline.shade_hull(receiver, plan, data);
+    pub(super) fn shade_mesh(&mut self, receiver: &Receiver, data: &mut Vec<[f32; 4]>) -> Option<MeshShading> {
+        if let Method::Baseline(controller, baseline) = &mut self.method {
+            return baseline.shade_mesh(receiver, controller.plan(), data);
         }
+        let plan = self.last_plan();
         let entries = plan.entries(0, receiver.frame.bodies[receiver.index].id, Part::Solid);
         let shades = entries.iter().filter_map(|entry| plan.shades.get(entry.checked_sub(1)? as usize));
         let sliced = shades.map(|shade| shade.slice.is_some()).max()?;
         let module = if sliced { ShadowModule::atlas(false) } else { ShadowModule::DIRECT };
-        Some(HullShading { module, first: bytemuck::cast(plan.entry(entries[0])), entries })
+        Some(MeshShading { module, lookup: bytemuck::cast(plan.entry(entries[0])), entries })
     }
 
     /// The share of a star's light that reaches a body which is drawn as a point.

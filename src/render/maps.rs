@@ -9,8 +9,8 @@ use std::{
 };
 
 use super::{
-    bake::{Bake, Oven, finest_made_up},
-    draw::Painting,
+    bake::{Bake, Baker, finest_made_up},
+    draw::MapRequest,
     gpu::Gpu,
     workers::Workers,
 };
@@ -24,7 +24,7 @@ const BUDGET: u64 = 270 << 20;
 /// What makes two globes' maps the same. Images are known by address, which `Baked` keeps taken.
 type MapsKey = (Surface, u32, [u32; 3], [usize; 3], u32, bool);
 
-fn key_of(Painting { maps, radius, .. }: &Painting) -> MapsKey {
+fn key_of(MapRequest { maps, radius, .. }: &MapRequest) -> MapsKey {
     let [colour, night] = [&maps.colour, &maps.night].map(|image| image.as_ref().map_or(0, MapImage::address));
     let images = [colour, night, maps.height.as_ref().map_or(0, |image| Arc::as_ptr(image).addr())];
     let (accent, relief) = (maps.accent.to_array().map(f32::to_bits), ((maps.relief / radius) as f32).to_bits());
@@ -32,7 +32,7 @@ fn key_of(Painting { maps, radius, .. }: &Painting) -> MapsKey {
 }
 
 struct Baked {
-    painting: Painting,
+    map_request: MapRequest,
     maps: [wgpu::TextureView; 2],
     /// The last frame that drew with it.
     used: u64,
@@ -51,16 +51,16 @@ enum Baking {
 }
 
 pub struct MapStore {
-    pub oven: Arc<Oven>,
+    pub baker: Arc<Baker>,
     /// Whether a frame waits for the maps that it wants, as a picture for a file does, or draws with what there is.
     pub patient: bool,
     pub budget: u64,
     /// By whether they are wider than `SMALL`.
     baked: HashMap<(MapsKey, bool), Baked>,
     /// What the last frame lacked, and the small maps of globes that no frame has drawn yet.
-    wanted: Option<Painting>,
-    foreseen: Vec<Painting>,
-    baking: Option<(Painting, Baking)>,
+    wanted: Option<MapRequest>,
+    foreseen: Vec<MapRequest>,
+    baking: Option<(MapRequest, Baking)>,
     frame: u64,
     workers: Workers,
 }
@@ -69,7 +69,7 @@ impl MapStore {
     pub fn new(gpu: &Gpu) -> Self {
         let (baked, wanted, foreseen, baking, workers) = Default::default();
         Self {
-            oven: Arc::new(Oven::new(gpu)),
+            baker: Arc::new(Baker::new(gpu)),
             patient: true,
             budget: BUDGET,
             baked,
@@ -82,10 +82,10 @@ impl MapStore {
     }
 
     /// Lets go of all maps, and plans the small ones of a new scene.
-    pub fn foresee(&mut self, paintings: impl Iterator<Item = Painting>) {
+    pub fn foresee(&mut self, paintings: impl Iterator<Item = MapRequest>) {
         (self.baked, self.wanted, self.baking) = Default::default();
-        let small = paintings.map(|painting| (key_of(&painting), Painting { width: SMALL, ..painting }));
-        self.foreseen = small.collect::<HashMap<MapsKey, Painting>>().into_values().collect();
+        let small = paintings.map(|map_request| (key_of(&map_request), MapRequest { width: SMALL, ..map_request }));
+        self.foreseen = small.collect::<HashMap<MapsKey, MapRequest>>().into_values().collect();
     }
 
     pub fn is_busy(&self) -> bool {
@@ -98,30 +98,33 @@ impl MapStore {
     }
 
     /// The key of a globe's widest maps, and their width or 0.
-    fn widest(&self, painting: &Painting) -> ((MapsKey, bool), u32) {
-        let key = key_of(painting);
+    fn widest(&self, map_request: &MapRequest) -> ((MapsKey, bool), u32) {
+        let key = key_of(map_request);
         let key = (key, self.baked.contains_key(&(key, true)));
-        (key, self.baked.get(&key).map_or(0, |baked| baked.painting.width))
+        (key, self.baked.get(&key).map_or(0, |baked| baked.map_request.width))
     }
 
-    fn keep(&mut self, painting: Painting, maps: [wgpu::TextureView; 2]) {
-        if painting.width == SMALL || painting.width > self.widest(&painting).1 {
-            self.baked.insert((key_of(&painting), painting.width > SMALL), Baked { painting, maps, used: self.frame });
+    fn keep(&mut self, map_request: MapRequest, maps: [wgpu::TextureView; 2]) {
+        if map_request.width == SMALL || map_request.width > self.widest(&map_request).1 {
+            self.baked.insert(
+                (key_of(&map_request), map_request.width > SMALL),
+                Baked { map_request, maps, used: self.frame },
+            );
         }
     }
 
     /// The colour map and the relief map.
-    pub fn get(&mut self, gpu: &Gpu, painting: &Painting) -> Option<[wgpu::TextureView; 2]> {
-        let own = painting.maps.colour.as_ref().map_or(0, |image| image.width().next_power_of_two());
+    pub fn get(&mut self, gpu: &Gpu, map_request: &MapRequest) -> Option<[wgpu::TextureView; 2]> {
+        let own = map_request.maps.colour.as_ref().map_or(0, |image| image.width().next_power_of_two());
         let most = own.max(finest_made_up(gpu)).min(1 << gpu.device.limits().max_texture_dimension_2d.ilog2());
         let (wanted, width) =
-            (Painting { width: painting.width.min(most), ..painting.clone() }, self.widest(painting).1);
+            (MapRequest { width: map_request.width.min(most), ..map_request.clone() }, self.widest(map_request).1);
         if width < wanted.width && (self.patient || width == 0) {
-            let now = Painting { width: if self.patient { wanted.width } else { SMALL }, ..painting.clone() };
-            let maps = self.oven.globe(&now).at_once(gpu);
+            let now = MapRequest { width: if self.patient { wanted.width } else { SMALL }, ..map_request.clone() };
+            let maps = self.baker.globe(&now).at_once(gpu);
             self.keep(now, maps);
         }
-        let (key, width) = self.widest(painting);
+        let (key, width) = self.widest(map_request);
         if width < wanted.width && self.wanted.as_ref().is_none_or(|other| other.width < wanted.width) {
             self.wanted = Some(wanted);
         }
@@ -140,23 +143,23 @@ impl MapStore {
         self.frame += 1;
         let wanted = self.wanted.take();
         self.baking = match self.baking.take() {
-            None => wanted.or_else(|| self.foreseen.pop()).map(|painting| {
-                let (oven, copy) = (self.oven.clone(), painting.clone());
+            None => wanted.or_else(|| self.foreseen.pop()).map(|map_request| {
+                let (baker, copy) = (self.baker.clone(), map_request.clone());
                 let (sender, receiver) = channel();
-                self.workers.spawn(move || sender.send(oven.globe(&copy)).ok());
-                (painting, Baking::Recording(receiver))
+                self.workers.spawn(move || sender.send(baker.globe(&copy)).ok());
+                (map_request, Baking::Recording(receiver))
             }),
-            Some((painting, Baking::Recording(receiver))) => match receiver.try_recv() {
-                Ok(bake) => Some((painting, Baking::Submitting(bake))),
-                Err(TryRecvError::Empty) => Some((painting, Baking::Recording(receiver))),
+            Some((map_request, Baking::Recording(receiver))) => match receiver.try_recv() {
+                Ok(bake) => Some((map_request, Baking::Submitting(bake))),
+                Err(TryRecvError::Empty) => Some((map_request, Baking::Recording(receiver))),
                 Err(TryRecvError::Disconnected) => None,
             },
-            Some((painting, Baking::Submitting(mut bake))) => {
+            Some((map_request, Baking::Submitting(mut bake))) => {
                 gpu.queue.submit(bake.strips.pop_front());
                 if bake.strips.is_empty() {
-                    return self.keep(painting, bake.maps);
+                    return self.keep(map_request, bake.maps);
                 }
-                Some((painting, Baking::Submitting(bake)))
+                Some((map_request, Baking::Submitting(bake)))
             }
         };
     }

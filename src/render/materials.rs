@@ -14,7 +14,7 @@ use super::{
 };
 use crate::frame::{
     air::Air,
-    model::{Finish, Vertex},
+    model::{Material, Vertex},
     mosaic::{srgb, srgb_within},
 };
 
@@ -30,7 +30,7 @@ fn upload_levels(gpu: &Gpu, image: &DynamicImage, colour: bool) -> wgpu::Texture
     let (size, levels) = ([level.width(), level.height(), 1], level.width().max(level.height()).ilog2() + 1);
     let format = if colour { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
     let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-    let texture = gpu.texture("finish", size, format, levels, 1, usage);
+    let texture = gpu.texture("material", size, format, levels, 1, usage);
     for mip_level in 0..levels {
         let size = texture.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
         if mip_level > 0 {
@@ -67,10 +67,10 @@ impl Uploads {
         self.airs.get((address(air), radius.to_bits()), upload).1
     }
 
-    /// The textures of a finish, in its order. The first and the last hold colours.
-    pub fn finish(&self, gpu: &Gpu, finish: &Finish) -> [Option<wgpu::TextureView>; 4] {
+    /// The textures of a material, in its order. The first and the last hold colours.
+    pub fn material(&self, gpu: &Gpu, material: &Material) -> [Option<wgpu::TextureView>; 4] {
         std::array::from_fn(|slot| {
-            let (image, colour) = (finish.images()[slot]?, slot % 3 == 0);
+            let (image, colour) = (material.images()[slot]?, slot % 3 == 0);
             Some(self.images.get((address(image), colour), || (image.clone(), upload_levels(gpu, image, colour))).1)
         })
     }
@@ -115,15 +115,15 @@ impl Materials {
     }
 
     pub fn detail(&mut self, gpu: &Gpu) -> wgpu::TextureView {
-        self.detail.get_or_insert_with(|| self.maps.oven.detail().at_once(gpu)[0].clone()).clone()
+        self.detail.get_or_insert_with(|| self.maps.baker.detail().at_once(gpu)[0].clone()).clone()
     }
 
     /// A draw's textures, in the order of `shaders/common/material.wesl`.
     pub fn textures(&mut self, gpu: &Gpu, draw: &Draw) -> [wgpu::TextureView; 5] {
-        let finish = draw.coat.as_ref().and_then(|coat| coat.finish.as_ref());
-        let maps = match draw.painting.as_ref().and_then(|painting| self.maps.get(gpu, painting)) {
+        let material = draw.submesh.as_ref().and_then(|submesh| submesh.material.as_ref());
+        let maps = match draw.map_request.as_ref().and_then(|map_request| self.maps.get(gpu, map_request)) {
             Some([colour, relief]) => [Some(colour), Some(relief), None, None],
-            None => finish.map(|finish| self.uploads.finish(gpu, finish)).unwrap_or_default(),
+            None => material.map(|material| self.uploads.material(gpu, material)).unwrap_or_default(),
         };
         let [colour, relief, metal, glow] = maps.map(|map| map.unwrap_or_else(|| self.white.clone()));
         let air = draw.air.as_ref().map(|(air, radius)| self.uploads.air(gpu, air, *radius));

@@ -7,11 +7,11 @@ use wgpu::{BindingResource, TextureFormat};
 
 use super::{
     blocks::columns,
-    draw::Painting,
+    draw::MapRequest,
     gpu::{self, FILTERING, Gpu, uniform},
     lighting::Lighting,
+    pipeline_spec::{DEPTH, PipelineSpec, begin_pass, cleared},
     pipelines::VERTICES,
-    recipe::{DEPTH, Recipe, begin_pass, cleared},
     renderer::Renderer,
     shaders::Linkage,
 };
@@ -93,7 +93,8 @@ impl PinUniform {
         let (id, look) = (frame.bodies[body].id, &frame.looks[body]);
         let receiver = plan.receiver(0, id, table.part).unwrap_or(ReceiverUniform::LIT);
         let number = plan.stars.iter().position(|&star| star == frame.bodies[table.star].id).unwrap_or(0);
-        let slice = plan.slices_of(0, id, table.part).iter().find(|slice| slice.star == frame.bodies[table.star].id);
+        let slice =
+            plan.slices_of(0, id, table.part).into_iter().find(|slice| slice.star == frame.bodies[table.star].id);
         let texels = slice.map_or([0; 4], |slice| [slice.origin[0], slice.origin[1], slice.size[0], slice.size[1]]);
         let [sides, top] = match table.style {
             Style::Cubes => [4.0, 1.0],
@@ -151,8 +152,8 @@ impl Pins {
         let layout = gpu.layout("pins", &[uniform(None), FILTERING, flat, plain, array]);
         let (module, pipeline_layout) =
             (gpu.shader(Linkage::of("pins")), gpu.pipeline_layout("pins", &[Some(&layout)]));
-        let recipe = |fragment: &'static str, targets: &'static [TextureFormat]| -> Recipe {
-            Recipe {
+        let spec = |fragment: &'static str, targets: &'static [TextureFormat]| -> PipelineSpec {
+            PipelineSpec {
                 label: fragment,
                 layout: Some(&pipeline_layout),
                 vertex: "whole",
@@ -164,22 +165,28 @@ impl Pins {
         let (half, solid) = (&[TextureFormat::Rgba16Float], Some(true));
         let (vertices, finest) = (&[VERTICES], [gpu::finest_format(&gpu.adapter)]);
         let pipelines = [
-            Recipe { writes_depth: solid, ..recipe("capture_globe", half) },
-            Recipe { vertex: "hull", vertices, triangles: true, writes_depth: solid, ..recipe("capture_hull", half) },
-            Recipe { targets: &finest, ..recipe("hold", half) },
-            recipe("filter_source", half),
-            Recipe {
+            PipelineSpec { writes_depth: solid, ..spec("capture_globe", half) },
+            PipelineSpec {
+                vertex: "place_mesh",
+                vertices,
+                triangles: true,
+                writes_depth: solid,
+                ..spec("capture_mesh", half)
+            },
+            PipelineSpec { targets: &finest, ..spec("hold", half) },
+            spec("filter_source", half),
+            PipelineSpec {
                 vertex: "raise",
                 triangles: true,
                 writes_depth: solid,
                 samples: 4,
-                ..recipe("shade", &[TextureFormat::Rgba8Unorm])
+                ..spec("shade", &[TextureFormat::Rgba8Unorm])
             },
         ];
         let field =
             |format: TextureFormat| -> wgpu::TextureView { gpu::view(&gpu.target("pins", [FIELD; 2], format, 1)) };
         Self {
-            pipelines: pipelines.map(|recipe| gpu.pipeline(&module, recipe)),
+            pipelines: pipelines.map(|spec| gpu.pipeline(&module, spec)),
             layout,
             sampler: gpu.sampler(wgpu::AddressMode::ClampToEdge),
             blanks: [1, 2].map(|layers| gpu.blank(layers)),
@@ -201,9 +208,9 @@ impl Pins {
         let (gpu, materials) = (&renderer.gpu, &mut renderer.scene_pass.materials);
         let block = PinUniform::new(frame, lighting, table);
         let buffer = gpu.buffer("pins", bytemuck::bytes_of(&block), wgpu::BufferUsages::UNIFORM);
-        let [capture_globe, capture_hull, hold, filter, pins] = &self.pipelines;
+        let [capture_globe, capture_mesh, hold, filter, pins] = &self.pipelines;
         let start = |pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, sources: [&wgpu::TextureView; 2]| {
-            let atlas = lighting.atlas.as_ref().map_or(&self.blanks[1], antumbra::Atlas::view);
+            let atlas = lighting.atlas().map_or(&self.blanks[1], antumbra::Atlas::view);
             let textures = [sources[0], sources[1], atlas].map(BindingResource::TextureView);
             let resources = [buffer.as_entire_binding(), BindingResource::Sampler(&self.sampler)];
             pass.set_pipeline(pipeline);
@@ -219,13 +226,13 @@ impl Pins {
         let map = look
             .maps
             .as_ref()
-            .and_then(|maps| materials.maps.get(gpu, &Painting::new(maps, look.radii.x, 256.0)))
+            .and_then(|maps| materials.maps.get(gpu, &MapRequest::new(maps, look.radii.x, 256.0)))
             .map(|[colour, _]| colour);
         let mut pass = begin_pass(encoder, ("pins: capture", None), &[Some(cleared(capture))], Some(capture_depth));
         if let Some(model) = &look.model {
-            start(&mut pass, capture_hull, [blank; 2]);
-            pass.set_vertex_buffer(0, materials.uploads.mesh(gpu, &model.hull.vertices).slice(..));
-            pass.draw(0..model.hull.vertices.len() as u32, 0..1);
+            start(&mut pass, capture_mesh, [blank; 2]);
+            pass.set_vertex_buffer(0, materials.uploads.mesh(gpu, &model.geometry.vertices).slice(..));
+            pass.draw(0..model.geometry.vertices.len() as u32, 0..1);
         } else if look.is_globe() {
             start(&mut pass, capture_globe, [map.as_ref().unwrap_or(blank), blank]);
             pass.draw(0..4, 0..1);

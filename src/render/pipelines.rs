@@ -3,10 +3,10 @@
 use wgpu::{BlendComponent, BlendFactor, BlendState};
 
 use super::{
-    blocks::{InstanceBlock, LightingBlock, MaterialBlock, Placing, SHADOW_BYTES},
+    blocks::{InstanceBlock, LightingBlock, MaterialBlock, MeshInstance, SHADOW_BYTES},
     gpu::{FILTERING, Gpu, finest_format, sampled, uniform},
     once_map::OnceMap,
-    recipe::Recipe,
+    pipeline_spec::PipelineSpec,
     variant::{Pass, Variant},
 };
 use crate::frame::model::Vertex;
@@ -22,7 +22,7 @@ pub const VERTICES: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout
 };
 
 const PLACINGS: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
-    array_stride: size_of::<Placing>() as u64,
+    array_stride: size_of::<MeshInstance>() as u64,
     step_mode: wgpu::VertexStepMode::Instance,
     attributes: &wgpu::vertex_attr_array![
         4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Float32x4, 8 => Uint32x4, 9 => Float32x4, 10 => Float32x4,
@@ -69,9 +69,9 @@ impl Pipelines {
                 Pass::Star => ("quad", Some("star"), over, Some(true)),
                 Pass::Rings => ("quad", Some("rings"), over, Some(variant.light_only)),
                 Pass::Ship if gpu.adapter.get_info().backend == wgpu::Backend::Gl => {
-                    ("hull", Some("ship_on_gl"), None, Some(true))
+                    ("place_mesh", Some("ship_on_gl"), None, Some(true))
                 }
-                Pass::Ship => ("hull", Some("ship"), None, Some(true)),
+                Pass::Ship => ("place_mesh", Some("ship"), None, Some(true)),
                 Pass::AirDim => ("quad", Some("air_dim"), colour(BlendFactor::Zero, BlendFactor::Src), Some(false)),
                 Pass::AirGlow => ("quad", Some("air_glow"), colour(BlendFactor::One, BlendFactor::One), Some(false)),
                 Pass::FromStar => ("from_star", None, None, Some(true)),
@@ -85,7 +85,7 @@ impl Pipelines {
             let label = &format!("{}, {}", fragment.unwrap_or(vertex), variant.shadow.0);
             gpu.pipeline(
                 &module,
-                Recipe {
+                PipelineSpec {
                     label,
                     layout,
                     vertex,

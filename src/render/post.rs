@@ -9,9 +9,9 @@ use wgpu::{BindingResource, BufferUsages};
 
 use super::{
     blocks::{WHITE, columns},
-    draw::{DrawList, Spark},
+    draw::{DrawList, PointSprite},
     gpu::Gpu,
-    recipe::{Recipe, begin_pass, cleared},
+    pipeline_spec::{PipelineSpec, begin_pass, cleared},
     shaders::Linkage,
     star::MOST_BEADS,
     timing::{GpuTimer, Stage, Stamps},
@@ -56,14 +56,17 @@ pub struct Post {
 }
 
 /// The Yale Bright Star Catalogue.
-fn stars() -> Vec<Spark> {
+fn stars() -> Vec<PointSprite> {
     let figures: Vec<f32> =
         include_bytes!("../../assets/stars.bin").as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
-    let star = |&[right_ascension, declination, magnitude]: &[f32; 3]| -> Spark {
+    let star = |&[right_ascension, declination, magnitude]: &[f32; 3]| -> PointSprite {
         let [around, up] =
             [right_ascension, declination].map(|degrees| DVec2::from_angle(f64::from(degrees).to_radians()));
         let direction = (scene_from_icrs() * (around * up.x).extend(up.y)).as_vec3();
-        Spark { direction: direction.extend(10.0_f32.powf(-0.4 * magnitude)), colour: Vec4::new(0.93, 0.97, 1.1, 0.0) }
+        PointSprite {
+            direction: direction.extend(10.0_f32.powf(-0.4 * magnitude)),
+            colour: Vec4::new(0.93, 0.97, 1.1, 0.0),
+        }
     };
     figures.as_chunks().0.iter().map(star).collect()
 }
@@ -89,7 +92,7 @@ impl Post {
     /// Takes what `record` needs to the GPU.
     pub fn prepare(&mut self, gpu: &Gpu, list: &DrawList, exposure: Exposure) {
         let eye = &list.eye;
-        self.point_count = list.sparks.len();
+        self.point_count = list.sprites.len();
         let uniform = PostUniform {
             view_from_world: columns(eye.axes.transpose()),
             screen: (eye.half_size() * 2.0).extend(eye.focal()).extend(list.discs.len() as f64).as_vec4(),
@@ -103,7 +106,7 @@ impl Post {
             beads: std::array::from_fn(|bead| list.beads.get(bead).copied().unwrap_or_default()),
         };
         gpu.fill("post", &mut self.uniform, bytemuck::bytes_of(&uniform));
-        gpu.fill("points", &mut self.points, bytemuck::cast_slice(&list.sparks));
+        gpu.fill("points", &mut self.points, bytemuck::cast_slice(&list.sprites));
     }
 
     pub fn record(
@@ -145,7 +148,7 @@ impl Post {
         pass.dispatch_workgroups(1, 1, 1);
         drop(pass);
 
-        let [develop, sparks] =
+        let [develop, sprites] =
             self.pipelines.entry(target.texture().format().remove_srgb_suffix()).or_insert_with_key(|&format| {
                 let brightest = wgpu::BlendComponent {
                     src_factor: wgpu::BlendFactor::One,
@@ -154,7 +157,7 @@ impl Post {
                 };
                 let attributes = &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4];
                 let vertices = &[wgpu::VertexBufferLayout {
-                    array_stride: size_of::<Spark>() as u64,
+                    array_stride: size_of::<PointSprite>() as u64,
                     step_mode: wgpu::VertexStepMode::Instance,
                     attributes,
                 }];
@@ -162,7 +165,7 @@ impl Post {
                 [
                     gpu.pipeline(
                         module,
-                        Recipe {
+                        PipelineSpec {
                             label: "develop",
                             vertex: "whole",
                             fragment: Some("develop"),
@@ -172,7 +175,7 @@ impl Post {
                     ),
                     gpu.pipeline(
                         module,
-                        Recipe {
+                        PipelineSpec {
                             label: "points",
                             vertex: "place_point",
                             fragment: Some("point"),
@@ -194,10 +197,10 @@ impl Post {
             &[],
         );
         pass.draw(0..4, 0..1);
-        pass.set_pipeline(sparks);
-        pass.set_bind_group(0, &gpu.bind("post", &sparks.get_bind_group_layout(0), shared()), &[]);
+        pass.set_pipeline(sprites);
+        pass.set_bind_group(0, &gpu.bind("post", &sprites.get_bind_group_layout(0), shared()), &[]);
         for (buffer, count) in
-            [(&self.stars, self.stars.size() as usize / size_of::<Spark>()), (&self.points, self.point_count)]
+            [(&self.stars, self.stars.size() as usize / size_of::<PointSprite>()), (&self.points, self.point_count)]
         {
             pass.set_vertex_buffer(0, buffer.slice(..));
             pass.draw(0..4, 0..count as u32);

@@ -6,7 +6,7 @@ use wgpu::BindingResource;
 
 use super::{
     gpu::{self, Gpu},
-    recipe::{Recipe, begin_pass, cleared},
+    pipeline_spec::{PipelineSpec, begin_pass, cleared},
     shaders::Linkage,
 };
 
@@ -17,6 +17,18 @@ pub struct Preview {
     pipeline: wgpu::RenderPipeline,
 }
 
+/// One slice's attributes.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Cell {
+    first_texel: Vec2,
+    last_texel: Vec2,
+    corner: Vec2,
+    size: f32,
+    layer: u32,
+    on_mesh: u32,
+}
+
 /// The corner and the size of a slice's cell, as shares of the sheet.
 fn cell(number: usize, count: usize) -> (Vec2, f32) {
     let across = (count.isqrt() + 1).next_power_of_two().max(4);
@@ -25,11 +37,16 @@ fn cell(number: usize, count: usize) -> (Vec2, f32) {
 
 impl Preview {
     pub fn new(gpu: &Gpu) -> Self {
-        let (format, attributes) =
-            (wgpu::TextureFormat::Rgba8Unorm, &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4]);
-        let vertices =
-            &[wgpu::VertexBufferLayout { array_stride: 32, step_mode: wgpu::VertexStepMode::Instance, attributes }];
-        let recipe = Recipe {
+        let (format, attributes) = (
+            wgpu::TextureFormat::Rgba8Unorm,
+            &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x3, 2 => Uint32, 3 => Uint32],
+        );
+        let vertices = &[wgpu::VertexBufferLayout {
+            array_stride: size_of::<Cell>() as u64,
+            step_mode: wgpu::VertexStepMode::Instance,
+            attributes,
+        }];
+        let spec = PipelineSpec {
             label: "slice preview",
             vertex: "cell",
             fragment: Some("copy"),
@@ -39,7 +56,7 @@ impl Preview {
         };
         Self {
             sheet: gpu::view(&gpu.target("slice preview", [SIZE; 2], format, 1)),
-            pipeline: gpu.pipeline(&gpu.shader(Linkage::of("preview")), recipe),
+            pipeline: gpu.pipeline(&gpu.shader(Linkage::of("preview")), spec),
         }
     }
 
@@ -50,21 +67,13 @@ impl Preview {
     }
 
     pub fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, atlas: &Atlas, slices: &[Slice]) {
-        let instance = |(number, slice): (usize, &Slice)| -> [f32; 8] {
-            let (first, (corner, size)) = (UVec2::from(slice.origin).as_vec2() + 0.5, cell(number, slices.len()));
-            let last = first + UVec2::from(slice.size).as_vec2() - 1.0;
-            [
-                first.x,
-                first.y,
-                last.x,
-                last.y,
-                corner.x,
-                corner.y,
-                size,
-                slice.layer as f32 + 0.5 * f32::from(slice.skinned),
-            ]
+        let instance = |(number, slice): (usize, &Slice)| -> Cell {
+            let (corner, size) = cell(number, slices.len());
+            let first_texel = UVec2::from(slice.origin).as_vec2() + 0.5;
+            let last_texel = first_texel + UVec2::from(slice.size).as_vec2() - 1.0;
+            Cell { first_texel, last_texel, corner, size, layer: slice.layer, on_mesh: slice.on_mesh.into() }
         };
-        let instances: Vec<[f32; 8]> = slices.iter().enumerate().map(instance).collect();
+        let instances: Vec<Cell> = slices.iter().enumerate().map(instance).collect();
         if instances.is_empty() {
             return;
         }

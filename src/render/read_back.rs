@@ -5,7 +5,7 @@ use std::sync::mpsc::channel;
 use image::DynamicImage;
 use wgpu::TextureFormat;
 
-use super::{gpu::Gpu, later::Later};
+use super::{gpu::Gpu, pending::Pending};
 use crate::failure::{Failure, Result};
 
 impl Gpu {
@@ -21,7 +21,7 @@ impl Gpu {
         texture: &wgpu::Texture,
         [x, y, z]: [u32; 3],
         [width, height]: [u32; 2],
-    ) -> Result<Later<DynamicImage>> {
+    ) -> Result<Pending<DynamicImage>> {
         let row = width * texture.format().block_copy_size(None).unwrap_or(4);
         let padded = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer =
@@ -42,7 +42,7 @@ impl Gpu {
                 .map_err(|cause| Failure::other("the picture could not be read back", cause))?;
             Ok(mapped.chunks(padded as usize).flat_map(|line| &line[..row as usize]).copied().collect())
         };
-        Ok(Later::new(move || receiver.try_recv().ok().map(|_| decode(bytes()?, format, [width, height]))))
+        Ok(Pending::new(move || receiver.try_recv().ok().map(|_| decode(bytes()?, format, [width, height]))))
     }
 }
 

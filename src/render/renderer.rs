@@ -7,8 +7,8 @@ use super::{
     blocks::WHITE,
     draw::DrawList,
     gpu::{self, Gpu},
-    later::Later,
     lighting::Lighting,
+    pending::Pending,
     post::{Exposure, Post},
     scene_pass::ScenePass,
     timing::{GpuTimer, Stage, Times, lap},
@@ -54,7 +54,7 @@ impl Renderer {
     ) -> Result<()> {
         self.gpu.check_size(frame.eye.size)?;
         let mut clock = Instant::now();
-        lighting.plan(frame)?;
+        lighting.plan(&self.gpu, frame)?;
         self.cpu[Stage::Controller as usize] = lap(&mut clock);
         lighting.paint(&self.gpu, encoder, &self.timer)?;
         self.cpu[Stage::Slices as usize] = lap(&mut clock);
@@ -93,7 +93,7 @@ impl Renderer {
         lighting: &mut Lighting,
         exposure: Exposure,
         mark: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::TextureView),
-    ) -> Result<Later<image::DynamicImage>> {
+    ) -> Result<Pending<image::DynamicImage>> {
         let mut encoder = self.gpu.encoder("frame");
         self.scene(&mut encoder, frame, lighting)?;
         if frame.light_only {

@@ -1,11 +1,15 @@
 //! Draws of rings.
 
 use antumbra::Part;
-use glam::{DMat3, DVec3, Vec4};
+use glam::{DMat3, DVec3};
 
-use super::{blocks::columns, gather::Gather, variant::Pass};
+use super::{
+    blocks::{RingUniform, columns},
+    draw_builder::DrawBuilder,
+    variant::Pass,
+};
 
-impl Gather<'_> {
+impl DrawBuilder<'_> {
     pub fn rings(&mut self, index: usize) -> Option<()> {
         let (outer, steps) =
             (self.frame.bodies[index].rings.as_ref()?.outer(), self.frame.looks[index].rings.as_ref()?);
@@ -22,10 +26,11 @@ impl Gather<'_> {
             .cover(self.quad(centre, outer)?, plane_from_ray * world_from_body.transpose() * self.eye.ray_from_pixel());
         (instance.world_from_local, instance.normal_from_local) =
             (columns(world_from_body * outer), columns(world_from_body));
-        instance.eye = eye.extend(outer).as_vec4();
-        let first = self.list.data.len();
+        (instance.eye, instance.km_per_unit) = (eye.as_vec3(), outer as f32);
+        let first_step = self.list.data.len() as u32;
         self.list.data.extend(steps.0.iter());
-        draw.material.surface = Vec4::new(first as f32, self.list.data.len() as f32, foot.x as f32, foot.y as f32);
+        draw.material.rings =
+            RingUniform { first_step, end_step: self.list.data.len() as u32, origin: foot.truncate().as_vec2() };
         self.list.draws.push(draw);
         Some(())
     }

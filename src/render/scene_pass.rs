@@ -9,8 +9,8 @@ use super::{
     draw::{Draw, DrawList, sample_count},
     gpu::{self, Gpu},
     materials::Materials,
+    pipeline_spec::{DEPTH, begin_pass, cleared},
     pipelines::{Pipelines, picture_format},
-    recipe::{DEPTH, begin_pass, cleared},
     timing::{GpuTimer, Stage},
 };
 
@@ -61,7 +61,7 @@ pub struct ScenePass {
     view: wgpu::Buffer,
     blocks: wgpu::Buffer,
     data: wgpu::Buffer,
-    placings: wgpu::Buffer,
+    instances: wgpu::Buffer,
     table: wgpu::Buffer,
     samplers: [wgpu::Sampler; 2],
     depth_maps: Option<wgpu::Texture>,
@@ -81,7 +81,7 @@ impl ScenePass {
             view: gpu.empty_buffer("view", size_of::<ViewBlock>() as u64, BufferUsages::UNIFORM),
             blocks: gpu.empty_buffer("draw blocks", 1 << 14, BufferUsages::UNIFORM),
             data: gpu.empty_buffer("draw data", 1 << 12, BufferUsages::STORAGE),
-            placings: gpu.empty_buffer("mesh instances", 1 << 12, BufferUsages::VERTEX),
+            instances: gpu.empty_buffer("mesh instances", 1 << 12, BufferUsages::VERTEX),
             table: gpu.empty_buffer("receivers' table", 1 << 12, BufferUsages::STORAGE),
             samplers: [wgpu::AddressMode::ClampToEdge, wgpu::AddressMode::Repeat].map(|address| gpu.sampler(address)),
             depth_maps: None,
@@ -103,7 +103,7 @@ impl ScenePass {
 
     /// Uploads a list. Returns the commands of its depth maps and then of its scene.
     fn prepare(&mut self, gpu: &Gpu, list: &mut DrawList) -> Vec<Call> {
-        let DrawList { eye, draws, depth_maps, blocks, data, placings, table, .. } = list;
+        let DrawList { eye, draws, depth_maps, blocks, data, instances, table, .. } = list;
         let all = || {
             depth_maps.iter().flatten().map(|draw| (draw, 1)).chain(draws.iter().map(|draw| (draw, self.targets.key.2)))
         };
@@ -119,7 +119,7 @@ impl ScenePass {
         blocks.0.resize(blocks.0.len() + SHADOW_BYTES, 0);
         gpu.fill("draw blocks", &mut self.blocks, &blocks.0);
         gpu.fill("draw data", &mut self.data, bytemuck::cast_slice(data));
-        gpu.fill("mesh instances", &mut self.placings, bytemuck::cast_slice(placings));
+        gpu.fill("mesh instances", &mut self.instances, bytemuck::cast_slice(instances));
         gpu.fill("receivers' table", &mut self.table, bytemuck::cast_slice(table));
         let view_from_world = columns(eye.axes.transpose());
         let screen = (eye.half_size() * 2.0).extend(eye.focal()).extend(0.0).as_vec4();
@@ -142,7 +142,7 @@ impl ScenePass {
                 material: groups[material].1.clone(),
                 offsets,
                 mesh: draw.mesh.as_ref().map(|mesh| self.materials.uploads.mesh(gpu, mesh)),
-                vertices: (draw.coat.as_ref().map(|coat| coat.vertices.clone()))
+                vertices: (draw.submesh.as_ref().map(|submesh| submesh.vertices.clone()))
                     .unwrap_or(0..draw.mesh.as_ref().map_or(3, |mesh| mesh.len() as u32)),
                 instances: draw.instances.clone(),
                 scissors: draw.scissors.clone(),
@@ -166,7 +166,7 @@ impl ScenePass {
         let [flat, array] = self.materials.blanks.clone();
         let shapes = if list.beams.is_empty() { array.clone() } else { self.materials.shapes(gpu, &list.beams) };
         let detail =
-            if list.draws.iter().any(|draw| draw.painting.is_some()) { self.materials.detail(gpu) } else { flat };
+            if list.draws.iter().any(|draw| draw.map_request.is_some()) { self.materials.detail(gpu) } else { flat };
         let view_group = |depth_maps: &wgpu::TextureView| -> wgpu::BindGroup {
             let resources = [
                 self.view.as_entire_binding(),
@@ -192,7 +192,7 @@ impl ScenePass {
         let instance = blocks(3, "instance", &[size_of::<InstanceBlock>()]);
         let mut run = |mut pass: wgpu::RenderPass, view: &wgpu::BindGroup, count: usize| {
             pass.set_bind_group(0, view, &[]);
-            pass.set_vertex_buffer(1, self.placings.slice(..));
+            pass.set_vertex_buffer(1, self.instances.slice(..));
             for command in commands.by_ref().take(count) {
                 pass.set_pipeline(&command.pipeline);
                 pass.set_bind_group(1, &lighting, &command.offsets[..2]);

@@ -6,13 +6,13 @@ use antumbra::Part;
 use glam::{DVec3, Vec3};
 
 use super::{
-    blocks::{Placing, WHITE},
+    blocks::{MeshInstance, MeshUniform, WHITE},
     draw::Draw,
-    gather::{Gather, STARLIGHT},
-    lighting::{HullShading, Receiving},
+    draw_builder::{DrawBuilder, STARLIGHT},
+    lighting::{MeshShading, Receiver},
     variant::{Pass, ShadowModule},
 };
-use crate::frame::model::{Coat, Model};
+use crate::frame::model::{Model, Submesh};
 
 /// A depth map's side, per pixel of its mesh's radius. That makes a texel a sixth of a pixel, and one on a face that
 /// is lit at 10°.
@@ -27,39 +27,39 @@ pub struct Ship<'a> {
     /// Its radius on screen.
     pub pixels: f64,
     module: ShadowModule,
-    placing: Placing,
+    instance: MeshInstance,
 }
 
-fn coated(mut draw: Draw, coat: &Coat) -> Draw {
-    if let Some(finish) = coat.finish.as_ref().filter(|_| !draw.variant.light_only) {
-        let bump = if finish.normals.is_some() { finish.bump } else { 0.0 };
-        draw.material.surface = Vec3::new(finish.metal, finish.rough, bump).extend(0.0);
-        draw.material.accent = (finish.glow.clamp(Vec3::ZERO, Vec3::splat(5.0)) * WHITE).extend(0.0);
+fn with_material(mut draw: Draw, submesh: &Submesh) -> Draw {
+    if let Some(material) = submesh.material.as_ref().filter(|_| !draw.variant.light_only) {
+        let bump = if material.normals.is_some() { material.bump } else { 0.0 };
+        draw.material.mesh = MeshUniform { metal: material.metal, roughness: material.rough, bump, unused: 0.0 };
+        draw.material.emission = (material.glow.clamp(Vec3::ZERO, Vec3::splat(5.0)) * WHITE).extend(0.0);
         draw.variant.textured = true;
     }
-    Draw { coat: Some(coat.clone()), ..draw }
+    Draw { submesh: Some(submesh.clone()), ..draw }
 }
 
-impl Gather<'_> {
+impl DrawBuilder<'_> {
     pub fn ship<'a>(&mut self, index: usize, model: &'a Model, offset: DVec3) -> Ship<'a> {
         let (frame, radius) = (self.frame, self.frame.radii(index).x);
-        let receiver = Receiving { frame, index, part: Part::Solid, origin: DVec3::ZERO };
-        let HullShading { module, first, mut entries } =
-            self.lighting.shade_hull(&receiver, &mut self.list.data).unwrap_or_default();
+        let receiver = Receiver { frame, index, part: Part::Solid, origin: DVec3::ZERO };
+        let MeshShading { module, lookup, mut entries } =
+            self.lighting.shade_mesh(&receiver, &mut self.list.data).unwrap_or_default();
         let (fill, fill_direction) = self.globe_shine(index);
         entries[0] =
             u32::from_le_bytes(fill_direction.extend(0.0).to_array().map(|part| (part * 127.0).round() as i8 as u8));
-        let placing = Placing {
+        let instance = MeshInstance {
             turn: frame.orientation(index).as_quat().into(),
             centre: (self.eye.axes.transpose() * offset).extend(model.scale).as_vec4(),
             colour: frame.looks[index].reflectance.extend(f32::from(model.sheet.is_some())),
             fill: (fill + STARLIGHT * WHITE).extend(radius as f32),
             entries,
-            first,
+            lookup,
         };
         let pixels = radius * self.eye.focal() / offset.length();
         self.list.largest_mesh = self.list.largest_mesh.max(pixels);
-        Ship { index, model, offset, pixels, module, placing }
+        Ship { index, model, offset, pixels, module, instance }
     }
 
     /// The nearest globe among a body's ancestors lights it a little, by how much of the day side it sees.
@@ -92,7 +92,7 @@ impl Gather<'_> {
             let culled = ship.model.solid && ship.offset.length() > self.frame.radii(ship.index).x;
             let batch = (
                 alone.iter().position(|&own| own == place),
-                Arc::as_ptr(&ship.model.hull.vertices),
+                Arc::as_ptr(&ship.model.geometry.vertices),
                 ship.module,
                 lamps,
                 culled,
@@ -105,11 +105,11 @@ impl Gather<'_> {
         for batch in order.chunk_by(|a, b| a.0 == b.0) {
             let ((alone, _, shadow, lamps, culled), first) = (batch[0].0, &ships[batch[0].2]);
 
-            let start = self.list.placings.len() as u32;
-            self.list.placings.extend(batch.iter().map(|entry| ships[entry.2].placing));
+            let start = self.list.instances.len() as u32;
+            self.list.instances.extend(batch.iter().map(|entry| ships[entry.2].instance));
             let mut draw = Draw {
-                mesh: Some(first.model.hull.vertices.clone()),
-                instances: start..self.list.placings.len() as u32,
+                mesh: Some(first.model.geometry.vertices.clone()),
+                instances: start..self.list.instances.len() as u32,
                 ..self.starlit(Pass::Ship, first.index, DVec3::ZERO)
             };
             (draw.variant.shadow, draw.variant.culled) = (shadow, culled);
@@ -118,7 +118,9 @@ impl Gather<'_> {
                 self.add_self_shadows(&mut draw);
                 self.list.depth_map_size = self.list.depth_map_size.max(DEPTH_TEXELS * first.pixels);
             }
-            self.list.draws.extend(first.model.hull.coats.iter().map(|coat| coated(draw.clone(), coat)));
+            self.list
+                .draws
+                .extend(first.model.geometry.submeshes.iter().map(|submesh| with_material(draw.clone(), submesh)));
         }
     }
 

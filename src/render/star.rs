@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec4};
 
-use super::{blocks::WHITE, gather::Gather, variant::Pass};
+use super::{blocks::WHITE, draw_builder::DrawBuilder, variant::Pass};
 
 /// A star's disc is drawn no brighter than this many white surfaces, which a 16-bit float still holds.
 const BRIGHTEST_DISC: f32 = 50.0;
@@ -29,7 +29,7 @@ impl Cover {
     }
 }
 
-impl Gather<'_> {
+impl DrawBuilder<'_> {
     pub fn star(&mut self, index: usize) -> Option<()> {
         let (frame, eye) = (self.frame, self.eye);
         let (glow, law, centre) =
@@ -41,16 +41,16 @@ impl Gather<'_> {
             (frame.irradiance(index, eye.position) * self.scale * centre.length_squared() / (radii.x * radii.x)) as f32;
         let shown = radiance.min(BRIGHTEST_DISC * WHITE);
         let mut draw = self.blank(Pass::Star, centre.length());
-        [draw.material.colour, draw.material.accent] =
+        [draw.material.colour, draw.material.star.rim_colour] =
             [1.0, 0.0].map(|mu| (glow.colour * DVec3::from(law.intensity(mu)).as_vec3() * shown).extend(0.0));
-        draw.material.surface = (glow.colour * (1e-6 * radiance).min(0.01 * shown)).extend(0.0);
+        draw.material.star.corona_colour = (glow.colour * (1e-6 * radiance).min(0.01 * shown)).extend(0.0);
         self.aim(&mut draw.instance, index, radii, CORONA)?;
         if let Some(cover) = self.cover(index).filter(|_| !self.list.light_only) {
             let edges = self.edges(index, &cover);
             // Of a rough limb, it tells only what the deepest valley hides.
             let valley =
                 edges.iter().map(|&edge| (edge - DVec2::X * cover.apart).length()).fold(cover.radius, f64::min);
-            draw.material.air.shape = (cover.toward * cover.apart).extend(valley).as_vec4();
+            draw.material.star.cover = (cover.toward * cover.apart).extend(valley).as_vec4();
             self.beads(index, &cover, &edges);
         }
         self.list.draws.push(draw);

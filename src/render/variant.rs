@@ -50,7 +50,7 @@ pub struct Variant {
     pub cloudy: bool,
     pub airy: bool,
     /// Whether a globe's terrain is traced.
-    pub rugged: bool,
+    pub terrain: bool,
     pub lamps: bool,
     pub self_shaded: bool,
     /// Whether back faces are left out.
@@ -65,7 +65,7 @@ impl Variant {
             textured: false,
             rough: false,
             cloudy: false,
-            rugged: false,
+            terrain: false,
             lamps: false,
             ..self
         };
@@ -74,11 +74,11 @@ impl Variant {
 
     /// The text of the module `variant`.
     pub fn constants(&self) -> String {
-        let Self { shadow, stars, light_only, textured, rough, cloudy, airy, rugged, lamps, self_shaded, .. } = *self;
+        let Self { shadow, stars, light_only, textured, rough, cloudy, airy, terrain, lamps, self_shaded, .. } = *self;
         format!(
             "const SHADOW_OPTION = {}u; const STARS = {}u; const LIGHT_ONLY = {light_only}; const TEXTURED = {textured};
              const CLOUDY = {cloudy}; const AIRY = {airy}; const LAMPS = {lamps}; const SELF_SHADED = {self_shaded};
-             const ROUGH = {rough}; const RUGGED = {rugged}; const HANDED = {};",
+             const ROUGH = {rough}; const TERRAIN = {terrain}; const FLAT_LOOKUP = {};",
             shadow.1,
             stars.max(1), self.pass == Pass::Globe && stars <= 1)
     }

@@ -3,7 +3,7 @@
 use std::{collections::HashSet, sync::Arc};
 
 use super::{
-    draw::Painting,
+    draw::MapRequest,
     lighting::Lighting,
     renderer::Renderer,
     variant::{Pass, ShadowModule, Variant},
@@ -38,20 +38,25 @@ pub fn foreseen_variants(frame: &RenderFrame) -> HashSet<Variant> {
             if look.is_globe() {
                 let detailed = Variant { textured, rough: textured && close, cloudy, airy, ..plain };
                 found.extend(body.shape.as_terrain().map(|_| Variant {
-                    rugged: true,
+                    terrain: true,
                     shadow: shadow(sliced),
                     ..detailed
                 }));
                 found.extend([plain, detailed].into_iter().chain(detailed.of_air().into_iter().filter(|_| airy)));
             } else if look.model.is_some() {
-                let hull = Variant { pass: Pass::Ship, self_shaded: close && !flat, ..plain };
+                let mesh = Variant { pass: Pass::Ship, self_shaded: close && !flat, ..plain };
                 let solid = look.model.as_ref().is_some_and(|model| model.solid);
                 for (shadow, culled) in [shadow(false), ShadowModule::DIRECT]
                     .into_iter()
                     .flat_map(|shadow| [(shadow, false), (shadow, solid)])
                 {
-                    let coats = look.model.iter().flat_map(|model| model.hull.coats.iter());
-                    found.extend(coats.map(|coat| Variant { shadow, culled, textured: coat.finish.is_some(), ..hull }));
+                    let submeshes = look.model.iter().flat_map(|model| model.geometry.submeshes.iter());
+                    found.extend(submeshes.map(|submesh| Variant {
+                        shadow,
+                        culled,
+                        textured: submesh.material.is_some(),
+                        ..mesh
+                    }));
                 }
             }
         }
@@ -63,9 +68,9 @@ impl Renderer {
     /// Starts on a scene's pipelines, air tables, meshes and small maps. From here on no frame waits for a wide map.
     pub fn warm_up(&mut self, frame: &RenderFrame, lighting: &Lighting) {
         let (gpu, materials) = (self.gpu.clone(), &mut self.scene_pass.materials);
-        let painting =
-            |look: &Look| -> Option<Painting> { Some(Painting::new(look.maps.as_ref()?, look.radii.x, 0.0)) };
-        materials.maps.foresee(frame.looks.iter().filter_map(painting));
+        let map_request =
+            |look: &Look| -> Option<MapRequest> { Some(MapRequest::new(look.maps.as_ref()?, look.radii.x, 0.0)) };
+        materials.maps.foresee(frame.looks.iter().filter_map(map_request));
         materials.maps.patient = false;
         materials.detail(&gpu);
         // A page's one thread would stall on the rest, and its browser compiles in the background anyway.
@@ -75,7 +80,7 @@ impl Renderer {
         let airs: Vec<(Arc<Air>, f64)> =
             frame.looks.iter().filter_map(|look| Some((look.air.clone()?, look.radii.x))).collect();
         let models: Vec<Model> = frame.looks.iter().filter_map(|look| look.model.clone()).collect();
-        let (variants, painters) = (foreseen_variants(frame), lighting.atlas.as_ref().map(antumbra::Atlas::warm_up));
+        let (variants, painters) = (foreseen_variants(frame), lighting.atlas().map(antumbra::Atlas::warm_up));
         // It stops when the scene or the renderer goes, which takes the uploads along.
         let (uploads, pipelines) = (Arc::downgrade(&materials.uploads), self.scene_pass.pipelines.clone());
         self.workers.spawn(move || {
@@ -84,9 +89,9 @@ impl Renderer {
                 uploads.upgrade()?.air(&gpu, air, *radius);
             }
             for model in &models {
-                uploads.upgrade()?.mesh(&gpu, &model.hull.vertices);
-                for finish in model.hull.coats.iter().flat_map(|coat| &coat.finish) {
-                    uploads.upgrade()?.finish(&gpu, finish);
+                uploads.upgrade()?.mesh(&gpu, &model.geometry.vertices);
+                for material in model.geometry.submeshes.iter().flat_map(|submesh| &submesh.material) {
+                    uploads.upgrade()?.material(&gpu, material);
                 }
             }
             for (variant, samples) in variants.into_iter().flat_map(|variant| [(variant, 1), (variant, 4)]) {

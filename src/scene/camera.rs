@@ -5,7 +5,7 @@ use hecs::Entity;
 
 use super::{
     components::id_of,
-    view::{Aim, EYE_HEIGHT, Stance, View},
+    view::{Aim, EYE_HEIGHT, View, Viewpoint},
     world::Scene,
 };
 use crate::frame::eye::Eye;
@@ -15,13 +15,13 @@ impl View {
     pub fn rig(&self, scene: &Scene) -> Rig {
         let (target, star) = (self.target, scene.brightest_star(self.target));
         let centre = Aim::Point(DVec3::ZERO);
-        let (eye, aim, up, fov, turning) = match self.stance {
-            Stance::At(eye) => (eye, centre, DVec3::Z, 45.0, false),
-            Stance::Ground { latitude, longitude, height } => {
+        let (eye, aim, up, fov, turning) = match self.viewpoint {
+            Viewpoint::At(eye) => (eye, centre, DVec3::Z, 45.0, false),
+            Viewpoint::Ground { latitude, longitude, height } => {
                 let (eye, zenith) = scene.above_ground(target, latitude, longitude, height);
                 (eye, star.map_or(Aim::Point(eye + zenith), Aim::Body), zenith, 45.0, true)
             }
-            Stance::Framed => {
+            Viewpoint::Framed => {
                 let body = scene.body(target);
                 let radius = body.rings.as_ref().map_or(0.0, antumbra::Rings::outer).max(body.shape.bound());
                 let side = star

@@ -11,7 +11,7 @@ pub struct Name(pub String);
 pub struct Note(pub String);
 
 /// One of the built-in scene's craft, which the real sky does not have.
-pub struct Invented;
+pub struct Fictional;
 
 /// The body that it moves with. It does not turn with it.
 pub struct Parent(pub Entity);

@@ -13,7 +13,7 @@ use crate::{
     sky::{
         LIGHT_KM_S,
         eclipse::{Eclipse, Finder},
-        local::{Aspect, Lookout, Site},
+        local::{Aspect, Observer, Site},
         shadow::{Globe, Shadow},
         time::readable,
     },
@@ -155,10 +155,10 @@ impl Scene {
                 [found.watched, found.star].map(|body| self.aspect(ground, site, body, time))
             };
             let horizon = if self.ephemeris_of(ground) == Some("earth") { EARTH_HORIZON } else { 0.0 };
-            let (lookout, late) = (Lookout { site, horizon, look: &look }, delay(ground, found.eclipse.greatest));
+            let (observer, late) = (Observer { site, horizon, look: &look }, delay(ground, found.eclipse.greatest));
             found.eclipse = match ground == receiver {
-                true => finder.at_place(&found.eclipse, &lookout),
-                false => finder.seen_afar(&found.eclipse.delayed(|time| delay(ground, time)), &lookout, late),
+                true => finder.at_place(&found.eclipse, &observer),
+                false => finder.seen_afar(&found.eclipse.delayed(|time| delay(ground, time)), &observer, late),
             }?;
         }
         // A lunar eclipse is timed as Earth sees it, 1.3 s late.

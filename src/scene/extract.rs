@@ -6,7 +6,7 @@ use hecs::Entity;
 
 use super::{
     camera::Rig,
-    components::{Invented, Parent, Radii, Reflectance, id_of},
+    components::{Fictional, Parent, Radii, Reflectance, id_of},
     shot::Shot,
     view::Aim,
     world::{Scene, Shadowing},
@@ -34,7 +34,7 @@ struct Appearance<'a> {
     rings: Option<&'a RingSteps>,
     glow: Option<&'a Glow>,
     lamp: Option<&'a Arc<Lamp>>,
-    invented: Option<&'a Invented>,
+    invented: Option<&'a Fictional>,
 }
 
 impl Appearance<'_> {
@@ -75,8 +75,8 @@ impl Scene {
         let aim = if let Aim::Body(body) = rig.aim { body } else { rig.target };
         let near =
             |craft: Entity| -> bool { self.offset(eye, craft).length() < NEAR_CRAFT * self.size(craft).min(1.0) };
-        self.lineage(rig.target).chain(self.lineage(aim)).any(|body| self.get::<Invented>(body).is_some())
-            || self.world.query::<Entity>().with::<&Invented>().iter().any(near)
+        self.lineage(rig.target).chain(self.lineage(aim)).any(|body| self.get::<Fictional>(body).is_some())
+            || self.world.query::<Entity>().with::<&Fictional>().iter().any(near)
     }
 
     /// A warning for each map that is wider than a device's textures may be.
@@ -91,7 +91,7 @@ impl Scene {
 
     /// Whether a body is in the last shot's world.
     pub fn is_shown(&self, body: Entity) -> bool {
-        !self.craft_hidden || self.get::<Invented>(body).is_none()
+        !self.craft_hidden || self.get::<Fictional>(body).is_none()
     }
 
     fn extract(&self, eye: Eye, light_only: bool, frame: &mut RenderFrame) {

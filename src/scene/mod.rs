@@ -1,9 +1,9 @@
 //! The world as hecs components and systems, with no GPU or UI. Lengths are km.
 
-pub mod account;
 pub mod blueprint;
 mod build;
 pub mod camera;
+pub mod circumstances;
 pub mod components;
 mod delay;
 pub mod eclipses;

@@ -2,7 +2,7 @@
 
 use hecs::Entity;
 
-use super::{components::Invented, eclipses::Query, world::Scene};
+use super::{components::Fictional, eclipses::Query, world::Scene};
 use crate::frame::model::Model;
 
 /// Up to this many bodies, an invented scene has every pair searched.
@@ -10,7 +10,7 @@ const FEW: usize = 40;
 
 impl Scene {
     fn is_searched(&self, body: Entity) -> bool {
-        self.radii(body).x > 0.0 && !self.is_star(body) && self.get::<Invented>(body).is_none()
+        self.radii(body).x > 0.0 && !self.is_star(body) && self.get::<Fictional>(body).is_none()
     }
 
     /// The bodies that may shade this one or be shaded by it: its parent, siblings and children, and craft that orbit

@@ -52,7 +52,7 @@ impl Scene {
                     .map(|along| (along, self.slope_normal(body, start + step * along))),
                 None => enter(self.radii(body), start, step)
                     .map(|along| (along, Some((start + step * along) / self.radii(body).powf(2.0)))),
-                Some(model) => (model.hull.vertices.as_chunks::<3>().0.iter())
+                Some(model) => (model.geometry.vertices.as_chunks::<3>().0.iter())
                     .map(|corners| corners.map(|corner| corner.position.as_dvec3() * model.scale))
                     .filter_map(|triangle| cross_triangle(triangle, start, step))
                     .min_by(|a, b| a.0.total_cmp(&b.0))
@@ -78,15 +78,15 @@ impl Scene {
     }
 
     /// The reference's light at a point, with the stars weighted as in `--aov light`.
-    pub fn reference_light(&self, reference: &Reference, hit: &Hit) -> DVec3 {
+    pub fn reference_light(&self, reference: &Reference, hit: &Hit) -> Result<DVec3, antumbra::Error> {
         let point = self.position(hit.body) + hit.point;
         let (mut sum, mut weights) = (DVec3::ZERO, 0.0);
         for &star in &self.stars {
             let weight = self.irradiance(star, point);
-            sum += DVec3::from(reference.light(id_of(star), point.into(), Some((id_of(hit.body), hit.part)))) * weight;
+            sum += DVec3::from(reference.light(id_of(star), point.into(), Some((id_of(hit.body), hit.part)))?) * weight;
             weights += weight;
         }
-        sum / f64::max(weights, f64::MIN_POSITIVE)
+        Ok(sum / f64::max(weights, f64::MIN_POSITIVE))
     }
 
     /// The sine of a star's altitude over a surface's horizon, or 1 where it has none.

@@ -22,16 +22,16 @@ pub fn spin_bodies(world: &mut World, time_of: impl Fn(Entity) -> f64, epoch: f6
     }
 }
 
-type Lineage<'a> = hecs::ViewBorrow<'a, (&'static Local, Option<&'static Parent>)>;
+type Ancestors<'a> = hecs::ViewBorrow<'a, (&'static Local, Option<&'static Parent>)>;
 
 /// Each body sums its own ancestors, so the order of the query does not matter.
 pub fn propagate_transforms(world: &mut World) {
-    fn from_origin(lineage: &Lineage, local: &Local, parent: Option<&Parent>) -> Local {
+    fn from_origin(lineage: &Ancestors, local: &Local, parent: Option<&Parent>) -> Local {
         let Some((above, next)) = parent.and_then(|parent| lineage.get(parent.0)) else { return *local };
         let above = from_origin(lineage, above, next);
         Local { position: local.position + above.position, velocity: local.velocity + above.velocity }
     }
-    let lineage: Lineage = world.view();
+    let lineage: Ancestors = world.view();
     for (local, parent, position, velocity) in
         &mut world.query::<(&Local, Option<&Parent>, &mut Position, &mut Velocity)>()
     {

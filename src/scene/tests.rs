@@ -254,8 +254,8 @@ fn cameras_and_landers_stand_on_the_moons_mountains() {
     // The Moon's highest ground, 10.8 km up by LOLA. The grid's cells of 11 km round it off.
     let height = scene.position(lander).distance(scene.position(moon)) - 1737.4;
     assert!((9.0..10.8).contains(&height), "{height}");
-    let buried = super::view::Stance::At((scene.position(lander) - scene.position(moon)) * 0.999);
-    let eye = View { stance: buried, ..View::of(moon) }.rig(&scene).eye(&scene, [9, 9]);
+    let buried = super::view::Viewpoint::At((scene.position(lander) - scene.position(moon)) * 0.999);
+    let eye = View { viewpoint: buried, ..View::of(moon) }.rig(&scene).eye(&scene, [9, 9]);
     assert!((eye.offset.length() - 1737.4 - height - 0.002).abs() < 1e-6);
     let small = extended("[[body]]\nname = 'Moon'\nradius_km = 5");
     assert!(small.terrain(small.find("Moon").unwrap()).is_none());

@@ -3,12 +3,12 @@
 use glam::DVec3;
 use hecs::Entity;
 
-use crate::{frame::extras::Extra, io::scene_file::tables::Exhibit, sky::time::Moment};
+use crate::{frame::extras::Extra, io::scene_file::tables::Panel, sky::time::Moment};
 
 pub const EYE_HEIGHT: f64 = 0.002;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stance {
+pub enum Viewpoint {
     /// On the side of the brightest star, with the target filling the picture.
     Framed,
     At(DVec3),
@@ -31,7 +31,7 @@ pub struct View {
     pub name: String,
     pub caption: Option<String>,
     pub target: Entity,
-    pub stance: Stance,
+    pub viewpoint: Viewpoint,
     pub aim: Option<Aim>,
     pub up: Option<DVec3>,
     pub fov_deg: Option<f64>,
@@ -41,7 +41,7 @@ pub struct View {
     pub without: Vec<Extra>,
     /// What it teaches, and the panel that shows it.
     pub lesson: Option<String>,
-    pub panel: Option<Exhibit>,
+    pub panel: Option<Panel>,
 }
 
 impl View {
@@ -51,7 +51,7 @@ impl View {
             name,
             caption: None,
             target,
-            stance: Stance::Framed,
+            viewpoint: Viewpoint::Framed,
             aim: None,
             up: None,
             fov_deg: None,

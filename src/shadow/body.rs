@@ -96,7 +96,7 @@ impl Body {
 
     fn shape_bound(&self) -> f64 {
         match self.shape.0 {
-            Form::Ellipsoid { heights, .. } => self.shape.bound() + heights[1].max(self.shadow_height).max(0.0),
+            ShapeKind::Ellipsoid { heights, .. } => self.shape.bound() + heights[1].max(self.shadow_height).max(0.0),
             _ => self.shape.bound(),
         }
     }
@@ -110,15 +110,15 @@ impl Body {
     }
 
     /// Whether any part of it blocks light.
-    pub(crate) fn casts(&self) -> bool {
-        let solid = !matches!(self.shape.0, Form::Point | Form::Receiver(_));
+    pub fn casts(&self) -> bool {
+        let solid = !matches!(self.shape.0, ShapeKind::Point | ShapeKind::Receiver(_));
         self.casts_shadow && (solid || self.rings.is_some()) && !self.is_distant()
     }
 
-    /// Those that may be shaded.
+    /// Its parts that may be shaded.
     pub(crate) fn parts(&self) -> &'static [Part] {
-        let airy = matches!(&self.shape.0, Form::Ellipsoid { heights, terrain: Some(terrain), .. } if heights[1] > terrain.heights()[1].max(0.0));
-        match (self.rings.is_some(), airy) {
+        let has_air = self.shape.air_over_terrain().is_some();
+        match (self.rings.is_some(), has_air) {
             (false, false) => &[Part::Solid],
             (true, false) => &[Part::Solid, Part::Rings],
             (false, true) => &[Part::Solid, Part::Air],
@@ -134,13 +134,13 @@ impl Body {
     }
 
     pub(crate) fn is_distant(&self) -> bool {
-        matches!(self.shape.0, Form::Distant(_))
+        matches!(self.shape.0, ShapeKind::Distant(_))
     }
 
-    /// The place of the star with an id.
+    /// The index of the star with an id.
     pub(crate) fn star_among(bodies: &[Self], id: u64) -> Result<usize, Error> {
-        let place = bodies.iter().position(|body| body.id == id && body.star.is_some());
-        place.ok_or(Error::Body { id, problem: "no star has this id" })
+        let index = bodies.iter().position(|body| body.id == id && body.star.is_some());
+        index.ok_or(Error::Body { id, problem: "no star has this id" })
     }
 
     /// Whether their masks let it shade a receiver.
@@ -174,7 +174,8 @@ impl Body {
             && (&self.shadow_height, &self.refraction) == (shadow_height, refraction)
     }
 
-    pub(crate) fn receives(&self) -> bool {
+    /// Whether it takes shadows. Stars and points do not.
+    pub fn receives(&self) -> bool {
         self.receives_shadow && self.star.is_none() && self.bound() > 0.0
     }
 
@@ -201,8 +202,8 @@ impl Body {
         let length = |value: f64| -> bool { (0.0..LONGEST).contains(&value) };
         let vector = |value: [f64; 3]| -> bool { value.iter().all(|part| part.abs() < LONGEST) };
         let sized = match self.shape.0 {
-            Form::Point => true,
-            Form::Ellipsoid { radius, polar, heights: [low, high], .. } => {
+            ShapeKind::Point => true,
+            ShapeKind::Ellipsoid { radius, polar, heights: [low, high], .. } => {
                 radius > 0.0 && polar > 0.0 && radius.min(polar) + low > 0.0 && low <= high && high < LONGEST
             }
             _ => self.shape.bound() > 0.0,
@@ -210,7 +211,7 @@ impl Body {
         let turn = DQuat::from_array(self.orientation).length_squared();
         let shines = |star: &Star| -> bool { self.shape.bound() > 0.0 && star.limb_darkening.is_valid() };
         let aimed = match self.shape.0 {
-            Form::Distant(angle) => (1e-9..1.0).contains(&angle) && self.centre().length_squared().is_normal(),
+            ShapeKind::Distant(angle) => (1e-9..1.0).contains(&angle) && self.centre().length_squared().is_normal(),
             _ => true,
         };
         first_problem([
@@ -233,10 +234,10 @@ const LONGEST: f64 = 1e30;
 
 /// The solid part of a body.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Shape(pub(crate) Form);
+pub struct Shape(pub(crate) ShapeKind);
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Form {
+pub(crate) enum ShapeKind {
     Point,
     Ellipsoid { radius: f64, polar: f64, heights: [f64; 2], terrain: Option<Terrain> },
     Mesh(Mesh, f64),
@@ -248,7 +249,7 @@ pub(crate) enum Form {
 impl Shape {
     /// Nothing solid.
     pub fn point() -> Self {
-        Self(Form::Point)
+        Self(ShapeKind::Point)
     }
 
     /// A round globe.
@@ -263,7 +264,7 @@ impl Shape {
 
     /// An ellipsoid that receives shadows at all `heights` from its lowest ground to the top of its air.
     pub fn globe(radius: f64, polar_radius: f64, heights: [f64; 2]) -> Self {
-        Self(Form::Ellipsoid { radius, polar: polar_radius, heights, terrain: None })
+        Self(ShapeKind::Ellipsoid { radius, polar: polar_radius, heights, terrain: None })
     }
 
     /// A globe with mountains, and with `air` of this height above them. Look its ground up as [`Part::Solid`], at
@@ -271,34 +272,41 @@ impl Shape {
     pub fn terrain(terrain: &Terrain, air: f64) -> Self {
         let ([radius, polar], [lowest, highest]) = (terrain.radii(), terrain.heights());
         let heights = [lowest.min(0.0), highest.max(0.0) + air];
-        Self(Form::Ellipsoid { radius, polar, heights, terrain: Some(terrain.clone()) })
+        Self(ShapeKind::Ellipsoid { radius, polar, heights, terrain: Some(terrain.clone()) })
     }
 
     /// The terrain that it was made of.
     pub fn as_terrain(&self) -> Option<&Terrain> {
-        if let Form::Ellipsoid { terrain, .. } = &self.0 { terrain.as_ref() } else { None }
+        if let ShapeKind::Ellipsoid { terrain, .. } = &self.0 { terrain.as_ref() } else { None }
+    }
+
+    /// The heights between which there is air above all of a terrain, if there is any.
+    pub(crate) fn air_over_terrain(&self) -> Option<[f64; 2]> {
+        let ShapeKind::Ellipsoid { heights: [_, top], terrain: Some(terrain), .. } = &self.0 else { return None };
+        let highest_ground = terrain.heights()[1].max(0.0);
+        (*top > highest_ground).then_some([highest_ground, *top])
     }
 
     /// Whether it shades its own surface.
     pub(crate) fn shades_itself(&self) -> bool {
-        matches!(self.0, Form::Mesh(..)) || self.as_terrain().is_some()
+        matches!(self.0, ShapeKind::Mesh(..)) || self.as_terrain().is_some()
     }
 
     /// A mesh, `scale` long per unit. It receives shadows throughout the sphere that holds it.
     pub fn mesh(mesh: &Mesh, scale: f64) -> Self {
-        Self(Form::Mesh(mesh.clone(), scale))
+        Self(ShapeKind::Mesh(mesh.clone(), scale))
     }
 
     /// A flat sheet whose cells are `cell` wide.
     pub fn sheet(sheet: &Sheet, cell: f64) -> Self {
-        Self(Form::Sheet(sheet.clone(), cell))
+        Self(ShapeKind::Sheet(sheet.clone(), cell))
     }
 
     /// A ship that casts nothing, and receives shadows throughout a sphere.
     ///
     /// A caster that reaches into that sphere needs to know where the faces are: for that, use [`Shape::mesh`].
     pub fn receiver(radius: f64) -> Self {
-        Self(Form::Receiver(radius))
+        Self(ShapeKind::Receiver(radius))
     }
 
     /// A star that is only a direction, with an angular radius in radians. The Sun's is 0.00465.
@@ -306,18 +314,18 @@ impl Shape {
     /// Its body's position is the direction toward it, at any length, and its velocity does not count. While that
     /// direction turns, casters are tested in every frame.
     pub fn distant(angular_radius: f64) -> Self {
-        Self(Form::Distant(angular_radius))
+        Self(ShapeKind::Distant(angular_radius))
     }
 
     /// The radius of the sphere that holds it, without its heights. For a distant star, that at a distance of 1.
     pub fn bound(&self) -> f64 {
         match &self.0 {
-            Form::Point => 0.0,
-            Form::Distant(angle) => angle.sin(),
-            Form::Ellipsoid { radius, polar, .. } => radius.max(*polar),
-            Form::Mesh(mesh, scale) => mesh.bound() * scale,
-            Form::Sheet(sheet, scale) => sheet.bound() * scale,
-            Form::Receiver(radius) => *radius,
+            ShapeKind::Point => 0.0,
+            ShapeKind::Distant(angle) => angle.sin(),
+            ShapeKind::Ellipsoid { radius, polar, .. } => radius.max(*polar),
+            ShapeKind::Mesh(mesh, scale) => mesh.bound() * scale,
+            ShapeKind::Sheet(sheet, scale) => sheet.bound() * scale,
+            ShapeKind::Receiver(radius) => *radius,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use glam::DVec3;
 
-use super::body::{Body, Form, Shape};
+use super::body::{Body, Shape, ShapeKind};
 
 /// Across the whole world, a star's rays part by this share of its angular radius, which changes light by 0.0008.
 const PARALLAX: f64 = 1e-3;
@@ -25,7 +25,7 @@ pub(crate) fn placed(bodies: &[Body]) -> Cow<'_, [Body]> {
     let (radius, middle) =
         radius.map_or((1.0, DVec3::ZERO), |radius| (radius, ((low + high) / radius).round() * radius / 2.0));
     let place = |body: &Body| -> Body {
-        let Form::Distant(angle) = body.shape.0 else { return body.clone() };
+        let ShapeKind::Distant(angle) = body.shape.0 else { return body.clone() };
         let distance = radius * (PARALLAX * angle).recip().min(FARTHEST);
         let position = middle + body.centre().normalize() * distance;
         Body {

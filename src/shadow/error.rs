@@ -17,7 +17,7 @@ pub enum Error {
     #[error("camera {index}: {problem}")]
     #[non_exhaustive]
     Camera {
-        /// The camera's place in [`Frame::cameras`](crate::Frame::cameras).
+        /// The camera's index in [`Frame::cameras`](crate::Frame::cameras).
         index: usize,
         /// What is wrong with it.
         problem: &'static str,

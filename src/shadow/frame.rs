@@ -28,7 +28,7 @@ pub struct Settings {
     pub resolution: f64,
     /// With a speed, in length per second, each caster is taken where it was when the light passed it. Default: none.
     pub light_speed: Option<f64>,
-    /// The texels that a frame redraws for shadows that have drifted, the most worn first. The rest wait, but never
+    /// The texels that a frame redraws for shadows that have drifted, the farthest first. The rest wait, but never
     /// for more than a quarter of the error budget. Default: 65,536.
     pub texel_budget: u64,
 }
@@ -67,7 +67,7 @@ pub struct Frame<'a> {
     pub time: f64,
     /// Every body. Stars are numbered in the order in which they stand here.
     pub bodies: &'a [Body],
-    /// Every camera. Each has its own slices, and is known by its place here.
+    /// Every camera. Each has its own slices, and is known by its index here.
     pub cameras: &'a [Camera],
 }
 
@@ -77,7 +77,7 @@ impl<'a> Frame<'a> {
         Self { time, bodies, cameras }
     }
 
-    /// Checks everything, and returns the places of the stars among the bodies.
+    /// Checks everything, and returns the indices of the stars among the bodies.
     pub(crate) fn validate(&self) -> Result<Vec<usize>, Error> {
         if !self.time.is_finite() {
             return Err(Error::Value("the time must be finite"));

@@ -7,13 +7,9 @@ use glam::{DMat3, DMat4, DVec2, DVec3, DVec4};
 
 use super::{
     cache::allocator::{Layout, Rect, TILE},
-    fit::{
-        lineup::Lineup,
-        matrix::Fit,
-        overlook::Overlook,
-        surface::{Geometry, VOLUME_PLANES},
-    },
+    fit::matrix::Fit,
     frame::MAX_STARS,
+    surface::Surface,
 };
 
 /// WGSL to put in front of a shader. It declares no bindings, only:
@@ -27,11 +23,16 @@ use super::{
 /// ```
 ///
 /// Bind [`Atlas::view`](crate::Atlas::view), [`Atlas::sampler`](crate::Atlas::sampler) and a [`ReceiverUniform`] where
-/// you like, and call it once per star. It works in any stage, in loops and in branches. The fields of `AntumbraSlice`
+/// you like, and call it once per star. It works in any stage, in loops and in nodes. The fields of `AntumbraSlice`
 /// are private. `antumbra_light_flat` takes the same arguments and is a little cheaper, for rings, sheets and globes
 /// without heights. For a march through air, `antumbra_texels_between(atlas, slice, start, end) -> f32` says how many
 /// samples a straight path is worth.
 pub const WGSL: &str = include_str!("../../shaders/lookup.wgsl");
+
+// The values of `TableEntry::kind`.
+pub(crate) const LOOKUP_BLEND: u32 = 0;
+pub(crate) const LOOKUP_DIRECT: u32 = 1;
+pub(crate) const LOOKUP_STEP: u32 = 2;
 
 /// The bytes of the WGSL struct `AntumbraReceiver`. Take its size from `size_of`, since it may grow.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -49,7 +50,7 @@ pub struct TableEntry {
     pub(crate) blend_linear: [f32; 4],
     pub(crate) blend_square: [f32; 2],
     pub(crate) layer: u32,
-    pub(crate) direct: u32,
+    pub(crate) kind: u32,
 }
 
 impl TableEntry {
@@ -59,7 +60,7 @@ impl TableEntry {
         blend_linear: [0.0; 4],
         blend_square: [0.0; 2],
         layer: 0,
-        direct: 1,
+        kind: LOOKUP_DIRECT,
     };
 }
 
@@ -107,59 +108,38 @@ pub(crate) struct SliceMap {
     /// The blend from R to G is linear · (p, 1) + square.x · |p|² + square.y · z².
     linear: DVec4,
     square: DVec2,
-    /// If so, `linear` gives the depth to hold against A.
-    skinned: bool,
-}
-
-/// The centres of a slice's first and last texels, and the map from homogeneous base coordinates.
-fn atlas_from_base(fit: &Fit, rect: Rect, layout: Layout) -> ([DVec2; 2], DMat3) {
-    // The square's corners are the centres of the corner texels, so filtering never reaches a neighbour.
-    let bounds = [(rect.origin * TILE).as_dvec2() + 0.5, ((rect.origin + rect.size) * TILE).as_dvec2() - 0.5]
-        .map(|texel| texel / layout.texels().as_dvec2());
-    let atlas_from_square = DMat3::from_translation(bounds[0]) * DMat3::from_scale(bounds[1] - bounds[0]);
-    (bounds, atlas_from_square * fit.square_from_base * DMat3::from_translation(-fit.focus))
+    kind: u32,
 }
 
 impl SliceMap {
-    pub fn on_ground(overlook: &Overlook, world_from_body: DMat3, fit: &Fit, rect: Rect, layout: Layout) -> Self {
-        let ((bounds, map), centre) = (atlas_from_base(fit, rect, layout), world_from_body * overlook.centre);
-        let map = map * (world_from_body * overlook.axes).transpose();
-        let [x, y, w] = [0, 1, 2].map(|row| map.row(row).extend(-map.row(row).dot(centre)));
-        let slice_from_position = DMat4::from_cols(x, y, DVec4::ZERO, w).transpose();
+    pub fn new(surface: &Surface, light_from_world: DMat3, fit: &Fit, rect: Rect, layout: Layout) -> Self {
+        // The square's corners are the centres of the corner texels, so filtering never reaches a neighbour.
+        let first = (rect.origin * TILE).as_dvec2() + 0.5;
+        let last = ((rect.origin + rect.size) * TILE).as_dvec2() - 0.5;
+        let bounds = [first, last].map(|texel| texel / layout.texels().as_dvec2());
+        let atlas_from_square = DMat3::from_translation(bounds[0]) * DMat3::from_scale(bounds[1] - bounds[0]);
+        let atlas_from_base = atlas_from_square * fit.square_from_base * DMat3::from_translation(-fit.focus);
+
+        let in_world = |row: DVec4| -> DVec4 { (light_from_world.transpose() * row.truncate()).extend(row.w) };
+        let base_rows = surface.base_from_light().map(in_world);
+        let [u, v, w] = [0, 1, 2].map(|row| {
+            let weights = atlas_from_base.row(row);
+            base_rows[0] * weights.x + base_rows[1] * weights.y + base_rows[2] * weights.z
+        });
+
+        let mut blend = surface.blend().unwrap_or_default();
+        if blend.is_step {
+            // A texel's depth counts from the painters' origin.
+            blend.linear.w -= blend.linear.truncate().dot(surface.origin(fit));
+        }
         Self {
-            slice_from_position,
+            slice_from_position: DMat4::from_cols(u, v, in_world(blend.pole.extend(0.0)), w).transpose(),
             bounds,
             layer: rect.layer,
-            linear: DVec4::ZERO,
-            square: DVec2::ZERO,
-            skinned: false,
+            linear: in_world(blend.linear),
+            square: blend.square,
+            kind: if blend.is_step { LOOKUP_STEP } else { LOOKUP_BLEND },
         }
-    }
-
-    /// `drawn` is what its texels show.
-    pub fn new(drawn: &Lineup, light_from_world: DMat3, fit: &Fit, rect: Rect, layout: Layout) -> Self {
-        let (surface, skinned) = (&drawn.surface, drawn.skin.is_some());
-        let (bounds, map) = atlas_from_base(fit, rect, layout);
-        let in_world = |row: DVec4| -> DVec4 { (light_from_world.transpose() * row.truncate()).extend(row.w) };
-        let [a, b, w] = surface.base_from_light().map(in_world);
-        let row = |index: usize| -> DVec4 { a * map.x_axis[index] + b * map.y_axis[index] + w * map.z_axis[index] };
-
-        let (pole, linear, square) = match surface.kind {
-            Geometry::Globe { shape, shells: [low, high], .. } if high > low => {
-                let span = high * high - low * low;
-                let (equator, polar) = (shape.radius.powi(-2), shape.polar.powi(-2));
-                (shape.pole, DVec4::W * (high * high / span), -DVec2::new(equator, polar - equator) / span)
-            }
-            Geometry::Volume if skinned => {
-                (DVec3::ZERO, DVec4::new(0.0, 0.0, 1.0, -fit.depth) / surface.bound, DVec2::ZERO)
-            }
-            Geometry::Volume => {
-                (DVec3::ZERO, DVec4::new(0.0, 0.0, -0.5 / (VOLUME_PLANES * surface.bound), 0.5), DVec2::ZERO)
-            }
-            _ => (DVec3::ZERO, DVec4::ZERO, DVec2::ZERO),
-        };
-        let slice_from_position = DMat4::from_cols(row(0), row(1), in_world(pole.extend(0.0)), row(2)).transpose();
-        Self { slice_from_position, bounds, layer: rect.layer, linear: in_world(linear), square, skinned }
     }
 
     fn uniform(&self, origin: DVec3) -> TableEntry {
@@ -173,7 +153,7 @@ impl SliceMap {
             blend_linear: shifted.extend(constant).as_vec4().into(),
             blend_square: self.square.as_vec2().into(),
             layer: self.layer,
-            direct: 2 * u32::from(self.skinned),
+            kind: self.kind,
         }
     }
 }

@@ -1,40 +1,54 @@
-//! What a game embeds. The controller works in steps, a folder each: `cull`, `tier`, `fit`, `cache` and `paint`.
-//! `table` packs the result for shaders, and `meter` answers gameplay. Only `paint::atlas`, `paint::group`, `shadows`
-//! and `table::bound` touch the GPU.
+//! The shadow library. `docs/architecture.md` follows a frame through it.
+//!
+//! | Part | Files |
+//! |---|---|
+//! | The way in | `shadow_table`, and `shadows` on top of it |
+//! | What the host describes | `frame`, `body`, `camera`, `limb`, `rings`, `refraction`, `terrain/` |
+//! | The controller, and its steps | `controller`; `valid_frame`, `cull/`, `tier/`, `fit/`, `cache/`, `bin/` |
+//! | What the steps work on | `caster_set`: one `surface/` and its casters, each of a kind in `caster/` |
+//! | What the controller hands over | `plan`, `shade`, `slice`, `lookup`, `table/` |
+//! | The GPU's part | `paint/` |
+//! | Light on the CPU | `meter/` for gameplay, and `reference` as the truth for tests |
 //!
 //! Most geometry here is in a *light frame*: its origin is the receiver's centre and its +Z points at the star.
 
+mod bin;
 mod body;
 mod cache;
 mod camera;
-mod claims;
+mod caster;
+mod caster_set;
 mod controller;
 mod cull;
 mod distant;
 mod error;
 mod fit;
 mod frame;
+mod geometry;
 mod limb;
 mod lookup;
 mod meter;
+mod near;
 mod paint;
 mod plan;
 mod reference;
 mod refraction;
 mod rings;
 mod shade;
+mod shadow_table;
 mod shadows;
 mod slice;
-mod store;
+mod surface;
 mod table;
 mod terrain;
 mod tier;
+mod valid_frame;
 
 pub use body::{Body, Part, Shape, Star};
 pub use cache::redraw::Redraw;
 pub use camera::Camera;
 pub use controller::Controller;
-pub use cull::pairs::{Pair, pairs, pairs_brute_force};
+pub use cull::pairs::{Pair, pairs};
 pub use error::Error;
 pub use frame::{Frame, MAX_STARS, Settings};
 pub use limb::LimbDarkening;
@@ -46,8 +60,9 @@ pub use reference::Reference;
 pub use refraction::Refraction;
 pub use rings::{Band, Rings};
 pub use shade::Shade;
+pub use shadow_table::ShadowTable;
 pub use shadows::Shadows;
 pub use slice::Slice;
-pub use table::{Search, ShadowTable, TABLE_WGSL};
+pub use table::{Search, TABLE_WGSL};
 pub use terrain::Terrain;
 pub use tier::kinds::{Cause, Tier};

@@ -1,18 +1,17 @@
 //! What the controller hands over for one frame, as plain data.
 
-use std::sync::OnceLock;
-
 use super::{
     body::Part,
-    cache::{allocator::Layout, entry::SliceKey, redraw::Redraw},
+    cache::{allocator::Layout, entry::SliceKey},
+    caster_set::CasterSet,
     cull::pairs::Pair,
-    fit::lineup::Lineup,
     frame::MAX_STARS,
     lookup::{ReceiverUniform, TableEntry},
     paint::list::PaintList,
     shade::Shade,
     slice::Slice,
     tier::kinds::Tier,
+    valid_frame::ValidFrame,
 };
 
 /// The light on every receiver in one frame, and the work that brings the atlas up to date.
@@ -34,33 +33,47 @@ pub struct Plan {
     pub(crate) layout: Layout,
     pub(crate) work: PaintList,
     pub(crate) time: f64,
-    /// Of each camera's picture.
-    pub(crate) sizes: Vec<[u32; 2]>,
-    /// What [`Controller::cull_and_bound`](crate::Controller::cull_and_bound) found, in order.
-    pub(crate) bounds: Vec<(SliceKey, Vec<[u32; 4]>)>,
-    /// A slice for each shade, made when it is first asked for.
-    pub(crate) stand_ins: OnceLock<Vec<Slice>>,
-}
-
-/// The run of sorted items that belong to one part of a receiver.
-fn run_of<T>(items: &[T], key: impl Fn(&T) -> SliceKey, wanted: (usize, u64, Part)) -> std::ops::Range<usize> {
-    let owner = |item: &T| -> (usize, u64, Part) {
-        let SliceKey { camera, receiver, part, .. } = key(item);
-        (camera, receiver, part)
-    };
-    let start = items.partition_point(|item| owner(item) < wanted);
-    start..start + items[start..].iter().take_while(|item| owner(item) == wanted).count()
+    pub(crate) cameras: usize,
 }
 
 impl Plan {
-    pub(crate) fn add_pairs(&mut self, SliceKey { star, receiver, .. }: SliceKey, lineup: &Lineup) {
-        let others = lineup.casters.iter().filter(|caster| caster.id != receiver);
-        self.pairs.extend(others.map(|caster| Pair { star, receiver, caster: caster.id }));
+    /// Empties it for a new frame. Its slices stay, since those that sleep are carried over.
+    pub(crate) fn start(&mut self, frame: &ValidFrame) {
+        self.shades.clear();
+        self.pairs.clear();
+        self.work.clear();
+        self.stars = frame.stars.iter().map(|&star| frame.bodies[star].id).collect();
+        self.time = frame.time;
+        self.cameras = frame.views.len();
+        self.stats = Stats { bytes_total: Layout::bytes_of(self.layout.tile_count()), ..Stats::default() };
+    }
+
+    pub(crate) fn add_pairs(&mut self, SliceKey { star, receiver, .. }: SliceKey, set: &CasterSet) {
+        let casters = set.casters.iter().map(|caster| caster.at.id).filter(|&caster| caster != receiver);
+        self.pairs.extend(casters.map(|caster| Pair { star, receiver, caster }));
+    }
+
+    /// Puts it in order.
+    pub(crate) fn finish(&mut self) {
+        self.pairs.sort_unstable();
+        self.pairs.dedup();
+        if !self.shades.is_sorted_by_key(Shade::key) {
+            self.shades.sort_by_cached_key(Shade::key);
+        }
+        self.stats.worst_error = self.shades.iter().map(|shade| shade.error).fold(0.0, f64::max);
+    }
+
+    /// The indices of the shades of one part of a receiver.
+    fn shade_indices(&self, camera: usize, receiver: u64, part: Part) -> std::ops::Range<usize> {
+        let wanted = (camera, receiver, part);
+        let owner = |shade: &Shade| -> (usize, u64, Part) { (shade.camera, shade.receiver, shade.part) };
+        let start = self.shades.partition_point(|shade| owner(shade) < wanted);
+        start..start + self.shades[start..].iter().take_while(|shade| owner(shade) == wanted).count()
     }
 
     /// The shades of one part of a receiver: one for each star that is hidden from some of it.
     pub fn shades_of(&self, camera: usize, receiver: u64, part: Part) -> &[Shade] {
-        &self.shades[run_of(&self.shades, Shade::key, (camera, receiver, part))]
+        &self.shades[self.shade_indices(camera, receiver, part)]
     }
 
     /// The dearest tier that any star gives one part of a receiver.
@@ -68,47 +81,15 @@ impl Plan {
         self.shades_of(camera, receiver, part).iter().map(|shade| shade.tier).max().unwrap_or(Tier::Lit)
     }
 
-    /// The slices of one part of a receiver: one for each star that is hidden from some of it.
-    ///
-    /// Where it needs no texels, a slice of size 0 stands in, whose one rectangle is the whole picture.
-    pub fn slices_of(&self, camera: usize, receiver: u64, part: Part) -> &[Slice] {
-        let slices = self.stand_ins.get_or_init(|| self.shades.iter().map(|shade| self.stand_in(shade)).collect());
-        &slices[run_of(&self.shades, Shade::key, (camera, receiver, part))]
-    }
-
-    fn stand_in(&self, shade: &Shade) -> Slice {
-        let &Shade { camera, receiver, part, star, flat, .. } = shade;
-        if let Some(slice) = shade.slice {
-            return Slice { receiver, part, flat, ..self.slices[slice].clone() };
-        }
-        let first = self.pairs.partition_point(|pair| (pair.star, pair.receiver) < (star, receiver));
-        let own = self.pairs[first..].iter().take_while(|pair| (pair.star, pair.receiver) == (star, receiver));
-        let [width, height] = self.sizes[camera];
-        Slice {
-            camera,
-            receiver,
-            part,
-            star,
-            casters: own.map(|pair| pair.caster).collect(),
-            layer: 0,
-            origin: [0; 2],
-            size: [0; 2],
-            planes: vec![[[0.0; 3]; 4]],
-            rectangles: vec![[0, 0, width, height]],
-            flat,
-            skinned: false,
-            resolution: 1.0,
-            redrawn: false,
-            reason: Redraw::New,
-            drawn_at: self.time,
-        }
+    /// The slices that one part of a receiver reads: one for each star whose light on it needs texels.
+    pub fn slices_of(&self, camera: usize, receiver: u64, part: Part) -> Vec<&Slice> {
+        self.shades_of(camera, receiver, part).iter().filter_map(|shade| Some(&self.slices[shade.slice?])).collect()
     }
 
     /// Rectangles of a camera's picture, as left, top, right and bottom, outside which one part of a receiver is fully
     /// lit. `None` means that it may be shaded anywhere.
     pub fn rectangles(&self, camera: usize, receiver: u64, part: Part) -> Option<Vec<[u32; 4]>> {
-        let bounds = &self.bounds[run_of(&self.bounds, |bound| bound.0, (camera, receiver, part))];
-        let mut found: Vec<[u32; 4]> = bounds.iter().flat_map(|bound| &bound.1).copied().collect();
+        let mut found: Vec<[u32; 4]> = Vec::new();
         for shade in self.shades_of(camera, receiver, part) {
             found.extend(&self.slices[shade.slice?].rectangles);
         }
@@ -140,16 +121,16 @@ impl Plan {
 
     /// One entry of [`Plan::table`], to put among an instance's attributes. Past the table's end it is full light.
     pub fn entry(&self, entry: u32) -> TableEntry {
-        let shade = entry.checked_sub(1).and_then(|place| self.shades.get(place as usize));
+        let shade = entry.checked_sub(1).and_then(|index| self.shades.get(index as usize));
         shade.map_or(TableEntry::LIT, |shade| shade.lookup.uniform(glam::DVec3::ZERO))
     }
 
     /// For each star by its number, the entry of [`Plan::table`] that lights one part of a receiver.
     pub fn entries(&self, camera: usize, receiver: u64, part: Part) -> [u32; MAX_STARS] {
         let mut entries = [0; MAX_STARS];
-        for place in run_of(&self.shades, Shade::key, (camera, receiver, part)) {
-            if let Some(number) = self.stars.iter().position(|&star| star == self.shades[place].star) {
-                entries[number] = place as u32 + 1;
+        for index in self.shade_indices(camera, receiver, part) {
+            if let Some(number) = self.stars.iter().position(|&star| star == self.shades[index].star) {
+                entries[number] = index as u32 + 1;
             }
         }
         entries
@@ -164,7 +145,7 @@ pub struct Stats {
     pub receivers: u32,
     /// Receivers whose periodic caster test ran.
     pub receivers_tested: u32,
-    /// Pairs that those tests, and the tests of bodies that strayed, went through.
+    /// Pairs that those tests, and the tests of bodies that did not move as they said, went through.
     pub pairs_tested: u64,
     /// Slices that are drawn.
     pub slices_drawn: u32,

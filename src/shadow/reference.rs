@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use super::{
-    body::{Body, Form, Part, Shape},
+    body::{Body, Part, Shape, ShapeKind},
     error::Error,
     frame::Settings,
 };
@@ -22,8 +22,8 @@ use crate::outline::winding;
 ///     Body::new(1, [0.0; 3], Shape::sphere(6378.0)),
 /// ];
 /// let reference = Reference::new(&bodies, None)?;
-/// assert_eq!(reference.light(0, [-7000.0, 0.0, 0.0], None), [0.0; 3]);
-/// assert_eq!(reference.light(0, [0.0, 7000.0, 0.0], None), [1.0; 3]);
+/// assert_eq!(reference.light(0, [-7000.0, 0.0, 0.0], None)?, [0.0; 3]);
+/// assert_eq!(reference.light(0, [0.0, 7000.0, 0.0], None)?, [1.0; 3]);
 /// # Ok::<(), antumbra::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
@@ -57,29 +57,22 @@ impl<'a> Reference<'a> {
         Self { rays: rays.max(1), ..self }
     }
 
-    /// The same as [`Reference::light`], but an unknown id or a point that is not finite is an error.
-    pub fn try_light(&self, star: u64, point: [f64; 3], on: Option<(u64, Part)>) -> Result<[f64; 3], Error> {
-        Body::star_among(self.bodies, star)?;
-        if let Some((id, _)) = on.filter(|(id, _)| self.bodies.iter().all(|body| body.id != *id)) {
-            return Err(Error::Body { id, problem: "the point is on it, but it is not among the bodies" });
-        }
-        DVec3::from(point)
-            .is_finite()
-            .then(|| self.light(star, point, on))
-            .ok_or(Error::Value("the point must be finite"))
-    }
-
-    /// The light from the star with the id `star` at `point`, or none if there is no such star.
+    /// The light from the star with the id `star` at `point`. An unknown id or a point that is not finite is an error.
     ///
-    /// `on` names the body and part that the point lies on, which does not shade it unless it is a mesh or a terrain. Light
-    /// time counts from that body; a point on nothing is at rest.
-    pub fn light(&self, star: u64, point: [f64; 3], on: Option<(u64, Part)>) -> [f64; 3] {
-        let find = |id: u64| -> Option<&Body> { self.bodies.iter().find(|body| body.id == id) };
-        let Some((star, law)) = find(star).and_then(|body| Some((body, body.star?.limb_darkening))) else {
-            return [0.0; 3];
-        };
+    /// `on` names the body and part that the point lies on, which does not shade it unless it is a mesh or a terrain.
+    /// Light time counts from that body; a point on nothing is at rest.
+    pub fn light(&self, star: u64, point: [f64; 3], on: Option<(u64, Part)>) -> Result<[f64; 3], Error> {
+        let star = &self.bodies[Body::star_among(self.bodies, star)?];
+        let law = star.star.unwrap_or_default().limb_darkening;
         let at_rest = Body::new(0, point, Shape::point());
-        let observer = on.and_then(|(id, _)| find(id)).unwrap_or(&at_rest);
+        let observer = match on {
+            Some((id, _)) => (self.bodies.iter().find(|body| body.id == id))
+                .ok_or(Error::Body { id, problem: "the point is on it, but it is not among the bodies" })?,
+            None => &at_rest,
+        };
+        if !DVec3::from(point).is_finite() {
+            return Err(Error::Value("the point must be finite"));
+        }
         let seen = |body: &Body| -> DVec3 {
             body.seen_from(observer, self.light_speed) - (DVec3::from(point) - observer.centre())
         };
@@ -93,6 +86,11 @@ impl<'a> Reference<'a> {
         let mut obstacles = Vec::new();
         for body in self.bodies.iter().filter(|body| body.casts() && body.id != star.id) {
             let offset = seen(body);
+            // Most bodies are far to the side, which needs no angles to tell.
+            let reach = body.bound() + offset.length() * sin;
+            if offset.cross(toward).length_squared() > reach * reach {
+                continue;
+            }
             let apart = 2.0 * (offset.normalize_or_zero().distance(toward) / 2.0).min(1.0).asin();
             if offset.length() < body.bound() || apart < (body.bound() / offset.length()).asin() + sin.asin() {
                 let body_from_world = body.world_from_body().transpose();
@@ -111,7 +109,7 @@ impl<'a> Reference<'a> {
             }
         }
         if obstacles.is_empty() || sin >= 1.0 {
-            return [1.0; 3];
+            return Ok([1.0; 3]);
         }
 
         let (u, v) = toward.any_orthonormal_pair();
@@ -127,7 +125,7 @@ impl<'a> Reference<'a> {
                 intensity * obstacles.iter().map(|obstacle| obstacle.through(direction, distance)).product::<f64>();
             total += intensity;
         }
-        (arrived / total).into()
+        Ok((arrived / total).into())
     }
 }
 
@@ -143,20 +141,20 @@ impl Obstacle<'_> {
             return if depth > 0.0 { (-depth / direction.z.abs()).exp() } else { 1.0 };
         }
         let blocked = match &self.body.shape.0 {
-            Form::Point | Form::Receiver(_) | Form::Distant(_) => false,
-            Form::Sheet(sheet, cell) => in_plane.is_some_and(|hit| winding(sheet.outline(), hit / *cell) != 0),
-            Form::Mesh(mesh, scale) => mesh.facets().blocks(
+            ShapeKind::Point | ShapeKind::Receiver(_) | ShapeKind::Distant(_) => false,
+            ShapeKind::Sheet(sheet, cell) => in_plane.is_some_and(|hit| winding(sheet.outline(), hit / *cell) != 0),
+            ShapeKind::Mesh(mesh, scale) => mesh.bvh().blocks(
                 origin / *scale,
                 direction,
                 1e-6 * mesh.bound() + self.rounding / scale..limit / scale,
             ),
-            Form::Ellipsoid { .. } if let Some(terrain) = self.body.casting_terrain(origin.length()) => {
+            ShapeKind::Ellipsoid { .. } if let Some(terrain) = self.body.casting_terrain(origin.length()) => {
                 // A point just under the ground is on it.
-                let lift = (-terrain.gap(origin)).clamp(0.0, 0.01 * terrain.cell());
+                let lift = (-terrain.height_above(origin)).clamp(0.0, 0.01 * terrain.cell());
                 let start = origin + origin.normalize_or_zero() * lift;
                 terrain.cross(start, direction, 1e-4 * terrain.cell()).is_some_and(|[_, below]| below < limit)
             }
-            &Form::Ellipsoid { radius, polar, .. } => {
+            &ShapeKind::Ellipsoid { radius, polar, .. } => {
                 let radii = DVec3::new(radius, radius, polar) + self.body.shadow_height;
                 let (origin, direction) = (origin / radii, direction / radii);
                 let nearest = -origin.dot(direction) / direction.length_squared();

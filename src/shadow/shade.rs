@@ -5,11 +5,11 @@ use glam::{DMat3, DVec3};
 use super::{
     body::Part,
     cache::entry::SliceKey,
-    fit::lineup::Lineup,
+    caster_set::CasterSet,
     lookup::Lookup,
     tier::{
-        assessor::Even,
         kinds::{Cause, Tier},
+        linear::LinearLight,
     },
 };
 
@@ -17,7 +17,7 @@ use super::{
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Shade {
-    /// The camera's place in the frame.
+    /// The camera's index in the frame.
     pub camera: usize,
     /// The receiver's id.
     pub receiver: u64,
@@ -31,7 +31,7 @@ pub struct Shade {
     pub cause: Cause,
     /// For a tier without texels, the red, green and blue light at its centre.
     pub light: Option<[f64; 3]>,
-    /// For a tier with texels, its place in [`Plan::slices`](crate::Plan::slices).
+    /// For a tier with texels, its index in [`Plan::slices`](crate::Plan::slices).
     pub slice: Option<usize>,
     /// Whether `antumbra_light_flat` reads it as well.
     pub flat: bool,
@@ -42,21 +42,20 @@ pub struct Shade {
 }
 
 impl Shade {
-    /// One without texels.
-    pub(crate) fn even(key: SliceKey, lineup: &Lineup, even: &Even, cause: Cause) -> Self {
+    pub(crate) fn without_texels(key: SliceKey, set: &CasterSet, linear: &LinearLight, cause: Cause) -> Self {
         let SliceKey { camera, receiver, part, star } = key;
         Self {
             camera,
             receiver,
             part,
             star,
-            tier: if even.gradient == DMat3::ZERO { Tier::Constant } else { Tier::Gradient },
+            tier: if linear.gradient == DMat3::ZERO { Tier::Constant } else { Tier::Gradient },
             cause,
-            light: Some(even.light.clamp(DVec3::ZERO, DVec3::ONE).into()),
+            light: Some(linear.light.clamp(DVec3::ZERO, DVec3::ONE).into()),
             slice: None,
-            flat: lineup.surface.is_flat(),
-            error: even.error,
-            lookup: Lookup::Direct(even.light, even.gradient * lineup.light_from_world),
+            flat: set.is_flat(),
+            error: linear.error,
+            lookup: Lookup::Direct(linear.light, linear.gradient * set.light_from_world),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Controller, atlas and a ready bind group in one.
+//! A `ShadowTable` for hosts that draw one body at a time.
 
 use std::collections::HashMap;
 
@@ -10,9 +10,14 @@ use super::{
     lookup::{ReceiverUniform, WGSL},
     paint::{atlas::Atlas, group::AtlasGroup},
     plan::Plan,
+    shadow_table::ShadowTable,
+    table::Search,
 };
 
 /// Eclipse shadows for a wgpu renderer: `new` once, `prepare` in each frame, `bind` before each draw.
+///
+/// It is a [`ShadowTable`] that hands each draw its receiver in a uniform, so that shaders need not know which body they
+/// draw.
 ///
 /// ```no_run
 /// # use antumbra::*;
@@ -27,8 +32,7 @@ use super::{
 /// # Ok(()) }
 /// ```
 pub struct Shadows {
-    controller: Controller,
-    atlas: Atlas,
+    table: ShadowTable,
     group: AtlasGroup,
     /// Where each shaded receiver's uniform starts. The first uniform is `LIT`, for all others.
     offsets: HashMap<(usize, u64, Part), u32>,
@@ -39,8 +43,8 @@ const UNIFORM_SIZE: Option<wgpu::BufferSize> = wgpu::BufferSize::new(size_of::<R
 impl Shadows {
     /// Allocates the atlas.
     pub fn new(device: &wgpu::Device, settings: Settings) -> Result<Self, Error> {
-        let (controller, atlas) = (Controller::new(settings)?, Atlas::new(device, &settings)?);
-        Ok(Self { group: AtlasGroup::new(device, &atlas, UNIFORM_SIZE), controller, atlas, offsets: HashMap::new() })
+        let table = ShadowTable::new(device, settings, Search::Off)?;
+        Ok(Self { group: AtlasGroup::new(device, table.atlas(), UNIFORM_SIZE), table, offsets: HashMap::new() })
     }
 
     /// [`WGSL`], the bindings of [`Shadows::layout`] at `group`, and one function that reads them:
@@ -68,13 +72,10 @@ impl Shadows {
         encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
     ) -> Result<&Plan, Error> {
-        self.controller.update(frame)?;
+        self.table.plan(device, frame)?;
         self.offsets.clear();
-        if let Err(error) = self.atlas.draw(device, queue, encoder, self.controller.plan()) {
-            self.controller.reset();
-            return Err(error);
-        }
-        let plan = self.controller.plan();
+        self.table.draw(device, queue, encoder, None)?;
+        let plan = self.table.last_plan();
         let stride =
             size_of::<ReceiverUniform>().next_multiple_of(device.limits().min_uniform_buffer_offset_alignment as usize);
         let mut bytes = bytemuck::bytes_of(&ReceiverUniform::LIT).to_vec();
@@ -87,11 +88,12 @@ impl Shadows {
                 offset as u32
             });
         }
-        self.group.write(device, queue, &self.atlas, &bytes).inspect_err(|_| self.offsets.clear())?;
+        self.group.reserve(device, self.table.atlas(), bytes.len()).inspect_err(|_| self.offsets.clear())?;
+        queue.write_buffer(&self.group.buffer, 0, &bytes);
         Ok(plan)
     }
 
-    /// Sets the bind group at `group` for drawing one part of a receiver, as the camera with this place sees it.
+    /// Sets the bind group at `group` for drawing one part of a receiver, as the camera with this index sees it.
     ///
     /// Returns whether anything shades it. If not, it is fully lit, and a shader without the lookup would do.
     pub fn bind(&self, pass: &mut wgpu::RenderPass, group: u32, camera: usize, receiver: u64, part: Part) -> bool {
@@ -102,22 +104,22 @@ impl Shadows {
 
     /// The controller, for its last plan.
     pub fn controller(&self) -> &Controller {
-        &self.controller
+        &self.table.controller
     }
 
     /// See [`Controller::set_settings`].
     pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
-        self.controller.set_settings(settings)
+        self.table.controller().set_settings(settings)
     }
 
     /// Forgets every test and slice, for a new level whose bodies take the old ids.
     pub fn reset(&mut self) {
-        self.controller.reset();
+        self.table.controller().reset();
         self.offsets.clear();
     }
 
     /// The atlas: to show it, and for [`Atlas::warm_up`].
     pub fn atlas(&self) -> &Atlas {
-        &self.atlas
+        self.table.atlas()
     }
 }

@@ -46,7 +46,7 @@ impl Site {
 }
 
 /// A place's sky.
-pub struct Lookout<'a> {
+pub struct Observer<'a> {
     pub site: Site,
     /// The altitude in degrees above which a body is up.
     pub horizon: f64,
@@ -54,7 +54,7 @@ pub struct Lookout<'a> {
     pub look: &'a dyn Fn(f64) -> [Aspect; 2],
 }
 
-impl Lookout<'_> {
+impl Observer<'_> {
     /// What is seen of an eclipse within the spans `up` of `whole`. `None` if there are none.
     fn seen(&self, eclipse: &Eclipse, whole: [f64; 2], up: Vec<[f64; 2]>, best: Option<f64>) -> Option<Seen> {
         let nearest = up.iter().map(|&[from, to]| eclipse.greatest.clamp(from, to));
@@ -94,8 +94,8 @@ impl Lookout<'_> {
 
 impl<F: Fn(f64) -> Shadow> Finder<F> {
     /// The star's eclipse from a place on the receiver, if any of it is above the horizon.
-    pub fn at_place(&self, whole: &Eclipse, lookout: &Lookout) -> Option<Eclipse> {
-        let point = lookout.site.on(self.0(whole.greatest).receiver.radii).0;
+    pub fn at_place(&self, whole: &Eclipse, observer: &Observer) -> Option<Eclipse> {
+        let point = observer.site.on(self.0(whole.greatest).receiver.radii).0;
         let section = |time: f64| -> Section {
             let shadow = self.0(time);
             shadow.section(shadow.to_scene(point))
@@ -104,10 +104,10 @@ impl<F: Fn(f64) -> Shadow> Finder<F> {
         let [start, end] = span(|time| section(time).outside_penumbra, whole.start, greatest, whole.end)?;
         let total = span(|time| section(time).offset.length() - section(time).core.abs(), start, greatest, end);
         let eclipse = Eclipse { start, greatest, end, total, partial: None, magnitude: None, ..whole.clone() };
-        lookout.while_up(&eclipse)?;
+        observer.while_up(&eclipse)?;
         let eclipse = self.by_limb(&eclipse, point).unwrap_or(eclipse);
         let total = eclipse.total;
-        let seen = lookout.while_up(&eclipse)?;
+        let seen = observer.while_up(&eclipse)?;
         // Between the valleys, a short totality may not hold the moment at which the axis is nearest.
         let is_up = |time: f64| -> bool { seen.up.iter().any(|&[from, to]| (from..=to).contains(&time)) };
         let kind = match total.filter(|&[from, to]| is_up(seen.best.clamp(from, to))) {
@@ -153,11 +153,11 @@ impl<F: Fn(f64) -> Shadow> Finder<F> {
     }
 
     /// The receiver's eclipse from a place on another body, which sees it `delay` late. The eclipse's times count that.
-    pub fn seen_afar(&self, eclipse: &Eclipse, lookout: &Lookout, delay: f64) -> Option<Eclipse> {
+    pub fn seen_afar(&self, eclipse: &Eclipse, observer: &Observer, delay: f64) -> Option<Eclipse> {
         let seen = if eclipse.magnitude.is_some() {
-            lookout.while_up(eclipse)
+            observer.while_up(eclipse)
         } else {
-            self.spot_by_night(eclipse, lookout, delay)
+            self.spot_by_night(eclipse, observer, delay)
         }?;
         let within =
             |span: Option<[f64; 2]>| -> bool { span.is_some_and(|[from, to]| (from..=to).contains(&seen.best)) };
@@ -173,18 +173,18 @@ impl<F: Fn(f64) -> Shadow> Finder<F> {
     }
 
     /// A small shadow shows while it is on the near side of a receiver that is up, and the star is down.
-    fn spot_by_night(&self, eclipse: &Eclipse, lookout: &Lookout, delay: f64) -> Option<Seen> {
+    fn spot_by_night(&self, eclipse: &Eclipse, observer: &Observer, delay: f64) -> Option<Seen> {
         // In degrees. The sky darkens three times as fast as the view clears.
         let hidden = |time: f64| -> f64 {
-            let [subject, star] = (lookout.look)(time);
-            (-subject.altitude).max(3.0 * (star.altitude - lookout.horizon))
+            let [subject, star] = (observer.look)(time);
+            (-subject.altitude).max(3.0 * (star.altitude - observer.horizon))
         };
         let far_side =
-            |time: f64| -> f64 { self.0(time - delay).strike(DVec3::ZERO).0.dot((lookout.look)(time)[0].direction) };
+            |time: f64| -> f64 { self.0(time - delay).strike(DVec3::ZERO).0.dot((observer.look)(time)[0].direction) };
         let [from, to] = eclipse.axis.and_then(|[from, to]| spans(far_side, from, to).pop())?;
         let up = spans(hidden, from, to);
         let best =
             up.iter().map(|&[from, to]| least(hidden, from, to)).min_by(|&a, &b| hidden(a).total_cmp(&hidden(b)));
-        lookout.seen(eclipse, [from, to], up, best)
+        observer.seen(eclipse, [from, to], up, best)
     }
 }

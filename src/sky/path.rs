@@ -14,7 +14,7 @@ pub type Lines = Vec<Vec<DVec3>>;
 const SPACING: f64 = 0.004;
 /// A point is found to this share of the radius: 60 m on Earth.
 const SETTLED: f64 = 1e-5;
-/// The times at which `Coverings` samples the shadow.
+/// The times at which `Obscurations` samples the shadow.
 const SAMPLES: u32 = 96;
 
 #[derive(Clone, Default)]
@@ -110,10 +110,10 @@ impl<F: Fn(f64) -> Shadow> Finder<F> {
         }
     }
 
-    pub fn coverings(&self, eclipse: &Eclipse, horizon: f64) -> Coverings {
+    pub fn coverings(&self, eclipse: &Eclipse, horizon: f64) -> Obscurations {
         let time =
             |step: u32| -> f64 { eclipse.start + (eclipse.end - eclipse.start) * f64::from(step) / f64::from(SAMPLES) };
-        Coverings {
+        Obscurations {
             shadows: (0..=SAMPLES).map(|step| self.0(time(step))).collect(),
             horizon: horizon.to_radians().sin(),
         }
@@ -121,13 +121,13 @@ impl<F: Fn(f64) -> Shadow> Finder<F> {
 }
 
 /// The whole of an eclipse in samples, for a map's worth of places.
-pub struct Coverings {
+pub struct Obscurations {
     shadows: Vec<Shadow>,
     /// A sine.
     horizon: f64,
 }
 
-impl Coverings {
+impl Obscurations {
     /// The most of the star that is covered while it is up, and how many km the place then is outside the core.
     pub fn at(&self, point: DVec3, zenith: DVec3) -> (f64, f64) {
         let samples = self.shadows.iter().map(|shadow| {

@@ -6,6 +6,8 @@ use std::str::FromStr;
 
 use jiff::{Timestamp, civil, tz::Offset};
 
+use super::typed::{self, Typed};
+
 pub const DAY: f64 = 86_400.0;
 pub const YEAR: f64 = 365.25 * DAY;
 const UNIX_AT_ZERO: f64 = 946_728_000.0;
@@ -47,12 +49,8 @@ pub fn now() -> f64 {
 /// Whether a time as it is typed says by itself which zone it is in.
 pub fn names_its_zone(text: &str) -> bool {
     let text = text.trim().to_uppercase();
-    let text = super::typed::tidy(&text).unwrap_or(text);
-    text == "NOW"
-        || text.starts_with(['+', '-'])
-        || text.ends_with('Z')
-        || text.ends_with("UTC")
-        || text.get(10..).is_some_and(|clock| clock.contains(['+', '-']))
+    let has_zone = || typed::parse(&text).map_or(text.parse::<Timestamp>().is_ok(), |typed| !typed.zone.is_empty());
+    text == "NOW" || text.starts_with(['+', '-']) || has_zone()
 }
 
 impl FromStr for Moment {
@@ -82,23 +80,23 @@ impl FromStr for Moment {
         {
             return Err(format!("{text:?} is outside the years 1 to 9998"));
         }
-        let upper = if year.is_some_and(|year| year.len() == 3) { format!("0{upper}") } else { upper };
         if parts.len() >= 3 && parts[..2].iter().all(|part| part.len() <= 2 && part.parse::<u8>().is_ok()) {
             return Err(format!(
                 "{text:?} is ambiguous: the day or the month may come first. Write it like 2024-04-08"
             ));
         }
-        let tidy = super::typed::tidy(&upper).unwrap_or_else(|| upper.replace(" UTC", "Z"));
-        let zone = tidy.rsplit(|mark: char| !mark.is_ascii_alphabetic()).next().unwrap_or_default();
-        if tidy.contains(':') && zone.len() >= 2 {
-            return Err(format!(
-                "{text:?} is ambiguous: several zones may be called {zone}. Write its offset, like -05:00, or UTC"
-            ));
-        }
-        let stamp = if names_its_zone(&tidy) {
-            tidy.parse::<Timestamp>()
-        } else {
-            tidy.parse::<civil::DateTime>().and_then(|civil| Offset::UTC.to_timestamp(civil))
+        let (stamp, has_clock) = match typed::parse(&upper) {
+            Some(Typed { date, clock, zone }) => {
+                let offset = typed::offset(&zone).ok_or_else(|| {
+                    format!("{text:?} is ambiguous: several zones may be called {zone}. Write its offset, like -05:00, or UTC")
+                })?;
+                (offset.to_timestamp(date.to_datetime(clock.unwrap_or_default())), clock.is_some())
+            }
+            // The rest of ISO 8601, such as 20240408T181700Z.
+            None => {
+                let in_utc = |_| upper.parse().and_then(|civil| Offset::UTC.to_timestamp(civil));
+                (upper.replace(" UTC", "Z").parse().or_else(in_utc), upper.contains([':', 'T', ' ']))
+            }
         };
         let time = stamp.map(seconds).map_err(|cause| {
             format!("{text:?} is not a time ({cause}). Write 2024-04-08, \"2024-04-08 18:17\", now, or +3600 for seconds after the epoch")
@@ -106,7 +104,7 @@ impl FromStr for Moment {
         if !LIMITS.contains(&time) {
             return Err(format!("{text:?} is outside the years 1 to 9998"));
         }
-        Ok(if tidy.contains([':', 'T', ' ']) { Self::At(time) } else { Self::Day(time) })
+        Ok(if has_clock { Self::At(time) } else { Self::Day(time) })
     }
 }
 
@@ -180,8 +178,19 @@ mod tests {
             "2024.4.8 18:17",
             "2024 Apr 08 9:17-09",
             "20240408T181700Z",
+            "2024-04-08 23:47:00.0 +0530",
+            "2024-04-08 06:17:00 PM",
         ] {
             assert_eq!(readable(text.parse::<Moment>().unwrap().resolve(0.0)), "2024-04-08 18:17:00", "{text}");
+        }
+        for (text, time) in [
+            ("1st Sept 2024 12 am", "2024-09-01 00:00:00"),
+            ("3rd August 2024 6pm", "2024-08-03 18:00:00"),
+            ("2016-12-31 23:59:60", "2016-12-31 23:59:59"),
+            ("20240408", "2024-04-08 00:00:00"),
+            ("0033-04-03", "0033-04-03 00:00:00"),
+        ] {
+            assert_eq!(readable(text.parse::<Moment>().unwrap().resolve(0.0)), time, "{text}");
         }
         assert_eq!("-3600".parse::<Moment>().unwrap().resolve(100.0), -3500.0);
     }

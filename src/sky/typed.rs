@@ -1,68 +1,69 @@
-//! Puts a date as people type it into the shape of ISO 8601.
+//! The ways in which people type dates, as formats for jiff.
 
-const MONTHS: [&str; 12] = [
-    "JANUARY",
-    "FEBRUARY",
-    "MARCH",
-    "APRIL",
-    "MAY",
-    "JUNE",
-    "JULY",
-    "AUGUST",
-    "SEPTEMBER",
-    "OCTOBER",
-    "NOVEMBER",
-    "DECEMBER",
-];
+use jiff::{
+    civil::{Date, Time},
+    fmt::strtime::BrokenDownTime,
+    tz::Offset,
+};
 
-/// Year, month and day from three words. The year must come first, unless the month has a name.
-fn date([a, b, c]: [&str; 3]) -> Option<String> {
-    let month = |word: &str| -> Option<usize> {
-        Some(1 + MONTHS.iter().position(|name| word.len() >= 3 && name.starts_with(word))?)
-    };
-    let (year, month, day) = match (month(a), month(b)) {
-        (Some(month), _) => (c, month, b),
-        (_, Some(month)) if a.len() == 4 && a.parse::<u16>().is_ok() => (a, month, c),
-        (_, Some(month)) => (c, month, a),
-        _ => (a, b.parse().ok()?, c),
-    };
-    let day: u8 = ["ST", "ND", "RD", "TH"].iter().fold(day, |day, end| day.trim_end_matches(end)).parse().ok()?;
-    (3..=4).contains(&year.len()).then_some(format!("{:04}-{month:02}-{day:02}", year.parse::<u16>().ok()?))
+/// The year comes first, unless the month has a name. Separators have been made spaces.
+const DATES: [&str; 7] = ["%Y %m %d", "%Y %B %d", "%Y %b %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"];
+const CLOCKS: [&str; 6] = ["%I:%M:%S%p", "%I:%M%p", "%I%p", "%H:%M:%S%.f", "%H:%M", "%H"];
+
+/// What follows the start of `text`, if that fits the format.
+fn after<'a>(format: &str, text: &'a str) -> Option<(BrokenDownTime, &'a str)> {
+    let (parsed, length) = BrokenDownTime::parse_prefix(format, text).ok()?;
+    Some((parsed, text.get(length..)?))
 }
 
-/// Hours of 24 with two digits, and a zone without spaces.
-fn clock(text: &str) -> Option<String> {
-    let text =
-        text.replace(' ', "").replace("GMT", "UTC").replace("UTC+", "+").replace("UTC-", "-").replace("UTC", "Z");
-    let text = text.trim_start_matches("AT").trim_start_matches('T');
-    let (digits, rest) =
-        text.split_at(text.find(|mark: char| !mark.is_ascii_digit() && !":.,".contains(mark)).unwrap_or(text.len()));
-    let (hour, minutes) = digits.split_once(':').unwrap_or((digits, "00"));
-    let hour: u8 = Some(hour).filter(|hour| hour.len() <= 2)?.parse().ok()?;
-    let (hour, zone) = match rest.split_at_checked(2) {
-        Some((half @ ("AM" | "PM"), zone)) => {
-            ((1..=12).contains(&hour).then_some(hour % 12 + 12 * u8::from(half == "PM"))?, zone)
-        }
-        _ => (hour, rest),
-    };
-    let short = zone.len() == 2 && zone.starts_with(['+', '-']);
-    Some(format!("T{hour:02}:{minutes}{}", if short { format!("{}0{}", &zone[..1], &zone[1..]) } else { zone.into() }))
-}
-
-/// `text` is in upper case. `None` if it is no date that we know.
-pub fn tidy(text: &str) -> Option<String> {
-    let between = |mark: char| -> bool { mark.is_whitespace() || "/.-,".contains(mark) };
-    let (mut words, mut rest) = ([""; 3], text);
-    for word in &mut words {
-        rest = rest.trim_start_matches(between);
-        let digits = rest.trim_start_matches(|mark: char| mark.is_ascii_digit());
-        let clock_follows = digits.starts_with('T') && !digits.starts_with("TH");
-        (*word, rest) = rest.split_at(if clock_follows {
-            rest.len() - digits.len()
-        } else {
-            rest.find(between).unwrap_or(rest.len())
-        });
+/// `-5`, `5.5`, `+05:30`, `+0530` or `UTC+2`.
+pub fn offset(text: &str) -> Option<Offset> {
+    let text = text.to_uppercase().replace(' ', "").replace('−', "-");
+    let text = text.trim_start_matches("UTC").trim_start_matches("GMT");
+    if ["", "Z"].contains(&text) {
+        return Some(Offset::UTC);
     }
-    let rest = rest.trim_start_matches([' ', ',']).split_whitespace().collect::<String>();
-    Some(date(words)? + &if ["", "UTC", "GMT"].contains(&&*rest) { String::new() } else { clock(&rest)? })
+    let compact = BrokenDownTime::parse("%z", text).ok().and_then(|parsed| parsed.offset());
+    let (hours, minutes) = text.split_once(':').unwrap_or((text, "0"));
+    compact.or_else(|| {
+        let hours = hours.parse::<f64>().ok().filter(|hours| hours.abs() <= 24.0)?;
+        let minutes = minutes.parse::<u8>().ok().filter(|&minutes| minutes < 60)?;
+        Offset::from_seconds(60 * (hours * 60.0 + f64::from(minutes).copysign(hours)).round() as i32).ok()
+    })
+}
+
+/// A date as it was typed.
+pub struct Typed {
+    pub date: Date,
+    pub clock: Option<Time>,
+    /// What follows the clock, without spaces.
+    pub zone: String,
+}
+
+/// `text` is in upper case. `None` if it starts with no date that we know.
+pub fn parse(text: &str) -> Option<Typed> {
+    // Each character keeps its place, so that the rest can be cut from the text as it was typed.
+    let mut spaced = text.replace(['/', '.', '-', ','], " ").replace("SEPT ", "SEP  ");
+    for ordinal in ["1ST", "2ND", "3RD", "TH"] {
+        let kept = ordinal.trim_end_matches(char::is_alphabetic);
+        spaced = spaced.replace(ordinal, &format!("{kept}  "));
+    }
+    let (date, rest) = DATES.iter().find_map(|format| {
+        let (parsed, rest) = after(format, &spaced)?;
+        let date = parsed.to_date().ok()?;
+        // "8 April 24" is not the year 24.
+        let has_century = date.year() >= 100 || text.contains(&format!("{:03}", date.year()));
+        let is_whole = !rest.starts_with(|mark: char| mark.is_ascii_digit());
+        (has_century && is_whole).then_some((date, text.get(text.len() - rest.len()..)?))
+    })?;
+    let rest: String = rest.trim_start_matches([' ', ',']).split_whitespace().collect();
+    if ["", "UTC", "GMT"].contains(&rest.as_str()) {
+        return Some(Typed { date, clock: None, zone: String::new() });
+    }
+    let rest = rest.trim_start_matches("AT").trim_start_matches('T').replace(',', ".");
+    CLOCKS.iter().find_map(|format| {
+        let (parsed, zone) = after(format, &rest)?;
+        let is_whole = !zone.starts_with(|mark: char| mark.is_ascii_digit() || ":.".contains(mark));
+        is_whole.then_some(Typed { date, clock: Some(parsed.to_time().ok()?), zone: zone.into() })
+    })
 }

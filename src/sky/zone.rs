@@ -16,12 +16,15 @@ impl FromStr for Zone {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
+        let fixed = super::typed::offset(name).filter(|_| !name.trim().is_empty()).map(TimeZone::fixed);
         let name = name.trim().replace(' ', "_");
-        TimeZone::get(&name).map(Self).map_err(|_| {
+        TimeZone::get(&name).or_else(|cause| fixed.ok_or(cause)).map(Self).map_err(|_| {
             let ending = format!("/{}", name.rsplit('/').next().unwrap_or_default().to_lowercase());
             let known = jiff::tz::db().available().find(|known| known.as_str().to_lowercase().ends_with(&ending));
-            let advice =
-                known.map_or("write an IANA name, like Europe/Madrid".into(), |known| format!("did you mean {known}?"));
+            let advice = known
+                .map_or("write an IANA name, like Europe/Madrid, or an offset, like -5".into(), |known| {
+                    format!("did you mean {known}?")
+                });
             format!("no time zone is named {name:?}; {advice}")
         })
     }
@@ -82,7 +85,15 @@ mod tests {
         let [start, end] = [zone.start(day, 0.0), zone.end(day, 0.0)];
         assert_eq!((time::readable(start), end - start), ("2024-03-10 05:00:00".into(), 23.0 * 3600.0));
         assert_eq!([start, end].map(|time| zone.label(time)), ["EST", "EDT"]);
-        assert_eq!([Zone::fixed(-330).name(), Zone::fixed(0).name()], ["UTC-05:30", "UTC"]);
+        for (text, name) in [
+            ("-5.5", "UTC-05:30"),
+            ("+5:45", "UTC+05:45"),
+            ("-0:30", "UTC-00:30"),
+            ("utc+2", "UTC+02:00"),
+            ("0", "UTC"),
+        ] {
+            assert_eq!(text.parse::<Zone>().unwrap().name(), name);
+        }
         assert!("Tokyo".parse::<Zone>().unwrap_err().contains("Asia/Tokyo"));
     }
 }

@@ -53,7 +53,7 @@ fn a_mistake_in_a_scene_names_its_file_line_and_cause() {
     let whole: [(Vec<u8>, &str); 4] = [
         ("format = 2\nnovelty = 1".into(), "newer release"),
         ("".into(), "no [[body]]"),
-        (b"\xff\xfef\0".into(), "UTF-8"),
+        (b"# Caf\xe9".into(), "UTF-8"),
         ((deep + "[[body]]\nname = \"70\"").into(), "at most 64 deep"),
     ];
     for (text, cause) in whole {

@@ -116,7 +116,7 @@ fn the_program_describes_itself() {
     let folder = Folder::new();
     assert_eq!(folder.text("--version"), format!("antumbra {}\n", env!("CARGO_PKG_VERSION")));
     assert!(folder.text("--help").contains("Examples:"));
-    assert!(folder.text("completions bash").contains("--utc-offset"));
+    assert!(folder.text("completions bash").contains("--seen-from"));
     assert!(folder.text("info").contains("in use"));
     let published = include_str!("../../docs/scene.schema.json").replace('\r', "");
     assert!(folder.text("schema") == published, "run `antumbra schema > docs/scene.schema.json`");

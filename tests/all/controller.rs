@@ -26,7 +26,7 @@ fn the_broad_phase_finds_exactly_the_pairs_of_brute_force() {
         };
         let (bodies, speed) = ((0..200).map(body).collect::<Vec<_>>(), (case % 2 == 1).then_some(200.0));
         let pairs = antumbra::pairs(&bodies, speed).unwrap();
-        assert_eq!(pairs, antumbra::pairs_brute_force(&bodies, speed).unwrap());
+        assert!(is_every_pair(&pairs, &bodies, speed), "case {case}");
         found += pairs.len();
     }
     assert!(found > 1000);
@@ -57,7 +57,7 @@ fn no_shaded_pair_is_missed_at_any_moment_between_tests() {
                 let [from, at] = [caster, receiver].map(|index| DVec3::from(bodies[index].position));
                 let aside = (from - at).reject_from(from - DVec3::X * 5000.0).clamp_length_max(trio[2].bound());
                 let reference = Reference::new(&trio, settings.light_speed).unwrap().with_rays(64);
-                if reference.light(0, (at + aside).into(), Some((trio[2].id, Part::Solid)))[1] < 1.0 {
+                if reference.light(0, (at + aside).into(), Some((trio[2].id, Part::Solid))).unwrap()[1] < 1.0 {
                     let listed = plan.pairs.iter().any(|pair| (pair.caster, pair.receiver) == (trio[1].id, trio[2].id));
                     assert!(listed, "case {case}, frame {frame}: {caster} shades {receiver}");
                     shaded += 1;

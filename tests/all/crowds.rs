@@ -34,10 +34,7 @@ fn every_pair_is_found_in_every_frame_while_bodies_join_leave_and_jump() {
             let cameras =
                 [antumbra::Camera::new([200.0, 0.0, 0.0], [-1.0, 0.0, 0.0], [0.0, 0.0, 1.0], 1.2, [90_000; 2])];
             let plan = controller.cull(&Frame::new(f64::from(frame) * 0.1, &bodies, &cameras)).unwrap();
-            assert!(
-                plan.pairs.len() > 100 && plan.pairs == antumbra::pairs_brute_force(&bodies, light_speed).unwrap(),
-                "frame {frame}"
-            );
+            assert!(plan.pairs.len() > 100 && is_every_pair(&plan.pairs, &bodies, light_speed), "frame {frame}");
             tested += plan.stats.receivers_tested;
             bodies[1..].iter_mut().for_each(|body| push(body, scatter(&mut rng) * 0.004, 0.1));
         }

@@ -45,17 +45,8 @@ fn dallas_has_its_four_contacts_of_2024() {
     }
     assert_eq!((found["kind"].as_str(), found["obscuration"].as_f64()), (Some("total"), Some(1.0)));
     assert!((found["altitude_deg"].as_f64().unwrap() - 64.6).abs() < 0.5);
-    let table = Folder::new().text(&format!("eclipses {query} --utc-offset -5"));
+    let table = Folder::new().text(&format!("eclipses {query} --zone -5"));
     assert!(table.contains("UTC-05:00") && table.contains("13:40:"), "{table}");
-}
-
-#[test]
-fn totality_of_the_lunar_eclipse_of_2019_begins_on_time() {
-    assert_time(
-        &find("--receiver Moon --from 2019-01-21 --to 2019-01-21")[0]["total_start"],
-        "2019-01-21T04:41:17",
-        15,
-    );
 }
 
 /// The shadow times are IMCCE's, by way of Sky & Telescope. The mutual events are from technotif.com.
@@ -91,12 +82,25 @@ fn no_eclipse_of_two_seconds_is_missed_and_light_time_delays_each() {
     }
 }
 
+/// The published contacts take Earth for a sphere that is 1% larger than its equator (Danjon's rule), so this does too.
 #[test]
-fn a_lunar_eclipse_has_its_umbral_contacts_and_magnitude() {
-    let found = find("--receiver Moon --from 2021-11-19 --to 2021-11-19").remove(0);
-    assert_time(&found["partial_start"], "2021-11-19T07:18:41", 15);
-    assert_time(&found["partial_end"], "2021-11-19T10:47:04", 25);
-    assert!((found["magnitude"].as_f64().unwrap() - 0.9742).abs() < 0.002);
+fn lunar_eclipses_have_their_umbral_contacts_and_magnitude() {
+    let folder = Folder::new();
+    let earth = "name = 'Earth'\npolar_radius_km = 6378.137\nshadow_height_km = 63.78";
+    folder.write("danjon.toml", format!("extends = 'solar-system'\n[[body]]\n{earth}"));
+    let on =
+        |day: &str| folder.json(&format!("eclipses danjon.toml --receiver Moon --from {day} --to {day}"))[0].take();
+    let partial = on("2021-11-19");
+    assert_time(&partial["partial_start"], "2021-11-19T07:18:41", 5);
+    assert_time(&partial["partial_end"], "2021-11-19T10:47:04", 5);
+    assert!((partial["magnitude"].as_f64().unwrap() - 0.9742).abs() < 0.001);
+    assert_time(&on("2019-01-21")["total_start"], "2019-01-21T04:41:17", 5);
+}
+
+#[test]
+fn totality_of_the_lunar_eclipse_of_2019_begins_on_time_with_the_built_in_earth() {
+    let found = find("--receiver Moon --from 2019-01-21 --to 2019-01-21");
+    assert_time(&found[0]["total_start"], "2019-01-21T04:41:17", 15);
 }
 
 #[test]

@@ -26,9 +26,7 @@ struct Host {
 
 impl Host {
     fn new() -> Self {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let adapter = pollster::block_on(instance.request_adapter(&Default::default())).expect("an adapter");
-        let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+        let (device, queue) = device();
         let shadows = Shadows::new(&device, Settings::default()).unwrap();
         let source = wgpu::ShaderSource::Wgsl((Shadows::wgsl(GROUP) + SHADER).into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
@@ -106,7 +104,7 @@ impl Host {
         let on = (receiver.id, Part::Solid);
         let (reference, mut sum) = (Reference::new(frame.bodies, None).unwrap().with_rays(4096), 0.0);
         for (&point, found) in points.iter().zip(self.light(frame, on, points)) {
-            let truth = reference.light(0, (DVec3::from(receiver.position) + point).into(), Some(on));
+            let truth = reference.light(0, (DVec3::from(receiver.position) + point).into(), Some(on)).unwrap();
             let close = (0..3).all(|band| (f64::from(found[band]) - truth[band]).abs() < 0.01);
             assert!(close && found[3] == 1.0, "at {} s, {point}: {found:?} is not {truth:?}", frame.time);
             sum += truth[1];

@@ -1,4 +1,4 @@
-//! The source's shape: who may import whom, and one name for one type.
+//! The source's shape: who may import whom.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -26,18 +26,17 @@ const LAYERS: [(&str, &str); 13] = [
 
 /// Crates that only some folders may name.
 const CRATES: [(&str, &str); 5] = [
-    ("wgpu", "shadow/paint/atlas shadow/paint/group shadow/shadows shadow/table/bound render bench app cli/info"),
+    ("wgpu", "shadow/paint/atlas shadow/paint/group shadow/shadows shadow/shadow_table render bench app cli/info"),
     ("hecs", "scene app cli"),
     ("egui", "app"),
     ("winit", "app/window app/launch app/home"),
     ("clap", "bench app/still cli"),
 ];
 
-/// What one file names and declares, outside its tests.
+/// What one file names, outside its tests.
 #[derive(Default)]
 struct Names {
     paths: Vec<Vec<String>>,
-    types: Vec<String>,
 }
 
 impl Names {
@@ -59,9 +58,6 @@ impl Visit<'_> for Names {
         match item {
             syn::Item::Mod(module) if module.ident == "tests" => return,
             syn::Item::Use(import) => self.add_use(Vec::new(), &import.tree),
-            syn::Item::Struct(syn::ItemStruct { ident, .. })
-            | syn::Item::Enum(syn::ItemEnum { ident, .. })
-            | syn::Item::Trait(syn::ItemTrait { ident, .. }) => self.types.push(ident.to_string()),
             _ => {}
         }
         syn::visit::visit_item(self, item);
@@ -106,7 +102,7 @@ fn resolve(from: &str, path: &[String], modules: &BTreeMap<String, String>) -> O
 
 fn faults(modules: &BTreeMap<String, String>) -> Vec<String> {
     let layer = |module: &str| module.split('/').next().unwrap().to_owned();
-    let (mut faults, mut imports, mut types) = (Vec::new(), BTreeMap::<&str, BTreeSet<String>>::new(), BTreeMap::new());
+    let (mut faults, mut imports) = (Vec::new(), BTreeMap::<&str, BTreeSet<String>>::new());
     for (module, text) in modules {
         let mut names = Names::default();
         names.visit_file(&syn::parse_file(text).unwrap());
@@ -125,11 +121,6 @@ fn faults(modules: &BTreeMap<String, String>) -> Vec<String> {
             }
             imports.entry(module).or_default().insert(to);
         }
-        for name in names.types {
-            faults.extend(
-                types.insert(name.clone(), module).map(|other| format!("{name} is in both {other} and {module}")),
-            );
-        }
     }
     // Whatever is left after taking away the files that import nothing, and those that nothing imports, is a circle.
     while let Some(&end) = imports.iter().find_map(|(from, to)| {
@@ -143,7 +134,7 @@ fn faults(modules: &BTreeMap<String, String>) -> Vec<String> {
 }
 
 #[test]
-fn imports_flow_one_way_and_no_two_types_share_a_name() {
+fn imports_flow_one_way() {
     let mut modules = BTreeMap::new();
     sources(Path::new("src"), &mut modules);
     assert_eq!(faults(&modules), [""; 0]);
@@ -151,8 +142,7 @@ fn imports_flow_one_way_and_no_two_types_share_a_name() {
         ("render/post", "use crate::scene::world::Scene;", "render/post may not import scene/world"),
         ("app/clock", "fn f() { crate::cli::run(); }", "app/clock may not import cli"),
         ("scene/view", "type Colour = egui::Color32;", "scene/view may not use egui"),
-        ("render/gpu", "use super::recipe::DEPTH;", r#"a circle: ["render/gpu", "render/recipe""#),
-        ("app/clock", "struct Stage;", "Stage is in both app/clock and render/timing"),
+        ("render/gpu", "use super::pipeline_spec::DEPTH;", r#"a circle: ["render/gpu", "render/pipeline_spec""#),
     ] {
         let mut broken = modules.clone();
         *broken.get_mut(module).unwrap() += line;

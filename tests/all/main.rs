@@ -1,6 +1,8 @@
 //! The library and the program from outside, in one binary so that it links once.
 
 mod bad_input;
+#[path = "../../src/bench/brute_force.rs"]
+mod brute_force;
 mod commands;
 mod controller;
 mod crowds;

@@ -43,7 +43,7 @@ fn any_casters_under_any_star_give_the_light_of_the_reference() {
         let sensors: Vec<Sensor> = points.iter().map(|&point| Sensor::at(point)).collect();
         let lights = LightMeter::new(speed).unwrap().light(&bodies, 0, &sensors).unwrap();
         for (point, light) in points.into_iter().zip(lights) {
-            let truth = Reference::new(&bodies, speed).unwrap().light(0, point, None);
+            let truth = Reference::new(&bodies, speed).unwrap().light(0, point, None).unwrap();
             assert!(DVec3::from(light).abs_diff_eq(truth.into(), 0.01), "case {case}: {light:?} is not {truth:?}");
             partial += usize::from((0.02..0.98).contains(&truth[1]));
         }
@@ -134,13 +134,13 @@ fn a_wrong_id_or_a_nan_is_an_error() {
             meter.light(&bodies, star, &[]).unwrap_err().to_string(),
             format!("body {star}: no star has this id")
         );
-        assert!(matches!(reference.try_light(star, [0.0; 3], None), Err(Error::Body { id, .. }) if id == star));
+        assert!(matches!(reference.light(star, [0.0; 3], None), Err(Error::Body { id, .. }) if id == star));
         assert!(meter.next_passage(|_| eclipse(), star, here, 0.5, 0.0..1.0).is_err());
     }
     assert!(matches!(meter.light(&bodies, 0, &[Sensor::of(9)]), Err(Error::Body { id: 9, .. })));
-    assert!(matches!(reference.try_light(0, [0.0; 3], Some((9, Part::Solid))), Err(Error::Body { id: 9, .. })));
+    assert!(matches!(reference.light(0, [0.0; 3], Some((9, Part::Solid))), Err(Error::Body { id: 9, .. })));
     let nan = [0.0, f64::NAN, 0.0];
-    assert!(reference.try_light(0, nan, None).is_err());
+    assert!(reference.light(0, nan, None).is_err());
     for sensor in [Sensor::at(nan), Sensor::on(1, Part::Solid, nan)] {
         assert!(meter.light(&bodies, 0, &[sensor]).is_err());
     }

@@ -83,6 +83,6 @@ fn the_reference_lights_a_small_mesh_far_from_the_origin() {
     let reference = antumbra::Reference::new(&bodies, None).unwrap().with_rays(4);
     for step in 0..20 {
         let on_face = glam::DQuat::from_rotation_y(0.7) * glam::DVec3::Z * 1e-4 * f64::from(step - 10);
-        assert_eq!(reference.light(0, [on_face.x - AU, 0.0, on_face.z], Some((1, Part::Solid))), [1.0; 3]);
+        assert_eq!(reference.light(0, [on_face.x - AU, 0.0, on_face.z], Some((1, Part::Solid))).unwrap(), [1.0; 3]);
     }
 }

@@ -10,7 +10,7 @@ use crate::world::ball;
 /// The light at the origin from a star of radius 0.001 radians at +X. A unit at x = 1000 looks as large as it.
 fn light(u: f64, casters: &[Body]) -> f64 {
     let star = ball(0, [1e9, 0.0, 0.0], 1e6).with_star(Star::new(LimbDarkening::Linear(u)));
-    Reference::new(&[&[star], casters].concat(), None).unwrap().light(0, [0.0; 3], None)[1]
+    Reference::new(&[&[star], casters].concat(), None).unwrap().light(0, [0.0; 3], None).unwrap()[1]
 }
 
 /// What is left of an even unit disc behind one of radius k at the distance s.
@@ -87,7 +87,7 @@ fn a_caster_counts_where_it_was_when_the_light_passed() {
     let mut caster = ball(1, [1000.0, 10.0, 0.0], 0.5);
     caster.velocity = [0.0, 1.0, 0.0];
     let bodies = [star, caster];
-    let light = |speed| Reference::new(&bodies, speed).unwrap().light(0, [0.0; 3], None)[1];
+    let light = |speed| Reference::new(&bodies, speed).unwrap().light(0, [0.0; 3], None).unwrap()[1];
     near(light(None), 1.0);
     near(light(Some(100.0)), 0.75);
 }
@@ -95,6 +95,6 @@ fn a_caster_counts_where_it_was_when_the_light_passed() {
 #[test]
 fn a_globe_does_not_shade_its_own_surface() {
     let bodies = crate::world::eclipse();
-    let light = |on| Reference::new(&bodies[..2], None).unwrap().light(0, [-6378.0, 0.0, 0.0], on);
+    let light = |on| Reference::new(&bodies[..2], None).unwrap().light(0, [-6378.0, 0.0, 0.0], on).unwrap();
     assert_eq!((light(Some((1, Part::Solid))), light(None)), ([1.0; 3], [0.0; 3]));
 }

@@ -26,11 +26,13 @@ struct Reader {
 
 impl Reader {
     fn new() -> Self {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let adapter = pollster::block_on(instance.request_adapter(&Default::default())).expect("an adapter");
-        let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+        Self::with_shader(SHADER)
+    }
+
+    fn with_shader(shader: &str) -> Self {
+        let (device, queue) = device();
         let shadows = ShadowTable::new(&device, Settings::default(), Search::ByPosition).unwrap();
-        let source = wgpu::ShaderSource::Wgsl((ShadowTable::wgsl(0) + SHADER).into());
+        let source = wgpu::ShaderSource::Wgsl((ShadowTable::wgsl(0) + shader).into());
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
         let ty = wgpu::BufferBindingType::Storage { read_only: false };
         let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
@@ -91,7 +93,7 @@ impl Reader {
         let found: Vec<Vec4> = bytemuck::pod_collect_to_vec(&back.get_mapped_range(..).unwrap());
         let reference = Reference::new(frame.bodies, None).unwrap().with_rays(4096);
         let partial = |(&(point, body, part), found): (&(DVec3, usize, Part), Vec4)| {
-            let truth = DVec3::from(reference.light(0, point.into(), Some((frame.bodies[body].id, part))));
+            let truth = DVec3::from(reference.light(0, point.into(), Some((frame.bodies[body].id, part))).unwrap());
             let owner = (2 * body + usize::from(part == Part::Rings)) as f32;
             assert!(found.w == owner || (found.w > 1000.0 && truth == DVec3::ONE), "{point} is not on {}", found.w);
             assert!(found.truncate().as_dvec3().abs_diff_eq(truth, 0.012), "{point}: {found} is not {truth}");
@@ -168,9 +170,12 @@ fn cameras_from_any_matrix_get_all_that_they_see() {
         assert!(reader.check(&Frame::new(0.0, &bodies, &cameras), number, &solid(&points)) > 10, "camera {number}");
         let rectangles = reader.shadows.controller().plan().rectangles(number, 1, Part::Solid).unwrap();
         for (point, [x, y]) in points {
-            let lit =
-                Reference::new(&bodies, None).unwrap().with_rays(64).light(0, point.into(), Some((1, Part::Solid)))
-                    == [1.0; 3];
+            let lit = Reference::new(&bodies, None)
+                .unwrap()
+                .with_rays(64)
+                .light(0, point.into(), Some((1, Part::Solid)))
+                .unwrap()
+                == [1.0; 3];
             let holds = |&[left, top, right, bottom]: &[u32; 4]| {
                 (left..right).contains(&(x as u32)) && (top..bottom).contains(&(y as u32))
             };
@@ -269,4 +274,52 @@ fn under_a_distant_star_a_caster_that_creeps_unannounced_is_noticed() {
         let pairs = controller.update(&Frame::new(0.0, &bodies, &cameras)).unwrap().pairs.len();
         assert!(pairs == 1 || bodies[3].position[1] > 0.99);
     }
+}
+
+/// The Sun, a globe of Earth's size with mountains and air, and a moon that eclipses it.
+fn mountain_world() -> [Body; 3] {
+    let mut rng = fastrand::Rng::with_seed(2);
+    let terrain = antumbra::Terrain::new([6378.0; 2], 64, (0..64 * 32).map(|_| rng.u16(..)).collect(), [0.0, 60.0]);
+    [
+        ball(0, [AU, 0.0, 0.0], SUN_RADIUS).with_star(Star::default()),
+        Body::new(1, [0.0; 3], Shape::terrain(&terrain.unwrap(), 200.0)),
+        ball(2, [380_000.0, 0.0, 0.0], 1737.0),
+    ]
+}
+
+#[test]
+fn the_table_has_the_air_over_a_terrain() {
+    let mut reader = Reader::with_shader(
+        "@group(1) @binding(0) var<storage, read_write> points: array<vec4f>;
+         @compute @workgroup_size(1) fn read(@builtin(global_invocation_id) id: vec3u) {
+             points[id.x] = vec4(antumbra_shadow_on(0u, 1u, ANTUMBRA_AIR, 0u, points[id.x].xyz), 2.0);
+         }",
+    );
+    let (bodies, cameras) = (mountain_world(), [camera([30_000.0, 8000.0, 0.0], [0.0; 3], 0.5)]);
+    let in_air = |step: i32| (glam::DVec2::from_angle(f64::from(step) * 0.02).extend(0.0) * 6500.0, 1, Part::Air);
+    assert!(reader.check(&Frame::new(0.0, &bodies, &cameras), 0, &(0..40).map(in_air).collect::<Vec<_>>()) > 10);
+}
+
+#[test]
+fn a_globe_with_mountains_shades_its_own_rings() {
+    let mut bodies = mountain_world();
+    bodies[1].rings = Some(Rings::new(&[Band::new(8000.0, 14_000.0, 1.0)]).unwrap());
+    bodies[1].orientation = DQuat::from_rotation_y(0.2).into();
+    let turn = DQuat::from_array(bodies[1].orientation);
+    let edge = turn * DVec3::new(-10_000.0, 6090.0, 0.0);
+    let cameras = [camera((edge + DVec3::Z * 1500.0 + DVec3::X * 100.0).into(), edge.into(), 0.8)];
+    let across = |step: i32| (edge + DVec3::Y * f64::from(step) * 10.0, 1, Part::Rings);
+    let points: Vec<_> = (-25..25).map(across).collect();
+    assert!(Reader::new().check(&Frame::new(0.0, &bodies[..2], &cameras), 0, &points) > 3);
+}
+
+#[test]
+fn a_plan_that_was_never_drawn_is_made_up_for() {
+    let (mut reader, mut bodies) = (Reader::new(), mountain_world());
+    bodies[1].shape = Shape::sphere(6378.0);
+    let cameras = [camera([30_000.0, 8000.0, 0.0], [0.0; 3], 0.5)];
+    let frame = Frame::new(0.0, &bodies, &cameras);
+    assert!(reader.shadows.plan(&reader.device, &frame).unwrap().stats.texels_drawn > 0);
+    let on_ground = |step: i32| (glam::DVec2::from_angle(f64::from(step) * 0.02).extend(0.0) * 6378.0, 1, Part::Solid);
+    assert!(reader.check(&frame, 0, &(0..40).map(on_ground).collect::<Vec<_>>()) > 10);
 }

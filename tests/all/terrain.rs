@@ -26,8 +26,11 @@ fn a_ridge_hides_a_star_as_a_straight_edge_does() {
         ];
         let t = lift.clamp(-1.0, 1.0);
         let expected = 0.5 + (t.asin() + t * (1.0 - t * t).sqrt()) / std::f64::consts::PI;
-        let traced =
-            Reference::new(&bodies, None).unwrap().with_rays(2048).light(0, point.into(), Some((1, Part::Solid)))[1];
+        let traced = Reference::new(&bodies, None)
+            .unwrap()
+            .with_rays(2048)
+            .light(0, point.into(), Some((1, Part::Solid)))
+            .unwrap()[1];
         let sensors = [Sensor::at(point.into()), Sensor::on(1, Part::Solid, point.into())];
         let metered = LightMeter::new(None).unwrap().light(&bodies, 0, &sensors).unwrap();
         for light in [traced, metered[0][1], metered[1][1]] {

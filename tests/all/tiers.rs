@@ -17,7 +17,8 @@ fn direct(plan: &Plan, receiver: u64, position: DVec3) -> DVec3 {
 fn error(plan: &Plan, bodies: &[Body], receiver: &Body, rng: &mut fastrand::Rng) -> f64 {
     let point = scatter(rng).normalize() * receiver.bound();
     let on = Some((receiver.id, Part::Solid));
-    let truth = Reference::new(bodies, None).unwrap().light(0, (DVec3::from(receiver.position) + point).into(), on);
+    let truth =
+        Reference::new(bodies, None).unwrap().light(0, (DVec3::from(receiver.position) + point).into(), on).unwrap();
     (direct(plan, receiver.id, point) - DVec3::from(truth)).abs().max_element()
 }
 
@@ -43,8 +44,7 @@ fn values_and_gradients_stay_within_the_error_budget_under_any_ellipsoids() {
         if tiers[case as usize] < Tier::Shared {
             let error = error(plan, &bodies, &bodies[1], &mut rng);
             assert!(error < 0.006, "case {case}: {error}, {:?}", plan.shades);
-            // A host of the first release finds a slice and a uniform, or neither.
-            assert_eq!(plan.slices_of(0, 1, Part::Solid).len(), plan.receiver(0, 1, Part::Solid).iter().count());
+            assert!(plan.slices_of(0, 1, Part::Solid).is_empty() && plan.slices.is_empty());
         }
     }
     for tier in [Tier::Lit, Tier::Constant, Tier::Gradient, Tier::Own] {

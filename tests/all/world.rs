@@ -34,3 +34,18 @@ pub fn push(body: &mut Body, acceleration: DVec3, seconds: f64) {
     body.position = (DVec3::from(body.position) + (velocity + acceleration * seconds / 2.0) * seconds).into();
     body.velocity = (velocity + acceleration * seconds).into();
 }
+
+pub fn is_every_pair(pairs: &[antumbra::Pair], bodies: &[Body], light_speed: Option<f64>) -> bool {
+    let found = pairs.iter().map(|pair| [pair.star, pair.receiver, pair.caster]);
+    found.eq(crate::brute_force::pairs(bodies, light_speed))
+}
+
+/// One device with the default limits, for all tests.
+pub fn device() -> (wgpu::Device, wgpu::Queue) {
+    static DEVICE: std::sync::LazyLock<(wgpu::Device, wgpu::Queue)> = std::sync::LazyLock::new(|| {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let adapter = pollster::block_on(instance.request_adapter(&Default::default())).expect("an adapter");
+        pollster::block_on(adapter.request_device(&Default::default())).unwrap()
+    });
+    DEVICE.clone()
+}

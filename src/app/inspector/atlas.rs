@@ -181,7 +181,7 @@ impl Inspector {
 
     /// The layers of the texture array, with the place of each slice.
     fn layers(&self, ui: &mut Ui, graphics: &Graphics, current: Option<SliceId>) {
-        let (plan, Some(atlas)) = (graphics.lighting.last_plan(), &graphics.lighting.atlas) else { return };
+        let (plan, Some(atlas)) = (graphics.lighting.last_plan(), graphics.lighting.atlas()) else { return };
         let wgpu::Extent3d { width, height, depth_or_array_layers: layers } = atlas.texture().size();
         ui.label(format!(
             "{layers} layers of {width}×{height}, {:.1}% in use",
@@ -260,7 +260,7 @@ fn settings(ui: &mut Ui, state: &mut State, graphics: &mut Graphics) {
         ui.add(egui::Slider::new(value, range).logarithmic(true).clamping(egui::SliderClamping::Edits).text(text));
     }
     if settings != state.scene.settings
-        && state.report(graphics.lighting.controller.set_settings(settings).map_err(Failure::from)).is_some()
+        && state.report(graphics.lighting.controller().set_settings(settings).map_err(Failure::from)).is_some()
     {
         (state.scene.settings, graphics.lighting.frozen) = (settings, false);
     }

@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     bench::mode::Mode,
-    render::{later::Later, preview::Preview},
+    render::{pending::Pending, preview::Preview},
     scene::{components::id_of, pick::Hit},
 };
 
@@ -36,7 +36,7 @@ pub struct Inspector {
     pub pair: PairView,
     /// The pixel and the surface that the next update makes a probe of.
     pub clicked: Option<(DVec2, Hit)>,
-    probing: Option<Later<Probe>>,
+    probing: Option<Pending<Probe>>,
     pub probe: Option<Probe>,
     pub tint: Tint,
     pub pins: PinTable,
@@ -100,7 +100,7 @@ impl Inspector {
             let probe = Probe::start(&state.scene, graphics, pixel, hit);
             (self.probing, state.inspector) = (state.report(probe), Some(Tab::Point));
         }
-        if let Some(probe) = Later::take_from(&mut self.probing) {
+        if let Some(probe) = Pending::take_from(&mut self.probing) {
             self.probe = state.report(probe);
         }
         if state.inspector == Some(Tab::Point) {
@@ -111,7 +111,7 @@ impl Inspector {
     /// Records the open tab's own passes, after the frame's slices.
     pub fn record(&mut self, state: &State, graphics: &mut Graphics) {
         let gpu = &graphics.renderer.gpu;
-        match (state.inspector, &graphics.lighting.atlas) {
+        match (state.inspector, graphics.lighting.atlas()) {
             (Some(Tab::Atlas), Some(atlas)) => {
                 let preview = self.preview.get_or_insert_with(|| Preview::new(gpu));
                 preview.record(gpu, &mut graphics.encoder, atlas, &graphics.lighting.last_plan().slices);

@@ -8,7 +8,7 @@ use hecs::Entity;
 use crate::{
     app::{colours, graphics::Graphics, widgets::name},
     failure::Result,
-    render::later::Later,
+    render::pending::Pending,
     scene::{components::id_of, pick::Hit, world::Scene},
     sky::time,
 };
@@ -47,7 +47,7 @@ fn trace(scene: &Scene, star: Entity, hit: &Hit) -> Result<ColorImage> {
             - REACH;
         bodies[0].position = (scene.position(star) + (right * at.x + down * at.y) * radius).into();
         let reference = Reference::new(&bodies, scene.settings.light_speed)?.with_rays(1);
-        let open = reference.light(source.id, point.into(), Some((id_of(hit.body), hit.part)))[1];
+        let open = reference.light(source.id, point.into(), Some((id_of(hit.body), hit.part)))?[1];
         let disc = DVec3::from(law.intensity((1.0 - at.length_squared()).max(0.0).sqrt())) * DVec3::new(1.0, 0.9, 0.6);
         let (sky, cover) = if at.length() < 1.0 { (disc, 0.035) } else { (DVec3::new(0.0, 0.002, 0.008), 0.02) };
         let [r, g, b] =
@@ -58,7 +58,7 @@ fn trace(scene: &Scene, star: Entity, hit: &Hit) -> Result<ColorImage> {
 }
 
 impl Probe {
-    pub fn start(scene: &Scene, graphics: &mut Graphics, pixel: DVec2, hit: Hit) -> Result<Later<Self>> {
+    pub fn start(scene: &Scene, graphics: &mut Graphics, pixel: DVec2, hit: Hit) -> Result<Pending<Self>> {
         let mut stars = Vec::new();
         for &star in scene.stars.iter().filter(|&&star| star != hit.body) {
             let night = if scene.star_altitude(star, &hit) < 0.0 { " is below the horizon" } else { "" };
@@ -67,7 +67,7 @@ impl Probe {
             stars.push((name(scene, star) + night, picture));
         }
         let reference =
-            scene.reference_light(&Reference::new(&scene.shadow_bodies(), scene.settings.light_speed)?, &hit);
+            scene.reference_light(&Reference::new(&scene.shadow_bodies(), scene.settings.light_speed)?, &hit)?;
         let title = format!("On {} at {}", name(scene, hit.body), time::readable(scene.time));
         Ok(graphics.again(true, None)?.map(move |light| {
             let atlas =

@@ -5,12 +5,12 @@ use antumbra::{Atlas, Slice};
 use crate::{
     app::graphics::Graphics,
     failure::{Failure, Result},
-    render::later::Later,
+    render::pending::Pending,
 };
 
 /// A rectangle of a slice as light: green at the two depths, red and blue.
-fn read(graphics: &Graphics, slice: &Slice, corner: [u32; 2], size: [u32; 2]) -> Result<Later<image::Rgba32FImage>> {
-    let (gpu, atlas) = (&graphics.renderer.gpu, graphics.lighting.atlas.as_ref());
+fn read(graphics: &Graphics, slice: &Slice, corner: [u32; 2], size: [u32; 2]) -> Result<Pending<image::Rgba32FImage>> {
+    let (gpu, atlas) = (&graphics.renderer.gpu, graphics.lighting.atlas());
     let atlas = atlas.ok_or(Failure::Other("there is no atlas".into()))?;
     let origin = [slice.origin[0] + corner[0], slice.origin[1] + corner[1], slice.layer];
     Ok(gpu.read_part(gpu.encoder("tools"), atlas.texture(), origin, size)?.map(|texels| {
@@ -21,7 +21,7 @@ fn read(graphics: &Graphics, slice: &Slice, corner: [u32; 2], size: [u32; 2]) ->
 }
 
 /// A slice as linear 16-bit red, green and blue.
-pub fn picture(graphics: &Graphics, slice: &Slice) -> Result<Later<image::DynamicImage>> {
+pub fn picture(graphics: &Graphics, slice: &Slice) -> Result<Pending<image::DynamicImage>> {
     Ok(read(graphics, slice, [0; 2], slice.size)?.map(|mut texels| {
         texels
             .pixels_mut()
@@ -33,7 +33,7 @@ pub fn picture(graphics: &Graphics, slice: &Slice) -> Result<Later<image::Dynami
 /// Tells the texel under the pointer. In a browser, the words follow it by a few frames.
 #[derive(Default)]
 pub struct TexelTip {
-    pub coming: Option<Later<String>>,
+    pub coming: Option<Pending<String>>,
     text: String,
 }
 
@@ -47,7 +47,7 @@ impl TexelTip {
                 )
             }));
         }
-        if let Some(text) = Later::take_from(&mut self.coming) {
+        if let Some(text) = Pending::take_from(&mut self.coming) {
             self.text = text?;
         }
         Ok(&self.text)

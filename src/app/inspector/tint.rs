@@ -11,7 +11,7 @@ use web_time::Instant;
 use crate::{
     app::{canvas::Canvas, colours, graphics::Graphics, state::State},
     failure::Result,
-    render::later::Later,
+    render::pending::Pending,
     scene::{
         components::{entity_of, id_of},
         pick::Hit,
@@ -38,7 +38,7 @@ pub struct Tint {
     /// The picture that it was made for, and when the next one is due.
     made: Option<(Shot, Instant)>,
     /// The next picture, with its largest error.
-    coming: Option<Later<(ColorImage, f64)>>,
+    coming: Option<Pending<(ColorImage, f64)>>,
     /// The largest error, and the cells of umbra, antumbra and penumbra.
     pub worst: f64,
     pub cells: [usize; 3],
@@ -68,11 +68,11 @@ fn zone(scene: &Scene, casters: &[Body], rays: &Reference, star: Entity, hit: &H
             && ![hit.body, star].contains(&(entity_of(caster.id)))
             && scene.is_globe(entity_of(caster.id))
     };
-    let light = || -> f64 {
-        rays.light(id_of(star), (scene.position(hit.body) + hit.point).into(), Some((id_of(hit.body), hit.part)))[1]
+    let by_rays = || -> Option<usize> {
+        let point = scene.position(hit.body) + hit.point;
+        let [_, light, _] = rays.light(id_of(star), point.into(), Some((id_of(hit.body), hit.part))).ok()?;
+        (light < 1.0).then_some(if light > 0.0 { 2 } else { 0 })
     };
-    let by_rays =
-        || -> Option<usize> { Some(light()).filter(|&light| light < 1.0).map(|light| if light > 0.0 { 2 } else { 0 }) };
     casters.iter().filter(is_round).filter_map(by_globe).min().or_else(by_rays)
 }
 
@@ -112,13 +112,13 @@ impl Tint {
             self.coming = state.report(picture);
             self.made = Some((shot, start + 3 * start.elapsed()));
         }
-        if let Some((picture, worst)) = Later::take_from(&mut self.coming).and_then(|tinted| state.report(tinted)) {
+        if let Some((picture, worst)) = Pending::take_from(&mut self.coming).and_then(|tinted| state.report(tinted)) {
             self.texture = Some(graphics.context.load_texture("tint", picture, egui::TextureOptions::LINEAR));
             self.worst = worst;
         }
     }
 
-    fn picture(&mut self, scene: &Scene, graphics: &mut Graphics) -> Result<Later<(ColorImage, f64)>> {
+    fn picture(&mut self, scene: &Scene, graphics: &mut Graphics) -> Result<Pending<(ColorImage, f64)>> {
         let light = (self.kind == TintKind::Error).then(|| graphics.again(true, None)).transpose()?;
         let eye = graphics.frame.eye;
         let large = |&body: &Entity| -> bool { scene.bound(body) * eye.focal() > scene.offset(&eye, body).length() };
@@ -162,11 +162,11 @@ impl Tint {
                 Some(ZONES[zone].1.gamma_multiply([0.8, 0.6, 0.3][zone]))
             };
             let colours = hits.map(|hit| hit.and_then(&mut tint).unwrap_or_default()).collect();
-            return Ok(Later::ready((ColorImage::new([columns, rows], colours), 0.0)));
+            return Ok(Pending::ready((ColorImage::new([columns, rows], colours), 0.0)));
         };
         let truth = |(pixel, hit): (UVec2, Hit)| -> Option<(UVec2, f64)> {
             let by_day = scene.stars.iter().all(|&star| scene.star_altitude(star, &hit) > 0.1);
-            by_day.then(|| (pixel, scene.reference_light(&reference, &hit).y))
+            Some((pixel, by_day.then(|| scene.reference_light(&reference, &hit))?.ok()?.y))
         };
         let truths: Vec<Option<(UVec2, f64)>> = hits.map(|hit| hit.and_then(truth)).collect();
         Ok(light.map(move |light| {

@@ -100,7 +100,7 @@ fn view_menu(ui: &mut Ui, state: &mut State) {
         (Extra::Clouds, "Clouds", "I"),
         (Extra::Cones, "Shadow cones", "C"),
         (Extra::Outlines, "Shadow outlines", "U"),
-        (Extra::Craft, "Invented craft", "Show them in every view, and not only in their own"),
+        (Extra::Craft, "Fictional craft", "Show them in every view, and not only in their own"),
         (Extra::Caption, "Caption", "The view's, or the one typed below"),
         (Extra::Date, "Date", "In the clock's time zone"),
         (Extra::Scale, "Scale", "At the middle of the picture"),

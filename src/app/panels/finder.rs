@@ -13,7 +13,7 @@ use crate::{
     },
     io::place::Place,
     scene::{
-        account::percent,
+        circumstances::percent,
         eclipses::{Found, Query},
         world::Scene,
     },
@@ -37,11 +37,11 @@ pub struct FinderPanel {
     town: Option<(Place, Zone)>,
     local_clock: bool,
     problem: Option<String>,
-    search: Option<Hunt>,
+    search: Option<Search>,
     chosen: Option<usize>,
 }
 
-struct Hunt {
+struct Search {
     query: Query,
     /// The time up to which it is done, and how much it takes on at once.
     reached: f64,
@@ -49,7 +49,7 @@ struct Hunt {
     found: Vec<Found>,
 }
 
-impl Hunt {
+impl Search {
     fn is_done(&self) -> bool {
         self.reached >= self.query.to || self.found.len() >= MOST_ROWS
     }
@@ -113,7 +113,7 @@ impl FinderPanel {
         if ui.button("Find").clicked() || entered {
             let query = self.query(state);
             self.search =
-                query.clone().ok().map(|query| Hunt { query, reached: query.from, stride: 600.0, found: Vec::new() });
+                query.clone().ok().map(|query| Search { query, reached: query.from, stride: 600.0, found: Vec::new() });
             (self.problem, self.chosen) = (query.err(), None);
         }
         if let Some((place, zone)) = &self.town {

@@ -4,7 +4,7 @@ use wgpu::CurrentSurfaceTexture;
 
 use super::*;
 use crate::app::{
-    screen::{Remedy, Tries, best_format, drawable, sort_out},
+    screen::{DeviceRequests, Recovery, best_format, drawable, sort_out},
     state::{Side, Tab},
 };
 
@@ -15,7 +15,7 @@ fn settled(app: &mut App) -> image::RgbImage {
 
 #[test]
 fn a_lost_device_is_rebuilt_with_the_scene_camera_and_time_kept() {
-    let mut app = app("bench/jupiter-moving.toml");
+    let mut app = app("bench/jupiter-moving.toml").suspend().resume(Gpu::headless().unwrap(), FORMAT).unwrap();
     (app.state.clock.time, app.state.flight.rig, app.state.exposure) =
         (500.0, app.state.flight.rig.flown(10.0), Some(0.0));
     let before = settled(&mut app);
@@ -28,21 +28,21 @@ fn a_lost_device_is_rebuilt_with_the_scene_camera_and_time_kept() {
     // A device can go in the middle of a frame.
     app.frame(Default::default(), [480, 300], &target);
     app.state.inspector = None;
-    let mut app = app.park().resume(Gpu::headless().unwrap(), FORMAT).unwrap();
+    let mut app = app.suspend().resume(Gpu::headless().unwrap(), FORMAT).unwrap();
     assert!(settled(&mut app) == before && app.graphics.lighting.last_plan().slices.len() == 1);
 }
 
 #[test]
 fn a_surface_that_gives_no_texture_gets_its_remedy_and_a_minimised_window_no_frame() {
-    assert_eq!(sort_out(CurrentSurfaceTexture::Lost).1, Some(Remedy::Recreate));
-    assert_eq!(sort_out(CurrentSurfaceTexture::Outdated).1, Some(Remedy::Configure));
-    assert_eq!(sort_out(CurrentSurfaceTexture::Timeout).1, Some(Remedy::Wait));
+    assert_eq!(sort_out(CurrentSurfaceTexture::Lost).1, Some(Recovery::Recreate));
+    assert_eq!(sort_out(CurrentSurfaceTexture::Outdated).1, Some(Recovery::Configure));
+    assert_eq!(sort_out(CurrentSurfaceTexture::Timeout).1, Some(Recovery::Wait));
     assert_eq!([[0, 600], [9000, 600]].map(|size| drawable(size, 8192)), [None, Some([8192, 600])]);
 }
 
 #[test]
 fn a_device_that_keeps_failing_is_given_up_and_one_that_fails_now_and_then_is_not() {
-    let (mut tries, start) = (Tries::default(), web_time::Instant::now());
+    let (mut tries, start) = (DeviceRequests::default(), web_time::Instant::now());
     let mut at = |second: u64| {
         let wait = tries
             .another(start + std::time::Duration::from_secs(second), crate::failure::Failure::Other("lost".into()));

@@ -29,7 +29,7 @@ fn state(path: Option<PathBuf>) -> State {
 }
 
 fn app(scene: &str) -> App {
-    App::new(Gpu::headless().unwrap(), FORMAT, state(Some(fixture(scene))), Mode::Atlas).unwrap()
+    App::new(Gpu::shared(), FORMAT, state(Some(fixture(scene))), Mode::Atlas).unwrap()
 }
 
 fn key(key: egui::Key, pressed: bool) -> egui::Event {

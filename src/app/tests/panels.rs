@@ -132,7 +132,7 @@ fn the_finder_lists_what_a_town_sees_and_a_row_takes_you_there() {
     let mut state = state(None);
     // Facing the Sun, no globe needs its maps.
     state.show(&View::of(state.scene.nth(0)));
-    let mut user = User::new(App::new(Gpu::headless().unwrap(), FORMAT, state, Mode::Atlas).unwrap());
+    let mut user = User::new(App::new(Gpu::shared(), FORMAT, state, Mode::Atlas).unwrap());
     user.press(Key::F);
     [("From", "2024-01-01"), ("To", "2024-12-31"), ("Seen from", "32.78 N, 96.80 W")]
         .into_iter()
@@ -152,7 +152,7 @@ fn the_finder_lists_what_a_town_sees_and_a_row_takes_you_there() {
 fn a_town_sets_the_clock_and_a_click_on_the_path_gives_contacts_and_a_place_to_stand() {
     let mut state = state(None);
     state.show(&View::of(state.scene.nth(0)));
-    let mut user = User::new(App::new(Gpu::headless().unwrap(), FORMAT, state, Mode::Atlas).unwrap());
+    let mut user = User::new(App::new(Gpu::shared(), FORMAT, state, Mode::Atlas).unwrap());
     user.press(Key::F);
     [("From", "2027-08-01"), ("To", "9000-01-01"), ("Seen from", "cadiz")]
         .into_iter()
@@ -291,7 +291,7 @@ fn peak_hold_is_the_deepest_shadow_of_the_frames_that_it_saw() {
     let held = |times: &[f64], half_life: f64| {
         let scene = Scene::load(Some(&fixture("bench/jupiter-moving.toml"))).unwrap();
         let view = View::of(scene.nth(1));
-        let (rig, gpu) = (view.rig(&scene), Gpu::headless().unwrap());
+        let (rig, gpu) = (view.rig(&scene), Gpu::shared());
         let mut still = Still::new(gpu.clone(), State::new(scene, None, &view), Mode::Atlas, Show::Peak).unwrap();
         still.app.tools.inspector.pins.half_life = half_life;
         for &time in times {

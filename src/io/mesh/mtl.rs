@@ -1,4 +1,6 @@
 //! The materials of an MTL file, with the keys for roughness, metal and normals that exporters have added.
+//!
+//! The `tobj` crate (4.0) panics at a grey `Kd 0.5`, and takes a texture's options for part of its file name.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -7,27 +9,27 @@ use image::{DynamicImage, GrayImage, RgbImage};
 
 use super::statements::{Statement, each_statement};
 use crate::{
-    frame::model::Finish,
-    io::{asset::Asset, shelf::Shelf},
+    frame::model::Material,
+    io::{asset::Asset, loader::Loader},
 };
 
-pub struct Paint {
+pub struct MtlMaterial {
     pub colour: Vec3,
-    pub finish: Option<Arc<Finish>>,
+    pub material: Option<Arc<Material>>,
     /// Of places in its textures.
     pub scale: Vec2,
     pub offset: Vec2,
 }
 
-impl Default for Paint {
+impl Default for MtlMaterial {
     fn default() -> Self {
-        Self { colour: Vec3::ONE, finish: None, scale: Vec2::ONE, offset: Vec2::ZERO }
+        Self { colour: Vec3::ONE, material: None, scale: Vec2::ONE, offset: Vec2::ZERO }
     }
 }
 
 /// One material as it is written, by keywords in lower case.
 #[derive(Default)]
-struct Written {
+struct Statements {
     numbers: HashMap<String, Vec3>,
     maps: HashMap<String, Arc<DynamicImage>>,
 }
@@ -55,8 +57,8 @@ fn options(text: &str) -> (Vec<(&str, Vec<f32>)>, &str) {
     (found, rest.trim_matches('"'))
 }
 
-impl Written {
-    fn take(&mut self, statement: &Statement, asset: &Asset, shelf: &mut Shelf) -> Result<(), String> {
+impl Statements {
+    fn take(&mut self, statement: &Statement, asset: &Asset, loader: &mut Loader) -> Result<(), String> {
         let keyword = statement.keyword.to_lowercase();
         match keyword.as_str() {
             "kd" | "ke" | "pr" | "pm" | "ns" => {
@@ -71,8 +73,8 @@ impl Written {
                     self.numbers.entry(option.into()).or_insert(Vec3::new(numbers[0], second, 0.0));
                 }
                 if !name.is_empty() && !name.starts_with('#') {
-                    let image = shelf.image(&asset.beside(name));
-                    self.maps.extend(shelf.texture(asset, image).map(|image| (keyword, image)));
+                    let image = loader.image(&asset.beside(name));
+                    self.maps.extend(loader.texture(asset, image).map(|image| (keyword, image)));
                 }
             }
             _ => {}
@@ -80,7 +82,7 @@ impl Written {
         Ok(())
     }
 
-    fn paint(&self) -> Paint {
+    fn mtl_material(&self) -> MtlMaterial {
         let number = |key: &str| -> Option<Vec3> { self.numbers.get(key).copied() };
         let map = |key: &str| -> Option<Arc<DynamicImage>> { self.maps.get(key).cloned() };
         // Some exporters write 0 for a value that a texture gives.
@@ -91,7 +93,7 @@ impl Written {
         let (glow, metal, rough) = (factor("ke").unwrap_or_default(), factor("pm"), factor("pr"));
         // The roughness whose highlight is as wide as Phong's with this exponent.
         let from_phong = number("ns").map_or(0.6, |exponent| (2.0 / (exponent.x.max(0.0) + 2.0)).powf(0.25));
-        let finish = || Finish {
+        let material = || Material {
             base: map("map_kd"),
             normals: map("norm").or(map("map_kn")).or_else(|| map("map_bump").or(map("bump")).map(as_normals)),
             metal_rough: joined(map("map_pr"), map("map_pm")),
@@ -102,9 +104,9 @@ impl Written {
             glow,
         };
         let plain = self.maps.is_empty() && glow == Vec3::ZERO && metal.or(rough).is_none();
-        Paint {
+        MtlMaterial {
             colour: factor("kd").unwrap_or(Vec3::ONE),
-            finish: (!plain).then(|| Arc::new(finish())),
+            material: (!plain).then(|| Arc::new(material())),
             scale: number("-s").map_or(Vec2::ONE, Vec3::truncate),
             offset: number("-o").map_or(Vec2::ZERO, Vec3::truncate),
         }
@@ -138,16 +140,16 @@ fn joined(rough: Option<Arc<DynamicImage>>, metal: Option<Arc<DynamicImage>>) ->
 }
 
 /// A statement that cannot be read is left out with a warning.
-pub fn read(asset: &Asset, shelf: &mut Shelf) -> Result<Vec<(String, Paint)>, String> {
-    let mut materials: Vec<(String, Written)> = Vec::new();
-    each_statement(&shelf.read(asset)?, |statement, line| {
+pub fn read(asset: &Asset, loader: &mut Loader) -> Result<Vec<(String, MtlMaterial)>, String> {
+    let mut materials: Vec<(String, Statements)> = Vec::new();
+    each_statement(&loader.read(asset)?, |statement, line| {
         if statement.keyword.eq_ignore_ascii_case("newmtl") {
-            materials.push((statement.name().into(), Written::default()));
-        } else if let Some(Err(cause)) = materials.last_mut().map(|last| last.1.take(&statement, asset, shelf)) {
-            shelf.warn(asset, format!("line {line} is left out: {cause}"));
+            materials.push((statement.name().into(), Statements::default()));
+        } else if let Some(Err(cause)) = materials.last_mut().map(|last| last.1.take(&statement, asset, loader)) {
+            loader.warn(asset, format!("line {line} is left out: {cause}"));
         }
         Ok(())
     })
     .map_err(|cause| asset.problem(cause))?;
-    Ok(materials.into_iter().map(|(name, written)| (name, written.paint())).collect())
+    Ok(materials.into_iter().map(|(name, written)| (name, written.mtl_material())).collect())
 }

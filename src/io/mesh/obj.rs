@@ -1,15 +1,18 @@
 //! The triangles of an OBJ file.
+//!
+//! The `tobj` crate (4.0) refuses what exporters write: continued lines, a comment after a face, a `vt` with one number,
+//! and `-1.#IND` in a normal. Its errors name no line.
 
 use std::{collections::HashMap, ops::Range};
 
 use glam::{Vec2, Vec3};
 
 use super::{
-    mtl::{self, Paint},
+    mtl::{self, MtlMaterial},
     statements::{Statement, each_statement},
     triangles::{Corner, Triangles},
 };
-use crate::io::{asset::Asset, shelf::Shelf};
+use crate::io::{asset::Asset, loader::Loader};
 
 #[derive(Default)]
 struct Obj {
@@ -64,43 +67,43 @@ impl Obj {
     }
 }
 
-pub fn read(bytes: &[u8], asset: &Asset, shelf: &mut Shelf) -> Result<Triangles, String> {
+pub fn read(bytes: &[u8], asset: &Asset, loader: &mut Loader) -> Result<Triangles, String> {
     let mut obj = Obj::default();
     each_statement(bytes, |statement, line| obj.take(statement, line))?;
-    let mut paints: HashMap<String, Paint> = HashMap::new();
+    let mut mtl_materials: HashMap<String, MtlMaterial> = HashMap::new();
     for names in obj.libraries.iter().map(|names| names.trim_matches('"')).filter(|names| !names.is_empty()) {
         // One line may list several files, and one file's name may hold spaces.
         let several = names.split_whitespace().all(|name| name.to_lowercase().ends_with(".mtl"));
         for name in if several { names.split_whitespace().collect() } else { vec![names] } {
-            match mtl::read(&asset.beside(name), shelf) {
-                Ok(found) => paints.extend(found),
-                Err(cause) => shelf.warn(asset, format!("its materials are left out: {cause}")),
+            match mtl::read(&asset.beside(name), loader) {
+                Ok(found) => mtl_materials.extend(found),
+                Err(cause) => loader.warn(asset, format!("its materials are left out: {cause}")),
             }
         }
     }
-    let (plain, mut triangles) = (Paint::default(), Triangles::default());
-    let paint = |name: &String| -> &Paint {
-        paints.get(name).or_else(|| paints.get(name.split('#').next()?.trim())).unwrap_or(&plain)
+    let (plain, mut triangles) = (MtlMaterial::default(), Triangles::default());
+    let mtl_material = |name: &String| -> &MtlMaterial {
+        mtl_materials.get(name).or_else(|| mtl_materials.get(name.split('#').next()?.trim())).unwrap_or(&plain)
     };
-    let used: Vec<&Paint> = [&plain].into_iter().chain(obj.used.iter().map(paint)).collect();
+    let used: Vec<&MtlMaterial> = [&plain].into_iter().chain(obj.used.iter().map(mtl_material)).collect();
     let in_bytes = obj.points.iter().any(|point| point.1.is_some_and(|colour| colour.max_element() >= 2.0));
     for (corners, line, before) in obj.faces {
-        let paint = used[before];
+        let mtl_material = used[before];
         let corner = |&[point, place, normal]: &[Option<usize>; 3]| -> Option<Corner> {
             let &(position, colour) = obj.points.get(point?)?;
             let place = place.and_then(|place| obj.places.get(place).copied()).unwrap_or_default();
-            let place = place * paint.scale + paint.offset;
+            let place = place * mtl_material.scale + mtl_material.offset;
             Some(Corner {
                 position,
                 normal: normal.and_then(|normal| obj.normals.get(normal).copied()).unwrap_or_default(),
-                colour: colour.map_or(paint.colour, |colour| colour / if in_bytes { 255.0 } else { 1.0 }),
+                colour: colour.map_or(mtl_material.colour, |colour| colour / if in_bytes { 255.0 } else { 1.0 }),
                 place: Vec2::new(place.x, 1.0 - place.y),
             })
         };
         let corners: Option<Vec<Corner>> = obj.corners[corners].iter().map(corner).collect();
         corners
             .ok_or_else(|| format!("a face uses a vertex that does not exist; there are {}", obj.points.len()))
-            .and_then(|corners| triangles.add(&corners, paint.finish.as_ref()))
+            .and_then(|corners| triangles.add(&corners, mtl_material.material.as_ref()))
             .map_err(|cause| format!("line {line}: {cause}"))?;
     }
     Ok(triangles)

@@ -7,6 +7,7 @@ use ply_rs_bw::{
 };
 
 use super::triangles::{Corner, Triangles};
+use crate::io::text;
 
 fn vector(element: &DefaultElement, keys: [&str; 3], read: impl Fn(&Property) -> Option<f32>) -> Option<Vec3> {
     let [x, y, z] = keys.map(|key| read(element.get(key)?));
@@ -31,10 +32,9 @@ fn corner(vertex: &DefaultElement) -> Option<Corner> {
 }
 
 pub fn read(bytes: &[u8]) -> Result<Triangles, String> {
-    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-        return Err("this is not UTF-8 text; save the file as UTF-8".into());
-    }
-    let mut bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    // A binary file starts so, and is left as it is.
+    let text = (!bytes.starts_with(b"ply")).then(|| text::decode_checked(bytes)).transpose()?;
+    let mut bytes = text.as_deref().map_or(bytes, str::as_bytes);
     // After its first line, an error lists the parser's own state.
     let ply = (Parser::<DefaultElement>::new().read_ply(&mut bytes))
         .map_err(|cause| cause.to_string().split(['\n', '\\']).take(1).collect::<String>())?;

@@ -1,5 +1,7 @@
 //! The statements of an OBJ, MTL or STL text: a keyword, and the rest of its line.
 
+use crate::io::text;
+
 pub struct Statement<'a> {
     pub keyword: &'a str,
     rest: &'a str,
@@ -34,11 +36,8 @@ pub fn each_statement(
     bytes: &[u8],
     mut take: impl FnMut(Statement, usize) -> Result<(), String>,
 ) -> Result<(), String> {
-    let text = String::from_utf8_lossy(bytes);
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\u{1a}']);
-    if text.contains('\0') {
-        return Err("this is not UTF-8 text; save the file as UTF-8".into());
-    }
+    let text = text::decode_checked(bytes)?;
+    let text = text.trim_end_matches(['\0', '\u{1a}']);
     let (mut lines, mut joined) = (text.lines().flat_map(|line| line.split('\r')).chain([""]).zip(1..), String::new());
     lines.try_for_each(|(line, number)| {
         // A comment may end in a Windows folder, which continues nothing.

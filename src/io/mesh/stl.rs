@@ -14,7 +14,7 @@ pub fn read(bytes: &[u8]) -> Result<Triangles, String> {
     // Binary files often start with "solid" too. Their count is the test: in text it would be over 150 million.
     let count =
         bytes.first_chunk::<HEADER>().and_then(|header| header.last_chunk()).map(|&count| u32::from_le_bytes(count));
-    match count.filter(|&count| count < 1 << 27 && !bytes.starts_with(b"\xff\xfe")) {
+    match count.filter(|&count| count < 1 << 27 && encoding_rs::Encoding::for_bom(bytes).is_none()) {
         Some(count) => binary(&bytes[HEADER..], count as usize),
         None => text(bytes),
     }

@@ -6,15 +6,15 @@ use serde_json::{Value, json};
 
 use super::read_mesh;
 use crate::{
-    frame::model::{Hull, Vertex},
-    io::{asset::Asset, shelf::Shelf},
+    frame::model::{Geometry, Vertex},
+    io::{asset::Asset, loader::Loader},
 };
 
-fn hull_from(name: &str, files: &[(&str, &[u8])]) -> Result<(Hull, Vec<String>), String> {
-    let (folder, mut shelf) = (tempfile::tempdir().unwrap(), Shelf::default());
+fn hull_from(name: &str, files: &[(&str, &[u8])]) -> Result<(Geometry, Vec<String>), String> {
+    let (folder, mut loader) = (tempfile::tempdir().unwrap(), Loader::default());
     files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
     let up = Some(crate::io::scene_file::tables::Axis::Z).filter(|_| name.starts_with("z."));
-    Ok((read_mesh(&Asset(folder.path().join(name)), up, &mut shelf)?.0, shelf.warnings))
+    Ok((read_mesh(&Asset(folder.path().join(name)), up, &mut loader)?.0, loader.warnings))
 }
 
 pub fn mesh_from(name: &str, files: &[(&str, &[u8])]) -> Result<Vec<Vertex>, String> {
@@ -51,7 +51,7 @@ fn obj_reads_the_same_however_it_is_laid_out() {
     assert!(message.contains("line 4: a face uses a vertex that does not exist"), "{message}");
 }
 
-fn painted(library: &str, material: &[u8]) -> (Hull, Vec<String>) {
+fn painted(library: &str, material: &[u8]) -> (Geometry, Vec<String>) {
     let obj = format!("mtllib {library}\n{POINTS}vt 0.25 0.25\nusemtl Material #2\nf 1/1 2/1 3/1\n");
     let [red, grey] = [[255, 0, 0], [51; 3]].map(|colour| image(image::ImageFormat::Png, colour));
     let mtl = [b"\xef\xbb\xbf# cr\xe9\xe9\r\nnewmtl Material #2\r\n", material].concat();
@@ -63,7 +63,9 @@ fn painted(library: &str, material: &[u8]) -> (Hull, Vec<String>) {
 fn mtl_gives_its_colour_as_any_tool_writes_it() {
     for library in ["a b.mtl", r".\a b.mtl", r"C:\Users\me\A B.MTL", "\"a b.mtl\""] {
         let (hull, warnings) = painted(library, b"Kd 0.5\r\nmap_Kd \r\n");
-        assert!(hull.vertices[0].colour == Vec3::splat(0.5) && hull.coats[0].finish.is_none() && warnings.is_empty());
+        assert!(
+            hull.vertices[0].colour == Vec3::splat(0.5) && hull.submeshes[0].material.is_none() && warnings.is_empty()
+        );
     }
     let (hull, warnings) = painted("a b.mtl", b"Kd 1 0 0\nKe spectral a.rfl\nmap_Kd gone.png");
     assert!(hull.vertices[0].colour == Vec3::X && warnings[0].contains("line 4") && warnings[1].contains("gone.png"));
@@ -78,10 +80,10 @@ fn mtl_gives_its_textures() {
         Ke 0 0 0
         map_Ke grey.png";
     let (hull, warnings) = painted("a b.mtl", material);
-    let finish = hull.coats[0].finish.clone().unwrap();
-    let texels = finish.images().map(|image| image.unwrap().to_rgb8()[(0, 0)].0);
+    let material = hull.submeshes[0].material.clone().unwrap();
+    let texels = material.images().map(|image| image.unwrap().to_rgb8()[(0, 0)].0);
     assert_eq!(texels, [[255, 0, 0], [128, 128, 255], [255, 51, 255], [51; 3]], "{warnings:?}");
-    assert_eq!((finish.metal, finish.rough, finish.bump, finish.glow), (0.7, 1.0, 0.5, Vec3::ONE));
+    assert_eq!((material.metal, material.rough, material.bump, material.glow), (0.7, 1.0, 0.5, Vec3::ONE));
     assert_eq!((hull.vertices[0].u, hull.vertices[0].v), (0.6, 0.5));
 }
 
@@ -237,9 +239,9 @@ fn gltf_gives_its_textures_and_warns_of_what_it_leaves_out() {
     let files =
         [("a.gltf", &*document(&[places], changes)), ("red.webp", &image(image::ImageFormat::WebP, [255, 0, 0]))];
     let (hull, warnings) = hull_from("a.gltf", &files).unwrap();
-    let finish = hull.coats[0].finish.clone().unwrap();
-    assert_eq!(finish.base.as_ref().unwrap().to_rgb8()[(0, 0)].0, [255, 0, 0]);
-    assert_eq!((finish.metal, finish.rough, finish.glow), (1.0, 0.5, Vec3::ZERO));
+    let material = hull.submeshes[0].material.clone().unwrap();
+    assert_eq!(material.base.as_ref().unwrap().to_rgb8()[(0, 0)].0, [255, 0, 0]);
+    assert_eq!((material.metal, material.rough, material.glow), (1.0, 0.5, Vec3::ZERO));
     assert_eq!((hull.vertices[0].u, hull.vertices[0].v), (0.6, 0.5));
     assert!(warnings[0].contains("KHR_materials_sheen") && warnings[1].contains("gone.png"), "{warnings:?}");
 }

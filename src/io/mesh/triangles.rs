@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use glam::{Mat3, Vec2, Vec3};
 
 use crate::{
-    frame::model::{Coat, Finish, Hull, Vertex},
+    frame::model::{Geometry, Material, Submesh, Vertex},
     io::grid::Grid,
 };
 
@@ -29,15 +29,15 @@ impl Corner {
 
 #[derive(Default)]
 pub struct Triangles {
-    coats: Vec<(Option<Arc<Finish>>, Vec<Vertex>)>,
-    /// The place in `coats` of each finish, by its address.
-    places: HashMap<Option<*const Finish>, usize>,
+    submeshes: Vec<(Option<Arc<Material>>, Vec<Vertex>)>,
+    /// The place in `submeshes` of each material, by its address.
+    places: HashMap<Option<*const Material>, usize>,
     count: usize,
 }
 
 impl Triangles {
     /// Adds a face with any number of corners.
-    pub fn add(&mut self, corners: &[Corner], finish: Option<&Arc<Finish>>) -> Result<(), String> {
+    pub fn add(&mut self, corners: &[Corner], material: Option<&Arc<Material>>) -> Result<(), String> {
         self.count += corners.len().saturating_sub(2);
         if self.count > MOST_TRIANGLES {
             return Err(format!("it has more than the limit of {MOST_TRIANGLES} triangles"));
@@ -45,14 +45,14 @@ impl Triangles {
         if !corners.iter().all(|corner| corner.position.is_finite()) {
             return Err("a vertex has a position that is not a finite number".into());
         }
-        let place = *self.places.entry(finish.map(Arc::as_ptr)).or_insert_with(|| {
-            self.coats.push((finish.cloned(), Vec::new()));
-            self.coats.len() - 1
+        let place = *self.places.entry(material.map(Arc::as_ptr)).or_insert_with(|| {
+            self.submeshes.push((material.cloned(), Vec::new()));
+            self.submeshes.len() - 1
         });
         for triangle in triangulate(corners) {
             let [a, b, c] = triangle.map(|index| corners[index].position.as_dvec3());
             let face = (b - a).cross(c - a).normalize_or_zero().as_vec3();
-            self.coats[place].1.extend(triangle.map(|index| {
+            self.submeshes[place].1.extend(triangle.map(|index| {
                 let Corner { position, normal, colour, place } = corners[index];
                 let [u, v] = if place.is_finite() { place.into() } else { [0.0; 2] };
                 let colour = if colour.is_finite() { colour.clamp(Vec3::ZERO, Vec3::splat(16.0)) } else { Vec3::ONE };
@@ -62,10 +62,10 @@ impl Triangles {
         Ok(())
     }
 
-    pub fn turned(self, turn: Mat3) -> Hull {
-        let (mut vertices, mut coats) = (Vec::with_capacity(3 * self.count), Vec::new());
-        for (finish, own) in self.coats.into_iter().filter(|coat| !coat.1.is_empty()) {
-            coats.push(Coat { vertices: vertices.len() as u32..(vertices.len() + own.len()) as u32, finish });
+    pub fn turned(self, turn: Mat3) -> Geometry {
+        let (mut vertices, mut submeshes) = (Vec::with_capacity(3 * self.count), Vec::new());
+        for (material, own) in self.submeshes.into_iter().filter(|submesh| !submesh.1.is_empty()) {
+            submeshes.push(Submesh { vertices: vertices.len() as u32..(vertices.len() + own.len()) as u32, material });
             vertices.extend(own.into_iter().map(|vertex| Vertex {
                 position: turn * vertex.position,
                 face: turn * vertex.face,
@@ -73,7 +73,7 @@ impl Triangles {
                 ..vertex
             }));
         }
-        Hull { vertices: Arc::new(vertices), coats: coats.into() }
+        Geometry { vertices: Arc::new(vertices), submeshes: submeshes.into() }
     }
 }
 
@@ -95,7 +95,7 @@ fn triangulate(corners: &[Corner]) -> Vec<[usize; 3]> {
 }
 
 /// A grid as a flat sheet, one unit per cell. Neighbours in a row that have the same colour share two triangles.
-pub fn from_cells(&Grid { columns, ref cells, aspect }: &Grid) -> Result<Hull, String> {
+pub fn from_cells(&Grid { columns, ref cells, aspect }: &Grid) -> Result<Geometry, String> {
     let mut triangles = Triangles::default();
     let rows = cells.len() / columns;
     for (row, cells) in cells.chunks(columns).enumerate() {

@@ -4,11 +4,11 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DVec2, DVec3};
 
-use super::plate::Plate;
+use super::projection::Projection;
 use crate::{
     failure::{Failure, Result},
     io::asset::Asset,
-    sky::path::Coverings,
+    sky::path::Obscurations,
 };
 
 /// The shares of the Sun at which the shading steps.
@@ -21,7 +21,7 @@ const SHADE: DVec3 = DVec3::new(95.0, 85.0, 160.0);
 const ROWS: f64 = 240.0;
 
 pub struct Ground<'a> {
-    plate: &'a Plate,
+    projection: &'a Projection,
     land: image::GrayImage,
     /// Row by row, `spacing` pixels apart: the share that is covered, and the km outside the core.
     grid: Vec<DVec2>,
@@ -36,15 +36,15 @@ fn blend(at: DVec2, value: impl Fn(i64, i64) -> DVec2) -> DVec2 {
 }
 
 impl<'a> Ground<'a> {
-    pub fn new(plate: &'a Plate, radii: DVec3, coverings: &Coverings) -> Result<Self> {
-        let spacing = (plate.size.y / ROWS).max(plate.size.x / (4.0 * ROWS));
-        let [columns, rows] = (plate.size / spacing).to_array().map(|count| count as usize + 2);
+    pub fn new(projection: &'a Projection, radii: DVec3, coverings: &Obscurations) -> Result<Self> {
+        let spacing = (projection.size.y / ROWS).max(projection.size.x / (4.0 * ROWS));
+        let [columns, rows] = (projection.size / spacing).to_array().map(|count| count as usize + 2);
         let covering = |cell: usize| -> DVec2 {
-            let zenith = plate.zenith(DVec2::new((cell % columns) as f64, (cell / columns) as f64) * spacing);
+            let zenith = projection.zenith(DVec2::new((cell % columns) as f64, (cell / columns) as f64) * spacing);
             coverings.at(radii * (radii * zenith).normalize(), zenith).into()
         };
         let land = Asset("builtin:land.png".into()).image().map_err(Failure::Other)?.into_luma8();
-        Ok(Self { plate, land, grid: (0..columns * rows).map(covering).collect(), columns, spacing })
+        Ok(Self { projection, land, grid: (0..columns * rows).map(covering).collect(), columns, spacing })
     }
 
     fn eclipse(&self, pixel: DVec2) -> DVec2 {
@@ -65,12 +65,12 @@ impl<'a> Ground<'a> {
     }
 
     pub fn paint(&self, picture: &mut [u8]) {
-        let width = self.plate.size.x as usize;
+        let width = self.projection.size.x as usize;
         // Where a texel spans many pixels, the coast is drawn where the share of land is a half.
-        let sharpness = (self.plate.scale * TAU / f64::from(self.land.width())).max(1.0);
+        let sharpness = (self.projection.scale * TAU / f64::from(self.land.width())).max(1.0);
         for (place, pixel) in picture.as_chunks_mut::<4>().0.iter_mut().enumerate() {
             let at = DVec2::new((place % width) as f64, (place / width) as f64) + 0.5;
-            let land = ((self.share_of_land(self.plate.zenith(at)) - 0.5) * sharpness * 0.7 + 0.5).clamp(0.0, 1.0);
+            let land = ((self.share_of_land(self.projection.zenith(at)) - 0.5) * sharpness * 0.7 + 0.5).clamp(0.0, 1.0);
             let land = if sharpness > 1.5 { land } else { ((land - 0.15) / 0.7).clamp(0.0, 1.0) };
             let ground = SEA.lerp(LAND, land).lerp(COAST, 3.0 * land * (1.0 - land));
             let DVec2 { x: covered, y: outside } = self.eclipse(at);
@@ -90,7 +90,7 @@ impl<'a> Ground<'a> {
         let mut pixels: Vec<DVec2> = cells
             .map(|cell| DVec2::new((cell % self.columns) as f64, (cell / self.columns) as f64) * self.spacing)
             .collect();
-        pixels.sort_by_key(|at| (at.x - self.plate.size.x / 2.0).abs() as u32);
+        pixels.sort_by_key(|at| (at.x - self.projection.size.x / 2.0).abs() as u32);
         pixels
     }
 }

@@ -1,22 +1,22 @@
 //! An eclipse's path as a map of Earth, with coasts, borders and towns.
 
+mod canvas;
 mod ground;
-mod ink;
-mod plate;
+mod projection;
 
 use glam::{DVec2, DVec3};
 
 use self::{
+    canvas::{Canvas, Rgba, TOWN_SIZE},
     ground::{Ground, LEVELS},
-    ink::{Ink, Rgba, TOWN_SIZE},
-    plate::Plate,
+    projection::Projection,
 };
 use super::place::{Place, towns};
 use crate::{
     failure::{Failure, Result},
     sky::{
         local::Site,
-        path::{Coverings, Lines, Swath},
+        path::{Lines, Obscurations, Swath},
         shadow::place,
         time,
     },
@@ -36,7 +36,7 @@ pub struct PathMap<'a> {
     pub core: &'a str,
     pub radii: DVec3,
     pub swath: &'a Swath,
-    pub coverings: &'a Coverings,
+    pub coverings: &'a Obscurations,
     pub greatest: DVec3,
     /// Points of the centre line with their times and durations, the most wanted first.
     pub marks: Vec<(DVec3, String)>,
@@ -55,9 +55,9 @@ impl PathMap<'_> {
         (point / (self.radii * self.radii)).normalize()
     }
 
-    fn plate(&self, size: [u32; 2]) -> Plate {
+    fn projection(&self, size: [u32; 2]) -> Projection {
         if let Some(place) = self.close {
-            return Plate::around(&[zenith_of(place.site)], HEIGHTS[1], size);
+            return Projection::around(&[zenith_of(place.site)], HEIGHTS[1], size);
         }
         let points = [&self.swath.centre, &self.swath.limits[0], &self.swath.limits[1]].into_iter().flatten().flatten();
         let mut zeniths: Vec<DVec3> = points.map(|&point| self.zenith(point)).collect();
@@ -69,33 +69,33 @@ impl PathMap<'_> {
             );
         }
         zeniths.push(self.zenith(self.greatest));
-        Plate::around(&zeniths, HEIGHTS[0], size)
+        Projection::around(&zeniths, HEIGHTS[0], size)
     }
 
     pub fn draw(&self, size: [u32; 2]) -> Result<image::DynamicImage> {
         let failed = || -> Failure { Failure::Other("the map could not be drawn at this size".into()) };
-        let (plate, mut ink) = (self.plate(size), Ink::new(size).ok_or_else(failed)?);
-        let ground = Ground::new(&plate, self.radii, self.coverings)?;
-        ground.paint(ink.picture.data_mut());
-        draw_borders(&mut ink, &plate);
+        let (projection, mut canvas) = (self.projection(size), Canvas::new(size).ok_or_else(failed)?);
+        let ground = Ground::new(&projection, self.radii, self.coverings)?;
+        ground.paint(canvas.picture.data_mut());
+        draw_borders(&mut canvas, &projection);
         let mut draw = |lines: &Lines, width: f64, colour: Rgba| {
-            lines
-                .iter()
-                .for_each(|line| ink.line(line.iter().map(|&point| plate.pixel(self.zenith(point))), width, colour));
+            lines.iter().for_each(|line| {
+                canvas.line(line.iter().map(|&point| projection.pixel(self.zenith(point))), width, colour)
+            });
         };
         self.swath.durations.iter().for_each(|(_, lines)| draw(lines, 0.7, DURATION));
         self.swath.limits.iter().for_each(|lines| draw(lines, 1.4, LIMIT));
         draw(&self.swath.centre, 1.4, CENTRE);
-        self.legend(&mut ink, &plate);
-        self.labels(&mut ink, &plate, &ground);
-        Ok(image::RgbaImage::from_raw(size[0], size[1], ink.picture.take())
+        self.legend(&mut canvas, &projection);
+        self.labels(&mut canvas, &projection, &ground);
+        Ok(image::RgbaImage::from_raw(size[0], size[1], canvas.picture.take())
             .map(image::DynamicImage::from)
             .ok_or_else(failed)?
             .into_rgb8()
             .into())
     }
 
-    fn legend(&self, ink: &mut Ink, plate: &Plate) {
+    fn legend(&self, canvas: &mut Canvas, projection: &Projection) {
         let every = self.swath.durations.first().map(|(seconds, _)| format!(", in steps of {}", time::span(*seconds)));
         let band = match self.swath.centre.is_empty() {
             true => format!("{} is seen in the band, low over the horizon.", self.core),
@@ -110,55 +110,58 @@ impl PathMap<'_> {
             if self.swath.limits.iter().all(Vec::is_empty) { String::new() } else { band },
             "Shading: the most of the Sun that is covered while it is up. Coasts and borders: Natural Earth. Towns: GeoNames.".into(),
         ];
-        let (unit, notes): (f64, Vec<String>) = (ink.unit, notes.into_iter().filter(|note| !note.is_empty()).collect());
+        let (unit, notes): (f64, Vec<String>) =
+            (canvas.unit, notes.into_iter().filter(|note| !note.is_empty()).collect());
         let height = (50.0 + 19.0 * notes.len() as f64) * unit;
-        let width = notes.iter().map(|note| ink.extent(note, 15.0).x).fold(ink.extent(&self.title, 26.0).x, f64::max);
+        let width =
+            notes.iter().map(|note| canvas.extent(note, 15.0).x).fold(canvas.extent(&self.title, 26.0).x, f64::max);
         // It goes in the corner that hides least of the path.
         let (extent, margin) = (DVec2::new(width + 28.0 * unit, height), DVec2::splat(12.0 * unit));
         let hidden = |corner: &DVec2| -> usize {
-            let pixels = self.swath.centre.iter().flatten().map(|&point| plate.pixel(self.zenith(point)) - corner);
+            let pixels = self.swath.centre.iter().flatten().map(|&point| projection.pixel(self.zenith(point)) - corner);
             pixels.filter(|at| at.cmpgt(-2.0 * margin).all() && at.cmplt(extent + 2.0 * margin).all()).count()
         };
         let corners = [DVec2::ZERO, DVec2::Y, DVec2::X, DVec2::ONE]
-            .map(|side| margin + side * (plate.size - extent - 2.0 * margin).max(DVec2::ZERO));
+            .map(|side| margin + side * (projection.size - extent - 2.0 * margin).max(DVec2::ZERO));
         let corner = corners.into_iter().min_by_key(hidden).unwrap_or(margin);
-        ink.panel([corner, corner + extent], [255, 255, 255, 235]);
-        ink.write(corner + DVec2::new(14.0, 9.0) * unit, &self.title, 26.0, TEXT);
+        canvas.panel([corner, corner + extent], [255, 255, 255, 235]);
+        canvas.write(corner + DVec2::new(14.0, 9.0) * unit, &self.title, 26.0, TEXT);
         for (note, line) in notes.iter().zip(0..) {
-            ink.write(corner + DVec2::new(14.0, 42.0 + 19.0 * f64::from(line)) * unit, note, 15.0, TEXT);
+            canvas.write(corner + DVec2::new(14.0, 42.0 + 19.0 * f64::from(line)) * unit, note, 15.0, TEXT);
         }
     }
 
-    fn labels(&self, ink: &mut Ink, plate: &Plate, ground: &Ground) {
+    fn labels(&self, canvas: &mut Canvas, projection: &Projection, ground: &Ground) {
         if let Some(place) = self.close {
-            let at = plate.pixel(zenith_of(place.site));
-            ink.label(at, 9.0, place.town.map_or("Here", towns::Town::name), 20.0, TEXT);
+            let at = projection.pixel(zenith_of(place.site));
+            canvas.label(at, 9.0, place.town.map_or("Here", towns::Town::name), 20.0, TEXT);
             [(6.0, TEXT), (4.5, [255, 214, 80, 255])]
                 .into_iter()
-                .for_each(|(radius, colour)| ink.dot(at, radius, colour));
+                .for_each(|(radius, colour)| canvas.dot(at, radius, colour));
         }
         for (point, text) in &self.marks {
-            let at = plate.pixel(self.zenith(*point));
-            if ink.label(at, 10.0, text, 15.0, TIME) {
-                ink.dot(at, 3.5, CENTRE);
+            let at = projection.pixel(self.zenith(*point));
+            if canvas.label(at, 10.0, text, 15.0, TIME) {
+                canvas.dot(at, 3.5, CENTRE);
             }
         }
         for (seconds, lines) in self.swath.durations.iter().filter(|_| self.close.is_some()) {
             for line in lines {
-                line.iter()
-                    .any(|&point| ink.label(plate.pixel(self.zenith(point)), 0.0, &time::span(*seconds), 15.0, LIMIT));
+                line.iter().any(|&point| {
+                    canvas.label(projection.pixel(self.zenith(point)), 0.0, &time::span(*seconds), 15.0, LIMIT)
+                });
             }
         }
         for level in LEVELS {
             ground
                 .contour(level)
                 .into_iter()
-                .any(|at| ink.label(at, 0.0, &format!("{:.0}%", level * 100.0), 17.0, LIMIT));
+                .any(|at| canvas.label(at, 0.0, &format!("{:.0}%", level * 100.0), 17.0, LIMIT));
         }
         // A town in the band counts for 20 of its size outside.
         let shown = |town: &'static towns::Town| -> Option<(f32, DVec2, &str)> {
-            let at = Some(plate.pixel(zenith_of(town.site())))
-                .filter(|at| at.cmpgt(DVec2::ZERO).all() && at.cmplt(plate.size).all())?;
+            let at = Some(projection.pixel(zenith_of(town.site())))
+                .filter(|at| at.cmpgt(DVec2::ZERO).all() && at.cmplt(projection.size).all())?;
             Some((town.thousands * if ground.is_in_core(at) { 20.0 } else { 1.0 }, at, town.name()))
         };
         let mut towns: Vec<(f32, DVec2, &str)> = towns::all().iter().filter_map(shown).collect();
@@ -167,24 +170,24 @@ impl PathMap<'_> {
         for (_, at, name) in towns {
             let name = if name.chars().all(|c| c < 'ƀ') { name.into() } else { deunicode::deunicode(name) };
             if written.len() < 110
-                && written.iter().all(|other| other.distance(at) > 45.0 * ink.unit)
-                && ink.label(at, 5.0, &name, TOWN_SIZE, TEXT)
+                && written.iter().all(|other| other.distance(at) > 45.0 * canvas.unit)
+                && canvas.label(at, 5.0, &name, TOWN_SIZE, TEXT)
             {
-                ink.dot(at, 2.2, TEXT);
+                canvas.dot(at, 2.2, TEXT);
                 written.push(at);
             }
         }
     }
 }
 
-fn draw_borders(ink: &mut Ink, plate: &Plate) {
+fn draw_borders(canvas: &mut Canvas, projection: &Projection) {
     let steps: Vec<i16> =
         include_bytes!("../../../assets/borders.bin").as_chunks().0.iter().copied().map(i16::from_le_bytes).collect();
     for line in steps.as_chunks::<2>().0.split(|point| point[0] == i16::MIN) {
         let pixel = |point: &[i16; 2]| -> DVec2 {
             let [longitude, latitude] = point.map(|step| f64::from(step) * 180.0 / 32_767.0);
-            plate.pixel(zenith_of(Site { latitude, longitude, height: 0.0 }))
+            projection.pixel(zenith_of(Site { latitude, longitude, height: 0.0 }))
         };
-        ink.line(line.iter().map(pixel), 0.8, [110, 100, 90, 170]);
+        canvas.line(line.iter().map(pixel), 0.8, [110, 100, 90, 170]);
     }
 }

@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 use super::tables::File;
 use crate::{
     failure::{Failure, Result, printable, suggest},
-    io::asset::Asset,
+    io::{asset::Asset, text},
 };
 
 /// What word processors and web pages put in place of the characters that TOML needs.
@@ -53,13 +53,15 @@ impl Source {
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        let asset = Asset(path.into());
-        let bytes = asset.read().map_err(Failure::Input)?;
-        let text = std::str::from_utf8(&bytes).map_err(|cause| {
-            let line = bytes[..cause.valid_up_to()].split(|&byte| byte == b'\n').count();
-            Failure::Input(format!("{}:{line}: this is not UTF-8 text; save the file as UTF-8", path.display()))
-        })?;
-        Ok(Self::new(path.into(), text))
+        let bytes = Asset(path.into()).read().map_err(Failure::Input)?;
+        let text = text::decode(&bytes);
+        // A name with a lost letter would be a different name.
+        if let Some(line) = text.lines().position(|line| line.contains(['\0', char::REPLACEMENT_CHARACTER]))
+            && std::str::from_utf8(&bytes).is_err()
+        {
+            return Err(Failure::Input(format!("{}:{}: {}", path.display(), line + 1, text::NOT_TEXT)));
+        }
+        Ok(Self::new(path.into(), &text))
     }
 
     /// The file's name as the scene gives it, made usable from here.

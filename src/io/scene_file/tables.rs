@@ -99,7 +99,7 @@ pub enum Preset {
 /// A panel of the window that a view opens.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Exhibit {
+pub enum Panel {
     Pair,
     Slices,
     Profiler,
@@ -248,7 +248,7 @@ table! {
         with: Vec<Extra>,
         without: Vec<Extra>,
         lesson: String,
-        panel: Exhibit,
+        panel: Panel,
     }
 }
 

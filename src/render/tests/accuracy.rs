@@ -46,7 +46,7 @@ impl Studio {
     /// Moves the texels of every live slice to the right.
     fn shift_slices(&self, texels: u32) {
         let gpu = &self.renderer.gpu;
-        let atlas = self.lighting.atlas.as_ref().unwrap().texture();
+        let atlas = self.lighting.atlas().unwrap().texture();
         let mut encoder = gpu.encoder("shift");
         for slice in &self.lighting.last_plan().slices {
             let size = [slice.size[0] - texels, slice.size[1], 1];
@@ -203,7 +203,7 @@ fn planets_rings_and_ships_all_read_the_atlas() {
         studio.show(&studio.scene.view(view).unwrap().clone());
         studio.colour();
         // Stripes of only red light and only blue light. The next frame redraws nothing.
-        let texture = studio.lighting.atlas.as_ref().unwrap().texture().clone();
+        let texture = studio.lighting.atlas().unwrap().texture().clone();
         let stripe =
             |x: u32| [0, 0, x / 4 % 2, 1 - x / 4 % 2].map(|on| half::f16::from_f32(on as f32 * antumbra::Atlas::SCALE));
         let row: Vec<_> = (0..texture.width()).flat_map(stripe).collect();

@@ -20,7 +20,7 @@ fn the_warm_up_foresees_every_pipeline_of_the_tour() {
         for (zoom, size) in [(1.0, [1280, 720]), (30.0, [1280, 720]), (1.0, [64, 64])] {
             let rig = Rig { eye: studio.shot.rig.eye * zoom, ..studio.shot.rig };
             studio.scene.shoot(&Shot { rig, size, light_only: false, ..studio.shot }, &mut studio.frame);
-            studio.lighting.plan(&studio.frame).unwrap();
+            studio.lighting.plan(&studio.renderer.gpu, &studio.frame).unwrap();
             list.gather(&studio.frame, &mut studio.lighting);
             seen.extend(list.draws.iter().chain(list.depth_maps.iter().flatten()).map(|draw| draw.variant));
         }

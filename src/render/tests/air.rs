@@ -35,7 +35,7 @@ fn march(studio: &Studio, tables: &Tables, direction: DVec3) -> [DVec3; 2] {
             ((-depth - extinction * length / 2.0).exp() * length, (rayleigh + mie) * tables.read(1, point, DVec3::X));
         let (seen, light) = (
             (once * (-above).exp() + multiple) * kept,
-            DVec3::from(reference.light(sun, point.into(), Some((earth, Part::Solid)))),
+            DVec3::from(reference.light(sun, point.into(), Some((earth, Part::Solid))).unwrap()),
         );
         // See `air_diffuse` for the light that strays into a shadow.
         sums = [sums[0] + seen * light + multiple * kept * (1.0 - light) * 5e-4, sums[1] + seen];

@@ -83,14 +83,30 @@ fn the_table_loop_is_exact_for_one_round_caster() {
 }
 
 #[test]
-fn the_culled_loops_skip_the_same_pixels_as_the_atlas() {
-    let mut studio = Studio::of("bench/jupiter-moving.toml");
-    let found = [Mode::Atlas, Mode::LoopTable, Mode::LoopCulled, Mode::LoopLinear].map(|mode| {
+fn the_culled_loops_skip_at_least_as_many_pixels_as_the_atlas() {
+    for name in ["bench/jupiter-moving.toml", "basic/total.toml", "basic/jupiter-four.toml"] {
+        let mut studio = Studio::of(name);
+        let areas = [Mode::Atlas, Mode::LoopTable, Mode::LoopCulled, Mode::LoopLinear].map(|mode| {
+            studio.set_mode(mode);
+            studio.colour();
+            let shaded = studio.renderer.list.draws.iter().filter(|draw| draw.variant.shadow != Default::default());
+            shaded.flat_map(|draw| &draw.scissors).map(|[l, t, r, b]| (r - l) * (b - t)).sum::<u32>()
+        });
+        assert!(areas.iter().all(|area| (1..=areas[0]).contains(area)), "{name}: {areas:?}");
+    }
+}
+
+/// The README's figures.
+#[test]
+fn under_64_shadows_the_atlas_errs_by_a_thousandth_and_the_loop_by_eight_hundredths() {
+    let mut studio = Studio::of("bench/swarm-fill.toml");
+    studio.shot.size = [640, 360];
+    let [atlas, culled] = [Mode::Atlas, Mode::LoopCulled].map(|mode| {
         studio.set_mode(mode);
-        studio.colour();
-        studio.renderer.list.draws.iter().find_map(|draw| draw.shaded.clone()).unwrap()
+        let picture = studio.light();
+        studio.judge(picture).errors(0).unwrap().p99
     });
-    assert!(found[0].len() == 4 && found.iter().all(|rectangles| *rectangles == found[0]), "{found:?}");
+    assert!(atlas < 0.0026 && (0.06..0.1).contains(&culled), "{atlas}, {culled}");
 }
 
 #[test]

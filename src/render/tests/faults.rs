@@ -61,11 +61,10 @@ fn light_is_continuous_through_first_and_last_contact() {
         for step in -5..100 {
             studio.shot.time = contact - side * f64::from(step) * 6.0;
             let (light, point) = (middle(&studio.light()).y, place.into());
-            let truth = antumbra::Reference::new(&studio.scene.shadow_bodies(), None).unwrap().light(
-                id_of(sun),
-                point,
-                Some((id_of(earth), antumbra::Part::Solid)),
-            )[1];
+            let truth = antumbra::Reference::new(&studio.scene.shadow_bodies(), None)
+                .unwrap()
+                .light(id_of(sun), point, Some((id_of(earth), antumbra::Part::Solid)))
+                .unwrap()[1];
             assert!(
                 (light - last).abs() < 0.006 && (light - truth).abs() < 0.006,
                 "step {step}: {light} after {last}, and not {truth}"

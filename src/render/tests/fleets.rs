@@ -46,7 +46,7 @@ fn a_fleet_is_exact_in_every_tier_and_one_draw_even_with_the_smallest_atlas() {
         studio.set_mode(Mode::Atlas);
         assert!(studio.check(&more) > 100 && count(&studio, tier, cause) > 30, "{more}");
         let draws = studio.renderer.list.draws.iter().filter(|draw| draw.variant.pass == Pass::Ship);
-        assert!(draws.count() <= 3 && studio.renderer.list.placings.len() > 100);
+        assert!(draws.count() <= 3 && studio.renderer.list.instances.len() > 100);
     }
 }
 
@@ -71,7 +71,7 @@ fn io_as_a_point_vanishes_in_jupiters_shadow() {
     let mut flux = |degrees: f64| {
         studio.shot.time = degrees;
         studio.colour();
-        studio.renderer.list.sparks.iter().map(|spark| spark.direction.w).sum::<f32>()
+        studio.renderer.list.sprites.iter().map(|sprite| sprite.direction.w).sum::<f32>()
     };
     let limb = 180.0 - (71_492.0_f64 / 421_700.0).asin().to_degrees();
     let [lit, half, dark] = [limb - 1.0, limb, 180.0].map(&mut flux);
@@ -127,7 +127,7 @@ fn thousands_of_small_casters_shade_the_ground_as_the_reference_says() {
             Reference::new(&studio.frame.bodies, studio.scene.settings.light_speed).unwrap().with_rays(4096);
         let mut darkest = 1.0_f64;
         for pixel in (0..6).map(|step| [32 + 4 * step, 24 - 2 * step]) {
-            let truth = studio.scene.reference_light(&reference, &studio.hit(pixel).unwrap());
+            let truth = studio.scene.reference_light(&reference, &studio.hit(pixel).unwrap()).unwrap();
             let drawn = DVec3::from(picture[(pixel[0], pixel[1])].0.map(f64::from));
             assert!(drawn.abs_diff_eq(truth, 0.01), "{height}, {depth}, {keys}, {pixel:?}: {drawn} for {truth}");
             darkest = darkest.min(truth.y);

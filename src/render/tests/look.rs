@@ -40,9 +40,9 @@ fn bodies_under_a_pixel_are_points_without_draws_or_slices() {
     let mut studio = Studio::of("../../examples/belt.toml");
     studio.colour();
     assert!(
-        studio.renderer.list.sparks.len() > 9000 && studio.renderer.list.draws.len() <= 1,
+        studio.renderer.list.sprites.len() > 9000 && studio.renderer.list.draws.len() <= 1,
         "{}",
-        studio.renderer.list.sparks.len()
+        studio.renderer.list.sprites.len()
     );
     assert!(studio.lighting.last_plan().slices.is_empty());
 }

@@ -43,7 +43,7 @@ struct Studio {
 
 impl Studio {
     fn new(scene: Scene, mode: Mode) -> Self {
-        let gpu = Gpu::headless().unwrap();
+        let gpu = Gpu::shared();
         let view = scene.opening_view();
         let shot = Shot { time: scene.time, rig: view.rig(&scene), size: SIZE, light_only: true };
         let lighting = mode.lighting(&gpu, scene.settings).unwrap();

@@ -41,7 +41,7 @@ impl Studio {
     fn restage(&mut self, text: &str) {
         self.scene = parse(&format!("{SUN}{text}"));
         self.renderer.forget_scene();
-        self.lighting.controller.reset();
+        self.lighting.controller().reset();
         self.show(&self.scene.opening_view());
     }
 
@@ -112,7 +112,7 @@ fn a_caster_between_two_decks_shades_the_lower_alone() {
             folder.path().join("decks.obj").display(),
             view(DVec3::X * 0.002, DVec3::new(0.012, 0.009, 0.006))
         ));
-        assert!(studio.check("decks") > 20 && studio.lighting.last_plan().slices.iter().any(|slice| slice.skinned));
+        assert!(studio.check("decks") > 20 && studio.lighting.last_plan().slices.iter().any(|slice| slice.on_mesh));
     }
 }
 

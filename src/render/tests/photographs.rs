@@ -3,7 +3,7 @@
 use super::*;
 use crate::{
     frame::extras::Extra,
-    scene::view::{Aim, Stance},
+    scene::view::{Aim, Viewpoint},
     sky::time::Moment,
 };
 
@@ -64,11 +64,11 @@ fn the_full_moon_is_flat_and_shows_its_seas_to_earth() {
 fn cities_shine_by_night_and_clouds_can_be_taken_away() {
     let mut studio = Studio::new(Scene::load(None).unwrap(), Mode::Atlas);
     let mut above = |latitude, longitude, time, clouds| {
-        let (earth, stance) =
-            (studio.scene.find("Earth").unwrap(), Stance::Ground { latitude, longitude, height: 2e4 });
+        let (earth, viewpoint) =
+            (studio.scene.find("Earth").unwrap(), Viewpoint::Ground { latitude, longitude, height: 2e4 });
         studio.scene.extras.set(Extra::Clouds, clouds);
         studio.show(&View {
-            stance,
+            viewpoint,
             aim: Some(Aim::Body(earth)),
             time: at(time),
             fov_deg: Some(15.0),

@@ -2,21 +2,21 @@
 
 use super::*;
 use crate::{
-    scene::view::{Aim, Stance},
+    scene::view::{Aim, Viewpoint},
     sky::shadow::place,
 };
 
-pub(super) fn solar_system(target: &str, time: &str, stance: Stance) -> Studio {
+pub(super) fn solar_system(target: &str, time: &str, viewpoint: Viewpoint) -> Studio {
     let mut studio = Studio::new(Scene::load(None).unwrap(), Mode::Atlas);
     let target = studio.scene.find(target).unwrap();
     let aim = Some(Aim::Body(target));
-    studio.show(&View { time: Some(time.parse().unwrap()), stance, aim, ..View::of(target) });
+    studio.show(&View { time: Some(time.parse().unwrap()), viewpoint, aim, ..View::of(target) });
     studio
 }
 
 /// How far the middle of the drawn umbra is from a place, and its width, in km.
 fn umbra(time: &str, latitude: f64, longitude: f64) -> (f64, f64) {
-    let mut studio = solar_system("Earth", time, Stance::Ground { latitude, longitude, height: 400.0 });
+    let mut studio = solar_system("Earth", time, Viewpoint::Ground { latitude, longitude, height: 400.0 });
     let (light, earth) = (studio.light(), studio.shot.rig.target);
     let dark: Vec<DVec3> =
         studio.surfaces(&light).iter().filter(|(_, light)| light.y < 1e-4).map(|(hit, _)| hit.point).collect();
@@ -40,7 +40,7 @@ fn the_core_of_the_hybrid_eclipse_of_2013_is_narrow() {
 /// Measured: 5.2e-5 of the full Moon (Georgia Journal of Science 80(1), article 32).
 #[test]
 fn the_moon_of_2019_is_red_and_as_dim_as_it_was_measured() {
-    let mut studio = solar_system("Moon", "2019-01-21T05:12:00", Stance::Framed);
+    let mut studio = solar_system("Moon", "2019-01-21T05:12:00", Viewpoint::Framed);
     let light = studio.light();
     let surfaces = studio.surfaces(&light);
     let mean = surfaces.iter().map(|(_, light)| light).sum::<DVec3>() / surfaces.len() as f64;
@@ -61,7 +61,7 @@ fn the_moon_of_2019_is_red_and_as_dim_as_it_was_measured() {
 #[test]
 fn from_earth_a_shadow_on_jupiter_comes_with_its_light() {
     for (time, shaded) in [("04:20", false), ("04:55", true)] {
-        let place = Stance::Ground { latitude: 40.0, longitude: -80.0, height: 0.002 };
+        let place = Viewpoint::Ground { latitude: 40.0, longitude: -80.0, height: 0.002 };
         let mut studio = solar_system("Earth", &format!("2015-01-24T{time}"), place);
         let [jupiter, callisto] = ["Jupiter", "Callisto"].map(|name| studio.scene.find(name).unwrap());
         studio.scene.set_casts(callisto, false);
@@ -76,7 +76,7 @@ fn from_earth_a_shadow_on_jupiter_comes_with_its_light() {
 #[test]
 fn a_planet_in_transit_is_drawn_on_the_sun_when_it_was_seen_there() {
     for (time, side) in [("22:10:13", 1.0), ("22:27:55", -1.0)] {
-        let place = Stance::Ground { latitude: 21.31, longitude: -157.86, height: 0.002 };
+        let place = Viewpoint::Ground { latitude: 21.31, longitude: -157.86, height: 0.002 };
         let Studio { mut scene, shot, .. } = solar_system("Earth", &format!("2012-06-05T{time}"), place);
         scene.advance_for(shot.time, &shot.rig);
         let [(sun, large), (venus, small)] = ["Sun", "Venus"].map(|name| {

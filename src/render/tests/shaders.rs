@@ -5,7 +5,10 @@ use crate::{
     frame::look::Surface,
     render::{
         bake::bake_constants,
-        blocks::{AirUniform, InstanceBlock, LampUniform, LightingBlock, MaterialBlock, ViewBlock},
+        blocks::{
+            AirUniform, GlobeUniform, InstanceBlock, LampUniform, LightingBlock, MaterialBlock, MeshUniform,
+            RingUniform, StarUniform, TerrainUniform, ViewBlock,
+        },
         pins::PinUniform,
         post::PostUniform,
         shaders::{FILES, Linkage},
@@ -64,7 +67,7 @@ fn the_scene_shaders_translate() {
                 textured: on,
                 cloudy: on,
                 airy: on,
-                rugged: true,
+                terrain: true,
                 lamps: on,
                 rough: on,
                 self_shaded: on,
@@ -79,12 +82,51 @@ fn the_scene_shaders_translate() {
             }
             assert_mirrors!(module, "Lamp", LampUniform { beam_from_position, position, light });
             assert_mirrors!(module, "Lighting", LightingBlock { origin, fill, stars, starlight, depth_layers, lamps });
-            assert_mirrors!(module, "Air", AirUniform { rayleigh, mie, mie_extinction, absorption, shape });
-            assert_mirrors!(module, "Material", MaterialBlock { colour, accent, surface, grit, air, land, anchor });
+            assert_mirrors!(
+                module,
+                "Air",
+                AirUniform {
+                    rayleigh,
+                    rayleigh_height,
+                    mie,
+                    mie_height,
+                    mie_extinction,
+                    absorption_height,
+                    absorption,
+                    absorption_width,
+                    top,
+                    mie_asymmetry
+                }
+            );
+            assert_mirrors!(
+                module,
+                "GlobeMaterial",
+                GlobeUniform { cloud_height, sea, hills, dust, detail_from_position }
+            );
+            assert_mirrors!(module, "TerrainMaterial", TerrainUniform { anchor, shell, index, horizon_dip });
+            assert_mirrors!(module, "StarMaterial", StarUniform { rim_colour, corona_colour, cover });
+            assert_mirrors!(module, "RingMaterial", RingUniform { first_step, end_step, origin });
+            assert_mirrors!(module, "MeshMaterial", MeshUniform { metal, roughness, bump, unused });
+            assert_mirrors!(
+                module,
+                "Material",
+                MaterialBlock { colour, emission, globe, air, terrain, star, rings, mesh }
+            );
             assert_mirrors!(
                 module,
                 "Instance",
-                InstanceBlock { projection, world_from_local, normal_from_local, map_from_local, quad, eye }
+                InstanceBlock {
+                    projection,
+                    world_from_local,
+                    normal_from_local,
+                    map_from_local,
+                    quad,
+                    eye,
+                    km_per_unit,
+                    eye_distance,
+                    eye_power,
+                    origin_at_eye
+                }
             );
             if shadow.0.starts_with("bench/loops") {
                 assert_mirrors!(module, "Casters", CastersBlock { runs, texels, unrolled });

@@ -8,7 +8,7 @@ fn the_terrain_scenes_match_the_reference() {
 }
 
 /// A moon of 200 km with these further keys, and then these tables.
-fn rugged(keys: &str) -> Studio {
+fn with_terrain(keys: &str) -> Studio {
     let image = fixture("terrain/craters.png");
     Studio::sunlit(&format!(
         "[[body]]\nname = 'Moon'\nradius_km = 200\nterrain = {{ image = '{}', lowest_km = -8, highest_km = 8 }}\n{keys}",
@@ -28,7 +28,7 @@ fn shadows_hold_at_a_pole_on_the_seam_of_a_flat_globe_and_from_the_ground() {
             "eye_km = [100, 400, 0]",
         ),
     ] {
-        let mut studio = rugged(&format!("{keys}\n[[view]]\nname = 'v'\ntarget = 'Moon'\n{view}"));
+        let mut studio = with_terrain(&format!("{keys}\n[[view]]\nname = 'v'\ntarget = 'Moon'\n{view}"));
         assert!(studio.check(name) > 5, "{name}");
         studio.colour();
     }
@@ -38,7 +38,7 @@ fn shadows_hold_at_a_pole_on_the_seam_of_a_flat_globe_and_from_the_ground() {
 fn a_slice_on_the_ground_lasts_while_the_star_is_still_and_follows_a_turning_globe_and_a_flight() {
     let view = "[[view]]\nname = 'v'\ntarget = 'Moon'\neye_km = [150, 420, 60]\nfov_deg = 40";
     for (spin, fly, redraws) in [("", 0.0, 0..1), ("rotation_period_s = 30000", 0.0, 1..24), ("", 0.5, 1..14)] {
-        let mut studio = rugged(&format!("{spin}\n{view}"));
+        let mut studio = with_terrain(&format!("{spin}\n{view}"));
         studio.light();
         let mut drawn = 0;
         for frame in 0..24 {
@@ -56,7 +56,7 @@ fn a_slice_on_the_ground_lasts_while_the_star_is_still_and_follows_a_turning_glo
 
 #[test]
 fn a_moving_ship_repaints_only_its_own_tiles_of_the_ground() {
-    let mut studio = rugged(
+    let mut studio = with_terrain(
         "[[body]]\nname = 'Ship'\nmesh = 'builtin:deimos.obj'\nscale_km = 0.5\nposition_km = [120, 175, 0]\n\
          orbit = { semi_major_axis_km = 2, period_s = 30 }\n[[view]]\nname = 'v'\ntarget = 'Moon'\n\
          eye_km = [130, 245, 10]\nlook_at_km = [110, 172, 0]",

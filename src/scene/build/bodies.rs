@@ -18,14 +18,14 @@ use crate::{
     failure::Result,
     frame::{
         look::{Glow, Lamp},
-        model::{Hull, Model},
+        model::{Geometry, Model},
     },
     io::{
         asset::Asset,
         grid::Grid,
+        loader::Loader,
         mesh::{read_mesh, triangles::from_cells},
         scene_file::tables::{Axis, BodyEntry},
-        shelf::Shelf,
         tmx,
     },
     scene::{
@@ -37,9 +37,9 @@ use crate::{
 
 /// Files that were read, so that each is read and traced once.
 struct Files<'a> {
-    meshes: HashMap<(String, Option<Axis>), (Hull, Mesh)>,
-    cutouts: HashMap<String, (Hull, Sheet, usize)>,
-    shelf: &'a mut Shelf,
+    meshes: HashMap<(String, Option<Axis>), (Geometry, Mesh)>,
+    cutouts: HashMap<String, (Geometry, Sheet, usize)>,
+    loader: &'a mut Loader,
 }
 
 fn cached<K: std::hash::Hash + Eq, V: Clone>(
@@ -54,9 +54,9 @@ fn cached<K: std::hash::Hash + Eq, V: Clone>(
 }
 
 /// Returns each table's entity.
-pub fn spawn_all(scene: &mut Scene, bodies: &Named<BodyEntry>, shelf: &mut Shelf) -> Result<Vec<Entity>> {
+pub fn spawn_all(scene: &mut Scene, bodies: &Named<BodyEntry>, loader: &mut Loader) -> Result<Vec<Entity>> {
     let (parents, mut files) =
-        (find_parents(bodies)?, Files { meshes: HashMap::new(), cutouts: HashMap::new(), shelf });
+        (find_parents(bodies)?, Files { meshes: HashMap::new(), cutouts: HashMap::new(), loader });
     let mut entities: Vec<Option<Entity>> = vec![None; parents.len()];
     for first in 0..parents.len() {
         let lineage = std::iter::successors(Some(first), |&below| parents[below]);
@@ -73,7 +73,7 @@ pub fn spawn_all(scene: &mut Scene, bodies: &Named<BodyEntry>, shelf: &mut Shelf
                     motion(&entry.table, scene, blueprint.parent, masses.map(|mass| mass.0).sum())?;
                 furnish(&entry.table, &mut blueprint, &mut files)?;
                 if entry.source.is_built_in && entry.table.radius_km.is_none() && entry.table.ephemeris.is_none() {
-                    blueprint.add(crate::scene::components::Invented);
+                    blueprint.add(crate::scene::components::Fictional);
                 }
                 scene
                     .spawn(blueprint)
@@ -100,7 +100,7 @@ fn furnish(table: &BodyEntry, entity: &mut Blueprint, files: &mut Files) -> Chec
             .map_err(|problem| ("atmosphere", problem))?;
         let cloud_height = table.cloud_height_km.map(|height| height.0);
         let top = air.map_or(0.0, |air| air.top()).max(cloud_height.unwrap_or(0.0));
-        let heights = heights(table, files.shelf)?;
+        let heights = heights(table, files.loader)?;
         let terrain = heights.as_ref().map(|heights| terrain(heights, [radius, polar])).transpose()?;
         entity.add(terrain.map_or(Shape::globe(radius, polar, [0.0, top]), |terrain| Shape::terrain(&terrain, top)));
         entity.add(Radii(DVec3::new(radius, radius, polar)));
@@ -110,7 +110,7 @@ fn furnish(table: &BodyEntry, entity: &mut Blueprint, files: &mut Files) -> Chec
             bends.then(|| air.refraction(radius)).flatten().into_iter().for_each(|refraction| entity.add(refraction));
         }
 
-        maps(table, radius, heights, files.shelf)?.into_iter().for_each(|maps| entity.add(Arc::new(maps)));
+        maps(table, radius, heights, files.loader)?.into_iter().for_each(|maps| entity.add(Arc::new(maps)));
     } else if let Some((shape, model)) = model(table, files)? {
         entity.components.add_bundle((Radii(DVec3::splat(shape.bound())), model, shape));
     }
@@ -134,7 +134,7 @@ fn furnish(table: &BodyEntry, entity: &mut Blueprint, files: &mut Files) -> Chec
             position: lamp.position_km.map_or(DVec3::ZERO, |position| position.0),
             direction: lamp.direction.map_or(DVec3::X, |direction| direction.0),
             angle: lamp.angle_deg.map_or(40.0, |angle| angle.0).to_radians(),
-            shape: (files.shelf.image(&Asset(lamp.shape.as_deref().unwrap_or("builtin:flood.png").into())))
+            shape: (files.loader.image(&Asset(lamp.shape.as_deref().unwrap_or("builtin:flood.png").into())))
                 .map_err(|problem| ("lamp", problem))?,
         }));
     }
@@ -187,24 +187,24 @@ fn check_keys(table: &BodyEntry) -> Checked<()> {
 }
 
 fn model(table: &BodyEntry, files: &mut Files) -> Checked<Option<(Shape, Model)>> {
-    let flatten = |grid: Grid, inset: f64| -> std::result::Result<(Hull, Sheet, usize), String> {
+    let flatten = |grid: Grid, inset: f64| -> std::result::Result<(Geometry, Sheet, usize), String> {
         let sheet = grid.trace(inset)?;
         Ok((from_cells(&grid)?, sheet, grid.columns))
     };
     if let Some(name) = &table.mesh {
-        let read = || read_mesh(&Asset(name.into()), table.mesh_up, files.shelf);
-        let (hull, mesh) =
+        let read = || read_mesh(&Asset(name.into()), table.mesh_up, files.loader);
+        let (geometry, mesh) =
             cached(&mut files.meshes, (name.clone(), table.mesh_up), read).map_err(|problem| ("mesh", problem))?;
         let scale = table.scale_km.map_or(0.001, |scale| scale.0);
-        return Ok(Some((Shape::mesh(&mesh, scale), Model { hull, scale, solid: mesh.is_solid(), sheet: None })));
+        return Ok(Some((Shape::mesh(&mesh, scale), Model { geometry, scale, solid: mesh.is_solid(), sheet: None })));
     }
-    let (hull, sheet, scale) = if let Some(name) = &table.cutout {
+    let (geometry, sheet, scale) = if let Some(name) = &table.cutout {
         let Some(width) = table.width_km else { return refuse("cutout", "a cut-out needs width_km") };
         let asset = Asset(name.into());
         let read = || flatten(Grid::from_image(&asset)?, 0.0).map_err(|cause| asset.problem(cause));
-        let (hull, sheet, columns) =
+        let (geometry, sheet, columns) =
             cached(&mut files.cutouts, name.clone(), read).map_err(|problem| ("cutout", problem))?;
-        (hull, sheet, width.0 / columns as f64)
+        (geometry, sheet, width.0 / columns as f64)
     } else {
         let (key, grid) = match (&table.tiles, &table.tile_map) {
             (Some(rows), _) => ("tiles", Grid::from_rows(rows)),
@@ -213,9 +213,9 @@ fn model(table: &BodyEntry, files: &mut Files) -> Checked<Option<(Shape, Model)>
         };
         let Some(cell) = table.tile_km.map(|cell| cell.0) else { return refuse(key, "a tile grid needs tile_km") };
         let inset = table.inset_km.map_or(0.0, |inset| inset.0 / cell);
-        let (hull, sheet, _) =
+        let (geometry, sheet, _) =
             grid.and_then(|grid| flatten(grid, inset)).map_err(|problem| (key, format!("{key}: {problem}")))?;
-        (hull, sheet, cell)
+        (geometry, sheet, cell)
     };
-    Ok(Some((Shape::sheet(&sheet, scale), Model { hull, scale, solid: false, sheet: Some(sheet) })))
+    Ok(Some((Shape::sheet(&sheet, scale), Model { geometry, scale, solid: false, sheet: Some(sheet) })))
 }

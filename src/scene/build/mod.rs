@@ -22,17 +22,17 @@ use self::{
     named::{Entry, Named},
 };
 use super::{
-    view::{Aim, EYE_HEIGHT, Stance, View},
+    view::{Aim, EYE_HEIGHT, View, Viewpoint},
     world::Scene,
 };
 use crate::{
     failure::Result,
     io::{
+        loader::Loader,
         scene_file::{
             source::Source,
             tables::{BodyEntry, ViewEntry},
         },
-        shelf::Shelf,
     },
     sky::{
         LIGHT_KM_S,
@@ -128,11 +128,11 @@ impl Scene {
         }
 
         scene.time = scene.epoch;
-        let mut shelf = Shelf::default();
-        let entities = spawn_all(&mut scene, &bodies, &mut shelf)?;
-        files.extend(shelf.files.into_iter().chain((!source.is_built_in).then(|| source.path.clone())));
+        let mut loader = Loader::default();
+        let entities = spawn_all(&mut scene, &bodies, &mut loader)?;
+        files.extend(loader.files.into_iter().chain((!source.is_built_in).then(|| source.path.clone())));
         scene.files = files;
-        scene.warnings.extend(shelf.warnings);
+        scene.warnings.extend(loader.warnings);
         if scene.stars.is_empty() {
             let hint = "no body is a star, so only lamps give light; add star = {} to one";
             scene.warnings.push(format!("{}: {hint}", source.path.display()));
@@ -156,10 +156,10 @@ fn view(entry: &Entry<ViewEntry>, name: &str, bodies: &Named<BodyEntry>, entitie
         "target",
         table.target.as_ref().ok_or_else(|| entry.fail("name", "a view needs a target"))?,
     )?;
-    let stance = match (table.eye_km, table.latitude_deg, table.longitude_deg, table.height_km) {
-        (None, None, None, None) => Stance::Framed,
-        (Some(eye), None, None, None) => Stance::At(eye.0),
-        (None, Some(latitude), Some(longitude), height) => Stance::Ground {
+    let viewpoint = match (table.eye_km, table.latitude_deg, table.longitude_deg, table.height_km) {
+        (None, None, None, None) => Viewpoint::Framed,
+        (Some(eye), None, None, None) => Viewpoint::At(eye.0),
+        (None, Some(latitude), Some(longitude), height) => Viewpoint::Ground {
             latitude: latitude.0,
             longitude: longitude.0,
             height: height.map_or(EYE_HEIGHT, |height| height.0),
@@ -171,7 +171,7 @@ fn view(entry: &Entry<ViewEntry>, name: &str, bodies: &Named<BodyEntry>, entitie
         (_, Some(name)) => Some(Aim::Body(entities[bodies.find(entry, "look_at", name)?])),
         (point, None) => point.map(|point| Aim::Point(point.0)),
     };
-    if matches!((stance, aim.unwrap_or(Aim::Point(glam::DVec3::ZERO))), (Stance::At(eye), Aim::Point(point)) if eye == point)
+    if matches!((viewpoint, aim.unwrap_or(Aim::Point(glam::DVec3::ZERO))), (Viewpoint::At(eye), Aim::Point(point)) if eye == point)
     {
         return Err(entry.fail("eye_km", "the eye is at the point that it looks at"));
     }
@@ -179,7 +179,7 @@ fn view(entry: &Entry<ViewEntry>, name: &str, bodies: &Named<BodyEntry>, entitie
         name: name.into(),
         caption: table.caption.clone(),
         target: entities[target],
-        stance,
+        viewpoint,
         aim,
         up: table.up.map(|up| up.0),
         fov_deg: table.fov_deg.map(|fov| fov.0),

@@ -8,7 +8,7 @@ use crate::{
         look::{LUMA, Maps, Surface},
         mosaic::{MapImage, Mosaic},
     },
-    io::{asset::Asset, scene_file::tables::BodyEntry, shelf::Shelf},
+    io::{asset::Asset, loader::Loader, scene_file::tables::BodyEntry},
 };
 
 /// The mean colour of a real world's surface. Earth's map is taken as it is, since its clouds set its albedo.
@@ -24,18 +24,18 @@ pub fn reflectance(table: &BodyEntry) -> Vec3 {
     albedo.or((!painted).then_some(0.5)).map_or(tint, |albedo| tint * (albedo / tint.dot(LUMA).max(1e-6)))
 }
 
-pub fn maps(table: &BodyEntry, radius: f64, terrain: Option<Heights>, shelf: &mut Shelf) -> Checked<Option<Maps>> {
+pub fn maps(table: &BodyEntry, radius: f64, terrain: Option<Heights>, loader: &mut Loader) -> Checked<Option<Maps>> {
     let mut read = |key: &'static str, name: &Option<String>| -> Checked<Option<MapImage>> {
         let Some(name) = name else { return Ok(None) };
         match name.strip_prefix("builtin:maps/").and_then(|file| Mosaic::named(file.strip_suffix(".webp")?)) {
             Some(mosaic) => Ok(Some(MapImage::Packed(mosaic))),
-            None => Ok(Some(MapImage::Decoded(shelf.image(&Asset(name.into())).map_err(|problem| (key, problem))?))),
+            None => Ok(Some(MapImage::Decoded(loader.image(&Asset(name.into())).map_err(|problem| (key, problem))?))),
         }
     };
     let surface = table.surface.unwrap_or_default();
     let colour = read("colour_map", &table.colour_map)?.or(surface.mosaic().map(MapImage::Packed));
     let night = read("night_map", &table.night_map)?;
-    let height = table.height_map.as_ref().map(|name| shelf.image(&Asset(name.into()))).transpose();
+    let height = table.height_map.as_ref().map(|name| loader.image(&Asset(name.into()))).transpose();
     let height = height.map_err(|problem| ("height_map", problem))?;
     // A terrain tilts the shading too, unless a height map does.
     let terrain = terrain.filter(|_| height.is_none());

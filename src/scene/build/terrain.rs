@@ -6,12 +6,12 @@ use antumbra::Terrain;
 use image::DynamicImage;
 
 use super::named::{Checked, refuse};
-use crate::io::{asset::Asset, scene_file::tables::BodyEntry, shelf::Shelf};
+use crate::io::{asset::Asset, loader::Loader, scene_file::tables::BodyEntry};
 
 /// An image of heights, with those of its black and its white.
 pub type Heights = (Arc<DynamicImage>, [f64; 2]);
 
-pub fn heights(table: &BodyEntry, shelf: &mut Shelf) -> Checked<Option<Heights>> {
+pub fn heights(table: &BodyEntry, loader: &mut Loader) -> Checked<Option<Heights>> {
     let Some(entry) = table.terrain.as_ref().filter(|entry| entry.image.as_deref() != Some("none")) else {
         return Ok(None);
     };
@@ -28,7 +28,7 @@ pub fn heights(table: &BodyEntry, shelf: &mut Shelf) -> Checked<Option<Heights>>
         return refuse("terrain", "a star has no terrain");
     }
     let asset = Asset(name.into());
-    let image = shelf.image(&asset).map_err(|problem| ("terrain", problem))?;
+    let image = loader.image(&asset).map_err(|problem| ("terrain", problem))?;
     // A JPEG's greys may be a little off.
     let tinted = |pixel: &image::Rgb<u8>| -> bool { pixel[0].abs_diff(pixel[1]).max(pixel[2].abs_diff(pixel[1])) > 16 };
     if image.color().has_color() && image.to_rgb8().pixels().any(tinted) {

@@ -1,33 +1,37 @@
 //! One slice from frame to frame: when it must be fitted again, and when redrawn.
 
-use glam::{DVec2, DVec3, UVec2};
+use glam::{DVec2, UVec2};
 
 use super::{
     allocator::{Rect, TILE},
-    ground,
     redraw::Redraw,
 };
 use crate::shadow::{
+    bin::slice::{BinCache, Drawing, bin_slice},
     body::Part,
+    caster_set::CasterSet,
     fit::{
         cell::Cell,
-        coverage::Coverage,
-        lineup::Lineup,
+        coverage::{Coverage, Query},
+        detail::Detail,
         matrix::Fit,
-        outline::Detail,
-        overlook::{Overlook, Prospect},
-        viewpoint::Viewpoint,
     },
     frame::Settings,
+    geometry::viewpoint::Viewpoint,
+    paint::{list::PaintList, painter::Painter},
+    surface::Surface,
 };
 
-/// The slack of a fit. The next coverage starts one `Coverage::SLACK` on and has its own, so anything under twice that
+/// The slack of a coverage, as a share of the picture and of each shadow. It widens a shadow's area by 8%, and lasts a
+/// camera that turns through its field in 5 s for 12 frames.
+const COVERAGE_SLACK: f64 = 0.04;
+/// The slack of a fit. The next coverage starts one `COVERAGE_SLACK` on and has its own, so anything under twice that
 /// would refit at each. The rest lets a fit outlast two, for 23% more texels than a tight one.
 const FIT_SLACK: f64 = 0.11;
 /// A fit leaves room for each shadow to go on moving for this many frames, which bounds the refits of steady
 /// motion to one frame in as many.
 const LEAD_FRAMES: f64 = 12.0;
-/// Shadows are followed once they would wear a slice out within this many frames. Slower ones cost too little to
+/// A slice follows its shadows once they would force a redraw within this many frames. Slower ones cost too little to
 /// redraw, and leave their receivers' uniforms as they are.
 const SLIDE_FRAMES: f64 = 32.0;
 /// A camera inside its receiver can ask for any resolution. A slice gets at most this many texels per pixel:
@@ -37,6 +41,8 @@ const MOST_TEXELS: f64 = 24.0;
 const LEEWAY: f64 = 0.125;
 /// It falls asleep if that would take at least this many frames, which pays for the copies that sleep needs.
 const SLEEP_FRAMES: f64 = 16.0;
+/// A redraw repaints the receiver's own shadows too, once they have drifted by this share of their tolerance.
+const NEARLY_DUE: f64 = 0.9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SliceKey {
@@ -48,201 +54,285 @@ pub(crate) struct SliceKey {
 
 /// What a slice's texels show.
 pub(crate) struct Drawn {
-    pub lineup: Lineup,
+    pub set: CasterSet,
     pub time: f64,
     pub reason: Redraw,
-    /// How far the fit has followed the shadows since, in base coordinates.
-    pub slid: DVec2,
     /// The texels that it took.
     pub texels: u64,
+    /// How far the fit has followed the shadows since, in base coordinates.
+    slid: DVec2,
+    /// The surface that its oldest texels were painted for. Only the receiver's own shadows can be older than `set`.
+    oldest: Surface,
+}
+
+/// What stays the same for all slices of a frame.
+pub(crate) struct Context<'a> {
+    pub settings: &'a Settings,
+    /// The texels of one layer of the atlas.
+    pub layer: DVec2,
+    /// Whether the clock has moved. If not, a caster that moves has been put elsewhere, and is not followed.
+    pub clock_runs: bool,
 }
 
 /// A shaded receiver in view. It has a fit while any of its shadows is in view too.
 pub(crate) struct CachedSlice {
-    pub lineup: Lineup,
+    pub set: CasterSet,
+    /// In the set's light frame.
     pub view: Viewpoint,
     pub coverage: Coverage,
+    /// The set that `coverage` was found for.
+    covered: CasterSet,
     pub fit: Option<Fit>,
     pub rect: Option<Rect>,
     pub drawn: Option<Drawn>,
     /// Why it must be drawn in this frame.
     pub redraw: Option<Redraw>,
-    /// The greatest drift of a shadow since it was drawn, over that shadow's tolerance.
-    pub wear: f64,
-    /// For a slice on a terrain, with how far the star has moved since all of it was painted, over its tolerance.
-    pub overlook: Option<(Overlook, f64)>,
+    /// The greatest drift of a shadow since it was drawn, over that shadow's tolerance. Past 1 it is due.
+    pub drift_error: f64,
+    bin_cache: BinCache,
+}
+
+fn cover(set: &CasterSet, view: &Viewpoint, slack: f64, leads: &[f64], settings: &Settings) -> Coverage {
+    set.surface.cover(&Query {
+        star: set.star,
+        casters: &set.casters,
+        view,
+        slack,
+        leads,
+        error_budget: settings.error_budget,
+    })
 }
 
 impl CachedSlice {
-    pub fn new(lineup: Lineup, view: &Viewpoint, settings: &Settings, layer: DVec2) -> Self {
-        let coverage = Coverage::new(&lineup, view, Coverage::SLACK, &[], settings.error_budget);
-        let mut live = Self {
-            lineup,
-            view: *view,
-            coverage,
+    pub fn new(set: CasterSet, view: Viewpoint, context: &Context) -> Self {
+        let mut slice = Self {
+            coverage: cover(&set, &view, COVERAGE_SLACK, &[], context.settings),
+            covered: set.clone(),
+            set,
+            view,
             fit: None,
             rect: None,
             drawn: None,
             redraw: None,
-            wear: 0.0,
-            overlook: None,
+            drift_error: 0.0,
+            bin_cache: BinCache::default(),
         };
-        if live.lineup.ground.is_some() {
-            live.update_ground(settings);
-        } else {
-            live.refit(view, &[], settings, layer);
-        }
-        live
+        slice.refit(&[], context);
+        slice
     }
 
-    fn update_ground(&mut self, settings: &Settings) -> Option<()> {
-        let (lineup, budget) = (&self.lineup, settings.error_budget);
-        let (terrain, light_from_body) = lineup.ground.as_deref()?;
-        let view = self.view.in_frame(DVec3::ZERO, light_from_body.transpose());
-        let prospect = Prospect::new(terrain, view).unwrap_or(Prospect { view, near: view.eye.length() });
-        self.coverage = Coverage::new(lineup, &self.view, Coverage::SLACK, &[], budget);
-        self.coverage.details = ground::details(lineup, &prospect, budget);
-        match (&mut self.overlook, &self.drawn) {
-            (Some((overlook, star_wear)), Some(drawn)) if overlook.holds_for(terrain, &prospect) => {
-                *star_wear = ground::starward(lineup).distance(overlook.painted_for)
-                    / ground::star_tolerance(lineup, &prospect, budget);
-                (self.redraw, self.wear) =
-                    ground::staleness(lineup, &drawn.lineup, overlook, &self.coverage.details, *star_wear);
-            }
-            _ => {
-                let overlook = Overlook::new(terrain, &prospect);
-                self.fit = Some(overlook.fit()).filter(|fit| fit.square_from_base.is_finite());
-                self.overlook = Some((overlook, f64::INFINITY));
-                self.redraw = Some(if self.drawn.is_some() { Redraw::Refitted } else { Redraw::New });
-            }
-        }
-        self.coverage.pixels = self.overlook.as_ref()?.0.pixels();
-        Some(())
-    }
-
-    /// `running` says whether the clock has moved. If not, a caster has been put elsewhere, and is not followed.
+    /// Brings it up to this frame, and sets `redraw` if it must be drawn. It does the least that keeps the light right:
     ///
-    /// Returns a leeway if it may sleep.
-    pub fn update(
-        &mut self,
-        lineup: Lineup,
-        view: &Viewpoint,
-        settings: &Settings,
-        layer: DVec2,
-        running: bool,
-    ) -> Option<f64> {
-        if lineup.ground.as_ref().map(|ground| &ground.0) != self.lineup.ground.as_ref().map(|ground| &ground.0) {
-            *self = Self { rect: self.rect, ..Self::new(lineup, view, settings, layer) };
-            return None;
-        }
-        let last = std::mem::replace(&mut self.lineup, lineup);
-        (self.view, self.redraw, self.wear) = (*view, None, 0.0);
-        if self.update_ground(settings).is_some() {
-            return None;
-        }
-        let slid = running && self.slide(&last);
+    /// 1. If its shadows move together, the matrix slides with them.
+    /// 2. If they or the view have left the coverage's margins, it finds a new coverage.
+    /// 3. If the fit no longer suits that coverage, it is fitted again and redrawn.
+    /// 4. Else it is redrawn if a caster has changed, or a shadow has drifted by its tolerance.
+    ///
+    /// If it may sleep from now on, it returns how far its shadows may move unwatched.
+    pub fn update(&mut self, set: CasterSet, view: Viewpoint, context: &Context) -> Option<f64> {
+        let last = std::mem::replace(&mut self.set, set);
+        self.view = view;
+        self.redraw = None;
+        self.drift_error = 0.0;
+
+        let is_same_surface = self.set.surface.drift(&last.surface).is_some();
+        let slid = is_same_surface && context.clock_runs && self.slide(&last);
         // A fit that outlives a caster would hold the place of its shadow for nothing.
-        let bereft = self.lineup.is_bereft(&last);
-        let outdated = bereft || !self.coverage.holds_for(&self.lineup, view);
-        if outdated {
-            self.coverage = Coverage::new(&self.lineup, view, Coverage::SLACK, &[], settings.error_budget);
+        let is_uncovered = self.set.has_lost_caster(&last) || !self.coverage_holds();
+        if is_uncovered {
+            self.coverage = cover(&self.set, &view, COVERAGE_SLACK, &[], context.settings);
+            self.covered.clone_from(&self.set);
         }
-        if (slid || outdated) && !self.still_fits() {
+        if !is_same_surface || ((slid || is_uncovered) && !self.fit_holds()) {
             let lead = |drift: f64| -> f64 { if drift.is_finite() && !slid { drift * LEAD_FRAMES } else { 0.0 } };
-            let leads: Vec<f64> = self.lineup.drifts(&last).map(lead).collect();
-            self.refit(view, &leads, settings, layer);
+            let leads: Vec<f64> = self.set.drifts(&last, DVec2::ZERO).map(lead).collect();
+            self.refit(&leads, context);
             return None;
         }
-        if let Some(drawn) = &self.drawn {
-            (self.redraw, self.wear) = self.staleness(drawn);
-        }
+        self.measure_drift();
         if slid || self.redraw.is_some() { None } else { self.leeway(&last) }
     }
 
-    /// How far its shadows may move unwatched, if they have been slow enough since `last`.
-    fn leeway(&self, last: &Lineup) -> Option<f64> {
-        let pixel = self.lineup.surface.distance(self.view.eye) / self.view.focal;
-        let tolerance = self.tolerances().fold(self.coverage.skin_tolerance, f64::min);
-        let leeway = LEEWAY * pixel.min(tolerance * (1.0 - self.wear));
-        let mut steps = self.lineup.drifts(last).chain([self.lineup.skin_drift(last)]);
-        steps.all(|step| step * SLEEP_FRAMES < leeway).then_some(leeway)
-    }
-
-    /// Moves the fit with the shadows, if they move together and fast.
-    fn slide(&mut self, last: &Lineup) -> bool {
+    /// Moves the fit with the shadows, if they move together and fast. Returns whether it did.
+    fn slide(&mut self, last: &CasterSet) -> bool {
+        if !self.set.surface.can_slide() {
+            return false;
+        }
         let tolerance = self.tolerances().fold(f64::INFINITY, f64::min);
-        let step = self
-            .lineup
-            .common_step(last, self.tolerances().map(f64::is_finite))
-            .filter(|step| step.length() * SLIDE_FRAMES > tolerance);
+        let step = self.set.common_step(last, self.tolerances().map(f64::is_finite));
+        let step = step.filter(|step| step.length() * SLIDE_FRAMES > tolerance);
         let (Some(step), Some(fit), Some(drawn)) = (step, &mut self.fit, &mut self.drawn) else { return false };
         fit.focus += step;
         drawn.slid += step;
         true
     }
 
+    /// Whether the view, the surface and every shadow are within the coverage's margins.
+    fn coverage_holds(&self) -> bool {
+        let Some(margins) = &self.coverage.margins else { return false };
+        let Some(surface_drift) = self.set.surface.drift(&self.covered.surface) else { return false };
+        let mut shadows = self.set.indices_in(&self.covered).zip(self.set.drifts(&self.covered, DVec2::ZERO));
+        margins.hold_view(&self.view, surface_drift.shape)
+            && surface_drift.turn <= margins.turn_pad
+            && shadows.all(|(index, drift)| index.is_some_and(|index| drift <= margins.pads[index]))
+    }
+
+    /// The same for another view of shadows that have not moved.
+    pub fn covers(&self, view: &Viewpoint) -> bool {
+        let Some(margins) = &self.coverage.margins else { return false };
+        self.set.surface.drift(&self.covered.surface).is_some_and(|drift| margins.hold_view(view, drift.shape))
+    }
+
     /// Whether the fit holds the coverage, finely enough, and without much waste.
-    ///
-    /// A fresh fit may be 9 times the area that it holds, since leads reach two footprints each way. So waste starts at
-    /// 12 times, and never within 16 tiles. Texels 5% too coarse err by 10% more, which the budget's rounding covers.
-    /// Under a shadow that slides, the cells fall anew each time, and what they ask for wavers by a fifth.
-    fn still_fits(&self) -> bool {
+    fn fit_holds(&self) -> bool {
         let cells: Vec<&Cell> = self.coverage.cells.iter().collect();
         let Some(fit) = self.fit.as_ref().filter(|_| !cells.is_empty()) else { return false };
-        fit.filled_by(&cells).is_some_and(|filled| {
-            let needs = fit.needs(&cells);
-            let lean = 12.0 * filled * needs.element_product() + 64.0 * 64.0 > fit.texels.element_product();
-            lean && needs.cmple(fit.texels * if self.has_slid() { 1.25 } else { 1.05 }).all()
-        })
+        let Some(filled) = fit.filled_by(&cells) else { return false };
+        let needs = fit.needs(&cells);
+        // A fresh fit may be 9 times the area that it holds, since leads reach two shadow radii each way. So waste
+        // starts at 12 times, and never within 16 tiles.
+        let is_wasteful = fit.texels.element_product() >= 12.0 * filled * needs.element_product() + 64.0 * 64.0;
+        // Texels 5% too coarse err by 10% more, which the budget's rounding covers. Under a shadow that slides, the
+        // cells fall anew each time, and what they ask for wavers by a fifth.
+        let has_slid = self.drawn.as_ref().is_some_and(|drawn| drawn.slid != DVec2::ZERO);
+        let is_fine_enough = needs.cmple(fit.texels * if has_slid { 1.25 } else { 1.05 }).all();
+        is_fine_enough && !is_wasteful
     }
 
-    fn has_slid(&self) -> bool {
-        self.drawn.as_ref().is_some_and(|drawn| drawn.slid != DVec2::ZERO)
-    }
-
-    fn refit(&mut self, view: &Viewpoint, leads: &[f64], settings: &Settings, layer: DVec2) {
+    /// `leads` is how far each shadow is expected to move.
+    fn refit(&mut self, leads: &[f64], context: &Context) {
         self.fit = None;
         if !self.coverage.cells.is_empty() {
-            let roomy = Coverage::new(&self.lineup, view, FIT_SLACK, leads, settings.error_budget);
+            let roomy = cover(&self.set, &self.view, FIT_SLACK, leads, context.settings);
             let cells: Vec<&Cell> = self.coverage.cells.iter().chain(&roomy.cells).collect();
-            self.fit =
-                Fit::new(&cells, &self.lineup.surface, view, layer).filter(|fit| fit.square_from_base.is_finite());
+            self.fit = Fit::new(&cells, &self.view, context.layer);
         }
         self.redraw = Some(if self.drawn.is_some() { Redraw::Refitted } else { Redraw::New });
     }
 
-    /// Why it is due, and its wear.
-    fn staleness(&self, drawn: &Drawn) -> (Option<Redraw>, f64) {
-        let mut changed = self.lineup.is_bereft(&drawn.lineup);
-        let mut wear = self.lineup.skin_drift(&drawn.lineup) / self.coverage.skin_tolerance.min(f64::MAX);
-        for (drift, tolerance) in self.lineup.drifts_beyond(&drawn.lineup, drawn.slid).zip(self.tolerances()) {
-            changed |= drift.is_infinite() && tolerance.is_finite();
-            wear = wear.max(drift / tolerance);
+    /// Compares the set with what the texels show, and sets `drift_error` and `redraw`.
+    fn measure_drift(&mut self) {
+        let Some(drawn) = &self.drawn else { return };
+        let mut casters_changed = self.set.has_lost_caster(&drawn.set);
+        let mut error = self.turn_error(drawn);
+        for (drift, tolerance) in self.set.drifts(&drawn.set, drawn.slid).zip(self.tolerances()) {
+            casters_changed |= drift.is_infinite() && tolerance.is_finite();
+            error = error.max(drift / tolerance);
         }
-        (changed.then_some(Redraw::CastersChanged).or((wear > 1.0).then_some(Redraw::Drifted)), wear)
+        self.drift_error = error;
+        if casters_changed {
+            self.redraw = Some(Redraw::CastersChanged);
+        } else if error > 1.0 {
+            self.redraw = Some(Redraw::Drifted);
+        }
+    }
+
+    /// How far the receiver has turned under its oldest texels, over the tolerance for that.
+    fn turn_error(&self, drawn: &Drawn) -> f64 {
+        self.set.surface.drift(&drawn.oldest).map_or(f64::INFINITY, |drift| drift.turn / self.coverage.turn_tolerance)
+    }
+
+    /// How far its shadows may move unwatched, if they have been slow enough since `last`.
+    fn leeway(&self, last: &CasterSet) -> Option<f64> {
+        self.coverage.margins.as_ref()?;
+        let pixel = self.set.surface.pixel_length(&self.view);
+        let tolerance = self.tolerances().fold(self.coverage.turn_tolerance, f64::min);
+        let leeway = LEEWAY * pixel.min(tolerance * (1.0 - self.drift_error));
+        let turn = self.set.surface.drift(&last.surface)?.turn;
+        let mut steps = self.set.drifts(last, DVec2::ZERO).chain([turn]);
+        steps.all(|step| step * SLEEP_FRAMES < leeway).then_some(leeway)
     }
 
     /// How closely each caster's shadow must be drawn.
-    pub fn details(&self) -> impl Iterator<Item = Detail> {
-        let (coverage, exact) = (&self.coverage, Detail { tolerance: 0.0, grain: 0.0 });
-        self.lineup.places_in(&coverage.lineup).map(move |place| place.map_or(exact, |place| coverage.details[place]))
+    fn details(&self) -> impl Iterator<Item = Detail> {
+        self.set
+            .indices_in(&self.covered)
+            .map(|index| index.map_or(Detail::EXACT, |index| self.coverage.details[index]))
     }
 
     fn tolerances(&self) -> impl Iterator<Item = f64> {
         self.details().map(|detail| detail.tolerance)
     }
 
+    /// If it is due and has a place in the atlas, writes its tiles into the paint list.
+    pub fn bin(&mut self, list: &mut PaintList, time: f64) {
+        let (Some(fit), Some(rect)) = (&self.fit, self.rect) else {
+            self.drawn = None;
+            return;
+        };
+        let Some(reason) = self.redraw else { return };
+        let painter = self.set.surface.unreached_painter();
+        // Tiles that no caster reaches hold full light, or the receiver's own shadows.
+        let kept = self.drawn.take().filter(|drawn| {
+            matches!(reason, Redraw::Drifted | Redraw::CastersChanged)
+                && drawn.set.surface.unreached_painter() == painter
+                && (painter == Painter::Lit || (reason == Redraw::Drifted && self.turn_error(drawn) < NEARLY_DUE))
+        });
+        let drawing = Drawing {
+            set: &self.set,
+            details: &self.details().collect::<Vec<Detail>>(),
+            fit,
+            rect,
+            pixel: self.set.surface.pixel_length(&self.view),
+            keeps_unreached_tiles: kept.is_some(),
+        };
+        let texels_before = list.texels();
+        bin_slice(&drawing, &mut self.bin_cache, list);
+        let oldest = match kept {
+            Some(drawn) if painter != Painter::Lit => drawn.oldest,
+            _ => self.set.surface.clone(),
+        };
+        let texels = list.texels() - texels_before;
+        self.drawn = Some(Drawn { set: self.set.clone(), time, reason, texels, slid: DVec2::ZERO, oldest });
+    }
+
+    /// The surface that the texels lie on now.
+    pub fn surface_of_texels<'a>(&'a self, drawn: &'a Drawn) -> &'a Surface {
+        if self.set.surface.body_axes().is_some() { &self.set.surface } else { &drawn.set.surface }
+    }
+
     /// The tiles that would give it all the texels it needs. The rim of texels counts half.
-    pub fn wanted(&self, resolution: f64) -> Option<DVec2> {
+    pub fn wanted_tiles(&self, resolution: f64) -> Option<DVec2> {
         self.fit.map(|fit| ((fit.texels * resolution + 1.0) / f64::from(TILE)).ceil().min(DVec2::splat(1e6)))
     }
 
     /// Its size when it may have `limit` tiles, in layers of the size `layer`.
     pub fn size_within(&self, resolution: f64, limit: f64, layer: UVec2) -> Option<UVec2> {
-        let wanted = self.wanted(resolution)?.min(layer.as_dvec2());
+        let wanted = self.wanted_tiles(resolution)?.min(layer.as_dvec2());
         let pixels = (self.view.extent * self.view.focal * 2.0 * resolution).element_product();
         let limit = limit.min(MOST_TEXELS * pixels / f64::from(TILE * TILE));
         let scale = (limit / wanted.element_product()).sqrt().min(1.0);
         Some((wanted * scale).as_uvec2().max(UVec2::ONE))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+    use crate::{Band, Body, Camera, Rings, Shape, Star, shadow::caster_set::Bodies};
+
+    #[test]
+    fn a_telescope_on_the_ground_needs_few_cells_under_any_shadow() {
+        let sun = Body::new(0, [1.5e8, 0.0, 0.0], Shape::sphere(7e5)).with_star(Star::default());
+        let mut planet = Body::new(1, [0.0; 3], Shape::globe(6000.0, 6000.0, [0.0, 80.0]));
+        planet.orientation = glam::DQuat::from_rotation_y(0.4).into();
+        let ringed = planet.clone().with_rings(Rings::new(&[Band::new(6100.0, 12_000.0, 1.0)]).unwrap());
+        let moon = Body::new(2, [4e5, 0.0, 0.0], Shape::sphere(1700.0));
+        let mut rng = fastrand::Rng::with_seed(3);
+        for case in 0..90 {
+            let up = DVec3::new(1.0, rng.f64() * 0.2, -0.5 * rng.f64()).normalize();
+            let balloon = Body::new(2, (up * 6000.0 + DVec3::X * 0.2).into(), Shape::sphere(0.1));
+            let (receiver, caster) = [(&planet, &moon), (&ringed, &moon), (&planet, &balloon)][case % 3];
+            let bodies = Bodies { star: &sun, receiver, casters: &[caster] };
+            let set = CasterSet::new(bodies, Part::Solid, None, &Settings::default()).unwrap();
+            let forward = up.any_orthonormal_vector() + up * (rng.f64() * 1.2 - 0.2).powi(3) * 3.0;
+            let camera =
+                Camera::new((up * 6000.002).into(), forward.into(), up.into(), 1e-5_f64.powf(rng.f64()), [1920, 1080]);
+            let view = Viewpoint::new(&camera).in_frame(DVec3::ZERO, set.light_from_world);
+            let cells = cover(&set, &view, COVERAGE_SLACK, &[], &Settings::default()).cells.len();
+            assert!(cells < 10_000, "case {case}: {cells}");
+        }
     }
 }

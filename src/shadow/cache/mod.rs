@@ -1,9 +1,12 @@
-//! Slices from frame to frame: their places in the atlas, and when they are redrawn.
+//! Slices from frame to frame: when they are fitted again, where they lie in the atlas, and when they are redrawn.
+//!
+//! `slices` holds them all and `entry` one. `CachedSlice::update` there decides why a slice is redrawn.
 
 pub(crate) mod allocator;
-pub(crate) mod budget;
+mod budget;
 pub(crate) mod entry;
-pub(crate) mod ground;
-pub(crate) mod packing;
+mod packing;
 pub(crate) mod redraw;
-pub(crate) mod rest;
+pub(crate) mod requests;
+mod sleep;
+pub(crate) mod slices;

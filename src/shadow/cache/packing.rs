@@ -1,5 +1,7 @@
 //! Shares the atlas among the slices. When it is full, the least visible lose resolution first.
 
+use glam::UVec2;
+
 use super::{
     allocator::{Allocator, Layout},
     entry::CachedSlice,
@@ -8,86 +10,92 @@ use super::{
 
 pub(crate) struct Packing {
     pub allocator: Allocator,
-    /// The tiles that a slice may have per unit of `visibility`: infinite while there is room.
-    ration: f64,
+    /// The tiles that a slice may have for each pixel that it covers: infinite while there is room, and 0 once each
+    /// slice gets one tile at most.
+    tiles_per_pixel: f64,
     /// The tiles in use after the last repacking.
     packed: u32,
 }
 
-fn visibility(live: &CachedSlice) -> f64 {
-    live.coverage.pixels.clamp(1.0, 1e7)
+fn pixels(slice: &CachedSlice) -> f64 {
+    slice.coverage.pixels.clamp(1.0, 1e7)
+}
+
+fn is_newly_fitted(slice: &CachedSlice) -> bool {
+    matches!(slice.redraw, Some(Redraw::New | Redraw::Refitted))
 }
 
 impl Packing {
     pub fn new(layout: Layout) -> Self {
-        Self { allocator: Allocator::new(layout), ration: f64::INFINITY, packed: 0 }
+        Self { allocator: Allocator::new(layout), tiles_per_pixel: f64::INFINITY, packed: 0 }
     }
 
     pub fn is_full(&self) -> bool {
-        self.ration.is_finite()
+        self.tiles_per_pixel.is_finite()
     }
 
-    pub fn release(&mut self, live: &mut CachedSlice) {
-        if let Some(rect) = live.rect.take() {
+    pub fn release(&mut self, slice: &mut CachedSlice) {
+        if let Some(rect) = slice.rect.take() {
             self.allocator.free(rect);
         }
     }
 
     /// Gives a place to every slice that was fitted in this frame, moving the others only if it must.
     pub fn place(&mut self, slices: &mut [&mut CachedSlice], resolution: f64) {
-        let fitted = |live: &CachedSlice| -> bool { matches!(live.redraw, Some(Redraw::New | Redraw::Refitted)) };
-        for live in slices.iter_mut().filter(|live| fitted(live)) {
-            self.release(live);
+        for slice in slices.iter_mut().filter(|slice| is_newly_fitted(slice)) {
+            self.release(slice);
         }
-        // The most visible slice that finds no place.
-        let mut homeless = 0.0_f64;
-        for live in slices.iter_mut().filter(|live| fitted(live)) {
-            if (homeless > 0.0 && self.ration > 0.0) || !self.take(live, resolution) {
-                homeless = homeless.max(visibility(live));
+        // The pixels of the most visible slice that finds no place.
+        let mut unplaced = 0.0_f64;
+        for slice in slices.iter_mut().filter(|slice| is_newly_fitted(slice)) {
+            let will_repack = unplaced > 0.0 && self.tiles_per_pixel > 0.0;
+            if will_repack || !self.allocate(slice, resolution) {
+                unplaced = unplaced.max(pixels(slice));
             }
         }
-        // With a tile each and still no room, moving everything is worth it only to seat a much more visible slice.
-        let least_seated = slices.iter().filter(|live| live.rect.is_some()).map(|live| visibility(live));
-        let placed =
-            homeless == 0.0 || (self.ration == 0.0 && homeless < 2.0 * least_seated.fold(f64::INFINITY, f64::min));
-        let room_again = self.is_full() && self.allocator.used < self.packed * 2 / 3;
-        if !placed || room_again {
+        // With a tile each and still no room, moving everything is worth it only for a much more visible slice.
+        let placed = slices.iter().filter(|slice| slice.rect.is_some()).map(|slice| pixels(slice));
+        let lacks_room =
+            unplaced > 0.0 && (self.tiles_per_pixel > 0.0 || unplaced >= 2.0 * placed.fold(f64::INFINITY, f64::min));
+        let has_room_again = self.is_full() && self.allocator.used < self.packed * 2 / 3;
+        if lacks_room || has_room_again {
             self.repack(slices, resolution);
         }
     }
 
-    fn take(&mut self, live: &mut CachedSlice, resolution: f64) -> bool {
-        let size = live.size_within(resolution, self.ration * visibility(live), self.allocator.layout.tiles);
-        live.rect = size.and_then(|size| self.allocator.take(size));
-        live.rect.is_some() || size.is_none()
+    /// Returns false if it needs a place and there is none.
+    fn allocate(&mut self, slice: &mut CachedSlice, resolution: f64) -> bool {
+        let size = slice.size_within(resolution, self.tiles_per_pixel * pixels(slice), self.allocator.layout.tiles);
+        slice.rect = size.and_then(|size| self.allocator.take(size));
+        slice.rect.is_some() || size.is_none()
     }
 
+    /// Places every slice anew, with as many tiles for each pixel as will fit.
     fn repack(&mut self, slices: &mut [&mut CachedSlice], resolution: f64) {
         let layout = self.allocator.layout;
-        let size = |live: &CachedSlice, ration: f64| -> glam::UVec2 {
-            live.size_within(resolution, ration * visibility(live), layout.tiles).unwrap_or_default()
-        };
         // Leave a fifth free, so that the next refits find room without moving everything again.
         let room = u64::from(layout.tile_count()) * 4 / 5;
-        let rations = std::iter::successors(Some(f64::from(layout.tile_count())), |ration| Some(ration * 0.8));
-        for ration in [f64::INFINITY].into_iter().chain(rations.take_while(|&ration| ration > 1e-7)).chain([0.0]) {
-            let total: u64 = slices.iter().map(|live| u64::from(size(live, ration).element_product())).sum();
-            if total > room && ration > 0.0 {
+        let ever_fewer = std::iter::successors(Some(f64::from(layout.tile_count())), |tiles| Some(tiles * 0.8));
+        let tries = [f64::INFINITY].into_iter().chain(ever_fewer.take_while(|&tiles| tiles > 1e-7)).chain([0.0]);
+        for tiles_per_pixel in tries {
+            let size = |slice: &CachedSlice| -> UVec2 {
+                slice.size_within(resolution, tiles_per_pixel * pixels(slice), layout.tiles).unwrap_or_default()
+            };
+            let total: u64 = slices.iter().map(|slice| u64::from(size(slice).element_product())).sum();
+            if total > room && tiles_per_pixel > 0.0 {
                 continue;
             }
             // Tall ones first pack tightly. With a tile each, the most visible come first and the rest may go without.
-            slices.sort_by(|a, b| {
-                size(b, ration).y.cmp(&size(a, ration).y).then(visibility(b).total_cmp(&visibility(a)))
-            });
-            slices.iter_mut().for_each(|live| self.release(live));
-            self.ration = ration;
-            if slices.iter_mut().all(|live| self.take(live, resolution)) {
+            slices.sort_by(|a, b| size(b).y.cmp(&size(a).y).then(pixels(b).total_cmp(&pixels(a))));
+            slices.iter_mut().for_each(|slice| self.release(slice));
+            self.tiles_per_pixel = tiles_per_pixel;
+            if slices.iter_mut().all(|slice| self.allocate(slice, resolution)) {
                 break;
             }
         }
         self.packed = self.allocator.used;
-        for live in slices.iter_mut().filter(|live| live.redraw != Some(Redraw::New)) {
-            live.redraw = Some(Redraw::Moved);
+        for slice in slices.iter_mut().filter(|slice| slice.redraw != Some(Redraw::New)) {
+            slice.redraw = Some(Redraw::Moved);
         }
     }
 }

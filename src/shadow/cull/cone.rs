@@ -16,6 +16,11 @@ impl Sphere {
         Self { centre: body.centre(), radius: body.bound() }
     }
 
+    /// The sine of its angular radius, as the origin of a light frame sees it on the Z axis.
+    pub fn sin_from_origin(&self) -> f64 {
+        self.radius / self.centre.z
+    }
+
     /// The shining part of a star, without its rings.
     pub fn of_star(star: &Body) -> Self {
         Self { centre: star.centre(), radius: star.shape.bound() }

@@ -35,39 +35,27 @@ pub struct Pair {
 /// # Ok::<(), antumbra::Error>(())
 /// ```
 pub fn pairs(bodies: &[Body], light_speed: Option<f64>) -> Result<Vec<Pair>, Error> {
-    search(bodies, light_speed, true)
-}
-
-/// The same as [`pairs`], by testing every pair: a baseline.
-pub fn pairs_brute_force(bodies: &[Body], light_speed: Option<f64>) -> Result<Vec<Pair>, Error> {
-    search(bodies, light_speed, false)
-}
-
-fn search(bodies: &[Body], light_speed: Option<f64>, broad: bool) -> Result<Vec<Pair>, Error> {
     Settings { light_speed, ..Default::default() }.validate()?;
     bodies.iter().try_for_each(Body::validate)?;
-    let (bodies, mut found) = (&*placed(bodies), Vec::new());
-    for (place, star) in bodies.iter().enumerate().filter(|(_, body)| body.star.is_some()) {
+    let bodies = &*placed(bodies);
+    let mut found = Vec::new();
+    for (star_index, star) in bodies.iter().enumerate().filter(|(_, body)| body.star.is_some()) {
         let tracks: Vec<Track> = bodies.iter().map(|body| Track::new(body, star)).collect();
         let cones: Vec<Cone> =
             bodies.iter().map(|body| Cone::new(Sphere::of_star(star), Sphere::around(body))).collect();
-        let tree = broad.then(|| Tree::new(&tracks, place, star.shape.bound()));
-        let everyone: Vec<usize> = (0..bodies.len()).filter(|&index| tracks[index].casts && index != place).collect();
+        let tree = Tree::new(&tracks, star_index, star.shape.bound());
         for (index, receiver) in bodies.iter().enumerate().filter(|(_, body)| body.receives()) {
-            let (sphere, first) = (Sphere::around(receiver), found.len());
-            let test = |other: usize| {
+            let sphere = Sphere::around(receiver);
+            let first = found.len();
+            tree.visit(&tracks[index], 0.0, light_speed, |caster| {
                 let shades = match light_speed {
-                    None => cones[other].shades(sphere),
-                    Some(_) => shades_within(star, &bodies[other], receiver, light_speed, [0.0; 2]),
+                    None => cones[caster].shades(sphere),
+                    Some(_) => shades_within(star, &bodies[caster], receiver, light_speed, [0.0; 2]),
                 };
-                if shades && other != index && tracks[other].may_shade(&tracks[index]) {
-                    found.push(Pair { star: star.id, receiver: receiver.id, caster: tracks[other].id });
+                if shades && caster != index && tracks[caster].may_shade(&tracks[index]) {
+                    found.push(Pair { star: star.id, receiver: receiver.id, caster: tracks[caster].id });
                 }
-            };
-            match &tree {
-                Some(tree) => tree.visit(&tracks[index], 0.0, light_speed, test),
-                None => everyone.iter().copied().for_each(test),
-            }
+            });
             // With bodies in the order of their ids, this leaves nothing for the last sort to do.
             found[first..].sort_unstable();
         }

@@ -11,7 +11,8 @@ use super::{pairs::shades_within, track::Track, tree::Tree};
 use crate::shadow::{
     body::{Body, Shape},
     error::Error,
-    frame::{Frame, Settings},
+    frame::Settings,
+    valid_frame::ValidFrame,
 };
 
 /// A tree costs about as much to build as this many scans of every body.
@@ -20,19 +21,20 @@ const SCANS_PER_TREE: usize = 48;
 const SCANS_PER_TEST: usize = 12;
 /// A search of a fresh tree tests about two leaves.
 const USUAL_TESTS: usize = 16;
-/// Each stray is tested against every receiver. Past this many, searching a new tree is cheaper.
-const MOST_STRAYS: usize = 32;
+/// A body that did not move as it said is *unpredicted*. Each is tested against every receiver. Past this many, searching a new tree is cheaper.
+const MOST_UNPREDICTED: usize = 32;
 /// Every frame looks at every candidate, so a receiver with more than this is tested more often and swept less far.
 const FEW_CANDIDATES: usize = 8;
 /// At most this many times as often, which at 60 frames a second and the default period is one frame in 15.
-const MOST_HURRY: f64 = 16.0;
+const MOST_SHORTENING: f64 = 16.0;
 
-/// A caster's place among the bodies, after the number of the star that it may hide.
+/// A caster's index among the bodies, after the number of the star that it may hide.
 type Candidate = (u32, u32);
 
-struct Watched {
-    /// Its place among the bodies.
-    receiver: usize,
+/// A receiver in view, and the result of its last test.
+struct Receiver {
+    /// Its index among the bodies.
+    body: usize,
     /// The time that its test was swept over, and the reading of `PeriodicTest::travelled` at which that runs out.
     horizon: f64,
     until: f64,
@@ -46,8 +48,8 @@ struct Snapshot {
     trees: Vec<Tree>,
     tracks: Vec<Track>,
     travelled: f64,
-    /// The bodies that have strayed since, in order.
-    late: Vec<usize>,
+    /// The bodies that have been unpredicted since, in order.
+    unpredicted_since: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -56,10 +58,10 @@ pub(crate) struct PeriodicTest {
     /// Seconds that the clock has moved, forwards or backwards.
     travelled: f64,
     stars: Vec<u64>,
-    /// Relative to the anchor.
+    /// For each body, relative to the frame's anchor.
     tracks: Vec<Track>,
-    /// In the order of their places.
-    watched: Vec<Watched>,
+    /// In the order of their indices.
+    receivers: Vec<Receiver>,
     snapshot: Option<Snapshot>,
     /// The work that a fresh snapshot would have saved, in bodies scanned.
     wasted: usize,
@@ -92,7 +94,7 @@ impl Tester<'_> {
         shades_within(&self.bodies[star], &self.bodies[caster], &self.bodies[receiver], self.light_speed, margins)
     }
 
-    /// The places of the bodies that may come near the line from a receiver to a star within `time`. It is generous,
+    /// The indices of the bodies that may come near the line from a receiver to a star within `time`. It is generous,
     /// and takes no square root for each.
     fn near_line(&self, star: usize, receiver: usize, time: f64) -> impl Iterator<Item = usize> {
         let speed = move |track: &Track| -> f64 { track.velocity.abs().element_sum() + track.acceleration * time };
@@ -109,163 +111,206 @@ impl Tester<'_> {
     }
 }
 
+impl Receiver {
+    /// Adds one caster for each star that it may hide before the next test.
+    fn test_one(&mut self, caster: usize, now: f64, tester: &mut Tester) {
+        for star in 0..tester.stars.len() as u32 {
+            let candidate = (star, caster as u32);
+            if let Err(index) = self.candidates.binary_search(&candidate)
+                && tester.passes(candidate, self.body, self.until - now)
+            {
+                self.candidates.insert(index, candidate);
+            }
+        }
+    }
+
+    /// Halves the horizon for as long as that drops a quarter of too many candidates.
+    fn shorten_horizon(&mut self, period: f64, tester: &mut Tester) {
+        while self.candidates.len() > FEW_CANDIDATES && self.horizon * MOST_SHORTENING > period {
+            let passes = |candidate: &Candidate| -> bool { tester.passes(*candidate, self.body, self.horizon / 2.0) };
+            let fewer: Vec<Candidate> = self.candidates.iter().copied().filter(passes).collect();
+            if 4 * fewer.len() > 3 * self.candidates.len() {
+                break;
+            }
+            self.candidates = fewer;
+            self.horizon /= 2.0;
+        }
+    }
+}
+
 impl PeriodicTest {
     /// Forgets every test, so that the next frame runs them all.
     pub fn clear(&mut self) {
-        self.watched.clear();
+        self.receivers.clear();
         self.snapshot = None;
     }
 
-    /// The places of the bodies that may hide the star with this number from the n-th receiver of the last `update`.
+    /// The indices of the bodies that may hide the star with this number from the n-th receiver of the last `update`.
     pub fn candidates(&self, nth: usize, star: usize) -> impl Iterator<Item = usize> + Clone {
-        let own = self.watched[nth].candidates.iter().filter(move |candidate| candidate.0 as usize == star);
+        let own = self.receivers[nth].candidates.iter().filter(move |candidate| candidate.0 as usize == star);
         own.map(|candidate| candidate.1 as usize)
     }
 
-    /// Brings the candidates of `receivers`, which are places among the bodies in order, up to date. Motion counts
-    /// from the star `anchor`, or else from the origin.
-    pub fn update(
-        &mut self,
-        frame: &Frame,
-        stars: &[usize],
-        anchor: Option<usize>,
-        receivers: &[usize],
-        settings: &Settings,
-    ) -> Result<(), Error> {
-        let strays = self.follow(frame, stars, anchor)?;
-        if strays.len() > MOST_STRAYS || stars.iter().any(|star| strays.contains(star)) {
+    /// Brings the candidates of `receivers` up to date. Those are indices among the bodies, in order.
+    pub fn update(&mut self, frame: &ValidFrame, receivers: &[usize], settings: &Settings) -> Result<(), Error> {
+        let unpredicted = self.follow(frame)?;
+        if unpredicted.len() > MOST_UNPREDICTED || frame.stars.iter().any(|star| unpredicted.contains(star)) {
             self.clear();
         }
-        if let Some(Snapshot { late, .. }) = &mut self.snapshot {
-            late.extend(&strays);
-            late.sort_unstable();
-            late.dedup();
-        }
-        let (bodies, tracks, now) = (frame.bodies, &self.tracks, self.travelled);
-        let mut tester = Tester { bodies, tracks, stars, light_speed: settings.light_speed, count: 0 };
-
-        let mut last = std::mem::take(&mut self.watched).into_iter().peekable();
-        let mut due = Vec::new();
-        self.watched.reserve(receivers.len());
-        for (nth, &receiver) in receivers.iter().enumerate() {
-            while last.next_if(|watched| watched.receiver < receiver).is_some() {}
-            let fresh = Watched { receiver, horizon: settings.period, until: -1.0, candidates: Vec::new() };
-            let mut watched = last.next_if(|watched| watched.receiver == receiver).unwrap_or(fresh);
-            if watched.until < now || strays.contains(&receiver) {
-                due.push(nth);
-            } else {
-                for candidate in
-                    strays.iter().flat_map(|&stray| (0..stars.len() as u32).map(move |star| (star, stray as u32)))
-                {
-                    if let Err(place) = watched.candidates.binary_search(&candidate)
-                        && tester.passes(candidate, receiver, watched.until - now)
-                    {
-                        watched.candidates.insert(place, candidate);
-                    }
-                }
-            }
-            self.watched.push(watched);
+        if let Some(Snapshot { unpredicted_since, .. }) = &mut self.snapshot {
+            unpredicted_since.extend(&unpredicted);
+            unpredicted_since.sort_unstable();
+            unpredicted_since.dedup();
         }
 
+        let tracks = std::mem::take(&mut self.tracks);
+        let mut tester = Tester {
+            bodies: &frame.bodies,
+            tracks: &tracks,
+            stars: &frame.stars,
+            light_speed: settings.light_speed,
+            count: 0,
+        };
+        let due = self.carry_over(receivers, &unpredicted, &mut tester, settings.period);
         let mut near = Vec::new();
         for (done, &nth) in due.iter().enumerate() {
-            let scans = if self.snapshot.is_none() { (due.len() - done) * bodies.len() } else { 0 };
-            if self.wasted + scans > SCANS_PER_TREE * bodies.len() {
-                let trees = stars.iter().map(|&star| Tree::new(tracks, star, bodies[star].shape.bound())).collect();
-                self.snapshot = Some(Snapshot { trees, tracks: tracks.clone(), travelled: now, late: Vec::new() });
-                self.wasted = 0;
-            }
-            let Watched { receiver, horizon, until, candidates } = &mut self.watched[nth];
-            let receiver = *receiver;
-            *horizon = settings.period.min(2.0 * *horizon);
-            candidates.clear();
-            for (&star, number) in stars.iter().zip(0..) {
-                near.clear();
-                match self.snapshot.as_ref().filter(|snapshot| snapshot.late.binary_search(&receiver).is_err()) {
-                    Some(Snapshot { trees, tracks, travelled, late }) => {
-                        let time = now - travelled + *horizon;
-                        trees[number as usize]
-                            .visit(&tracks[receiver], time, settings.light_speed, |caster| near.push(caster));
-                        near.extend(late);
-                        self.wasted += SCANS_PER_TEST
-                            * near.len().saturating_sub(USUAL_TESTS)
-                            * usize::from(now > *travelled || !late.is_empty());
-                    }
-                    None => {
-                        near.extend(tester.near_line(star, receiver, *horizon));
-                        self.wasted += bodies.len() + SCANS_PER_TEST * near.len();
-                    }
-                }
-                let each = near.iter().map(|&caster| (number, caster as u32));
-                candidates.extend(each.filter(|&candidate| tester.passes(candidate, receiver, *horizon)));
-            }
-            candidates.sort_unstable();
-            candidates.dedup();
-            while candidates.len() > FEW_CANDIDATES && *horizon * MOST_HURRY > settings.period {
-                let passing = |candidate: &&Candidate| -> bool { tester.passes(**candidate, receiver, *horizon / 2.0) };
-                let fewer: Vec<Candidate> = candidates.iter().filter(passing).copied().collect();
-                if 4 * fewer.len() > 3 * candidates.len() {
-                    break;
-                }
-                (*candidates, *horizon) = (fewer, *horizon / 2.0);
-            }
-            // Steps of the golden ratio spread any set of receivers evenly over the last quarter of the horizon.
-            *until = now + *horizon * (1.0 - 0.25 * (receiver as f64 * 0.618_033_988_75).fract());
+            self.renew_snapshot(due.len() - done, &tester);
+            self.test(nth, &mut tester, settings.period, &mut near);
         }
-        (self.receivers_tested, self.pairs_tested) = (due.len() as u32, tester.count as u64);
+        self.receivers_tested = due.len() as u32;
+        self.pairs_tested = tester.count as u64;
+        self.tracks = tracks;
         Ok(())
     }
 
-    /// Records where every body is, and returns the places of those that are new or did not move as they said.
-    fn follow(&mut self, frame: &Frame, stars: &[usize], anchor: Option<usize>) -> Result<Vec<usize>, Error> {
-        let bodies = frame.bodies;
+    /// Keeps the last tests of the receivers that are still in view, and tests the unpredicted bodies against them.
+    /// Returns the positions in `receivers` of those that are due for a whole test.
+    fn carry_over(
+        &mut self,
+        receivers: &[usize],
+        unpredicted: &[usize],
+        tester: &mut Tester,
+        period: f64,
+    ) -> Vec<usize> {
+        let mut last =
+            std::mem::replace(&mut self.receivers, Vec::with_capacity(receivers.len())).into_iter().peekable();
+        let mut due = Vec::new();
+        for (nth, &body) in receivers.iter().enumerate() {
+            while last.next_if(|receiver| receiver.body < body).is_some() {}
+            let untested = Receiver { body, horizon: period, until: -1.0, candidates: Vec::new() };
+            let mut receiver = last.next_if(|receiver| receiver.body == body).unwrap_or(untested);
+            if receiver.until < self.travelled || unpredicted.contains(&body) {
+                due.push(nth);
+            } else {
+                for &caster in unpredicted {
+                    receiver.test_one(caster, self.travelled, tester);
+                }
+            }
+            self.receivers.push(receiver);
+        }
+        due
+    }
+
+    /// Builds new trees, if they would cost less than going on without. `due` receivers are still to be tested.
+    fn renew_snapshot(&mut self, due: usize, tester: &Tester) {
+        let Tester { bodies, tracks, stars, .. } = *tester;
+        let scans_to_come = if self.snapshot.is_none() { due * bodies.len() } else { 0 };
+        if self.wasted + scans_to_come > SCANS_PER_TREE * bodies.len() {
+            let trees = stars.iter().map(|&star| Tree::new(tracks, star, bodies[star].shape.bound())).collect();
+            self.snapshot = Some(Snapshot {
+                trees,
+                tracks: tracks.to_vec(),
+                travelled: self.travelled,
+                unpredicted_since: Vec::new(),
+            });
+            self.wasted = 0;
+        }
+    }
+
+    /// Finds all the candidates of the n-th receiver anew. `near` is scratch space.
+    fn test(&mut self, nth: usize, tester: &mut Tester, period: f64, near: &mut Vec<usize>) {
+        let now = self.travelled;
+        let receiver = &mut self.receivers[nth];
+        let body = receiver.body;
+        receiver.horizon = period.min(2.0 * receiver.horizon);
+        receiver.candidates.clear();
+        let snapshot =
+            self.snapshot.as_ref().filter(|snapshot| snapshot.unpredicted_since.binary_search(&body).is_err());
+        for (number, &star) in tester.stars.iter().enumerate() {
+            near.clear();
+            if let Some(Snapshot { trees, tracks, travelled, unpredicted_since }) = snapshot {
+                let time = now - travelled + receiver.horizon;
+                trees[number].visit(&tracks[body], time, tester.light_speed, |caster| near.push(caster));
+                near.extend(unpredicted_since);
+                if now > *travelled || !unpredicted_since.is_empty() {
+                    self.wasted += SCANS_PER_TEST * near.len().saturating_sub(USUAL_TESTS);
+                }
+            } else {
+                near.extend(tester.near_line(star, body, receiver.horizon));
+                self.wasted += tester.bodies.len() + SCANS_PER_TEST * near.len();
+            }
+            let candidates = near.iter().map(|&caster| (number as u32, caster as u32));
+            receiver
+                .candidates
+                .extend(candidates.filter(|&candidate| tester.passes(candidate, body, receiver.horizon)));
+        }
+        receiver.candidates.sort_unstable();
+        receiver.candidates.dedup();
+        receiver.shorten_horizon(period, tester);
+        // Steps of the golden ratio spread any set of receivers evenly over the last quarter of the horizon.
+        receiver.until = now + receiver.horizon * (1.0 - 0.25 * (body as f64 * 0.618_033_988_75).fract());
+    }
+
+    /// Records where every body is, and returns the indices of those that are new or did not move as they said.
+    fn follow(&mut self, frame: &ValidFrame) -> Result<Vec<usize>, Error> {
+        let bodies = &*frame.bodies;
         let nothing = Body::new(0, [0.0; 3], Shape::point());
-        let anchor = anchor.map_or(&nothing, |star| &bodies[star]);
+        let anchor = frame.anchor.map_or(&nothing, |star| &bodies[star]);
         if !self.tracks.iter().map(|track| track.id).eq(bodies.iter().map(|body| body.id)) {
             self.renumber(bodies, anchor)?;
         }
         let step = frame.time - std::mem::replace(&mut self.time, frame.time);
         self.travelled += step.abs();
-        let star_ids = stars.iter().map(|&star| bodies[star].id);
+        let star_ids = frame.stars.iter().map(|&star| bodies[star].id);
         // The count starts again before it loses the precision of a frame.
         if self.travelled > 1e9 || !star_ids.clone().eq(self.stars.iter().copied()) {
             (self.travelled, self.stars) = (0.0, star_ids.collect());
             self.clear();
         }
         let rounding = 4.0 * f64::EPSILON * anchor.centre().abs().element_sum();
-        let mut strays = Vec::new();
+        let mut unpredicted = Vec::new();
         for (index, (body, old)) in bodies.iter().zip(&mut self.tracks).enumerate() {
             let new = Track::new(body, anchor);
             if body.teleported || !new.follows(old, step, rounding) {
-                strays.push(index);
+                unpredicted.push(index);
             }
             *old = new;
         }
-        Ok(strays)
+        Ok(unpredicted)
     }
 
-    /// Carries every track and test over to the bodies' new places. A new body gets a track that it cannot follow.
+    /// Carries every track and test over to the bodies' new indices. A new body gets a track that it cannot follow.
     fn renumber(&mut self, bodies: &[Body], anchor: &Body) -> Result<(), Error> {
-        let mut places: HashMap<u64, usize> = HashMap::with_capacity(bodies.len());
+        let mut indices: HashMap<u64, usize> = HashMap::with_capacity(bodies.len());
         for (index, body) in bodies.iter().enumerate() {
-            if places.insert(body.id, index).is_some() {
+            if indices.insert(body.id, index).is_some() {
                 return Err(Error::Body { id: body.id, problem: "another body has the same id" });
             }
         }
-        let moved: Vec<Option<usize>> = self.tracks.iter().map(|track| places.get(&track.id).copied()).collect();
+        let moved: Vec<Option<usize>> = self.tracks.iter().map(|track| indices.get(&track.id).copied()).collect();
         let unknown = |body: &Body| -> Track { Track { position: DVec3::NAN, ..Track::new(body, anchor) } };
         let old = std::mem::replace(&mut self.tracks, bodies.iter().map(unknown).collect());
-        for (track, place) in old.into_iter().zip(&moved).filter_map(|(track, place)| Some((track, (*place)?))) {
-            self.tracks[place] = track;
+        for (track, index) in old.into_iter().zip(&moved).filter_map(|(track, index)| Some((track, (*index)?))) {
+            self.tracks[index] = track;
         }
-        self.watched.retain_mut(|watched| {
-            watched
+        self.receivers.retain_mut(|receiver| {
+            receiver
                 .candidates
-                .retain_mut(|(_, caster)| moved[*caster as usize].map(|place| *caster = place as u32).is_some());
-            watched.candidates.sort_unstable();
-            moved[watched.receiver].map(|place| watched.receiver = place).is_some()
+                .retain_mut(|(_, caster)| moved[*caster as usize].map(|index| *caster = index as u32).is_some());
+            receiver.candidates.sort_unstable();
+            moved[receiver.body].map(|index| receiver.body = index).is_some()
         });
-        self.watched.sort_by_key(|watched| watched.receiver);
+        self.receivers.sort_by_key(|receiver| receiver.body);
         self.snapshot = None;
         Ok(())
     }

@@ -1,10 +1,10 @@
-//! A body's place and motion, and how far they may carry it.
+//! A body's position and motion, and how far they may carry it.
 
 use glam::DVec3;
 
 use crate::shadow::body::Body;
 
-/// The share of its speed by which a body may stray from its stated velocity.
+/// The share of its speed by which a body may differ from its stated velocity.
 pub(super) const SPEED_SLACK: f64 = 1e-3;
 
 /// A body relative to an anchor, so that a shift of the origin is no motion.
@@ -38,19 +38,19 @@ impl Track {
     }
 
     /// The speed that `SPEED_SLACK` is a share of.
-    pub fn pace(&self) -> f64 {
+    pub fn rough_speed(&self) -> f64 {
         self.velocity.abs().max_element()
     }
 
     /// Whether it came from `old` in `step` seconds as `old` said it would. Positions are good to `rounding`.
     pub fn follows(&self, old: &Self, step: f64, rounding: f64) -> bool {
         let gained = self.acceleration.min(old.acceleration) * step.abs();
-        let allowed = (gained + SPEED_SLACK * self.pace()) * step.abs()
+        let allowed = (gained + SPEED_SLACK * self.rough_speed()) * step.abs()
             + rounding
             + 4.0 * f64::EPSILON * self.position.abs().element_sum();
         let surprise = self.position - old.position - (self.velocity + old.velocity) * (step / 2.0);
         surprise.length_squared() <= allowed * allowed
-            && self.velocity.distance_squared(old.velocity) <= (gained + 1e-7 * self.pace()).powi(2)
+            && self.velocity.distance_squared(old.velocity) <= (gained + 1e-7 * self.rough_speed()).powi(2)
             && self.acceleration <= old.acceleration
             && self.bound <= old.bound
             && (old.casts || !self.casts)
@@ -58,26 +58,26 @@ impl Track {
     }
 
     /// How it can move relative to another.
-    pub fn against(&self, other: &Self) -> Closing {
-        Closing {
+    pub fn against(&self, other: &Self) -> RelativeMotion {
+        RelativeMotion {
             speed: self.velocity.distance(other.velocity),
-            paces: self.pace() + other.pace(),
+            own_speeds: self.rough_speed() + other.rough_speed(),
             acceleration: self.acceleration + other.acceleration,
         }
     }
 }
 
 /// The motion of one body relative to another.
-pub(crate) struct Closing {
+pub(crate) struct RelativeMotion {
     pub speed: f64,
-    /// The sum of their own paces.
-    pub paces: f64,
+    /// The sum of their `rough_speed`s.
+    pub own_speeds: f64,
     pub acceleration: f64,
 }
 
-impl Closing {
+impl RelativeMotion {
     /// How far the place where light passed it, `delay` before, can move within `time` while both follow their tracks.
     pub fn sweep(&self, time: f64, delay: f64) -> f64 {
-        (self.speed + 2.0 * SPEED_SLACK * self.paces + 2.0 * self.acceleration * (time + delay)) * time
+        (self.speed + 2.0 * SPEED_SLACK * self.own_speeds + 2.0 * self.acceleration * (time + delay)) * time
     }
 }

@@ -8,13 +8,14 @@ use std::ops::Range;
 
 use glam::DVec3;
 
-use super::track::{Closing, Track};
+use super::track::{RelativeMotion, Track};
 
 /// A caster's exact test costs about as much as a node's, so smaller leaves gain nothing.
 const LEAF: usize = 8;
 
+/// A caster, as the star sees it.
 #[derive(Clone, Copy)]
-struct Bearing {
+struct Item {
     direction: DVec3,
     distance: f64,
     index: usize,
@@ -39,10 +40,10 @@ impl Node {
         acceleration: 0.0,
     };
 
-    fn of(bearing: &Bearing, track: &Track) -> Self {
+    fn of(item: &Item, track: &Track) -> Self {
         Self {
-            directions: [bearing.direction; 2],
-            distances: [bearing.distance; 2],
+            directions: [item.direction; 2],
+            distances: [item.distance; 2],
             velocities: [track.velocity; 2],
             radius: track.bound,
             acceleration: track.acceleration,
@@ -62,7 +63,7 @@ impl Node {
 }
 
 /// One receiver's search.
-struct Descent<'a> {
+struct Query<'a> {
     receiver: &'a Track,
     direction: DVec3,
     distance: f64,
@@ -73,21 +74,21 @@ struct Descent<'a> {
     star_margin: f64,
 }
 
-impl Descent<'_> {
+impl Query<'_> {
     /// How far the node's casters may be from where it has them.
     fn margin(&self, node: &Node) -> f64 {
         if self.time == 0.0 && self.slowness == 0.0 {
             return 0.0;
         }
         let farthest = |[low, high]: [DVec3; 2], from: DVec3| -> DVec3 { (from - low).max(high - from) };
-        let closing = Closing {
+        let motion = RelativeMotion {
             speed: farthest(node.velocities, self.receiver.velocity).length(),
-            paces: farthest(node.velocities, DVec3::ZERO).max_element() + self.receiver.pace(),
+            own_speeds: farthest(node.velocities, DVec3::ZERO).max_element() + self.receiver.rough_speed(),
             acceleration: node.acceleration + self.receiver.acceleration,
         };
         let gap = (self.distance - node.distances[0]).max(node.distances[1] - self.distance)
             + farthest(node.directions, self.direction).element_sum() * self.distance;
-        moved(&closing, self.time, gap * self.slowness)
+        moved(&motion, self.time, gap * self.slowness)
     }
 
     fn reaches(&self, node: &Node) -> bool {
@@ -106,30 +107,30 @@ impl Descent<'_> {
     }
 }
 
-/// From a body's place to anywhere that light may have passed it within `time`, with a tenth to spare for the
+/// From a body's position to anywhere that light may have passed it within `time`, with a tenth to spare for the
 /// turning of the shadow's axis.
-fn moved(closing: &Closing, time: f64, delay: f64) -> f64 {
-    1.1 * (closing.sweep(time, delay) + closing.speed * delay)
+fn moved(motion: &RelativeMotion, time: f64, delay: f64) -> f64 {
+    1.1 * (motion.sweep(time, delay) + motion.speed * delay)
 }
 
 pub(crate) struct Tree {
     star: Track,
     star_radius: f64,
     /// Sorted so that each node holds a run, which its children halve.
-    casters: Vec<Bearing>,
+    casters: Vec<Item>,
     /// The children of node n are 2n and 2n + 1.
     nodes: Vec<Node>,
 }
 
 impl Tree {
-    /// For the star at this place among the tracks, which shines with this radius.
+    /// For the star at this index among the tracks, which shines with this radius.
     pub fn new(tracks: &[Track], star: usize, star_radius: f64) -> Self {
-        let bearing = |index: usize| -> Bearing {
+        let item = |index: usize| -> Item {
             let (direction, distance) = (tracks[index].position - tracks[star].position).normalize_and_length();
-            Bearing { direction, distance, index }
+            Item { direction, distance, index }
         };
-        let casters: Vec<Bearing> =
-            (0..tracks.len()).filter(|&index| tracks[index].casts && index != star).map(bearing).collect();
+        let casters: Vec<Item> =
+            (0..tracks.len()).filter(|&index| tracks[index].casts && index != star).map(item).collect();
         let nodes = vec![Node::EMPTY; 2 * casters.len().div_ceil(LEAF).next_power_of_two()];
         let mut tree = Self { star: tracks[star], star_radius, casters, nodes };
         tree.build(tracks, 1, 0..tree.casters.len());
@@ -139,14 +140,14 @@ impl Tree {
     fn build(&mut self, tracks: &[Track], node: usize, run: Range<usize>) {
         let casters = &mut self.casters[run.clone()];
         if run.len() <= LEAF {
-            let each = casters.iter().map(|bearing| Node::of(bearing, &tracks[bearing.index]));
+            let each = casters.iter().map(|item| Node::of(item, &tracks[item.index]));
             self.nodes[node] = each.fold(Node::EMPTY, Node::join);
             return;
         }
         // A sample shows which way they spread.
         let sample = casters.iter().step_by(run.len().div_ceil(32));
         let Node { directions: [low, high], distances: [near, far], .. } =
-            sample.map(|bearing| Node::of(bearing, &self.star)).fold(Node::EMPTY, Node::join);
+            sample.map(|item| Node::of(item, &self.star)).fold(Node::EMPTY, Node::join);
         // Depth widens the search by the angle through which a penumbra grows over it.
         if (far - near) * self.star_radius > (high - low).max_element() * far * far {
             casters.select_nth_unstable_by(run.len() / 2, |a, b| a.distance.total_cmp(&b.distance));
@@ -166,13 +167,13 @@ impl Tree {
         let slowness = light_speed.map_or(0.0, f64::recip);
         let star_margin = moved(&self.star.against(receiver), time, distance * slowness);
         let search =
-            Descent { receiver, direction, distance, time, slowness, star_radius: self.star_radius, star_margin };
+            Query { receiver, direction, distance, time, slowness, star_radius: self.star_radius, star_margin };
         if !self.casters.is_empty() {
             self.descend(1, 0..self.casters.len(), &search, &mut found);
         }
     }
 
-    fn descend(&self, node: usize, run: Range<usize>, search: &Descent, found: &mut impl FnMut(usize)) {
+    fn descend(&self, node: usize, run: Range<usize>, search: &Query, found: &mut impl FnMut(usize)) {
         if !search.reaches(&self.nodes[node]) {
             return;
         }
@@ -181,7 +182,7 @@ impl Tree {
             self.descend(2 * node, run.start..middle, search, found);
             self.descend(2 * node + 1, middle..run.end, search, found);
         } else {
-            self.casters[run].iter().for_each(|bearing| found(bearing.index));
+            self.casters[run].iter().for_each(|item| found(item.index));
         }
     }
 }

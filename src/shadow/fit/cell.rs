@@ -2,10 +2,6 @@
 
 use glam::{DVec2, DVec3};
 
-/// The texel size, in pixels, that draws a sharp edge within a pixel of its place: filtering spreads it by a
-/// texel along each axis, which is 0.65 √2 = 0.92 pixels on the diagonal.
-pub(super) const TEXEL_PIXELS: f64 = 0.65;
-
 pub(crate) struct Cell {
     /// In base coordinates.
     pub corners: [DVec2; 8],
@@ -16,19 +12,22 @@ pub(crate) struct Cell {
     pub demand: Option<Demand>,
 }
 
+/// What decides a cell's texel size. Vectors are in the light frame.
 pub(crate) struct Demand {
     pub point: DVec3,
-    pub normal: DVec3,
+    /// The surface's normal, unless it may have any.
+    pub normal: Option<DVec3>,
     /// The steps along the surface for a unit of each base coordinate.
     pub steps: [DVec3; 2],
+    /// The direction from the eye.
     pub sight: DVec3,
-    /// How far the sight line may turn against the surface.
-    pub wobble: f64,
+    /// How far that direction may turn against the surface, in radians.
+    pub sight_spread: f64,
     pub pixels_per_length: f64,
     /// The texel size across the light that keeps the penumbra within the error budget.
-    pub smooth: f64,
+    pub penumbra_texel: f64,
     /// The texels along a side of the slice that it gets in any case, if it has as many pixels.
-    pub ample: f64,
+    pub least_texels: f64,
     pub star_sin: f64,
 }
 
@@ -37,7 +36,8 @@ impl Demand {
     pub fn measure(&self, base: DVec2) -> (f64, f64) {
         let step = self.steps[0] * base.x + self.steps[1] * base.y;
         let length = step.length();
-        let on_screen = (step.cross(self.sight).length() + self.wobble * length).min(length);
-        (on_screen * self.pixels_per_length, step.truncate().length() + step.z.abs() * self.star_sin)
+        let across_sight = (step.cross(self.sight).length() + self.sight_spread * length).min(length);
+        let across_light = step.truncate().length() + step.z.abs() * self.star_sin;
+        (across_sight * self.pixels_per_length, across_light)
     }
 }

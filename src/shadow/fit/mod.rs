@@ -1,14 +1,11 @@
 //! What a slice must hold, how finely, and through which matrix.
+//!
+//! A surface answers with a `coverage`: cells over the part of it that is both shaded and in view. Most surfaces find
+//! theirs by a `survey`. `matrix` then chooses the map that holds those cells in the fewest texels.
 
-pub(crate) mod caster;
 pub(crate) mod cell;
-pub(crate) mod column;
 pub(crate) mod coverage;
-pub(crate) mod lineup;
+pub(crate) mod detail;
 pub(crate) mod matrix;
-pub(crate) mod outline;
-pub(crate) mod overlook;
-pub(crate) mod skin;
-pub(crate) mod skyline;
-pub(crate) mod surface;
-pub(crate) mod viewpoint;
+pub(crate) mod region;
+pub(crate) mod survey;

@@ -6,7 +6,7 @@ use glam::{DVec3, DVec4};
 
 use super::reading::{LightMeter, Sensor, find_star};
 use crate::shadow::{
-    body::{Body, Form},
+    body::{Body, ShapeKind},
     cull::cone::{Cone, Sphere},
     distant::placed,
     error::{Error, first_problem},
@@ -32,7 +32,7 @@ pub struct Passage {
 }
 
 /// Where a sensor is in one caster's shadow.
-struct Standing {
+struct ShadowPosition {
     caster: u64,
     offset: DVec3,
     axis: DVec3,
@@ -44,10 +44,10 @@ struct Standing {
     in_umbra: bool,
 }
 
-impl Standing {
-    fn new(star: &Body, caster: &Body, speck: &Body, light_speed: Option<f64>) -> Self {
+impl ShadowPosition {
+    fn new(star: &Body, caster: &Body, probe: &Body, light_speed: Option<f64>) -> Self {
         let [from, ball] = [(star, star.shape.bound()), (caster, caster.bound())]
-            .map(|(body, radius)| Sphere { centre: body.seen_from(speck, light_speed), radius });
+            .map(|(body, radius)| Sphere { centre: body.seen_from(probe, light_speed), radius });
         let Cone { axis, sin, cos, .. } = Cone::new(from, ball);
         let (offset, star_sin) = (-ball.centre, from.radius / from.centre.distance(ball.centre));
         let along = offset.dot(axis);
@@ -56,7 +56,7 @@ impl Standing {
         let outside =
             if along < -offset.length() * sin { offset.length() } else { across * cos - along * sin } - ball.radius;
         let (umbra, lever) = match caster.shape.0 {
-            Form::Ellipsoid { radius, polar, heights: [low, _], ref terrain } => {
+            ShapeKind::Ellipsoid { radius, polar, heights: [low, _], ref terrain } => {
                 let (inner, rough) =
                     terrain.as_ref().map_or((0.0, 0.0), |terrain| (low, terrain.slope().min(1.0) * radius));
                 ((radius.min(polar) + inner - across - along * star_sin).min(along), (radius - polar).abs() + rough)
@@ -65,7 +65,7 @@ impl Standing {
         };
         // A globe that spins about its pole changes nothing, so only its pole is watched.
         let turn = match caster.shape.0 {
-            Form::Mesh(..) | Form::Sheet(..) | Form::Ellipsoid { terrain: Some(_), .. } => {
+            ShapeKind::Mesh(..) | ShapeKind::Sheet(..) | ShapeKind::Ellipsoid { terrain: Some(_), .. } => {
                 DVec4::from(caster.orientation).normalize() * 2.0
             }
             _ => caster.world_from_body().z_axis.extend(0.0),
@@ -84,9 +84,9 @@ impl Standing {
     }
 
     /// The same in the caster's own axes, for a sensor that turns with it.
-    fn aboard(self, caster: &Body) -> Self {
+    fn in_own_axes(self, caster: &Body) -> Self {
         let back = caster.world_from_body().transpose();
-        let lever = if matches!(caster.shape.0, Form::Mesh(..)) { caster.bound() } else { 0.0 };
+        let lever = if matches!(caster.shape.0, ShapeKind::Mesh(..)) { caster.bound() } else { 0.0 };
         Self { offset: back * self.offset, axis: back * self.axis, turn: (back * self.axis).extend(0.0), lever, ..self }
     }
 
@@ -131,8 +131,9 @@ impl LightMeter {
         ])
         .map_err(Error::Value)?;
         let shortest = (STEPS[0] * span).max(4.0 * f64::EPSILON * times.start.abs().max(times.end.abs()));
-        let mut look =
-            |time: f64| -> Result<(bool, Vec<Standing>), Error> { self.look(&bodies_at(time), star, sensor, level) };
+        let mut look = |time: f64| -> Result<(bool, Vec<ShadowPosition>), Error> {
+            self.look(&bodies_at(time), star, sensor, level)
+        };
         let (mut time, mut step) = (times.start, shortest);
         let (dark, mut last) = look(time)?;
         for _ in 0..MOST_STEPS {
@@ -142,8 +143,9 @@ impl LightMeter {
             let mut next = times.end.min(time + step);
             let (is_dark, now) = look(next)?;
             // What sets off within a step may have crossed a whole shadow.
-            let leapt =
-                |(one, was): (&Standing, &Standing)| -> bool { one.caster == was.caster && one.moved(was) > was.room };
+            let leapt = |(one, was): (&ShadowPosition, &ShadowPosition)| -> bool {
+                one.caster == was.caster && one.moved(was) > was.room
+            };
             let hidden = now.iter().zip(&last).any(|pair| pair.1.in_umbra && !leapt(pair));
             if step > shortest && !hidden && now.iter().zip(&last).any(leapt) {
                 step /= 4.0;
@@ -157,7 +159,7 @@ impl LightMeter {
                 return Ok(Some(Passage { time: next, entering: is_dark }));
             }
             // Speeds are measured, so a step at most doubles, and uses half of its room.
-            let growth = |(one, was): (&Standing, &Standing)| -> f64 {
+            let growth = |(one, was): (&ShadowPosition, &ShadowPosition)| -> f64 {
                 if one.caster == was.caster { 0.5 * one.room / one.moved(was) } else { 1.0 }
             };
             // Within an umbra, no other shadow matters.
@@ -169,17 +171,23 @@ impl LightMeter {
     }
 
     /// Whether the light is below the level, and where the sensor is in each shadow.
-    fn look(&mut self, bodies: &[Body], star: u64, sensor: Sensor, level: f64) -> Result<(bool, Vec<Standing>), Error> {
-        let place = find_star(bodies, star)?;
+    fn look(
+        &mut self,
+        bodies: &[Body],
+        star: u64,
+        sensor: Sensor,
+        level: f64,
+    ) -> Result<(bool, Vec<ShadowPosition>), Error> {
+        let star_index = find_star(bodies, star)?;
         let bodies = &*placed(bodies);
-        let speck = sensor.speck(|id| bodies.iter().find(|body| body.id == id))?;
-        let standing = |body: &Body| -> Option<Standing> {
-            let remainder = sensor.remainder(body);
-            let caster = Some(remainder.as_ref().unwrap_or(body)).filter(|body| body.casts() && body.id != star)?;
-            let standing = Standing::new(&bodies[place], caster, &speck, self.settings.light_speed);
-            Some(if sensor.body() == Some(body.id) { standing.aboard(caster) } else { standing })
+        let probe = sensor.probe(|id| bodies.iter().find(|body| body.id == id))?;
+        let position = |body: &Body| -> Option<ShadowPosition> {
+            let visible_part = sensor.visible_part(body);
+            let caster = Some(visible_part.as_ref().unwrap_or(body)).filter(|body| body.casts() && body.id != star)?;
+            let position = ShadowPosition::new(&bodies[star_index], caster, &probe, self.settings.light_speed);
+            Some(if sensor.body() == Some(body.id) { position.in_own_axes(caster) } else { position })
         };
-        let standings = bodies.iter().filter_map(standing).collect();
-        Ok((self.light(bodies, star, &[sensor])?[0][1] < level, standings))
+        let positions = bodies.iter().filter_map(position).collect();
+        Ok((self.light(bodies, star, &[sensor])?[0][1] < level, positions))
     }
 }

@@ -6,13 +6,13 @@ use glam::DVec3;
 
 use crate::shadow::{
     body::{Body, Part, Shape},
+    caster_set::CasterSet,
     cull::{pairs::shades_within, track::Track, tree::Tree},
     distant::placed,
     error::Error,
-    fit::lineup::Lineup,
     frame::Settings,
     reference::Reference,
-    tier::assessor::Assessor,
+    tier::cpu_light::CpuLight,
 };
 
 /// With fewer sensors than this, looking at every body for each costs less than a tree.
@@ -54,8 +54,8 @@ impl Sensor {
         }
     }
 
-    /// A speck of a body that stands and moves as it does. `carrier` finds a body by its id.
-    pub(super) fn speck<'a>(&self, carrier: impl FnOnce(u64) -> Option<&'a Body>) -> Result<Body, Error> {
+    /// A body without a size that stands and moves as it does. `carrier` finds a body by its id.
+    pub(super) fn probe<'a>(&self, carrier: impl FnOnce(u64) -> Option<&'a Body>) -> Result<Body, Error> {
         let found = |id: u64| -> Result<&Body, Error> {
             carrier(id).ok_or(Error::Body { id, problem: "a sensor is on it, but it is not among the bodies" })
         };
@@ -71,7 +71,7 @@ impl Sensor {
     }
 
     /// What it sees of a body, if that is not all of it.
-    pub(super) fn remainder(&self, body: &Body) -> Option<Body> {
+    pub(super) fn visible_part(&self, body: &Body) -> Option<Body> {
         let (solid, rings) = match self.0 {
             _ if self.body() != Some(body.id) => return None,
             Mount::Fixed(_, Part::Solid, _) => (body.shape.shades_itself(), true),
@@ -103,18 +103,18 @@ impl Sensor {
 /// ```
 pub struct LightMeter {
     pub(super) settings: Settings,
-    assessor: Assessor,
+    cpu: CpuLight,
 }
 
 /// Finds bodies by their ids. Sensors mostly come in the order of their bodies, and then it needs no map.
-struct Register<'a> {
+struct BodyIndex<'a> {
     bodies: &'a [Body],
     last: usize,
     /// Filled when it is first needed. `None` for a few sensors, which just search.
     by_id: Option<HashMap<u64, usize>>,
 }
 
-impl<'a> Register<'a> {
+impl<'a> BodyIndex<'a> {
     fn find(&mut self, id: u64) -> Option<&'a Body> {
         let ids = self.bodies.iter().map(|body| body.id).zip(0..);
         let near = (self.last..self.bodies.len()).take(FEW_SENSORS).find(|&place| self.bodies[place].id == id);
@@ -132,7 +132,7 @@ impl<'a> Register<'a> {
     }
 }
 
-/// The place of the star with an id among the bodies, which it checks.
+/// The index of the star with an id among the bodies, which it checks.
 pub(super) fn find_star(bodies: &[Body], id: u64) -> Result<usize, Error> {
     bodies.iter().try_for_each(Body::validate)?;
     Body::star_among(bodies, id)
@@ -142,51 +142,51 @@ impl LightMeter {
     /// A meter with the same speed of light as [`Settings::light_speed`].
     pub fn new(light_speed: Option<f64>) -> Result<Self, Error> {
         let settings = Settings { light_speed, ..Settings::default() };
-        settings.validate().map(|()| Self { settings, assessor: Assessor::default() })
+        settings.validate().map(|()| Self { settings, cpu: CpuLight::default() })
     }
 
     /// The red, green and blue light from the star with the id `star` on each sensor.
     pub fn light(&mut self, bodies: &[Body], star: u64, sensors: &[Sensor]) -> Result<Vec<[f64; 3]>, Error> {
-        let place = find_star(bodies, star)?;
+        let star_index = find_star(bodies, star)?;
         let (bodies, speed) = (&*placed(bodies), self.settings.light_speed);
-        let (star, many) = (&bodies[place], sensors.len() >= FEW_SENSORS);
+        let (star, many) = (&bodies[star_index], sensors.len() >= FEW_SENSORS);
         let casting: Vec<&Body> = bodies.iter().filter(|body| body.casts() && body.id != star.id).collect();
         let tree = (many && casting.len() >= FEW_SENSORS).then(|| {
             let tracks: Vec<Track> = bodies.iter().map(|body| Track::new(body, star)).collect();
-            Tree::new(&tracks, place, star.shape.bound())
+            Tree::new(&tracks, star_index, star.shape.bound())
         });
-        let mut register = Register { bodies, last: 0, by_id: many.then(HashMap::new) };
+        let mut index = BodyIndex { bodies, last: 0, by_id: many.then(HashMap::new) };
         let mut casters: Vec<&Body> = Vec::new();
-        self.assessor.next_frame();
+        self.cpu.next_frame();
         let read = |sensor: &Sensor| -> Result<[f64; 3], Error> {
-            let speck = sensor.speck(|id| register.find(id))?;
+            let probe = sensor.probe(|id| index.find(id))?;
             casters.clear();
             match &tree {
-                Some(tree) => tree.visit(&Track::new(&speck, star), 0.0, speed, |index| casters.push(&bodies[index])),
+                Some(tree) => tree.visit(&Track::new(&probe, star), 0.0, speed, |caster| casters.push(&bodies[caster])),
                 None => casters.extend(&casting),
             }
-            casters.retain(|caster| shades_within(star, caster, &speck, speed, [0.0; 2]));
-            self.read(star, sensor, &speck, &casters)
+            casters.retain(|caster| shades_within(star, caster, &probe, speed, [0.0; 2]));
+            self.read(star, sensor, &probe, &casters)
         };
         sensors.iter().map(read).collect()
     }
 
-    fn read(&mut self, star: &Body, sensor: &Sensor, speck: &Body, casters: &[&Body]) -> Result<[f64; 3], Error> {
-        let own = casters.iter().find_map(|body| sensor.remainder(body));
+    fn read(&mut self, star: &Body, sensor: &Sensor, probe: &Body, casters: &[&Body]) -> Result<[f64; 3], Error> {
+        let own = casters.iter().find_map(|body| sensor.visible_part(body));
         let casters = casters.iter().copied().filter(|body| sensor.body() != Some(body.id)).chain(&own);
-        let Some(lineup) = Lineup::past(star, speck, Part::Solid, casters.clone(), None, &self.settings) else {
+        let Some(set) = CasterSet::with_casters(star, probe, Part::Solid, casters.clone(), None, &self.settings) else {
             return Ok([1.0; 3]);
         };
-        if let Some(light) = self.assessor.at_centre(&lineup) {
+        if let Some(light) = self.cpu.at_centre(&set) {
             return Ok(light.clamp(DVec3::ZERO, DVec3::ONE).into());
         }
-        let point = Body { shape: Shape::point(), ..speck.clone() };
+        let point = Body { shape: Shape::point(), ..probe.clone() };
         let mut bodies: Vec<Body> = [&point, star].into_iter().chain(casters).cloned().collect();
         let trace = |bodies: &[Body], rays: u32| -> Result<DVec3, Error> {
             let reference = Reference::new(bodies, self.settings.light_speed)?.with_rays(rays);
-            Ok(reference.try_light(star.id, speck.position, Some((speck.id, Part::Solid)))?.into())
+            Ok(reference.light(star.id, probe.position, Some((probe.id, Part::Solid)))?.into())
         };
-        let (mut light, glow) = (trace(&bodies, RAYS)?, self.assessor.glow(&lineup, DVec3::ZERO));
+        let (mut light, glow) = (trace(&bodies, RAYS)?, self.cpu.glow(&set, DVec3::ZERO));
         if glow != DVec3::ZERO {
             // Refracted light comes from about the star's side, past all but the globes that bend it.
             bodies.iter_mut().filter(|body| body.refraction.is_some()).for_each(|body| body.casts_shadow = false);

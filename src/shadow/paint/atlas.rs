@@ -2,21 +2,27 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{list::Tile, painter::Painter};
+use super::{painter::Painter, structs::Tile};
 use crate::shadow::{cache::allocator::Layout, error::Error, frame::Settings, plan::Plan, terrain::Terrain};
 
-/// One shader in ten files. They are joined plainly, so that hosts need no linker.
-pub(crate) const SHADER: &str = concat!(
-    include_str!("../../../shaders/paint/tiles.wgsl"),
+/// One shader in many files. They are joined plainly, so that hosts need no linker.
+const SHADER: &str = concat!(
+    include_str!("../../../shaders/paint/structs.wgsl"),
+    include_str!("../../../shaders/paint/texel.wgsl"),
+    include_str!("../../../shaders/paint/mesh_surface.wgsl"),
+    include_str!("../../../shaders/terrain.wgsl"),
+    include_str!("../../../shaders/paint/terrain_surface.wgsl"),
+    include_str!("../../../shaders/paint/sky.wgsl"),
     include_str!("../../../shaders/paint/round.wgsl"),
     include_str!("../../../shaders/paint/chords.wgsl"),
+    include_str!("../../../shaders/paint/ellipsoids.wgsl"),
     include_str!("../../../shaders/paint/rings.wgsl"),
     include_str!("../../../shaders/paint/outlines.wgsl"),
+    include_str!("../../../shaders/paint/triangles.wgsl"),
     include_str!("../../../shaders/paint/dust.wgsl"),
-    include_str!("../../../shaders/paint/facets.wgsl"),
-    include_str!("../../../shaders/paint/skin.wgsl"),
-    include_str!("../../../shaders/terrain.wgsl"),
-    include_str!("../../../shaders/paint/land.wgsl"),
+    include_str!("../../../shaders/paint/horizon.wgsl"),
+    include_str!("../../../shaders/paint/limb.wgsl"),
+    include_str!("../../../shaders/paint/general.wgsl"),
 );
 
 /// The painters' pipelines, each made by whichever thread first needs it.
@@ -58,7 +64,7 @@ const TILES_PER_ROW: u32 = 64;
 /// One texture array that holds every slice, made once.
 ///
 /// A texel is the light times [`Atlas::SCALE`]: R and G are the green band at the depth nearer to the star and at the
-/// farther one; B and A are red and blue, averaged over both. In a [`skinned`](crate::Slice::skinned) slice, A is
+/// farther one; B and A are red and blue, averaged over both. In a slice [on a mesh](crate::Slice::on_mesh), A is
 /// the depth that parts R from G.
 pub struct Atlas {
     layout: Layout,
@@ -217,7 +223,7 @@ impl Atlas {
         let shared: [&[u8]; 4] = [
             bytemuck::cast_slice(&work.jobs),
             bytemuck::cast_slice(&work.casters),
-            bytemuck::cast_slice(&work.lists),
+            bytemuck::cast_slice(&work.indices),
             bytemuck::cast_slice(&work.data),
         ];
         let shared = shared.map(|array| add(array, 16));
@@ -267,22 +273,75 @@ mod tests {
     use super::*;
     use crate::{
         shadow::{
-            lookup::TableEntry,
-            paint::list::{GpuCaster, Job},
+            lookup::{LOOKUP_BLEND, LOOKUP_DIRECT, LOOKUP_STEP, TableEntry},
+            paint::structs::*,
         },
         wgsl::{self, assert_mirrors},
     };
 
+    fn constant(module: &naga::Module, name: &str) -> u32 {
+        let (_, constant) =
+            module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name)).unwrap();
+        let naga::Expression::Literal(naga::Literal::U32(value)) = module.global_expressions[constant.init] else {
+            panic!("{name} is no u32")
+        };
+        value
+    }
+
     #[test]
-    fn the_slice_pass_translates_and_shares_its_structs() {
+    fn the_painters_translate_and_share_their_structs_and_kinds() {
         let module = wgsl::translate(SHADER);
-        assert_mirrors!(module, "Job", Job { base_from_texel, axes, star, source, depths, kind, layer, corner, law });
+        assert_mirrors!(module, "Run", Run { first, count });
+        assert_mirrors!(
+            module,
+            "Job",
+            Job {
+                base_from_texel,
+                surface_from_light,
+                star_centre,
+                star_radius,
+                source,
+                base_scale,
+                depths,
+                shells,
+                corner,
+                layer,
+                surface,
+                terrain,
+                near,
+                padding,
+                law
+            }
+        );
         assert_mirrors!(
             module,
             "Caster",
-            GpuCaster { rows, sphere, clearance, stretch, kind, first, count, glow_from, glow_to, padding }
+            GpuCaster {
+                local_from_light,
+                centre,
+                bound,
+                items,
+                kind,
+                tangent_squared,
+                stretch,
+                glow_from,
+                glow_to,
+                lift,
+                cell_width,
+                least_radius,
+                is_receiver,
+                padding
+            }
         );
-        assert_mirrors!(module, "Tile", Tile { place, job, first, count });
+        assert_mirrors!(module, "Tile", Tile { column_and_row, job, casters, faces });
+        macro_rules! assert_constants {
+            ($($name:ident)*) => { $(assert_eq!(constant(&module, stringify!($name)), $name);)* };
+        }
+        assert_constants!(SURFACE_GLOBE SURFACE_PLANE SURFACE_VOLUME SURFACE_MESH SURFACE_TERRAIN TILES_PER_ROW);
+        assert_constants!(KIND_ELLIPSOID KIND_RINGS KIND_OUTLINE KIND_TRIANGLES KIND_DUST KIND_HORIZON KIND_LIMB);
+        for painter in Painter::ALL {
+            assert!(module.entry_points.iter().any(|entry| entry.name == painter.entry_point()), "{painter:?}");
+        }
     }
 
     #[test]
@@ -291,7 +350,11 @@ mod tests {
         assert_mirrors!(
             module,
             "AntumbraSlice",
-            TableEntry { slice_from_position, bounds, blend_linear, blend_square, layer, direct }
+            TableEntry { slice_from_position, bounds, blend_linear, blend_square, layer, kind }
+        );
+        assert_eq!(
+            ["ANTUMBRA_BLEND", "ANTUMBRA_DIRECT", "ANTUMBRA_STEP"].map(|name| constant(&module, name)),
+            [LOOKUP_BLEND, LOOKUP_DIRECT, LOOKUP_STEP]
         );
         assert_eq!(wgsl::layout(&module, "AntumbraReceiver").1, size_of::<crate::ReceiverUniform>());
     }

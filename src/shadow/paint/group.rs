@@ -8,7 +8,7 @@ const LABEL: Option<&str> = Some("antumbra receivers");
 pub(crate) struct AtlasGroup {
     pub layout: wgpu::BindGroupLayout,
     pub group: wgpu::BindGroup,
-    buffer: wgpu::Buffer,
+    pub buffer: wgpu::Buffer,
     block: Option<wgpu::BufferSize>,
 }
 
@@ -26,11 +26,9 @@ impl AtlasGroup {
             wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
             wgpu::BindingType::Buffer { ty, has_dynamic_offset: block.is_some(), min_binding_size: block },
         ];
-        // A host may use a layout of its own in place of the uniforms', so their stages must stay as they are.
-        let compute = if block.is_some() { wgpu::ShaderStages::NONE } else { wgpu::ShaderStages::COMPUTE };
         let entries = [0, 1, 2].map(|binding| wgpu::BindGroupLayoutEntry {
             binding,
-            visibility: wgpu::ShaderStages::VERTEX_FRAGMENT | compute,
+            visibility: wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE,
             ty: types[binding as usize],
             count: None,
         });
@@ -61,14 +59,10 @@ impl AtlasGroup {
         Self { layout, group, buffer, block }
     }
 
-    pub fn write(
-        &mut self,
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        atlas: &Atlas,
-        bytes: &[u8],
-    ) -> Result<(), Error> {
-        let (size, limits) = (bytes.len() as u64, device.limits());
+    /// Replaces the buffer and the group if the buffer is smaller than this.
+    pub fn reserve(&mut self, device: &wgpu::Device, atlas: &Atlas, bytes: usize) -> Result<(), Error> {
+        let size = bytes as u64;
+        let limits = device.limits();
         let most = self.block.map_or(limits.max_storage_buffer_binding_size, |_| limits.max_buffer_size);
         if size > most {
             return Err(Error::Value("the receivers' table is larger than the device's buffers may be"));
@@ -76,7 +70,6 @@ impl AtlasGroup {
         if self.buffer.size() < size {
             *self = Self::with_size(device, atlas, self.layout.clone(), self.block, size.next_power_of_two().min(most));
         }
-        queue.write_buffer(&self.buffer, 0, bytes);
         Ok(())
     }
 }

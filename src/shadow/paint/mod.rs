@@ -1,11 +1,7 @@
-//! From a slice to texels: tiles, their painters, and the atlas.
+//! The GPU's part: the atlas, and the compute pass that paints tiles into it. The shaders are in `shaders/paint/`.
 
 pub(crate) mod atlas;
-pub(crate) mod binner;
-pub(crate) mod dust;
-mod ground;
 pub(crate) mod group;
 pub(crate) mod list;
 pub(crate) mod painter;
-pub(crate) mod slice;
-pub(crate) mod trim;
+pub(crate) mod structs;

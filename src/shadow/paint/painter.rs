@@ -1,55 +1,56 @@
-//! The entry points of the slice pass.
+//! The painters: the entry points of the compute pass, each of which fills one tile.
 
-/// Cheapest first. From `Globes` on, each also takes the casters of those before it.
+/// Cheapest first. The first five are shortcuts, each for one case. From `Ellipsoids` on, each also takes the casters
+/// of those before it, so a tile gets the greatest that any of its casters asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Painter {
-    /// Full light.
+    /// No caster.
     Lit,
     /// One sphere before a small star.
-    Round,
+    Sphere,
     /// Several such spheres that never overlap on the sky.
-    Apart,
+    DisjointSpheres,
     /// One far terrain before a small star.
     Limb,
-    /// A terrain's own ground, under no other caster.
-    Ground,
+    /// A terrain that shades itself, and no other caster.
+    OwnTerrain,
     /// Any ellipsoids, by chords of the star's disc.
-    Globes,
+    Ellipsoids,
     Rings,
     /// Meshes and sheets by their outlines, and dust.
     Outlines,
-    /// Near ones by their triangles, and any casters on a skin.
-    Facets,
-    /// Near terrain by its horizon, and any casters on a terrain.
-    Rugged,
+    /// Near meshes by their triangles. It also finds texels that lie on a mesh.
+    Triangles,
+    /// Near terrain by its horizon. It also finds texels that lie on a terrain.
+    Horizons,
 }
 
 impl Painter {
     pub const ALL: [Self; 10] = [
         Self::Lit,
-        Self::Round,
-        Self::Apart,
+        Self::Sphere,
+        Self::DisjointSpheres,
         Self::Limb,
-        Self::Ground,
-        Self::Globes,
+        Self::OwnTerrain,
+        Self::Ellipsoids,
         Self::Rings,
         Self::Outlines,
-        Self::Facets,
-        Self::Rugged,
+        Self::Triangles,
+        Self::Horizons,
     ];
 
     pub fn entry_point(self) -> &'static str {
         match self {
             Self::Lit => "paint_lit",
-            Self::Round => "paint_round",
-            Self::Apart => "paint_apart",
+            Self::Sphere => "paint_sphere",
+            Self::DisjointSpheres => "paint_disjoint_spheres",
             Self::Limb => "paint_limb",
-            Self::Ground => "paint_ground",
-            Self::Globes => "paint_globes",
+            Self::OwnTerrain => "paint_own_terrain",
+            Self::Ellipsoids => "paint_ellipsoids",
             Self::Rings => "paint_rings",
             Self::Outlines => "paint_outlines",
-            Self::Facets => "paint_facets",
-            Self::Rugged => "paint_rugged",
+            Self::Triangles => "paint_triangles",
+            Self::Horizons => "paint_horizons",
         }
     }
 }

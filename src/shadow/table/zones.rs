@@ -7,9 +7,9 @@ use std::ops::Range;
 use glam::{DMat3, DVec3, Vec3};
 
 use crate::shadow::{
-    body::{Body, Form, Part},
+    body::{Body, Part, ShapeKind},
     camera::Camera,
-    fit::viewpoint::Viewpoint,
+    geometry::viewpoint::{Viewpoint, Visibility},
 };
 
 pub(super) type Word = [u32; 4];
@@ -30,18 +30,18 @@ pub(super) fn anchor(centre: DVec3, bound: f64) -> Vec3 {
 }
 
 /// A box or an ellipsoid. Its centre counts from the camera.
-struct BodyZone {
+struct Zone {
     body: usize,
     part: Part,
     centre: DVec3,
     axes: DMat3,
     half: DVec3,
     round: bool,
-    /// The zone with the least counts.
+    /// Where zones overlap, the one with the least size counts.
     size: f64,
 }
 
-impl BodyZone {
+impl Zone {
     /// The least and greatest corner of a box around it.
     fn corners(&self) -> [DVec3; 2] {
         let reach = self.axes.abs() * self.half + 1e-6 * self.centre.length();
@@ -55,46 +55,50 @@ impl BodyZone {
         let bits = |value: f64| -> u32 { (value as f32).to_bits() };
         let [x, y, z] = [0, 1, 2].map(|row| word(unit_from_world.row(row).as_vec3(), bits(offset[row])));
         // The bits of positive floats are in their order.
-        let owner = [self.body as u32, u32::from(self.part == Part::Rings), u32::from(self.round), bits(self.size)];
+        let owner = [self.body as u32, self.part as u32, u32::from(self.round), bits(self.size)];
         [word(anchor, bits(offset.length_squared() - 1.0)), x, y, z, owner]
     }
 }
 
 /// Adds a body's zones. `pad` is how far a position may be off at a distance from the camera.
-fn add_zones(zones: &mut Vec<BodyZone>, (place, body): (usize, &Body), eye: DVec3, pad: impl Fn(f64) -> f64) {
+fn add_zones(zones: &mut Vec<Zone>, (index, body): (usize, &Body), eye: DVec3, pad: impl Fn(f64) -> f64) {
     let (centre, axes, size) = (body.centre() - eye, body.world_from_body(), body.shape.bound());
     let [near, far] = [(centre.length() - size).abs(), centre.length() + body.bound()].map(pad);
-    let zone = |half: DVec3, round: bool| -> BodyZone {
-        BodyZone { body: place, part: Part::Solid, centre, axes, half: half + far, round, size }
+    let zone = |half: DVec3, round: bool| -> Zone {
+        Zone { body: index, part: Part::Solid, centre, axes, half: half + far, round, size }
     };
-    let boxed = |facets: &crate::outline::Facets, scale: f64| -> Option<BodyZone> {
-        let root = facets.branches.first()?;
-        Some(BodyZone { centre: centre + axes * root.centre * scale, ..zone(root.half * scale, false) })
+    let boxed = |bvh: &crate::outline::TriangleBvh, scale: f64| -> Option<Zone> {
+        let root = bvh.nodes.first()?;
+        Some(Zone { centre: centre + axes * root.centre * scale, ..zone(root.half * scale, false) })
     };
     match &body.shape.0 {
-        &Form::Ellipsoid { radius, polar, heights: [low, high], .. } => {
+        &ShapeKind::Ellipsoid { radius, polar, heights: [low, high], .. } => {
             let radii = DVec3::new(radius, radius, polar);
-            zones.extend([
-                BodyZone { half: radii + low + near, size: 0.0, ..zone(radii, true) },
-                zone(radii + high, true),
-            ]);
+            zones.push(Zone { half: radii + low + near, size: 0.0, ..zone(radii, true) });
+            if let Some([highest_ground, top]) = body.shape.air_over_terrain() {
+                zones.push(zone(radii + highest_ground, true));
+                zones.push(Zone { part: Part::Air, size: 1.0005 * size, ..zone(radii + top, true) });
+            } else {
+                zones.push(zone(radii + high, true));
+            }
         }
-        Form::Mesh(mesh, scale) => zones.extend(boxed(mesh.facets(), *scale)),
-        Form::Sheet(sheet, scale) => zones.extend(boxed(sheet.facets(), *scale)),
-        Form::Receiver(radius) => zones.push(zone(DVec3::splat(*radius), true)),
-        Form::Point | Form::Distant(_) => {}
+        ShapeKind::Mesh(mesh, scale) => zones.extend(boxed(mesh.bvh(), *scale)),
+        ShapeKind::Sheet(sheet, scale) => zones.extend(boxed(sheet.bvh(), *scale)),
+        ShapeKind::Receiver(radius) => zones.push(zone(DVec3::splat(*radius), true)),
+        ShapeKind::Point | ShapeKind::Distant(_) => {}
     }
-    zones.extend(body.rings.as_ref().map(|rings| BodyZone {
+    zones.extend(body.rings.as_ref().map(|rings| Zone {
         part: Part::Rings,
         size: rings.outer().max(1.001 * size),
         ..zone(DVec3::new(rings.outer(), rings.outer(), 0.0), false)
     }));
 }
 
-/// Adds the zones for one camera and then their tree, whose addresses it returns. `shaded` are places among the bodies.
+/// Adds the zones for one camera and then their tree, whose addresses it returns. `shaded` are indices among the bodies.
 pub(super) fn add_tree(words: &mut Vec<Word>, bodies: &[Body], shaded: &[usize], camera: &Camera) -> Range<usize> {
     let view = Viewpoint::new(camera);
-    let (sight, mut zones) = (view.sight(), Vec::new());
+    let visibility = Visibility::new(&view);
+    let mut zones = Vec::new();
     let pad = |distance: f64| -> f64 { 0.5 * (distance + camera.lens.setback) / view.focal + ROUNDING * distance };
     let matters = |(_, body): &(usize, &Body)| -> bool {
         let meets = |&other: &usize| -> bool {
@@ -103,7 +107,7 @@ pub(super) fn add_tree(words: &mut Vec<Word>, bodies: &[Body], shaded: &[usize],
         body.bound() > 0.0
             && !body.is_distant()
             && (shaded.len() > FEW_SHADED || shaded.iter().any(meets))
-            && sight(body.centre(), body.bound()).is_some()
+            && visibility.screen_size(body.centre(), body.bound()).is_some()
     };
     bodies.iter().enumerate().filter(matters).for_each(|one| add_zones(&mut zones, one, camera.position.into(), pad));
     let mut leaves = Vec::with_capacity(zones.len());
@@ -113,13 +117,13 @@ pub(super) fn add_tree(words: &mut Vec<Word>, bodies: &[Body], shaded: &[usize],
     }
     let start = words.len();
     if !leaves.is_empty() {
-        add_branch(words, &mut leaves);
+        add_node(words, &mut leaves);
     }
     start..words.len()
 }
 
-/// Depth first. A branch is its least corner with the address past it, and its greatest with that of its zone or 0.
-fn add_branch(words: &mut Vec<Word>, leaves: &mut [([Vec3; 2], u32)]) {
+/// Depth first. A node is its least corner with the address past it, and its greatest with that of its zone or 0.
+fn add_node(words: &mut Vec<Word>, leaves: &mut [([Vec3; 2], u32)]) {
     let around = |[low, high]: [Vec3; 2], [least, most]: [Vec3; 2]| -> [Vec3; 2] { [low.min(least), high.max(most)] };
     let [low, high] = leaves.iter().map(|leaf| leaf.0).fold([Vec3::INFINITY, Vec3::NEG_INFINITY], around);
     let past = (words.len() + 2 * (2 * leaves.len() - 1)) as u32;
@@ -131,7 +135,7 @@ fn add_branch(words: &mut Vec<Word>, leaves: &mut [([Vec3; 2], u32)]) {
         let (axis, half) = ((last - first).max_position(), leaves.len() / 2);
         leaves.select_nth_unstable_by(half, |a, b| middle(a)[axis].total_cmp(&middle(b)[axis]));
         let (left, right) = leaves.split_at_mut(half);
-        add_branch(words, left);
-        add_branch(words, right);
+        add_node(words, left);
+        add_node(words, right);
     }
 }

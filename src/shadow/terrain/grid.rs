@@ -96,14 +96,14 @@ impl Terrain {
 
     /// How far a point is above the ground, along the radius. Negative below it.
     pub fn altitude(&self, point: [f64; 3]) -> f64 {
-        self.gap(point.into())
+        self.height_above(point.into())
     }
 
     pub(crate) fn radii(&self) -> [f64; 2] {
         [self.0.radius, self.0.polar]
     }
 
-    pub(crate) fn gap(&self, point: DVec3) -> f64 {
+    pub(crate) fn height_above(&self, point: DVec3) -> f64 {
         let (grid, [x, y]) = (&*self.0, self.cell_of(point));
         let y = y.clamp(0.0, (grid.rows - 1) as f64);
         let (left, top) = ((x.floor() as isize).rem_euclid(grid.columns as isize) as usize, y as usize);
@@ -130,12 +130,22 @@ impl Terrain {
         distance - (direction / DVec3::new(self.0.radius, self.0.radius, self.0.polar)).length_recip()
     }
 
-    /// The radii of the sphere that it holds, and of the one that holds it.
-    pub(crate) fn spheres(&self) -> [f64; 2] {
-        let HeightGrid { radius, polar, range, .. } = *self.0;
-        [radius.min(polar) + range[0], radius.max(polar) + range[1]]
+    /// The radius of a sphere that lies wholly under the ground.
+    pub(crate) fn inner_radius(&self) -> f64 {
+        self.0.radius.min(self.0.polar) + self.0.range[0]
     }
 
+    /// The radius of a sphere that holds it.
+    pub(crate) fn outer_radius(&self) -> f64 {
+        self.0.radius.max(self.0.polar) + self.0.range[1]
+    }
+
+    /// The farthest that the ground lies from the ellipsoid, above or below.
+    pub(crate) fn greatest_offset(&self) -> f64 {
+        self.0.range[0].abs().max(self.0.range[1].abs())
+    }
+
+    /// From its lowest ground to its highest.
     pub(crate) fn relief(&self) -> f64 {
         self.0.range[1] - self.0.range[0]
     }
@@ -151,7 +161,7 @@ impl Terrain {
     }
 
     /// How far from its lowest ground the highest can be seen.
-    pub(crate) fn belt(&self) -> f64 {
-        (self.relief() * 2.0 * self.spheres()[1]).sqrt()
+    pub(crate) fn horizon_range(&self) -> f64 {
+        (self.relief() * 2.0 * self.outer_radius()).sqrt()
     }
 }

@@ -1,7 +1,7 @@
-//! A globe's mountains: `grid` holds the heights, `trace` follows rays over them, and `land` packs them for shaders.
+//! A globe's mountains: `grid` holds the heights, `trace` follows rays over them, and `shader` packs them for the GPU.
 
 mod grid;
-mod land;
+mod shader;
 mod trace;
 
 pub use grid::Terrain;

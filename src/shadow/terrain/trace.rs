@@ -1,11 +1,11 @@
-//! Rays over a terrain, in f64. They creep by its slope, and so share no method with `shaders/terrain.wgsl`.
+//! Rays over a terrain, in f64. They step by its slope, and so share no method with `shaders/terrain.wgsl`.
 
 use glam::{DVec2, DVec3};
 
 use super::grid::Terrain;
 
 /// A ray's shortest step, in cells. It may pass through a crest by half of that times the slope.
-const CREEP: f64 = 1.0 / 256.0;
+const LEAST_STEP: f64 = 1.0 / 256.0;
 
 impl Terrain {
     /// How many lengths of `direction` a ray goes before it meets the ground: 0 if it starts below.
@@ -14,7 +14,11 @@ impl Terrain {
         let [mut above, mut below] = self.cross(start, direction, 0.0)?;
         while below - above > 1e-7 * below.min(self.cell()) + 1e-15 * below + 1e-12 * self.cell() {
             let middle = (above + below) / 2.0;
-            *(if self.gap(start + direction * middle) < 0.0 { &mut below } else { &mut above }) = middle;
+            if self.height_above(start + direction * middle) < 0.0 {
+                below = middle;
+            } else {
+                above = middle;
+            }
         }
         Some(below / length)
     }
@@ -22,13 +26,13 @@ impl Terrain {
     /// The distances along a unit ray between which it goes under the ground, from `from` on.
     pub(crate) fn cross(&self, start: DVec3, direction: DVec3, from: f64) -> Option<[f64; 2]> {
         let middle = -start.dot(direction);
-        let half = ((1.000_001 * self.spheres()[1]).powi(2) - (start + direction * middle).length_squared()).sqrt();
+        let half = ((1.000_001 * self.outer_radius()).powi(2) - (start + direction * middle).length_squared()).sqrt();
         // From its nearest point, so that short steps count however far away it starts.
         let (nearest, mut along) = (start + direction * middle, (from - middle).max(-half));
         let mut before = along;
         while along <= half {
             let point = nearest + direction * along;
-            let (gap, climb) = (self.gap(point), point.normalize_or_zero().dot(direction));
+            let (gap, climb) = (self.height_above(point), point.normalize_or_zero().dot(direction));
             if gap < 0.0 {
                 return Some([middle + before, middle + along]);
             }
@@ -36,18 +40,18 @@ impl Terrain {
             if climb > 0.0 && closing < 0.0 {
                 return None;
             }
-            (before, along) = (along, along + (0.9 * gap / closing.max(0.02)).max(CREEP * self.cell()));
+            (before, along) = (along, along + (0.9 * gap / closing.max(0.02)).max(LEAST_STEP * self.cell()));
         }
         None
     }
 
     /// A point's distance from the ground, or less.
     pub(crate) fn distance(&self, point: DVec3) -> f64 {
-        (self.gap(point) / self.slope().hypot(1.0)).max(point.length() - self.spheres()[1])
+        (self.height_above(point) / self.slope().hypot(1.0)).max(point.length() - self.outer_radius())
     }
 
     /// How far along its axis a cone first may touch the ground. It is `radius` wide at `start`, and widens by `tangent`.
-    pub(crate) fn approach(&self, start: DVec3, axis: DVec3, radius: f64, tangent: f64) -> Option<f64> {
+    pub(crate) fn cone_hit(&self, start: DVec3, axis: DVec3, radius: f64, tangent: f64) -> Option<f64> {
         let mut along = 0.0;
         for _ in 0..200 {
             let point = start + axis * along;
@@ -56,7 +60,7 @@ impl Terrain {
                 break;
             }
             let steep = (climb - self.slope() * (1.0 - climb * climb).max(0.0).sqrt()) / self.slope().hypot(1.0);
-            let outside = point.length() - self.spheres()[1] > radius + along * tangent;
+            let outside = point.length() - self.outer_radius() > radius + along * tangent;
             if steep > tangent || (outside && climb > tangent) {
                 return None;
             }
@@ -68,9 +72,12 @@ impl Terrain {
     /// The points of its limb as they are seen from `eye`, at `count` even bearings. They go round anticlockwise.
     /// There are none from within its highest ground.
     pub fn skyline(&self, eye: [f64; 3], count: usize) -> Vec<[f64; 3]> {
-        let ((toward, distance), [inner, outer]) = (DVec3::from(eye).normalize_and_length(), self.spheres());
+        let (toward, distance) = DVec3::from(eye).normalize_and_length();
+        let inner = self.inner_radius();
+        let outer = self.outer_radius();
         let (x, y) = toward.any_orthonormal_pair();
-        let (middle, stride) = ((outer / distance).acos(), (0.5 * self.cell()).max(self.belt() / 64.0) / outer);
+        let (middle, stride) =
+            ((outer / distance).acos(), (0.5 * self.cell()).max(self.horizon_range() / 64.0) / outer);
         let point = |bearing: usize| -> [f64; 3] {
             let around = DVec2::from_angle(bearing as f64 * std::f64::consts::TAU / count as f64);
             let out = x * around.x + toward.cross(x).dot(y).signum() * y * around.y;
@@ -78,7 +85,7 @@ impl Terrain {
             let seen = |at: DVec2| -> f64 { at.y / (distance - at.x) };
             let ground = |angle: f64| -> DVec2 {
                 let at = DVec2::from_angle(angle);
-                at * (inner - self.gap((toward * at.x + out * at.y) * inner))
+                at * (inner - self.height_above((toward * at.x + out * at.y) * inner))
             };
             let mut best = (middle, ground(middle));
             for side in [-stride, stride] {

@@ -6,10 +6,8 @@ use glam::DVec3;
 
 use super::round::NearLimb;
 use crate::shadow::{
-    fit::{
-        caster::{Blocker, Caster},
-        lineup::Lineup,
-    },
+    caster::{Caster, round::RoundCaster},
+    caster_set::CasterSet,
     limb::LimbDarkening,
     refraction::{GlowTable, Refraction},
 };
@@ -21,43 +19,56 @@ const STAR_STEP: f64 = 0.005;
 /// Past this many tables, 2.3 KB each, all are dropped. Low orbits out to the Moon take 150.
 const MOST_TABLES: usize = 1024;
 
-/// All that a table depends on, beside its steps.
-type Recipe = (Refraction, f64, f64, LimbDarkening);
+/// A table, with all that it depends on beside its key.
+struct Entry {
+    table: GlowTable,
+    refraction: Refraction,
+    radius: f64,
+    air_height: f64,
+    law: LimbDarkening,
+}
 
+/// Tables by their caster's id, and their steps in distance and in the star's size.
 #[derive(Default)]
-pub(super) struct Glows(HashMap<(u64, i32, i32), (Recipe, GlowTable)>);
+pub(super) struct Glows(HashMap<(u64, i32, i32), Entry>);
 
 impl Glows {
     /// What a caster's air bends toward a point that sees `limb`, when the sine of the gap is each of `gaps`.
     pub fn light<const N: usize>(
         &mut self,
-        lineup: &Lineup,
+        set: &CasterSet,
         caster: &Caster,
         limb: &NearLimb,
         gaps: [f64; N],
     ) -> [DVec3; N] {
         let mut sums = [DVec3::ZERO; N];
-        let Blocker::Ellipsoid(shape, Some(air), depth) = &caster.blocker else { return sums };
+        let Some(&RoundCaster { shape, air_height, refraction: Some(ref refraction) }) = caster.as_round() else {
+            return sums;
+        };
         if self.0.len() > MOST_TABLES {
             self.0.clear();
         }
-        let place = limb.curve.recip().max(1e-3).ln() / DISTANCE_STEP;
-        let (star, below) = ((lineup.star_sin().ln() / STAR_STEP).round(), place.floor());
+        let radius = shape.radius;
+        let law = set.limb_darkening;
+        let star_step = (set.star.sin_from_origin().ln() / STAR_STEP).round();
+        let steps = limb.curve.recip().max(1e-3).ln() / DISTANCE_STEP;
+        let below = steps.floor();
         let angles = gaps.map(|gap| gap.clamp(-1.0, 1.0).asin());
-        for (step, weight) in [(below, 1.0 + below - place), (below + 1.0, place - below)] {
-            let make = || -> (Recipe, GlowTable) {
-                let distance = (step * DISTANCE_STEP).exp().hypot(1.0) * shape.radius;
-                let sin = (star * STAR_STEP).exp().min(1.0);
-                let table = air.glow(shape.radius, *depth, distance, sin, lineup.limb_darkening);
-                ((air.clone(), shape.radius, *depth, lineup.limb_darkening), table)
+        for (step, weight) in [(below, 1.0 + below - steps), (below + 1.0, steps - below)] {
+            let make = || -> Entry {
+                let distance = (step * DISTANCE_STEP).exp().hypot(1.0) * radius;
+                let star_sin = (star_step * STAR_STEP).exp().min(1.0);
+                let table = refraction.glow(radius, air_height, distance, star_sin, law);
+                Entry { table, refraction: refraction.clone(), radius, air_height, law }
             };
-            let entry = self.0.entry((caster.id, step as i32, star as i32)).or_insert_with(make);
-            let (known, radius, height, law) = &entry.0;
-            if !known.is(air) || (*radius, *height, *law) != (shape.radius, *depth, lineup.limb_darkening) {
+            let entry = self.0.entry((caster.at.id, step as i32, star_step as i32)).or_insert_with(make);
+            if !entry.refraction.is(refraction)
+                || (entry.radius, entry.air_height, entry.law) != (radius, air_height, law)
+            {
                 *entry = make();
             }
             for (sum, angle) in sums.iter_mut().zip(angles) {
-                *sum += entry.1.at(angle) * weight;
+                *sum += entry.table.at(angle) * weight;
             }
         }
         sums

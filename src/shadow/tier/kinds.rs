@@ -30,8 +30,8 @@ pub enum Cause {
     Crowd,
     /// The light bends across it.
     Edge,
-    /// Its casters overlap or are not round, or the star is wide, so the GPU works the light out.
-    Tangled,
+    /// The light has no closed form: its casters overlap or are not round, or the star is wide.
+    Complex,
     /// The atlas has no room for its slice. Edges across it are lost.
     NoRoom,
 }

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use glam::DVec3;
 
-use crate::shadow::{fit::surface::Spheroid, limb::Polynomial};
+use crate::shadow::{geometry::spheroid::Spheroid, limb::Polynomial};
 
 /// Up to this angular radius of the star, the flat-disc formula for one round caster errs by less than 0.001.
 pub(crate) const SMALL_STAR: f64 = 0.025;
@@ -21,7 +21,7 @@ pub(super) struct NearLimb {
     /// The ratio of the ellipsoid's longer radius to its shorter.
     pub stretch: f64,
     /// From the point to the centre and to the limb, in radii.
-    pub span: f64,
+    span: f64,
     tangent: f64,
     least_radius: f64,
 }
@@ -37,13 +37,13 @@ impl NearLimb {
             centre.cross(toward.cross(centre)).try_normalize().unwrap_or_else(|| toward.any_orthonormal_vector());
         let normal = shape.squash(outward * tangent - centre).normalize_or(DVec3::Z);
         let facing = ahead * tangent + toward.dot(outward) > 0.0 || normal.z < 0.0;
-        let least_radius = shape.radius.min(shape.polar);
+        let least_radius = shape.least_radius();
         Self {
             gap: if facing { normal.z } else { 1.0 },
             normal,
             distance: tangent / scale,
             curve: 1.0 / tangent.max(1e-6),
-            stretch: shape.radius.max(shape.polar) / least_radius,
+            stretch: shape.greatest_radius() / least_radius,
             span,
             tangent,
             least_radius,

@@ -8,7 +8,7 @@ use super::{
     document::{Accessor, Document, item},
     meshopt,
 };
-use crate::io::{asset::Asset, mesh::triangles::MOST_TRIANGLES, shelf::Shelf};
+use crate::io::{asset::Asset, loader::Loader, mesh::triangles::MOST_TRIANGLES};
 
 pub const FLOAT: u32 = 5126;
 
@@ -66,7 +66,7 @@ impl Accessor {
 pub struct Buffers<'a> {
     pub document: &'a Document,
     pub asset: &'a Asset,
-    pub shelf: &'a mut Shelf,
+    pub loader: &'a mut Loader,
     /// The binary chunk of a GLB.
     chunk: Option<&'a [u8]>,
     buffers: HashMap<usize, Cow<'a, [u8]>>,
@@ -74,8 +74,8 @@ pub struct Buffers<'a> {
 }
 
 impl<'a> Buffers<'a> {
-    pub fn new(document: &'a Document, chunk: Option<&'a [u8]>, asset: &'a Asset, shelf: &'a mut Shelf) -> Self {
-        Self { document, asset, shelf, chunk, buffers: HashMap::new(), views: HashMap::new() }
+    pub fn new(document: &'a Document, chunk: Option<&'a [u8]>, asset: &'a Asset, loader: &'a mut Loader) -> Self {
+        Self { document, asset, loader, chunk, buffers: HashMap::new(), views: HashMap::new() }
     }
 
     pub fn fetch(&mut self, uri: &str) -> Result<Cow<'static, [u8]>, String> {
@@ -85,7 +85,9 @@ impl<'a> Buffers<'a> {
                 .map(Cow::Owned)
                 .map_err(|cause| format!("a data URI is not whole base64 ({cause})")),
             Some(None) => Err("a data URI is not in base64".into()),
-            None => self.shelf.read(&self.asset.beside(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy())),
+            None => {
+                self.loader.read(&self.asset.beside(&percent_encoding::percent_decode_str(uri).decode_utf8_lossy()))
+            }
         }
     }
 

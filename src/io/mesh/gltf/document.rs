@@ -18,24 +18,24 @@ pub type Attributes = HashMap<String, usize>;
 
 objects! {
     Document {
-        asset: About,
+        asset: AssetInfo,
         extensions_used: Vec<String>,
         extensions_required: Vec<String>,
         scene: Option<usize>,
-        scenes: Vec<Roots>,
-        nodes: Vec<GltfNode>,
-        skins: Vec<Skeleton>,
-        meshes: Vec<GltfMesh>,
+        scenes: Vec<Scene>,
+        nodes: Vec<Node>,
+        skins: Vec<Skin>,
+        meshes: Vec<Mesh>,
         accessors: Vec<Accessor>,
         buffer_views: Vec<BufferView>,
         buffers: Vec<Resource>,
         materials: Vec<Material>,
-        textures: Vec<GltfTexture>,
+        textures: Vec<Texture>,
         images: Vec<Resource>,
     }
-    About { version: String, }
-    Roots { nodes: Vec<usize>, }
-    GltfNode {
+    AssetInfo { version: String, }
+    Scene { nodes: Vec<usize>, }
+    Node {
         children: Vec<usize>,
         mesh: Option<usize>,
         skin: Option<usize>,
@@ -45,8 +45,8 @@ objects! {
         scale: Option<[f32; 3]>,
         extensions: Extensions,
     }
-    Skeleton { joints: Vec<usize>, inverse_bind_matrices: Option<usize>, }
-    GltfMesh { primitives: Vec<Primitive>, weights: Vec<f32>, }
+    Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize>, }
+    Mesh { primitives: Vec<Primitive>, weights: Vec<f32>, }
     Primitive {
         attributes: Attributes,
         indices: Option<usize>,
@@ -79,8 +79,8 @@ objects! {
     Resource { uri: Option<String>, buffer_view: Option<usize>, }
     Material {
         pbr_metallic_roughness: Pbr,
-        normal_texture: Option<TextureUse>,
-        emissive_texture: Option<TextureUse>,
+        normal_texture: Option<TextureInfo>,
+        emissive_texture: Option<TextureInfo>,
         emissive_factor: [f32; 3],
         extensions: Extensions,
     }
@@ -88,29 +88,29 @@ objects! {
         #[serde(alias = "diffuseFactor")]
         base_color_factor: Option<[f32; 4]>,
         #[serde(alias = "diffuseTexture")]
-        base_color_texture: Option<TextureUse>,
+        base_color_texture: Option<TextureInfo>,
         metallic_factor: Option<f32>,
         roughness_factor: Option<f32>,
-        metallic_roughness_texture: Option<TextureUse>,
+        metallic_roughness_texture: Option<TextureInfo>,
     }
-    TextureUse { index: usize, tex_coord: usize, scale: Option<f32>, extensions: Extensions, }
-    GltfTexture { source: Option<usize>, extensions: Extensions, }
-    Placement { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<usize>, }
-    Listing { buffer_view: usize, attributes: Attributes, }
-    Strength { emissive_strength: Option<f32>, }
+    TextureInfo { index: usize, tex_coord: usize, scale: Option<f32>, extensions: Extensions, }
+    Texture { source: Option<usize>, extensions: Extensions, }
+    TextureTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<usize>, }
+    AttributeSet { buffer_view: usize, attributes: Attributes, }
+    EmissiveStrength { emissive_strength: Option<f32>, }
     Extensions {
         #[serde(rename = "KHR_draco_mesh_compression")]
-        draco: Option<Listing>,
+        draco: Option<AttributeSet>,
         #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
         meshopt: Option<Box<BufferView>>,
         #[serde(rename = "EXT_mesh_gpu_instancing")]
-        instancing: Option<Listing>,
+        instancing: Option<AttributeSet>,
         #[serde(rename = "EXT_texture_webp")]
-        webp: Option<Box<GltfTexture>>,
+        webp: Option<Box<Texture>>,
         #[serde(rename = "KHR_texture_transform")]
-        placement: Option<Placement>,
+        uv_transform: Option<TextureTransform>,
         #[serde(rename = "KHR_materials_emissive_strength")]
-        strength: Option<Strength>,
+        strength: Option<EmissiveStrength>,
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
         glossy: Option<Box<Pbr>>,
     }

@@ -7,21 +7,21 @@ use image::DynamicImage;
 
 use super::{
     buffers::Buffers,
-    document::{Material, TextureUse, item},
+    document::{self, TextureInfo, item},
 };
-use crate::{frame::model::Finish, io::asset::decode_image};
+use crate::{frame::model::Material, io::asset::decode_image};
 
-pub struct Covering {
+pub struct Appearance {
     pub colour: Vec3,
-    pub finish: Option<Arc<Finish>>,
+    pub material: Option<Arc<Material>>,
     /// The set of coordinates that its first texture uses, and how it moves them. The others follow it.
     pub set: usize,
-    pub placement: Affine2,
+    pub uv_transform: Affine2,
 }
 
 type Images = HashMap<usize, Arc<DynamicImage>>;
 
-fn image(used: &TextureUse, buffers: &mut Buffers, images: &mut Images) -> Result<Arc<DynamicImage>, String> {
+fn image(used: &TextureInfo, buffers: &mut Buffers, images: &mut Images) -> Result<Arc<DynamicImage>, String> {
     let texture = item(&buffers.document.textures, used.index, "texture")?;
     let source = texture.extensions.webp.as_deref().unwrap_or(texture).source;
     let source = source.ok_or_else(|| format!("texture {} has no PNG, JPEG or WebP image", used.index))?;
@@ -37,7 +37,7 @@ fn image(used: &TextureUse, buffers: &mut Buffers, images: &mut Images) -> Resul
     Ok(images.entry(source).or_insert(Arc::new(image.map_err(|cause| format!("image {source}: {cause}"))?)).clone())
 }
 
-fn covering(material: &Material, buffers: &mut Buffers, images: &mut Images) -> Covering {
+fn appearance(material: &document::Material, buffers: &mut Buffers, images: &mut Images) -> Appearance {
     let (own, glossy) = (&material.pbr_metallic_roughness, material.extensions.glossy.as_deref());
     let pbr = glossy.filter(|_| own.base_color_texture.is_none()).unwrap_or(own);
     let uses = [
@@ -48,13 +48,13 @@ fn covering(material: &Material, buffers: &mut Buffers, images: &mut Images) -> 
     ];
     let [base, normals, metal_rough, emission] = uses.map(|used| {
         let image = image(used.as_ref()?, buffers, images);
-        buffers.shelf.texture(buffers.asset, image)
+        buffers.loader.texture(buffers.asset, image)
     });
     let strength = material.extensions.strength.as_ref().and_then(|strength| strength.emissive_strength);
     // A factor whose texture is left out would make the whole surface glow, or turn it to metal.
     let [metal_known, glow_known] = [(uses[2], &metal_rough), (uses[3], &emission)]
         .map(|(used, image)| f32::from(used.is_some() == image.is_some()));
-    let finish = Finish {
+    let material = Material {
         metal: pbr.metallic_factor.unwrap_or(f32::from(glossy.is_none())) * metal_known,
         rough: pbr.roughness_factor.unwrap_or(1.0),
         bump: material.normal_texture.as_ref().and_then(|normals| normals.scale).unwrap_or(1.0),
@@ -64,23 +64,26 @@ fn covering(material: &Material, buffers: &mut Buffers, images: &mut Images) -> 
         metal_rough,
         emission,
     };
-    let plain = finish.images().iter().all(Option::is_none) && finish.glow == Vec3::ZERO && finish.rough == 1.0;
+    let plain = material.images().iter().all(Option::is_none) && material.glow == Vec3::ZERO && material.rough == 1.0;
     let first = uses.into_iter().flatten().next();
-    let placement = first.and_then(|first| first.extensions.placement.as_ref());
-    Covering {
+    let uv_transform = first.and_then(|first| first.extensions.uv_transform.as_ref());
+    Appearance {
         colour: pbr.base_color_factor.map_or(Vec3::ONE, |colour| Vec3::from_slice(&colour)),
-        finish: (!plain).then(|| Arc::new(finish)),
-        set: placement.and_then(|placement| placement.tex_coord).or(first.map(|first| first.tex_coord)).unwrap_or(0),
-        placement: placement.map_or(Affine2::IDENTITY, |placement| {
-            let scale = placement.scale.map_or(Vec2::ONE, Vec2::from);
-            Affine2::from_scale_angle_translation(scale, -placement.rotation, placement.offset.into())
+        material: (!plain).then(|| Arc::new(material)),
+        set: uv_transform
+            .and_then(|uv_transform| uv_transform.tex_coord)
+            .or(first.map(|first| first.tex_coord))
+            .unwrap_or(0),
+        uv_transform: uv_transform.map_or(Affine2::IDENTITY, |uv_transform| {
+            let scale = uv_transform.scale.map_or(Vec2::ONE, Vec2::from);
+            Affine2::from_scale_angle_translation(scale, -uv_transform.rotation, uv_transform.offset.into())
         }),
     }
 }
 
 /// The default, and then one for each material.
-pub fn coverings(buffers: &mut Buffers) -> Vec<Covering> {
-    let (default, mut images) = (Material::default(), Images::new());
+pub fn appearances(buffers: &mut Buffers) -> Vec<Appearance> {
+    let (default, mut images) = (document::Material::default(), Images::new());
     let materials = [&default].into_iter().chain(&buffers.document.materials);
-    materials.map(|material| covering(material, buffers, &mut images)).collect()
+    materials.map(|material| appearance(material, buffers, &mut images)).collect()
 }

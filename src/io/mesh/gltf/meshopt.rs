@@ -6,7 +6,6 @@ use meshopt_rs::{
 };
 
 use super::document::BufferView;
-use crate::io::mesh::guard::guarded;
 
 const MOST_BYTES: usize = 256 << 20;
 
@@ -46,10 +45,12 @@ fn indices(view: &BufferView, stride: usize, bytes: &[u8]) -> Option<Vec<u8>> {
 
 pub fn decode(view: &BufferView, bytes: &[u8]) -> Result<Vec<u8>, String> {
     let stride = view.byte_stride.filter(|&stride| view.count.saturating_mul(stride.max(4)) <= MOST_BYTES);
-    let decoded = guarded(|| match (view.mode.as_str(), stride?) {
-        ("ATTRIBUTES", stride) if stride % 4 == 0 => attributes(view, stride, bytes),
-        ("TRIANGLES" | "INDICES", stride @ (2 | 4)) => indices(view, stride, bytes),
+    // The decoders report damaged bytes, but assert these conditions.
+    let decoded = match (view.mode.as_str(), stride) {
+        ("ATTRIBUTES", Some(stride)) if stride % 4 == 0 => attributes(view, stride, bytes),
+        ("TRIANGLES", Some(stride @ (2 | 4))) if view.count.is_multiple_of(3) => indices(view, stride, bytes),
+        ("INDICES", Some(stride @ (2 | 4))) => indices(view, stride, bytes),
         _ => None,
-    });
+    };
     decoded.ok_or("its meshopt data is damaged, over 256 MiB, or of a later kind than EXT_meshopt_compression".into())
 }

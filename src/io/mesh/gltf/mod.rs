@@ -1,4 +1,7 @@
 //! The triangles of a glTF or GLB file: its default scene, at rest.
+//!
+//! The `gltf` crate (1.4) refuses files that need Draco or meshopt, and its `utils` readers panic at quantized positions.
+//! Exporters write all three. Without its validation it panics at a wrong index, so we read the JSON with serde.
 
 mod buffers;
 mod document;
@@ -12,24 +15,19 @@ use glam::{Mat3, Mat4, Quat, Vec3};
 
 use self::{
     buffers::{Buffers, Rows},
-    document::{Document, GltfNode, SUPPORTED, item},
-    materials::{Covering, coverings},
-    primitive::{Unpacked, facets},
+    document::{Document, Node, SUPPORTED, item},
+    materials::{Appearance, appearances},
+    primitive::{Decoded, decode},
 };
 use super::triangles::{Corner, Triangles};
-use crate::io::{asset::Asset, shelf::Shelf};
+use crate::io::{asset::Asset, loader::Loader, text};
 
 /// The JSON, and the binary chunk if it is a GLB that has one.
 fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), String> {
     fn chunk(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
         bytes.get(8..)?.split_at_checked(u32::from_le_bytes(*bytes.first_chunk()?) as usize)
     }
-    let Some(rest) = bytes.strip_prefix(b"glTF") else {
-        if bytes.contains(&0) {
-            return Err("this is neither a GLB nor UTF-8 text; save the file as UTF-8".into());
-        }
-        return Ok((bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes), None));
-    };
+    let Some(rest) = bytes.strip_prefix(b"glTF") else { return Ok((bytes, None)) };
     if rest.first() == Some(&1) {
         return Err("it is of version 1; export it as glTF 2".into());
     }
@@ -37,14 +35,14 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), String> {
     Ok((json, (!rest.is_empty()).then(|| chunk(rest).ok_or("it is cut short")).transpose()?.map(|chunk| chunk.0)))
 }
 
-fn check_extensions(document: &Document, asset: &Asset, shelf: &mut Shelf) -> Result<(), String> {
+fn check_extensions(document: &Document, asset: &Asset, loader: &mut Loader) -> Result<(), String> {
     let names = document.extensions_required.iter().chain(&document.extensions_used);
     for name in names.filter(|name| !SUPPORTED.contains(&name.as_str())) {
         let shapes = ["mesh", "compression", "accessor", "geometry"].iter().any(|word| name.contains(word));
         if shapes && document.extensions_required.contains(name) {
             return Err(format!("its shape needs the extension {name:?}; export it without that"));
         }
-        shelf.warn(asset, format!("the extension {name:?} is left out, so it may look otherwise"));
+        loader.warn(asset, format!("the extension {name:?} is left out, so it may look otherwise"));
     }
     Ok(())
 }
@@ -54,8 +52,8 @@ fn pose(scale: Option<[f32; 3]>, rotation: Option<[f32; 4]>, translation: [f32; 
     Mat4::from_scale_rotation_translation(scale.map_or(Vec3::ONE, Vec3::from), rotation, translation.into())
 }
 
-/// Where each node stands, if it is in the scene. A file without a scene shows all of its nodes.
-fn stand(document: &Document) -> Result<Vec<Option<Mat4>>, String> {
+/// Each node's transform, if it is in the scene. A file without a scene shows all of its nodes.
+fn world_transforms(document: &Document) -> Result<Vec<Option<Mat4>>, String> {
     let scene = document.scene.map(|scene| item(&document.scenes, scene, "scene")).transpose()?;
     let mut parentless = vec![true; document.nodes.len()];
     for &child in document.nodes.iter().flat_map(|node| &node.children) {
@@ -66,23 +64,23 @@ fn stand(document: &Document) -> Result<Vec<Option<Mat4>>, String> {
             Some(scene) => scene.nodes.iter().map(|&node| (node, Mat4::IDENTITY)).collect(),
             None => (0..parentless.len()).filter(|&node| parentless[node]).map(|node| (node, Mat4::IDENTITY)).collect(),
         };
-    let mut stands = vec![None; document.nodes.len()];
+    let mut transforms = vec![None; document.nodes.len()];
     while let Some((index, parent)) = pending.pop() {
         let node = item(&document.nodes, index, "node")?;
         let own = node
             .matrix
             .as_ref()
             .map_or_else(|| pose(node.scale, node.rotation, node.translation), Mat4::from_cols_array);
-        if stands[index].replace(parent * own).is_some() {
+        if transforms[index].replace(parent * own).is_some() {
             return Err(format!("node {index} is part of a cycle, or has two parents"));
         }
         pending.extend(node.children.iter().map(|&child| (child, parent * own)));
     }
-    Ok(stands)
+    Ok(transforms)
 }
 
 /// From each copy of a node's mesh to the node.
-fn instances(node: &GltfNode, buffers: &mut Buffers) -> Result<Vec<Mat4>, String> {
+fn instances(node: &Node, buffers: &mut Buffers) -> Result<Vec<Mat4>, String> {
     let attributes = node.extensions.instancing.as_ref().map(|instancing| &instancing.attributes);
     let mut read = |name: &str| -> Result<Rows, String> {
         attributes.and_then(|attributes| attributes.get(name)).map_or(Ok(Rows::default()), |&index| buffers.rows(index))
@@ -95,24 +93,25 @@ fn instances(node: &GltfNode, buffers: &mut Buffers) -> Result<Vec<Mat4>, String
 }
 
 /// From the mesh to the scene, by way of each joint of a node's skin.
-fn joints(node: &GltfNode, stands: &[Option<Mat4>], buffers: &mut Buffers) -> Result<Vec<Mat4>, String> {
+fn joints(node: &Node, transforms: &[Option<Mat4>], buffers: &mut Buffers) -> Result<Vec<Mat4>, String> {
     let Some(skin) = node.skin else { return Ok(Vec::new()) };
     let skin = item(&buffers.document.skins, skin, "skin")?;
     let binds = skin.inverse_bind_matrices.map(|index| buffers.rows(index)).transpose()?.unwrap_or_default();
     let joint = |(number, &joint): (usize, &usize)| -> Result<Mat4, String> {
         let bind = binds.get(number).map_or(Mat4::IDENTITY, |bind| Mat4::from_cols_array(&bind));
-        Ok(item(stands, joint, "node")?.map_or(Mat4::IDENTITY, |stand| stand * bind))
+        Ok(item(transforms, joint, "node")?.map_or(Mat4::IDENTITY, |world_from_node| world_from_node * bind))
     };
     skin.joints.iter().enumerate().map(joint).collect()
 }
 
 /// A skinned vertex follows its joints alone, and not its node.
-fn place(facets: &Unpacked, index: usize, stand: Mat4, joints: &[Mat4]) -> (Corner, bool) {
-    let sets = facets.joints.iter().filter_map(|[joints, weights]| joints.get::<4>(index).zip(weights.get::<4>(index)));
-    let pulls = sets.flat_map(|(joints, weights)| joints.into_iter().zip(weights));
-    let pulls = pulls.filter_map(|(joint, weight)| Some((*joints.get(joint as usize)? * weight, weight)));
-    let (sum, weight) = pulls.fold((Mat4::ZERO, 0.0), |sum, pull| (sum.0 + pull.0, sum.1 + pull.1));
-    let (transform, corner) = (if weight > 0.0 { sum / weight } else { stand }, facets.corners[index]);
+fn place(decoded: &Decoded, index: usize, world_from_node: Mat4, joints: &[Mat4]) -> (Corner, bool) {
+    let sets =
+        decoded.joints.iter().filter_map(|[joints, weights]| joints.get::<4>(index).zip(weights.get::<4>(index)));
+    let influences = sets.flat_map(|(joints, weights)| joints.into_iter().zip(weights));
+    let influences = influences.filter_map(|(joint, weight)| Some((*joints.get(joint as usize)? * weight, weight)));
+    let (sum, weight) = influences.fold((Mat4::ZERO, 0.0), |sum, influence| (sum.0 + influence.0, sum.1 + influence.1));
+    let (transform, corner) = (if weight > 0.0 { sum / weight } else { world_from_node }, decoded.corners[index]);
     let turn = Mat3::from_mat4(transform);
     let (position, normal) = (transform.transform_point3(corner.position), turn.inverse().transpose() * corner.normal);
     (Corner { position, normal, ..corner }, turn.determinant() < 0.0)
@@ -120,23 +119,23 @@ fn place(facets: &Unpacked, index: usize, stand: Mat4, joints: &[Mat4]) -> (Corn
 
 fn parts<'a>(
     mesh: usize,
-    coverings: &'a [Covering],
+    appearances: &'a [Appearance],
     buffers: &mut Buffers,
-) -> Result<Vec<(Unpacked, &'a Covering)>, String> {
+) -> Result<Vec<(Decoded, &'a Appearance)>, String> {
     let (own, mut parts) = (item(&buffers.document.meshes, mesh, "mesh")?, Vec::new());
     for primitive in &own.primitives {
-        let covering =
-            primitive.material.map_or(Ok(&coverings[0]), |index| item(&coverings[1..], index, "material"))?;
-        let facets =
-            facets(primitive, &own.weights, covering, buffers).map_err(|cause| format!("mesh {mesh}: {cause}"))?;
-        parts.extend((!facets.triangles.is_empty()).then_some((facets, covering)));
+        let appearance =
+            primitive.material.map_or(Ok(&appearances[0]), |index| item(&appearances[1..], index, "material"))?;
+        let decoded =
+            decode(primitive, &own.weights, appearance, buffers).map_err(|cause| format!("mesh {mesh}: {cause}"))?;
+        parts.extend((!decoded.triangles.is_empty()).then_some((decoded, appearance)));
     }
     Ok(parts)
 }
 
-pub fn read(bytes: &[u8], asset: &Asset, shelf: &mut Shelf) -> Result<Triangles, String> {
+pub fn read(bytes: &[u8], asset: &Asset, loader: &mut Loader) -> Result<Triangles, String> {
     let (json, chunk) = chunks(bytes)?;
-    let json = String::from_utf8_lossy(json);
+    let json = text::decode_checked(json)?;
     let document: Document = serde_json::from_str(json.trim_end_matches('\0')).map_err(|cause| {
         let old = serde_json::from_str::<serde_json::Value>(&json).is_ok_and(|json| json["meshes"].is_object());
         if old { "it is of version 1; export it as glTF 2".into() } else { cause.to_string() }
@@ -144,22 +143,23 @@ pub fn read(bytes: &[u8], asset: &Asset, shelf: &mut Shelf) -> Result<Triangles,
     if !document.asset.version.starts_with('2') {
         return Err(format!("its asset.version is {:?}", document.asset.version));
     }
-    check_extensions(&document, asset, shelf)?;
-    let (stands, mut buffers) = (stand(&document)?, Buffers::new(&document, chunk, asset, shelf));
-    let (coverings, mut meshes, mut triangles) = (coverings(&mut buffers), HashMap::new(), Triangles::default());
-    for (node, stand) in document.nodes.iter().zip(&stands) {
-        let Some((mesh, stand)) = node.mesh.zip(*stand) else { continue };
+    check_extensions(&document, asset, loader)?;
+    let (transforms, mut buffers) = (world_transforms(&document)?, Buffers::new(&document, chunk, asset, loader));
+    let (appearances, mut meshes, mut triangles) = (appearances(&mut buffers), HashMap::new(), Triangles::default());
+    for (node, world_from_node) in document.nodes.iter().zip(&transforms) {
+        let Some((mesh, world_from_node)) = node.mesh.zip(*world_from_node) else { continue };
         let parts = match meshes.entry(mesh) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(slot) => slot.insert(parts(mesh, &coverings, &mut buffers)?),
+            Entry::Vacant(slot) => slot.insert(parts(mesh, &appearances, &mut buffers)?),
         };
-        let (copies, joints) = (instances(node, &mut buffers)?, joints(node, &stands, &mut buffers)?);
-        for ((facets, covering), copy) in parts.iter().flat_map(|facets| copies.iter().map(move |copy| (facets, copy)))
+        let (copies, joints) = (instances(node, &mut buffers)?, joints(node, &transforms, &mut buffers)?);
+        for ((decoded, appearance), copy) in
+            parts.iter().flat_map(|decoded| copies.iter().map(move |copy| (decoded, copy)))
         {
-            for triangle in &facets.triangles {
+            for triangle in &decoded.triangles {
                 let [(a, mirrored), (b, _), (c, _)] =
-                    triangle.map(|index| place(facets, index, stand * *copy, &joints));
-                triangles.add(&if mirrored { [a, c, b] } else { [a, b, c] }, covering.finish.as_ref())?;
+                    triangle.map(|index| place(decoded, index, world_from_node * *copy, &joints));
+                triangles.add(&if mirrored { [a, c, b] } else { [a, b, c] }, appearance.material.as_ref())?;
             }
         }
     }

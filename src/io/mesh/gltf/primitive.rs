@@ -6,16 +6,16 @@ use glam::{Vec2, Vec3};
 use super::{
     buffers::{Buffers, FLOAT, Rows},
     document::{Primitive, QUANTIZED, item},
-    materials::Covering,
+    materials::Appearance,
 };
-use crate::io::mesh::{guard::guarded, triangles::Corner};
+use crate::io::mesh::triangles::Corner;
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
 const FAN: u32 = 6;
 
 #[derive(Default)]
-pub struct Unpacked {
+pub struct Decoded {
     pub corners: Vec<Corner>,
     /// Into `corners`.
     pub triangles: Vec<[usize; 3]>,
@@ -23,10 +23,9 @@ pub struct Unpacked {
     pub joints: Vec<[Rows; 2]>,
 }
 
-fn unpack(bytes: &[u8]) -> Result<draco_core::Mesh, String> {
+fn decode_draco(bytes: &[u8]) -> Result<draco_core::Mesh, String> {
     let mut mesh = draco_core::Mesh::new();
-    guarded(|| MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes), &mut mesh).ok())
-        .ok_or("its Draco data is damaged")?;
+    MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes), &mut mesh).map_err(|_| "its Draco data is damaged")?;
     Ok(mesh)
 }
 
@@ -42,20 +41,20 @@ fn attribute(
     let Some((mesh, &id)) = packed.zip(id) else { return buffers.rows(index) };
     let accessor = item(&buffers.document.accessors, index, "accessor")?;
     let width = accessor.width()?;
-    let numbers = guarded(|| Some(mesh.attribute_by_unique_id(id as u32)?.read_f32s(mesh.num_points(), width)));
+    let numbers = mesh.attribute_by_unique_id(id as u32).map(|values| values.read_f32s(mesh.num_points(), width));
     accessor.rows(numbers.ok_or_else(|| format!("its Draco data lacks {name}"))?.into_iter().map(f64::from).collect())
 }
 
 /// `morphs` are the mesh's weights at rest. Points and lines give no triangles.
-pub fn facets(
+pub fn decode(
     primitive: &Primitive,
     morphs: &[f32],
-    covering: &Covering,
+    appearance: &Appearance,
     buffers: &mut Buffers,
-) -> Result<Unpacked, String> {
+) -> Result<Decoded, String> {
     let (document, mode) = (buffers.document, primitive.mode.unwrap_or(TRIANGLES));
     let Some(&positions) = primitive.attributes.get("POSITION").filter(|_| (TRIANGLES..=FAN).contains(&mode)) else {
-        return Ok(Unpacked::default());
+        return Ok(Decoded::default());
     };
     let accessor = item(&document.accessors, positions, "accessor")?;
     let quantized = document.extensions_used.iter().chain(&document.extensions_required).any(|name| name == QUANTIZED);
@@ -63,16 +62,16 @@ pub fn facets(
         return Err(format!("positions must be three floats each, or whole numbers with {QUANTIZED}"));
     }
     let packed =
-        primitive.extensions.draco.as_ref().map(|draco| unpack(&buffers.view(draco.buffer_view)?)).transpose()?;
+        primitive.extensions.draco.as_ref().map(|draco| decode_draco(&buffers.view(draco.buffer_view)?)).transpose()?;
     let mut read = |name: &str| -> Result<Rows, String> { attribute(primitive, packed.as_ref(), name, buffers) };
     let (positions, normals, colours) = (read("POSITION")?, read("NORMAL")?, read("COLOR_0")?);
-    let places = read(&format!("TEXCOORD_{}", covering.set))?;
+    let places = read(&format!("TEXCOORD_{}", appearance.set))?;
     let joints = vec![[read("JOINTS_0")?, read("WEIGHTS_0")?], [read("JOINTS_1")?, read("WEIGHTS_1")?]];
     let corner = |index: usize| Corner {
         position: positions.get(index).unwrap_or_default().into(),
         normal: normals.get(index).unwrap_or_default().into(),
-        colour: covering.colour * colours.get(index).map_or(Vec3::ONE, Vec3::from),
-        place: covering.placement.transform_point2(places.get(index).map_or(Vec2::ZERO, Vec2::from)),
+        colour: appearance.colour * colours.get(index).map_or(Vec3::ONE, Vec3::from),
+        place: appearance.uv_transform.transform_point2(places.get(index).map_or(Vec2::ZERO, Vec2::from)),
     };
     let mut corners: Vec<Corner> = (0..positions.count()).map(corner).collect();
     for (target, &weight) in primitive.targets.iter().zip(morphs).filter(|morph| *morph.1 != 0.0) {
@@ -102,5 +101,5 @@ pub fn facets(
         };
         Some(places.map(|place| indices[place]))
     };
-    Ok(Unpacked { corners, triangles: (2..indices.len()).filter_map(triangle).collect(), joints })
+    Ok(Decoded { corners, triangles: (2..indices.len()).filter_map(triangle).collect(), joints })
 }

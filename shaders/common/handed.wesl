@@ -1,4 +1,0 @@
-// Four vectors that a globe's vertices hand to its pixels for the `shadow` module, in place of reading its uniform there.
-// A GPU takes either in its stride, but lavapipe spends a twentieth of a texture sample on each number of a uniform.
-
-var<private> handed: mat4x4<f32>;

@@ -1,0 +1,55 @@
+// What a mesh is made of at one point, and how that reflects.
+
+import package::common::material::{colour_map, glow_map, material, metal_map, relief_map};
+import package::common::view::wrapped;
+import package::variant::TEXTURED;
+
+struct Pbr {
+    albedo: vec3<f32>,
+    normal: vec3<f32>,
+    metal: f32,
+    rough: f32,
+    glow: vec3<f32>,
+}
+
+fn matt(albedo: vec3<f32>, normal: vec3<f32>) -> Pbr {
+    return Pbr(albedo, normal, 0.0, 1.0, vec3(0.0));
+}
+
+// A direction along the surface, or nothing.
+fn along(direction: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
+    let level = direction - normal * dot(direction, normal);
+    let largest = max(max(abs(level.x), abs(level.y)), abs(level.z));
+    return select(vec3(0.0), normalize(level / largest), largest > 1e-36);
+}
+
+fn read_pbr(plain: Pbr, place: vec2<f32>, position: vec3<f32>) -> Pbr {
+    // The textures' right and up, from how the place changes across the picture.
+    let dx = dpdx(place);
+    let dy = dpdy(place);
+    let turn = sign(dx.x * dy.y - dx.y * dy.x);
+    let right = along((dpdx(position) * dy.y - dpdy(position) * dx.y) * turn, plain.normal);
+    let up = along((dpdx(position) * dy.x - dpdy(position) * dx.x) * turn, plain.normal);
+    let tilt = textureSample(relief_map, wrapped, place).xyz * 2.0 - 1.0;
+    let normal = normalize((right * tilt.x + up * tilt.y) * material.mesh.bump + plain.normal * max(tilt.z, 0.05));
+    let numbers = saturate(textureSample(metal_map, wrapped, place).bg * vec2(material.mesh.metal, material.mesh.roughness));
+    let glow = textureSample(glow_map, wrapped, place).rgb * material.emission.rgb;
+    return Pbr(plain.albedo * textureSample(colour_map, wrapped, place).rgb, normal, numbers.x, max(numbers.y, 0.12), glow);
+}
+
+// As a multiple of what a white, matt surface reflects.
+fn reflected(pbr: Pbr, toward: vec3<f32>, view: vec3<f32>) -> vec3<f32> {
+    if !TEXTURED {
+        return pbr.albedo;
+    }
+    let halfway = normalize(toward + view);
+    let level = max(dot(pbr.normal, halfway), 0.0);
+    // The microfacet model of glTF. Space gives a metal nothing to mirror, so it stays a little matt for the light
+    // that the rest of its hull would send it.
+    let alpha2 = pow(pbr.rough, 4.0);
+    let spread = level * level * (alpha2 - 1.0) + 1.0;
+    let cosines = abs(vec2(dot(pbr.normal, toward), dot(pbr.normal, view)));
+    let masks = cosines + sqrt(alpha2 + (1.0 - alpha2) * cosines * cosines);
+    let fresnel = mix(mix(vec3(0.04), pbr.albedo, pbr.metal), vec3(1.0), pow(saturate(1.0 - dot(halfway, view)), 5.0));
+    return pbr.albedo * (0.96 - 0.75 * pbr.metal) + fresnel * min(alpha2 / (spread * spread * masks.x * masks.y), 5.0);
+}

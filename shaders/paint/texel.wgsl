@@ -1,0 +1,83 @@
+
+// Which texel a thread paints, where its two points are, and how their light is stored.
+
+// What full light is stored as. See `Atlas::SCALE`.
+const SCALE = 16384.0;
+const TILES_PER_ROW = 64u;
+
+struct Texel {
+    tile: Tile,
+    // In the slice.
+    at: vec2<u32>,
+    // The last row of a dispatch has workgroups to spare.
+    exists: bool,
+}
+
+fn find_texel(group: vec3<u32>, local: vec3<u32>) -> Texel {
+    let index = group.y * TILES_PER_ROW + group.x;
+    let tile = tiles[min(index, arrayLength(&tiles) - 1u)];
+    let corner = vec2(tile.column_and_row & 0xffffu, tile.column_and_row >> 16u) * 16u;
+    return Texel(tile, corner + local.xy, index < arrayLength(&tiles));
+}
+
+// `near` is the light at the point that is nearer to the star.
+fn store(job: Job, texel: Texel, near: vec3<f32>, far: vec3<f32>) {
+    var value = saturate(vec4(near.g, far.g, 0.5 * (near.rb + far.rb)));
+    let between_faces = 0.5 * (job.depths.x + job.depths.y) * job.surface_from_light[0].x;
+    value.a = select(value.a, between_faces, job.surface == SURFACE_MESH);
+    if texel.exists {
+        textureStore(atlas, job.corner + texel.at, job.layer, value * SCALE);
+    }
+}
+
+// 2, or 1 if a texel's two points are the same.
+fn point_count(job: Job) -> u32 {
+    return select(2u, 1u, job.depths.x == job.depths.y && job.shells.x == job.shells.y);
+}
+
+// How far along a ray it meets a globe's shell, or where it comes nearest if it misses.
+fn shell_depth(job: Job, start: vec3<f32>, ray: vec3<f32>, shell: f32) -> f32 {
+    let unit_from_light = job.surface_from_light;
+    let origin = vec3(unit_from_light[0].w, unit_from_light[1].w, unit_from_light[2].w);
+    let offset = vec4(start, 0.0) * unit_from_light;
+    let along = vec4(ray, 0.0) * unit_from_light;
+    // The root of a·s² + 2b·s + c that is nearer to the star, in the form that does not cancel.
+    let a = dot(along, along);
+    let b = dot(origin + offset, along);
+    let c = shell + dot(2.0 * origin + offset, offset);
+    let root = sqrt(max(b * b - a * c, 0.0));
+    return select((root - b) / a, -c / (b + root), b > 0.0 && root > 0.0);
+}
+
+// The first (0) or the second (1) point of the texel at `at`.
+fn texel_point(job: Job, at: vec2<f32>, which: u32) -> vec3<f32> {
+    let homogeneous = vec4(at, 1.0, 0.0) * job.base_from_texel;
+    let base = homogeneous.xy / homogeneous.z;
+    let axes = job.surface_from_light;
+    if job.surface == SURFACE_PLANE {
+        return axes[0].xyz * base.x + axes[1].xyz * base.y;
+    }
+    if job.surface == SURFACE_TERRAIN {
+        let aside = axes[0].xyz * base.x + axes[1].xyz * base.y;
+        return aside * job.near + (aside + axes[2].xyz) * job.depths.x;
+    }
+    // The rest lie on a ray from the star.
+    let start = vec3(base * job.base_scale, 0.0);
+    let ray = (job.source - start) / job.source.z;
+    var depth = select(job.depths.x, job.depths.y, which == 1u);
+    if job.surface == SURFACE_GLOBE {
+        depth = shell_depth(job, start, ray, select(job.shells.x, job.shells.y, which == 1u));
+    }
+    return start + ray * depth;
+}
+
+// The cheapest painters take four rows of a tile at a time, so that a thread reads its job once for four texels.
+@compute @workgroup_size(16, 4)
+fn paint_lit(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
+    var texel = find_texel(group, local);
+    let job = jobs[texel.tile.job];
+    for (var turn = 0u; turn < 4u; turn++) {
+        store(job, texel, vec3(1.0), vec3(1.0));
+        texel.at.y += 4u;
+    }
+}

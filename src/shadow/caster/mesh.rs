@@ -1,0 +1,150 @@
+//! A mesh or a flat sheet as a caster.
+//!
+//! Its outline is cheap, but stands for it only where all of it lies on the star's side of the texel. Elsewhere a tile
+//! takes its triangles, so that what lies behind a point hides nothing. The painters are `shaders/paint/outlines.wgsl`
+//! and `triangles.wgsl`.
+
+use glam::{DVec2, DVec3};
+
+use super::{
+    kind::CasterKind,
+    outline::{Outline, Source},
+    placement::Placement,
+};
+use crate::{
+    outline::Loop,
+    shadow::{
+        bin::{
+            listing::{Listed, Listing},
+            tile::{FACE_REACH, FEW_TRIANGLES, MOST_TRIANGLES, TileBuilder},
+        },
+        fit::detail::Detail,
+        geometry::{
+            column::Column,
+            posed::PosedMesh,
+            star_disc::{Crossing, StarDisc},
+        },
+        near,
+        paint::{
+            painter::Painter,
+            structs::{GpuCaster, KIND_TRIANGLES},
+        },
+    },
+};
+
+#[derive(Clone, Debug)]
+pub(crate) struct MeshCaster {
+    source: Source,
+    /// Length per unit of the source.
+    scale: f64,
+}
+
+/// Whether all of a caster lies on the star's side of the disc's point.
+fn is_ahead(at: &Placement, disc: &StarDisc) -> bool {
+    (at.centre() - disc.point).dot(disc.toward) > 1.001 * at.bound()
+}
+
+impl MeshCaster {
+    pub fn new(source: Source, scale: f64) -> Self {
+        Self { source, scale }
+    }
+
+    pub fn reshaped(&self, at: &Placement, old: &Self, old_at: &Placement) -> f64 {
+        if self.source != old.source {
+            return f64::INFINITY;
+        }
+        at.turn_since(old_at) * at.bound() + (at.bound() - old_at.bound()).abs()
+    }
+
+    fn posed(&self, at: &Placement) -> PosedMesh<'_> {
+        PosedMesh { bvh: self.source.bvh(), light_from_mesh: at.light_from_body * self.scale, centre: at.centre() }
+    }
+
+    /// The slabs of its outline in the light frame. The outline is kept for the slice's next drawing.
+    fn slabs(&self, at: &Placement, detail: Detail, listing: &mut Listing) -> Vec<Vec<Loop>> {
+        let outline = Outline::reuse(&mut listing.last.outlines, at, &self.source, self.scale, detail);
+        let slabs = outline.placed(at);
+        listing.kept.outlines.push(outline);
+        slabs
+    }
+
+    /// The triangles that a tile should take in place of the outline, if it should and they are few enough.
+    fn triangles_for(&self, at: &Placement, detail: Detail, tile: &TileBuilder) -> Option<Vec<usize>> {
+        let gap = (at.centre().z - tile.bounds.top) / at.bound();
+        // The star's rim sees another silhouette than its centre does, by the penumbra over the mesh's own depth.
+        let depth_shows = matches!(self.source, Source::Mesh(_)) && 2.0 * at.bound() * at.star_sin > detail.tolerance;
+        let most = if gap < near::OUTLINE_IS_WRONG {
+            MOST_TRIANGLES
+        } else if depth_shows && gap < near::OUTLINE_IS_INEXACT {
+            FEW_TRIANGLES
+        } else {
+            return None;
+        };
+        let column = Column::new(&tile.bounds.patch, tile.star);
+        let found: Vec<usize> = column.triangles(self.posed(at)).map(|(index, _)| index).take(most + 1).collect();
+        (found.len() <= most && !tile.list.is_nearly_full()).then_some(found)
+    }
+}
+
+impl CasterKind for MeshCaster {
+    fn edge_distance(&self, at: &Placement, centre: DVec3, radius: f64) -> f64 {
+        centre.distance(at.centre()) - radius - at.bound()
+    }
+
+    fn triangles(&self, at: &Placement) -> Option<PosedMesh<'_>> {
+        Some(self.posed(at))
+    }
+
+    fn outline(&self, at: &Placement, detail: Detail, known: &mut Vec<Outline>) -> Option<Outline> {
+        Some(Outline::reuse(known, at, &self.source, self.scale, detail))
+    }
+
+    fn cross_chords(&self, at: &Placement, disc: &StarDisc, outline: &[Loop], found: &mut dyn FnMut(Crossing)) {
+        if is_ahead(at, disc) {
+            disc.cross_outline(outline, found);
+        }
+    }
+
+    fn transmittance(&self, at: &Placement, disc: &StarDisc, on_disc: DVec2) -> f64 {
+        if is_ahead(at, disc) {
+            return 1.0;
+        }
+        let (start, ray) = disc.ray(on_disc);
+        // From the receiver's lit side, since its middle may lie within what it stands on.
+        let start = start - at.centre() + disc.toward * disc.spread;
+        let [start, ray] = [start, ray].map(|vector| at.light_from_body.transpose() * vector / self.scale);
+        f64::from(!self.source.bvh().blocks(start, ray, 0.0..f64::INFINITY))
+    }
+
+    fn suits_chords(&self, at: &Placement) -> bool {
+        at.centre().z >= near::OUTLINE_IS_INEXACT_FOR_METER * at.bound()
+    }
+
+    fn list(&self, at: &Placement, detail: Detail, listing: &mut Listing) -> Listed {
+        let slabs = self.slabs(at, detail, listing);
+        listing.push_outline(at, slabs)
+    }
+
+    fn add_to_tile(&self, at: &Placement, listed: &Listed, detail: Detail, tile: &mut TileBuilder) {
+        let Some(triangles) = self.triangles_for(at, detail, tile) else { return tile.add_outline(listed) };
+        if triangles.is_empty() {
+            return;
+        }
+        let mesh = self.posed(at);
+        // Texels just inside a closed mesh would darken its lit foot through the filter. Lifted along their own rays
+        // they come out into the light, and no shadow's edge moves.
+        let lift = if mesh.bvh.solid { FACE_REACH * tile.texel_width() } else { 0.0 };
+        let gpu = GpuCaster {
+            kind: KIND_TRIANGLES,
+            items: tile.push_triangles(Some(listed.index), mesh, triangles.into_iter()),
+            lift: lift as f32,
+            ..tile.list.casters[listed.index as usize]
+        };
+        let index = tile.list.push_caster(gpu);
+        tile.add(index, Painter::Triangles);
+    }
+
+    fn dust_outline(&self, at: &Placement, detail: Detail, listing: &mut Listing) -> Vec<Vec<Loop>> {
+        self.slabs(at, detail, listing)
+    }
+}

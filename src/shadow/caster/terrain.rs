@@ -1,0 +1,159 @@
+//! A globe with mountains as a caster.
+//!
+//! From near by it is a *horizon*, which the painter finds by tracing rays over the heights. From afar it is a *limb*:
+//! a polygon that the CPU finds, or just the ellipsoid where the mountains would not show. The painters are
+//! `shaders/paint/horizon.wgsl` and `limb.wgsl`.
+
+use glam::{DMat3, DVec3};
+
+use super::{kind::CasterKind, placement::Placement, round::RoundCaster, skyline::Skyline};
+use crate::{
+    outline::{Loop, simplify},
+    shadow::{
+        bin::{
+            listing::{Listed, Listing},
+            tile::TileBuilder,
+        },
+        cull::cone::Sphere,
+        fit::detail::Detail,
+        geometry::{
+            patch::Patch,
+            spheroid::Spheroid,
+            star_disc::{Crossing, StarDisc},
+        },
+        near,
+        paint::{
+            painter::Painter,
+            structs::{GpuCaster, KIND_HORIZON, KIND_LIMB, rows},
+        },
+        terrain::Terrain,
+    },
+};
+
+#[derive(Clone, Debug)]
+pub(crate) struct TerrainCaster {
+    pub terrain: Terrain,
+    /// The ellipsoid that its heights count from.
+    pub smooth: RoundCaster,
+    /// Whether the texels lie on it.
+    pub is_receiver: bool,
+}
+
+impl TerrainCaster {
+    pub fn new(terrain: &Terrain, pole: DVec3, is_receiver: bool) -> Self {
+        let [radius, polar] = terrain.radii();
+        let smooth = RoundCaster { shape: Spheroid { radius, polar, pole }, air_height: 0.0, refraction: None };
+        Self { terrain: terrain.clone(), smooth, is_receiver }
+    }
+
+    /// Whether it may hide any of the star from a sphere about the origin.
+    pub fn may_hide(&self, at: &Placement, radius: f64, star: Sphere) -> bool {
+        let distance = at.centre().length();
+        let tangent = 1.1 * (star.radius + radius) / star.centre.z;
+        // Under a star that is higher than any slope, even what stands on the ground is clear.
+        let elevation = (-at.centre().z / distance).asin() - radius / distance;
+        let star_is_low = elevation < self.terrain.slope().atan() + tangent || radius > distance;
+        let body_from_light = at.light_from_body.transpose();
+        star_is_low
+            && self.terrain.cone_hit(body_from_light * -at.centre(), body_from_light.z_axis, radius, tangent).is_some()
+    }
+
+    /// Whether it is a horizon, and not a limb, to a receiver of this radius at the origin.
+    pub fn is_horizon(&self, at: &Placement, receiver_bound: f64) -> bool {
+        let distance = (at.centre().length() - receiver_bound).max(0.0);
+        // A limb needs the star's disc to span several cells, and the same mountains on it from all of the receiver.
+        let limb_starts = (2.0 * self.terrain.cell() / at.star_sin).max(3.0 * self.terrain.horizon_range());
+        let disc_is_narrow = distance * at.star_sin < 0.1 * at.bound();
+        (distance - at.bound() < limb_starts && disc_is_narrow) || distance < near::TOUCHING * at.bound()
+    }
+
+    pub fn reshaped(&self, at: &Placement, old: &Self, old_at: &Placement) -> f64 {
+        if self.terrain != old.terrain {
+            return f64::INFINITY;
+        }
+        // As it turns, the limb turns and other mountains come onto it.
+        let lever = self.terrain.horizon_range().max(self.terrain.slope().min(1.0) * at.bound());
+        self.smooth.reshaped(&old.smooth) + at.turn_since(old_at) * lever
+    }
+
+    /// The points of its limb in the light frame, if its mountains show in the light or in the umbra's shape.
+    fn limb(&self, at: &Placement, detail: Detail, listing: &mut Listing) -> Option<Vec<DVec3>> {
+        let shows_in_light = 0.5 * self.terrain.greatest_offset() > detail.tolerance;
+        let shows_in_umbra = self.terrain.relief() > 4.0 * listing.pixel;
+        if !shows_in_light && !shows_in_umbra {
+            return None;
+        }
+        let skyline = Skyline::reuse(&mut listing.last.skylines, &self.terrain, at, listing.star, detail.tolerance)?;
+        let points = skyline.placed(at);
+        listing.kept.skylines.push(skyline);
+        Some(points)
+    }
+}
+
+/// Lists a limb, whose points are at even bearings, in two ways: for its own painter, and as an outline for tiles that
+/// have other casters too.
+fn list_limb(at: &Placement, points: &[DVec3], detail: Detail, listing: &mut Listing) -> Listed {
+    let spoke = |point: &DVec3| -> DVec3 { (point - at.centre()).reject_from_normalized(at.cone.axis) };
+    let first_bearing = spoke(&points[0]).normalize();
+    let bearings = DMat3::from_cols(first_bearing, first_bearing.cross(at.cone.axis), DVec3::ZERO);
+    let least_radius = points.iter().map(|point| spoke(point).length()).fold(f64::INFINITY, f64::min);
+    let origin = listing.origin;
+    let gpu = GpuCaster {
+        local_from_light: rows(bearings.transpose(), DVec3::ZERO),
+        least_radius: 0.999 * least_radius as f32,
+        items: listing.list.push_data(points.iter().map(|point| (point - origin).extend(0.0))),
+        ..listing.blank(KIND_LIMB, at)
+    };
+    let limb = listing.list.push_caster(gpu);
+
+    let tolerance = 0.2 * detail.tolerance.min(0.01 * at.bound());
+    let outline = simplify(points, |point| point.with_z(0.0), tolerance);
+    Listed { limb: Some(limb), ..listing.push_outline(at, vec![outline.into_iter().collect()]) }
+}
+
+impl CasterKind for TerrainCaster {
+    fn edge_distance(&self, at: &Placement, centre: DVec3, radius: f64) -> f64 {
+        self.smooth.edge_distance(at, centre, radius)
+    }
+
+    fn depth_in_umbra(&self, at: &Placement, patch: &Patch) -> f64 {
+        at.depth_in_umbra(patch, self.terrain.inner_radius())
+    }
+
+    fn cross_chords(&self, at: &Placement, disc: &StarDisc, outline: &[Loop], found: &mut dyn FnMut(Crossing)) {
+        self.smooth.cross_chords(at, disc, outline, found);
+    }
+
+    fn suits_chords(&self, _: &Placement) -> bool {
+        false
+    }
+
+    fn list(&self, at: &Placement, detail: Detail, listing: &mut Listing) -> Listed {
+        if self.is_horizon(at, listing.receiver_bound) {
+            let gpu = GpuCaster {
+                is_receiver: self.is_receiver.into(),
+                items: listing.list.push_terrain(&self.terrain, at.light_from_body, listing.origin - at.centre()),
+                ..listing.blank(KIND_HORIZON, at)
+            };
+            listing.push(gpu)
+        } else if let Some(points) = self.limb(at, detail, listing) {
+            list_limb(at, &points, detail, listing)
+        } else {
+            self.smooth.list(at, detail, listing)
+        }
+    }
+
+    fn add_to_tile(&self, at: &Placement, listed: &Listed, detail: Detail, tile: &mut TileBuilder) {
+        if tile.list.casters[listed.index as usize].kind == KIND_HORIZON {
+            tile.add(listed.index, Painter::Horizons);
+        } else if listed.limb.is_some() {
+            tile.add_outline(listed);
+        } else {
+            self.smooth.add_to_tile(at, listed, detail, tile);
+        }
+    }
+
+    fn dust_outline(&self, at: &Placement, detail: Detail, listing: &mut Listing) -> Vec<Vec<Loop>> {
+        self.smooth.dust_outline(at, detail, listing)
+    }
+}

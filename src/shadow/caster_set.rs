@@ -1,0 +1,217 @@
+//! One star, one part of a receiver and the casters between them: all that decides what a slice holds.
+
+use glam::{DMat3, DVec2, DVec3};
+
+use super::{
+    body::{Body, Part},
+    caster::{Caster, Pose},
+    cull::cone::Sphere,
+    frame::Settings,
+    geometry::{patch::axes_around, viewpoint::Viewpoint},
+    limb::{LimbDarkening, Polynomial},
+    surface::{
+        Surface,
+        kind::Movement,
+        terrain::{Relief, TerrainSurface},
+    },
+};
+
+/// A star, a receiver, and the bodies that pass the caster test between them.
+#[derive(Clone, Copy)]
+pub(crate) struct Bodies<'a> {
+    pub star: &'a Body,
+    pub receiver: &'a Body,
+    pub casters: &'a [&'a Body],
+}
+
+impl<'a> Bodies<'a> {
+    /// Those that their masks let shade the receiver. That includes the receiver, whose parts may shade each other.
+    fn allowed_casters(self) -> impl Iterator<Item = &'a Body> {
+        self.casters.iter().copied().chain([self.receiver]).filter(move |body| body.may_shade(self.receiver))
+    }
+}
+
+/// Everything is in the *light frame*, whose origin is the receiver's centre and whose +Z points at the star.
+#[derive(Clone, Debug)]
+pub(crate) struct CasterSet {
+    pub light_from_world: DMat3,
+    pub star: Sphere,
+    pub limb_darkening: LimbDarkening,
+    pub surface: Surface,
+    /// In the order of their keys.
+    pub casters: Vec<Caster>,
+}
+
+impl CasterSet {
+    /// With the simplest surface for the part. `None` when nothing shades it. `last` is from the frame before.
+    pub fn new(bodies: Bodies, part: Part, last: Option<&Self>, settings: &Settings) -> Option<Self> {
+        Self::with_casters(bodies.star, bodies.receiver, part, bodies.allowed_casters(), last, settings)
+    }
+
+    /// The same with just these casters, whatever their masks.
+    pub fn with_casters<'a>(
+        star: &Body,
+        receiver: &Body,
+        part: Part,
+        casters: impl Iterator<Item = &'a Body>,
+        last: Option<&Self>,
+        settings: &Settings,
+    ) -> Option<Self> {
+        let mut set = Self::empty(star, receiver, part, last, settings)?;
+        set.add_casters(receiver, part, casters, settings);
+        if set.casters.is_empty() {
+            return None;
+        }
+        set.surface.trim_to(&set.casters);
+        Some(set)
+    }
+
+    /// With texels on the receiver's terrain. `None` if it has none, if the picture would not show the difference from
+    /// a smooth globe, or if nothing shades it. `view` is in the world's axes.
+    pub fn on_terrain(bodies: Bodies, view: &Viewpoint, last: Option<&Self>, settings: &Settings) -> Option<Self> {
+        let Bodies { star, receiver, casters } = bodies;
+        let seen_star = Sphere { centre: star.seen_from(receiver, settings.light_speed), radius: star.shape.bound() };
+        let relief = Relief::in_view(receiver, view, seen_star, casters)?;
+
+        let mut set = Self::empty(star, receiver, Part::Solid, last, settings)?;
+        set.add_casters(receiver, Part::Solid, bodies.allowed_casters(), settings);
+        let light_from_body = set.light_from_world * receiver.world_from_body();
+        if relief.shades_itself {
+            set.casters.push(Caster::own_terrain(receiver.id, relief.terrain, light_from_body, set.star));
+            set.casters.sort_by_key(Caster::key);
+        }
+        let last =
+            if let Some(Self { surface: Surface::Terrain(last), .. }) = last { Some(last.as_ref()) } else { None };
+        set.surface =
+            Surface::Terrain(Box::new(TerrainSurface::new(&relief, set.surface.extent(), light_from_body, last)));
+        (!set.casters.is_empty()).then_some(set)
+    }
+
+    /// `None` for a receiver inside the star, or a part without a surface.
+    fn empty(star: &Body, receiver: &Body, part: Part, last: Option<&Self>, settings: &Settings) -> Option<Self> {
+        let toward_star = star.seen_from(receiver, settings.light_speed);
+        let distance = toward_star.length();
+        if distance <= star.shape.bound() {
+            return None;
+        }
+        let last_x = last.map_or(DVec3::X, |last| last.light_from_world.row(0));
+        let light_from_world = axes_around(toward_star / distance, last_x).transpose();
+        Some(Self {
+            light_from_world,
+            star: Sphere { centre: DVec3::Z * distance, radius: star.shape.bound() },
+            limb_darkening: star.star?.limb_darkening,
+            surface: Surface::of(receiver, part, light_from_world, distance, last.map(|last| &last.surface))?,
+            casters: Vec::new(),
+        })
+    }
+
+    fn add_casters<'a>(
+        &mut self,
+        receiver: &Body,
+        part: Part,
+        bodies: impl Iterator<Item = &'a Body>,
+        settings: &Settings,
+    ) {
+        let bound = self.bound();
+        // A part does not shade itself, nor a globe its own air.
+        let itself = (receiver.id, if part == Part::Rings { Part::Rings } else { Part::Solid });
+        for body in bodies.filter(|body| body.casts_shadow) {
+            let centre = self.light_from_world * body.seen_from(receiver, settings.light_speed);
+            let is_behind_star = centre.length() > self.star.centre.z.max(bound);
+            if is_behind_star {
+                continue;
+            }
+            let pose = Pose { centre, light_from_body: self.light_from_world * body.world_from_body() };
+            let parts = [Part::Solid, Part::Rings].into_iter().filter(|&part| (body.id, part) != itself);
+            self.casters.extend(parts.filter_map(|part| Caster::new(body, part, &pose, self.star, bound)));
+        }
+
+        // Casters that all together cover too little of the star to matter would only cost a slice.
+        let share_hidden =
+            |caster: &Caster| -> f64 { 1.3 * (caster.bound() / caster.blur(DVec3::ZERO, bound)).powi(2) };
+        let is_tiny = |share: &f64| -> bool { *share < settings.error_budget / 100.0 };
+        let tiny_share: f64 = self.casters.iter().map(share_hidden).filter(is_tiny).sum();
+        if tiny_share > 0.0 && tiny_share < settings.error_budget / 20.0 {
+            self.casters.retain(|caster| !is_tiny(&share_hidden(caster)));
+        }
+        self.casters.sort_by_key(Caster::key);
+    }
+
+    /// Chooses a finer surface where the view calls for one. `view` is in the light frame.
+    pub fn refine_surface(&mut self, receiver: &Body, view: &Viewpoint) {
+        self.surface.refine(receiver, self.light_from_world, &self.casters, view, self.star.sin_from_origin());
+    }
+
+    /// The radius of the sphere about the origin that holds the surface.
+    pub fn bound(&self) -> f64 {
+        self.surface.extent().bound
+    }
+
+    /// Whether a texel's two points are one.
+    pub fn is_flat(&self) -> bool {
+        self.surface.blend().is_none()
+    }
+
+    /// The star's intensity over the flat disc that chords are cut from.
+    pub fn law_on_disc(&self) -> Polynomial {
+        let sin = self.star.sin_from_origin().min(0.9);
+        self.limb_darkening.projected(sin / (1.0 - sin * sin).sqrt())
+    }
+
+    /// Half the width of the sharpest penumbra on the surface.
+    pub fn least_blur(&self) -> f64 {
+        let bound = self.bound();
+        self.casters.iter().map(|caster| caster.blur(DVec3::ZERO, bound)).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The ids of the casters, each once.
+    pub fn caster_ids(&self) -> Vec<u64> {
+        let mut ids: Vec<u64> = self.casters.iter().map(|caster| caster.at.id).collect();
+        ids.dedup();
+        ids
+    }
+
+    /// For each caster, the index of the same one in `other`.
+    pub fn indices_in<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Option<usize>> + 'a {
+        let mut theirs = other.casters.iter().map(Caster::key).enumerate().peekable();
+        self.casters.iter().map(move |caster| {
+            while theirs.next_if(|&(_, key)| key < caster.key()).is_some() {}
+            theirs.next_if(|&(_, key)| key == caster.key()).map(|(index, _)| index)
+        })
+    }
+
+    pub fn has_lost_caster(&self, old: &Self) -> bool {
+        old.indices_in(self).any(|index| index.is_none())
+    }
+
+    /// How far each caster's shadow has moved since `old`, over texels that have followed by `slid` in base coordinates.
+    /// It is infinite for a new caster.
+    pub fn drifts<'a>(&'a self, old: &'a Self, slid: DVec2) -> impl Iterator<Item = f64> + 'a {
+        let surface_drift = self.surface.drift(&old.surface).filter(|_| self.limb_darkening == old.limb_darkening);
+        self.casters.iter().zip(self.indices_in(old)).map(move |(now, index)| {
+            let (Some(index), Some(surface_drift)) = (index, surface_drift) else { return f64::INFINITY };
+            self.surface.shadow_drift(&Movement {
+                now,
+                then: &old.casters[index],
+                star: self.star,
+                old_star: old.star,
+                old_surface: &*old.surface,
+                surface_drift: surface_drift.shape,
+                slid,
+            })
+        })
+    }
+
+    /// The step in base coordinates that its shadows in sight have taken since `old`, if they move together.
+    pub fn common_step(&self, old: &Self, in_sight: impl Iterator<Item = bool>) -> Option<DVec2> {
+        let step = |(caster, index): (&Caster, Option<usize>)| -> Option<DVec2> {
+            let now = self.surface.shadow_centre(caster, self.star)?;
+            let then = old.surface.shadow_centre(&old.casters[index?], old.star)?;
+            Some(now - then)
+        };
+        let matched = self.casters.iter().zip(self.indices_in(old));
+        let mut steps = matched.zip(in_sight).filter(|(_, in_sight)| *in_sight).map(|(pair, _)| step(pair));
+        let first = steps.next()??;
+        steps.all(|step| step.is_some_and(|step| step.distance(first) < 0.5 * first.length())).then_some(first)
+    }
+}

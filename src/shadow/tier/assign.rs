@@ -1,0 +1,66 @@
+//! The controller's *tier* step: gives each shaded receiver in view the cheapest way to get its light.
+
+use glam::DVec3;
+
+use super::{classify::Need, cpu_light::CpuLight};
+use crate::shadow::{
+    body::Part,
+    cache::{
+        entry::SliceKey,
+        requests::{SliceReader, SliceRequest},
+        slices::SliceCache,
+    },
+    caster_set::{Bodies, CasterSet},
+    frame::Settings,
+    geometry::viewpoint::{ScreenSize, Viewpoint},
+    plan::Plan,
+    shade::Shade,
+    tier::kinds::Cause,
+};
+
+/// It writes pairs, and the shades of receivers without texels, straight into the plan.
+pub(crate) struct Tiers<'a, 'b> {
+    pub settings: &'b Settings,
+    pub cpu: &'b mut CpuLight,
+    pub cache: &'b mut SliceCache,
+    pub plan: &'b mut Plan,
+    /// The receivers that need a slice fitted.
+    pub requests: Vec<SliceRequest<'a>>,
+    /// Those whose slices sleep.
+    pub asleep: Vec<SliceReader>,
+}
+
+impl<'a> Tiers<'a, '_> {
+    /// For one part of a receiver and one camera, whose `view` is in the world's axes.
+    pub fn assign(&mut self, key: SliceKey, bodies: Bodies<'a>, view: &Viewpoint, size: ScreenSize) {
+        if key.part == Part::Solid
+            && bodies.receiver.shape.as_terrain().is_some()
+            && let Some(set) = CasterSet::on_terrain(bodies, view, self.cache.last_set(&key), self.settings)
+        {
+            self.plan.add_pairs(key, &set);
+            self.requests.push(SliceRequest { key, bodies, set, cause: Cause::Edge });
+            return;
+        }
+        if size == ScreenSize::Larger
+            && let Some((set, cause)) = self.cache.keep_asleep(&key, bodies, view, self.settings)
+        {
+            self.plan.add_pairs(key, set);
+            self.asleep.push(SliceReader::own(key, cause));
+            return;
+        }
+
+        let Some(set) = CasterSet::new(bodies, key.part, self.cache.last_set(&key), self.settings) else { return };
+        self.plan.add_pairs(key, &set);
+        match (self.cpu.classify(&set, self.settings.error_budget / 2.0), size) {
+            (Need::Nothing, _) => {}
+            (Need::Linear(light, cause), _) => self.plan.shades.push(Shade::without_texels(key, &set, &light, cause)),
+            (Need::Texels(cause), ScreenSize::Larger) => self.requests.push(SliceRequest { key, bodies, set, cause }),
+            (Need::Texels(_), ScreenSize::UnderAPixel) => {
+                let mean = self.cpu.mean(&set, key.receiver);
+                if mean.light != DVec3::ONE {
+                    self.plan.shades.push(Shade::without_texels(key, &set, &mean, Cause::Point));
+                }
+            }
+        }
+    }
+}
