@@ -16,22 +16,22 @@ var<private> eclipse_tag: u32;
 var<private> eclipse_camera: u32;
 
 // A material is not told its camera, so this takes the one that is most like the view.
-fn likest_camera() -> u32 {
+fn matching_camera() -> u32 {
     let place = view_bindings::view.world_from_view;
     let lens = view_bindings::view.clip_from_view;
     let scale = vec4(lens[0].x, lens[1].y, (lens[2] + lens[3]).xy);
-    var likest = 0u;
+    var best = 0u;
     var least = 1e38;
     for (var camera = 0u; camera < eclipse_keys.counts.x && eclipse_keys.counts.x > 1u; camera++) {
         let key = eclipse_keys.cameras[camera];
         let apart = distance(key[0], place[3]) + distance(key[1], place[2]) + distance(key[2], place[0])
             + distance(key[3], scale) + distance(key[4], view_bindings::view.viewport);
         if apart < least {
-            likest = camera;
+            best = camera;
             least = apart;
         }
     }
-    return likest;
+    return best;
 }
 
 // The share that arrives of a light, by its direction or its position. Any but a star's arrives whole.
@@ -55,6 +55,6 @@ fn point_eclipse(light: u32, position: vec4<f32>) -> vec3<f32> {
 
 fn eclipsed_lighting(in: pbr_types::PbrInput, instance: u32) -> vec4<f32> {
     eclipse_tag = mesh_bindings::mesh[instance].tag;
-    eclipse_camera = likest_camera();
+    eclipse_camera = matching_camera();
     return apply_pbr_lighting(in);
 }

@@ -1,13 +1,10 @@
-//! The render world's part: the atlas and two buffers, brought up to date before each frame is drawn.
+//! The render world's part: gives the main world's [`Eclipses`] a device, and draws each of its plans.
 
-use std::sync::{Arc, atomic::Ordering};
-
-use antumbra::Atlas;
 use bevy::{
     prelude::*,
     render::{
-        Extract, ExtractSchedule, RenderApp, RenderStartup,
-        render_resource::{Buffer, BufferDescriptor, BufferUsages},
+        ExtractSchedule, MainWorld, RenderApp, RenderStartup,
+        render_resource::{Buffer, BufferDescriptor, BufferUsages, Sampler, TextureView},
         renderer::{RenderDevice, RenderQueue},
     },
 };
@@ -15,65 +12,68 @@ use bytemuck::Zeroable;
 
 use crate::plan::{Eclipses, Keys};
 
+/// What eclipsed materials bind.
 #[derive(Resource)]
-pub(crate) struct Resources {
-    pub atlas: Atlas,
+pub(crate) struct Bindings {
+    pub atlas: TextureView,
+    pub sampler: Sampler,
     pub table: Buffer,
     pub keys: Buffer,
 }
 
-fn buffer(device: &RenderDevice, size: u64, usage: BufferUsages) -> Buffer {
-    let usage = usage | BufferUsages::COPY_DST;
-    device.create_buffer(&BufferDescriptor { label: Some("eclipses"), size, usage, mapped_at_creation: false })
+/// Present from when the render world gets a device until the shadows have moved to it.
+#[derive(Resource)]
+struct NewDevice;
+
+pub(crate) fn add(app: &mut App) {
+    let Some(render) = app.get_sub_app_mut(RenderApp) else { return };
+    render.add_systems(RenderStartup, |mut commands: Commands| commands.insert_resource(NewDevice));
+    render.add_systems(ExtractSchedule, draw);
 }
 
-pub(crate) fn add(app: &mut App, eclipses: &Eclipses) {
-    let Some(render) = app.get_sub_app_mut(RenderApp) else { return };
-    let (settings, capacity, forgotten) = (eclipses.settings(), eclipses.capacity, Arc::clone(&eclipses.forgotten));
-    // It runs again for each new device.
-    let start = move |mut commands: Commands, device: Res<RenderDevice>| {
-        let atlas = match Atlas::new(device.wgpu_device(), &settings) {
-            Ok(atlas) => atlas,
-            Err(error) => return error!("eclipsed materials cannot be drawn: {error}"),
-        };
-        #[cfg(not(target_family = "wasm"))]
-        {
-            let warm_up = atlas.warm_up();
-            bevy::tasks::AsyncComputeTaskPool::get().spawn(async { warm_up() }).detach();
-        }
-        let table = buffer(&device, capacity, BufferUsages::STORAGE);
-        commands.insert_resource(Resources {
-            atlas,
-            table,
-            keys: buffer(&device, size_of::<Keys>() as u64, BufferUsages::UNIFORM),
-        });
-        forgotten.store(true, Ordering::Relaxed);
-    };
-    render.add_systems(RenderStartup, start).add_systems(ExtractSchedule, draw);
+fn attach(eclipses: &mut Eclipses, device: &RenderDevice) -> Option<Bindings> {
+    eclipses.attach(device).inspect_err(|error| error!("eclipsed materials cannot be drawn: {error}")).ok()?;
+    let table = eclipses.table()?;
+    #[cfg(not(target_family = "wasm"))]
+    {
+        let warm_up = table.atlas().warm_up();
+        bevy::tasks::AsyncComputeTaskPool::get().spawn(async { warm_up() }).detach();
+    }
+    Some(Bindings {
+        atlas: table.atlas().view().clone().into(),
+        sampler: table.atlas().sampler().clone().into(),
+        table: table.buffer().clone().into(),
+        keys: device.create_buffer(&BufferDescriptor {
+            label: Some("eclipses"),
+            size: size_of::<Keys>() as u64,
+            usage: BufferUsages::UNIFORM | BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        }),
+    })
 }
 
 /// Runs between two frames of the render world, so the atlas always matches the transforms that are drawn.
-fn draw(
-    resources: Option<ResMut<Resources>>,
-    device: Res<RenderDevice>,
-    queue: Res<RenderQueue>,
-    eclipses: Extract<Res<Eclipses>>,
-) {
-    let Some(mut resources) = resources else { return };
-    let Some(parcel) = &eclipses.parcel else {
-        return queue.write_buffer(&resources.keys, 0, bytemuck::bytes_of(&Keys::zeroed()));
-    };
-    if resources.table.size() < eclipses.capacity {
-        resources.table = buffer(&device, eclipses.capacity, BufferUsages::STORAGE);
-    }
-    queue.write_buffer(&resources.table, 0, bytemuck::cast_slice(&parcel.table));
-    queue.write_buffer(&resources.keys, 0, bytemuck::bytes_of(&parcel.keys));
-    if parcel.plan.stats.texels_drawn > 0 {
-        let mut encoder = device.create_command_encoder(&default());
-        if let Err(error) = resources.atlas.draw(device.wgpu_device(), &queue, &mut encoder, &parcel.plan) {
-            error_once!("eclipses cannot be drawn: {error}");
-            eclipses.forgotten.store(true, Ordering::Relaxed);
+fn draw(world: &mut World) {
+    let (device, queue) = (world.resource::<RenderDevice>().clone(), world.resource::<RenderQueue>().clone());
+    world.resource_scope(|world, mut main_world: Mut<MainWorld>| {
+        let mut eclipses = main_world.resource_mut::<Eclipses>();
+        if world.remove_resource::<NewDevice>().is_some() {
+            world.remove_resource::<Bindings>();
+            attach(&mut eclipses, &device).into_iter().for_each(|bindings| world.insert_resource(bindings));
         }
-        queue.submit([encoder.finish()]);
-    }
+        // With no cameras in the keys, every mesh is fully lit.
+        let keys = if eclipses.error().is_none() { eclipses.keys } else { Keys::zeroed() };
+        let Some((mut bindings, table)) = world.get_resource_mut::<Bindings>().zip(eclipses.table()) else { return };
+        queue.write_buffer(&bindings.keys, 0, bytemuck::bytes_of(&keys));
+        if bindings.table.size() != table.buffer().size() {
+            bindings.table = table.buffer().clone().into();
+        }
+        let mut encoder = device.create_command_encoder(&default());
+        if let Err(error) = table.draw(device.wgpu_device(), &queue, &mut encoder, None) {
+            error_once!("eclipses cannot be drawn: {error}");
+        }
+        if table.last_plan().stats.texels_drawn > 0 {
+            queue.submit([encoder.finish()]);
+        }
+    });
 }

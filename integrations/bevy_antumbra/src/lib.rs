@@ -22,8 +22,8 @@
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
 
+mod assign;
 mod components;
-mod dress;
 mod gpu;
 mod material;
 mod motion;
@@ -65,15 +65,15 @@ impl Plugin for EclipsePlugin {
             Ok(eclipses) => eclipses,
             Err(error) => return error!("there are no eclipses, since their settings are wrong: {error}"),
         };
-        gpu::add(app, &eclipses);
-        app.add_plugins(MaterialPlugin::<material::Twin>::default());
-        app.insert_resource(eclipses).init_resource::<material::Twins>().init_resource::<shader::Originals>();
-        let dress = (shader::derive, dress::dress).before(TransformSystems::Propagate);
-        let plan = (plan::plan, material::follow)
+        gpu::add(app);
+        app.add_plugins(MaterialPlugin::<material::Extended>::default());
+        app.insert_resource(eclipses).init_resource::<material::ExtendedCopies>().init_resource::<shader::Originals>();
+        let assign = (shader::derive, assign::assign).before(TransformSystems::Propagate);
+        let plan = (plan::plan, material::update_copies)
             .chain()
             .after(TransformSystems::Propagate)
             .after(CameraUpdateSystems)
             .after(VisibilitySystems::VisibilityPropagate);
-        app.add_systems(PostUpdate, (dress, plan).in_set(EclipseSystems).before(AssetEventSystems));
+        app.add_systems(PostUpdate, (assign, plan).in_set(EclipseSystems).before(AssetEventSystems));
     }
 }

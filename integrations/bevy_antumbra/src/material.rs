@@ -1,4 +1,4 @@
-//! One twin for each standard material that a receiver wears, so that meshes which batched still do.
+//! One extended copy of each standard material that a receiver uses, so that meshes which batched still do.
 
 use std::collections::HashMap;
 
@@ -18,11 +18,11 @@ use bevy::{
     shader::ShaderRef,
 };
 
-use crate::{gpu::Resources, plan::Eclipses, shader::FRAGMENT};
+use crate::{gpu::Bindings, plan::Eclipses, shader::FRAGMENT};
 
-pub(crate) type Twin = ExtendedMaterial<StandardMaterial, Lookup>;
+pub(crate) type Extended = ExtendedMaterial<StandardMaterial, Lookup>;
 
-/// The bindings of `eclipse.wesl`, which are the same for every twin.
+/// The bindings of `eclipse.wesl`, which are the same for every copy.
 #[derive(Asset, TypePath, Clone)]
 pub(crate) struct Lookup {}
 
@@ -34,7 +34,7 @@ impl MaterialExtension for Lookup {
 
 impl AsBindGroup for Lookup {
     type Data = ();
-    type Param = Option<SRes<Resources>>;
+    type Param = Option<SRes<Bindings>>;
 
     fn label() -> &'static str {
         "eclipsed material"
@@ -50,10 +50,10 @@ impl AsBindGroup for Lookup {
         _: bool,
         output: &mut BindGroupBuilder,
     ) -> Result<(), AsBindGroupError> {
-        let Resources { atlas, table, keys } = resources.as_deref().ok_or(AsBindGroupError::RetryNextUpdate)?;
+        let Bindings { atlas, sampler, table, keys } = resources.as_deref().ok_or(AsBindGroupError::RetryNextUpdate)?;
         output.binding_resources.extend([
-            (100, UnpreparedBindingResource::TextureView(TextureViewDimension::D2Array, atlas.view().clone().into())),
-            (101, UnpreparedBindingResource::Sampler(SamplerBindingType::Filtering, atlas.sampler().clone().into())),
+            (100, UnpreparedBindingResource::TextureView(TextureViewDimension::D2Array, atlas.clone())),
+            (101, UnpreparedBindingResource::Sampler(SamplerBindingType::Filtering, sampler.clone())),
             (102, UnpreparedBindingResource::Buffer(table.clone())),
             (103, UnpreparedBindingResource::Buffer(keys.clone())),
         ]);
@@ -71,55 +71,56 @@ impl AsBindGroup for Lookup {
 }
 
 #[derive(Resource, Default)]
-pub(crate) struct Twins {
-    by_plain: HashMap<AssetId<StandardMaterial>, Handle<Twin>>,
+pub(crate) struct ExtendedCopies {
+    by_plain: HashMap<AssetId<StandardMaterial>, Handle<Extended>>,
     /// The size of the table that they are bound to.
-    capacity: u64,
+    table_size: u64,
 }
 
 #[derive(SystemParam)]
-pub(crate) struct Tailor<'w> {
-    twins: ResMut<'w, Twins>,
+pub(crate) struct Materials<'w> {
+    copies: ResMut<'w, ExtendedCopies>,
     plain: Res<'w, Assets<StandardMaterial>>,
-    assets: ResMut<'w, Assets<Twin>>,
+    assets: ResMut<'w, Assets<Extended>>,
 }
 
-/// Bevy's deferred pass lights without materials, so a twin is always drawn forward.
-fn twin_of(plain: &StandardMaterial) -> Twin {
-    Twin {
+/// Bevy's deferred pass lights without materials, so a copy is always drawn forward.
+fn extend(plain: &StandardMaterial) -> Extended {
+    Extended {
         base: StandardMaterial { opaque_render_method: OpaqueRendererMethod::Forward, ..plain.clone() },
         extension: Lookup {},
     }
 }
 
-impl Tailor<'_> {
+impl Materials<'_> {
     /// `None` until the material has loaded.
-    pub fn twin(&mut self, id: AssetId<StandardMaterial>) -> Option<Handle<Twin>> {
+    pub fn extended(&mut self, id: AssetId<StandardMaterial>) -> Option<Handle<Extended>> {
         let plain = self.plain.get(id)?;
-        Some(self.twins.by_plain.entry(id).or_insert_with(|| self.assets.add(twin_of(plain))).clone())
+        Some(self.copies.by_plain.entry(id).or_insert_with(|| self.assets.add(extend(plain))).clone())
     }
 }
 
-/// Keeps twins like their materials, and binds them anew when the table has outgrown its buffer.
-pub(crate) fn follow(
+/// Keeps the copies like their materials, and binds them anew when the table has outgrown its buffer.
+pub(crate) fn update_copies(
     mut events: MessageReader<AssetEvent<StandardMaterial>>,
-    mut tailor: Tailor,
-    eclipses: Res<Eclipses>,
+    mut materials: Materials,
+    mut eclipses: ResMut<Eclipses>,
 ) {
     let mut stale = Vec::new();
     for event in events.read() {
         match *event {
             AssetEvent::Modified { id } => stale.push(id),
-            AssetEvent::Removed { id } => drop(tailor.twins.by_plain.remove(&id)),
+            AssetEvent::Removed { id } => drop(materials.copies.by_plain.remove(&id)),
             _ => {}
         }
     }
-    if std::mem::replace(&mut tailor.twins.capacity, eclipses.capacity) != eclipses.capacity {
-        stale.extend(tailor.twins.by_plain.keys());
+    let table_size = eclipses.table().map_or(0, |table| table.buffer().size());
+    if std::mem::replace(&mut materials.copies.table_size, table_size) != table_size {
+        stale.extend(materials.copies.by_plain.keys());
     }
     for id in stale {
-        if let Some((twin, plain)) = tailor.twins.by_plain.get(&id).zip(tailor.plain.get(id)) {
-            tailor.assets.insert(twin, twin_of(plain)).ok();
+        if let Some((extended, plain)) = materials.copies.by_plain.get(&id).zip(materials.plain.get(id)) {
+            materials.assets.insert(extended, extend(plain)).ok();
         }
     }
 }

@@ -1,15 +1,11 @@
 //! Runs the controller on the main world's bodies and cameras, once their transforms are final.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
-};
-
-use antumbra::{Body, Controller, Error, Frame, LightMeter, MAX_STARS, Plan, Search, Sensor, Settings, Shape};
+use antumbra::{Body, Controller, Error, Frame, LightMeter, MAX_STARS, Search, Sensor, Settings, ShadowTable, Shape};
 use bevy::{
     ecs::{entity::EntityHashMap, query::QueryData},
     math::{DMat4, DVec3},
     prelude::*,
+    render::renderer::RenderDevice,
 };
 use bytemuck::{Pod, Zeroable};
 
@@ -33,55 +29,48 @@ pub(crate) struct Keys {
     cameras: [[[f32; 4]; 5]; MAX_CAMERAS],
 }
 
-/// What one frame hands to the render world.
-pub(crate) struct Parcel {
-    pub plan: Plan,
-    pub table: Vec<[u32; 4]>,
-    pub keys: Keys,
+/// What plans the frames.
+enum Planner {
+    /// On a server, and until the render world has a device.
+    Headless(Box<Controller>),
+    Gpu(Box<ShadowTable>, RenderDevice),
 }
 
 /// The last frame's eclipses: for gameplay, and to see what they cost.
 #[derive(Resource)]
 pub struct Eclipses {
-    controller: Controller,
+    planner: Planner,
     /// With the speed of light that it was made for.
     meter: (LightMeter, Option<f64>),
     bodies: Vec<Body>,
+    cameras: Vec<antumbra::Camera>,
     motions: EntityHashMap<Motion>,
     time: f64,
     error: Option<Error>,
     /// In the order of `bodies`.
     pub(crate) entities: Vec<Entity>,
-    pub(crate) parcel: Option<Arc<Parcel>>,
-    /// The bytes of the table's buffer.
-    pub(crate) capacity: u64,
-    /// Set by the render world when the atlas lacks what earlier plans drew.
-    pub(crate) forgotten: Arc<AtomicBool>,
+    pub(crate) keys: Keys,
 }
 
 impl Eclipses {
     pub(crate) fn new(settings: Settings) -> Result<Self, Error> {
-        let (controller, meter) =
-            (Controller::new(settings)?, (LightMeter::new(settings.light_speed)?, settings.light_speed));
-        let (bodies, motions, error, entities, parcel, forgotten) = Default::default();
         Ok(Self {
-            controller,
-            meter,
-            bodies,
-            motions,
+            planner: Planner::Headless(Box::new(Controller::new(settings)?)),
+            meter: (LightMeter::new(settings.light_speed)?, settings.light_speed),
+            bodies: Vec::new(),
+            cameras: Vec::new(),
+            motions: EntityHashMap::default(),
             time: 0.0,
-            error,
-            entities,
-            parcel,
-            capacity: 1 << 14,
-            forgotten,
+            error: None,
+            entities: Vec::new(),
+            keys: Keys::zeroed(),
         })
     }
 
     /// The red, green and blue light from a star at the centre of each body, whether or not a camera sees it.
     pub fn light(&mut self, star: Entity, bodies: &[Entity]) -> Result<Vec<[f64; 3]>, Error> {
         let sensors: Vec<Sensor> = bodies.iter().map(|body| Sensor::of(body.to_bits())).collect();
-        let light_speed = self.settings().light_speed;
+        let light_speed = self.controller().settings().light_speed;
         if self.meter.1 != light_speed {
             self.meter = (LightMeter::new(light_speed)?, light_speed);
         }
@@ -95,7 +84,10 @@ impl Eclipses {
 
     /// The controller: for its last plan, its settings, and `reset` before a new level.
     pub fn controller(&mut self) -> &mut Controller {
-        &mut self.controller
+        match &mut self.planner {
+            Planner::Headless(controller) => controller,
+            Planner::Gpu(table, _) => table.controller(),
+        }
     }
 
     /// Why the last frame had no eclipses, if a body or a camera made no sense.
@@ -103,22 +95,41 @@ impl Eclipses {
         self.error.as_ref()
     }
 
-    pub(crate) fn settings(&self) -> Settings {
-        self.controller.settings()
+    pub(crate) fn table(&mut self) -> Option<&mut ShadowTable> {
+        match &mut self.planner {
+            Planner::Headless(_) => None,
+            Planner::Gpu(table, _) => Some(table),
+        }
     }
 
-    fn pack(&mut self, cameras: &[antumbra::Camera], keys: Keys) -> Result<Parcel, Error> {
-        if self.forgotten.swap(false, Ordering::Relaxed) {
-            self.controller.reset();
+    /// Moves to a new device, with the settings in force, and plans the last frame again there.
+    pub(crate) fn attach(&mut self, device: &RenderDevice) -> Result<(), Error> {
+        let table = ShadowTable::new(device.wgpu_device(), self.controller().settings(), Search::ByBody)?;
+        self.planner = Planner::Gpu(Box::new(table), device.clone());
+        self.plan();
+        Ok(())
+    }
+
+    /// Plans the frame, and logs an error when it first occurs.
+    fn plan(&mut self) {
+        let frame = Frame::new(self.time, &self.bodies, &self.cameras);
+        let error = match &mut self.planner {
+            Planner::Headless(controller) => controller.update(&frame).err(),
+            Planner::Gpu(table, device) => table.plan(device.wgpu_device(), &frame).err(),
+        };
+        match error.as_ref().filter(|_| error != self.error) {
+            Some(error @ Error::Body { id, .. }) => {
+                error!("there are no eclipses: entity {}, {error}", Entity::from_bits(*id))
+            }
+            Some(error) => error!("there are no eclipses: {error}"),
+            None => {}
         }
-        let frame = Frame::new(self.time, &self.bodies, cameras);
-        let plan = self.controller.update(&frame)?;
-        Ok(Parcel { table: plan.pack(&frame, Search::ByBody)?, plan: plan.clone(), keys })
+        self.error = error;
     }
 }
 
 #[derive(QueryData)]
-pub(crate) struct Placed {
+pub(crate) struct BodyQuery {
     celestial: &'static Celestial,
     transform: &'static GlobalTransform,
     position: Option<&'static Position>,
@@ -128,7 +139,7 @@ pub(crate) struct Placed {
 }
 
 #[derive(QueryData)]
-pub(crate) struct Viewer {
+pub(crate) struct CameraQuery {
     entity: Entity,
     camera: &'static Camera,
     transform: &'static GlobalTransform,
@@ -136,7 +147,7 @@ pub(crate) struct Viewer {
 }
 
 /// The camera and its key, if it draws anything.
-fn describe(viewer: &ViewerItem, position: DVec3) -> Option<(antumbra::Camera, [[f32; 4]; 5])> {
+fn describe(viewer: &CameraQueryItem, position: DVec3) -> Option<(antumbra::Camera, [[f32; 4]; 5])> {
     let viewport = viewer.camera.physical_viewport_rect().filter(|_| viewer.camera.is_active)?;
     let (view, lens) = (viewer.transform.to_matrix(), viewer.camera.clip_from_view());
     let world_from_view = DMat4 { w_axis: position.extend(1.0), ..view.as_dmat4() };
@@ -153,8 +164,8 @@ fn describe(viewer: &ViewerItem, position: DVec3) -> Option<(antumbra::Camera, [
 pub(crate) fn plan(
     mut eclipses: ResMut<Eclipses>,
     time: Res<Time>,
-    bodies: Query<Placed>,
-    viewers: Query<Viewer, With<Camera3d>>,
+    bodies: Query<BodyQuery>,
+    viewers: Query<CameraQuery, With<Camera3d>>,
     anchors: Query<(&Position, &GlobalTransform)>,
 ) {
     let eclipses = &mut *eclipses;
@@ -166,7 +177,7 @@ pub(crate) fn plan(
 
     let seconds = time.elapsed_secs_f64() - std::mem::replace(&mut eclipses.time, time.elapsed_secs_f64());
     let (last, mut keys) = (std::mem::take(&mut eclipses.motions), Keys::zeroed());
-    let light_speed = eclipses.settings().light_speed;
+    let light_speed = eclipses.controller().settings().light_speed;
     eclipses.bodies.clear();
     for &entity in &eclipses.entities {
         // Meshes already carry their bodies' places, so one that has just gone keeps its own.
@@ -197,7 +208,7 @@ pub(crate) fn plan(
         eclipses.bodies.push(body);
     }
 
-    let mut viewers: Vec<ViewerItem> = viewers.iter().collect();
+    let mut viewers: Vec<CameraQueryItem> = viewers.iter().collect();
     viewers.sort_unstable_by_key(|viewer| viewer.entity.to_bits());
     let mut cameras = Vec::new();
     for (camera, key) in viewers.iter().filter_map(|viewer| describe(viewer, place(viewer.position, viewer.transform)))
@@ -210,18 +221,6 @@ pub(crate) fn plan(
         cameras.push(camera);
     }
 
-    let (parcel, error) = match eclipses.pack(&cameras, keys) {
-        Ok(parcel) => (Some(Arc::new(parcel)), None),
-        Err(error) => (None, Some(error)),
-    };
-    match error.as_ref().filter(|_| error != eclipses.error) {
-        Some(error @ Error::Body { id, .. }) => {
-            error!("there are no eclipses: entity {}, {error}", Entity::from_bits(*id))
-        }
-        Some(error) => error!("there are no eclipses: {error}"),
-        None => {}
-    }
-    let bytes = parcel.as_ref().map_or(0, |parcel| size_of_val(&parcel.table[..])) as u64;
-    (eclipses.capacity, eclipses.parcel, eclipses.error) =
-        (eclipses.capacity.max(bytes.next_power_of_two()), parcel, error);
+    (eclipses.cameras, eclipses.keys) = (cameras, keys);
+    eclipses.plan();
 }

@@ -1,4 +1,4 @@
-//! Derives the twins' shader from Bevy's own as the game starts, so that it has every feature of the standard material.
+//! Derives the eclipsed materials' shader from Bevy's own as the game starts, so that it has all of its features.
 //!
 //! Bevy has no hook for one light's share. So a copy of its lighting multiplies each light by `eclipse.wesl`'s answer.
 

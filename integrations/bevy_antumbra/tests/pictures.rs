@@ -151,8 +151,8 @@ impl Game {
                 let centre = bodies.iter().find(|known| known.id == body.to_bits()).unwrap().position;
                 let point = DVec3::from(centre)
                     + (point - world.get::<GlobalTransform>(body).unwrap().translation()).as_dvec3();
-                let truth =
-                    reference.light(star.to_bits(), point.into(), Some((body.to_bits(), Part::Solid)))[1] as f32;
+                let truth = reference.light(star.to_bits(), point.into(), Some((body.to_bits(), Part::Solid))).unwrap()
+                    [1] as f32;
                 let [shaded, clear, rest] = [Some(&shaded[..]), Some(&clear), rest]
                     .map(|all| all.map_or(0.0, |all| all[number][pixel as usize]));
                 // A step of 8 bits is up to 0.009 here.

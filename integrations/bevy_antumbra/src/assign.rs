@@ -4,7 +4,7 @@ use bevy::{ecs::entity::EntityHashMap, light::NotShadowCaster, mesh::MeshTag, pr
 
 use crate::{
     components::{Celestial, EclipsedMaterial, RingMesh},
-    material::{Tailor, Twin},
+    material::{Extended, Materials},
     plan::Eclipses,
 };
 
@@ -13,7 +13,7 @@ use crate::{
 pub(crate) struct CastByAtlas;
 
 #[derive(bevy::ecs::query::QueryData)]
-pub(crate) struct Outfit {
+pub(crate) struct MeshState {
     entity: Entity,
     plain: Option<&'static MeshMaterial3d<StandardMaterial>>,
     eclipsed: Option<&'static EclipsedMaterial>,
@@ -24,32 +24,32 @@ pub(crate) struct Outfit {
 
 /// What a body asks of one of its meshes.
 #[derive(Clone, Copy)]
-struct Order {
+struct Wanted {
     /// Twice its place among the bodies, plus 1 for rings, if it receives.
     tag: Option<u32>,
     cast_by_atlas: bool,
 }
 
-pub(crate) fn dress(
+pub(crate) fn assign(
     mut commands: Commands,
     mut eclipses: ResMut<Eclipses>,
-    mut tailor: Tailor,
+    mut materials: Materials,
     bodies: Query<(Entity, &Celestial)>,
     family: Query<(Option<&Children>, Has<RingMesh>)>,
-    meshes: Query<Outfit, With<Mesh3d>>,
+    meshes: Query<MeshState, With<Mesh3d>>,
 ) {
     let mut sorted: Vec<(Entity, &Celestial)> = bodies.iter().collect();
     sorted.sort_unstable_by_key(|(entity, _)| entity.to_bits());
     eclipses.entities = sorted.iter().map(|(entity, _)| *entity).collect();
 
-    let (mut orders, mut left) = (EntityHashMap::<Order>::default(), Vec::new());
+    let (mut wanted_by_mesh, mut left) = (EntityHashMap::<Wanted>::default(), Vec::new());
     for ((root, Celestial { body, in_shadow_maps, .. }), place) in sorted.into_iter().zip(0..) {
         left.push((root, false));
         while let Some((entity, in_rings)) = left.pop() {
             let (children, rings) =
                 family.get(entity).map_or((None, in_rings), |(children, rings)| (children, rings || in_rings));
             let tag = (body.receives_shadow && body.star.is_none()).then_some(2 * place + u32::from(rings));
-            orders.insert(entity, Order { tag, cast_by_atlas: body.casts_shadow && !in_shadow_maps });
+            wanted_by_mesh.insert(entity, Wanted { tag, cast_by_atlas: body.casts_shadow && !in_shadow_maps });
             left.extend(
                 children.into_iter().flatten().filter(|&&child| !bodies.contains(child)).map(|&child| (child, rings)),
             );
@@ -57,24 +57,26 @@ pub(crate) fn dress(
     }
 
     for mesh in &meshes {
-        let order = orders.get(&mesh.entity).copied().unwrap_or(Order { tag: None, cast_by_atlas: false });
-        if order.cast_by_atlas && !mesh.casts_none {
+        let wanted = wanted_by_mesh.get(&mesh.entity).copied().unwrap_or(Wanted { tag: None, cast_by_atlas: false });
+        if wanted.cast_by_atlas && !mesh.casts_none {
             commands.entity(mesh.entity).try_insert((NotShadowCaster, CastByAtlas));
-        } else if !order.cast_by_atlas && mesh.cast_by_atlas {
+        } else if !wanted.cast_by_atlas && mesh.cast_by_atlas {
             commands.entity(mesh.entity).try_remove::<(NotShadowCaster, CastByAtlas)>();
         }
-        let Some(tag) = order.tag else {
+        let Some(tag) = wanted.tag else {
             if let Some(EclipsedMaterial(plain)) = mesh.eclipsed {
                 let mut entity = commands.entity(mesh.entity);
                 entity
-                    .try_remove::<(EclipsedMaterial, MeshMaterial3d<Twin>, MeshTag)>()
+                    .try_remove::<(EclipsedMaterial, MeshMaterial3d<Extended>, MeshTag)>()
                     .try_insert_if_new(MeshMaterial3d(plain.clone()));
             }
             continue;
         };
-        if let Some((plain, twin)) = mesh.plain.and_then(|plain| Some((plain.0.clone(), tailor.twin(plain.id())?))) {
-            let worn = (EclipsedMaterial(plain), MeshMaterial3d(twin), MeshTag::new(tag));
-            commands.entity(mesh.entity).try_remove::<MeshMaterial3d<StandardMaterial>>().try_insert(worn);
+        if let Some((plain, extended)) =
+            mesh.plain.and_then(|plain| Some((plain.0.clone(), materials.extended(plain.id())?)))
+        {
+            let components = (EclipsedMaterial(plain), MeshMaterial3d(extended), MeshTag::new(tag));
+            commands.entity(mesh.entity).try_remove::<MeshMaterial3d<StandardMaterial>>().try_insert(components);
         } else if mesh.eclipsed.is_some() && mesh.tag.is_none_or(|old| old.value != tag) {
             commands.entity(mesh.entity).try_insert(MeshTag::new(tag));
         }
