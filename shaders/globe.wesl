@@ -117,8 +117,8 @@ fn lit(star: u32, position: vec3<f32>, ground: Ground) -> vec4<f32> {
         let cosine = max(dot(ground.normal, beam.toward), 0.0) * saturate(30.0 * (mu + material.terrain.horizon_dip));
         // Dust mixes Lommel-Seeliger's law with Lambert's by the phase angle (McEwen 1991), and is flat when full.
         let phase = distance(beam.toward, ground.view);
-        let dust = material.globe.dust * max(1.0 - phase * (1.089 - phase * (0.794 - 0.275 * phase)), 0.2);
-        direct = vec3(cosine * mix(1.0, 2.0 / (cosine + abs(dot(ground.normal, ground.view)) + 0.002 + 0.1 * phase), dust));
+        let regolith = material.globe.regolith * max(1.0 - phase * (1.089 - phase * (0.794 - 0.275 * phase)), 0.2);
+        direct = vec3(cosine * mix(1.0, 2.0 / (cosine + abs(dot(ground.normal, ground.view)) + 0.002 + 0.1 * phase), regolith));
         // A sea mirrors the star in waves whose mean square slope is 0.035 (Cox and Munk 1954).
         let halfway = normalize(beam.toward + ground.view);
         let level = max(dot(ground.zenith, halfway), 0.1);

@@ -16,18 +16,28 @@ struct Table {
     body_from_table: mat3x3<f32>,
     // To km from the body's centre, in scene axes.
     position_from_table: mat3x3<f32>,
-    // The globe's radii, or 0 for none, and a mesh's scale.
-    radii: vec4<f32>,
+    // The globe's, or 0 for none.
+    radii: vec3<f32>,
+    mesh_scale: f32,
     // The slice's first texel and its size, which is 0 without a slice.
-    texels: vec4<f32>,
-    // Toward the star, and what is left of the held shadow after this frame.
-    star: vec4<f32>,
-    // The body's colour, and 1 if it has a map.
-    colour: vec4<f32>,
-    // The sides of a pin, the size of its top, its height, and the pins along a side.
-    pin: vec4<f32>,
-    // The source; 1 if the shadows are read on the plane z = 0 and not on the captured body; the slice's layer.
-    source: vec4<u32>,
+    first_texel: vec2<f32>,
+    texels: vec2<f32>,
+    toward_star: vec3<f32>,
+    // What is left of the held shadow after this frame.
+    kept: f32,
+    colour: vec3<f32>,
+    // 1 if the body has a map.
+    has_map: f32,
+    pin_sides: f32,
+    // The size of a pin's top, against its foot.
+    pin_top: f32,
+    pin_height: f32,
+    pins_across: f32,
+    // SLICE, PEAK or BODY.
+    source: u32,
+    // 1 if the shadows are read on the plane z = 0, and not on the captured body.
+    is_flat: u32,
+    layer: u32,
     gradient: array<vec4<f32>, 6>,
 }
 
@@ -40,14 +50,16 @@ struct Table {
 struct Place {
     @builtin(position) pixel: vec4<f32>,
     @location(0) at: vec2<f32>,
-    // `table.source`. To branch on the uniform itself makes lavapipe 22.3 compile the shader at each draw.
-    @location(1) @interpolate(flat, either) source: vec4<u32>,
+    // Copies from `table`. To branch on the uniform itself makes lavapipe 22.3 compile the shader at each draw.
+    @location(1) @interpolate(flat, either) source: u32,
+    @location(2) @interpolate(flat, either) is_flat: u32,
+    @location(3) @interpolate(flat, either) layer: u32,
 }
 
 @vertex
 fn whole(@builtin(vertex_index) index: u32) -> Place {
     let at = vec2(f32(index & 1u), f32(index >> 1u));
-    return Place(vec4((at - 0.5) * vec2(2.0, -2.0), 0.0, 1.0), at, table.source);
+    return Place(vec4((at - 0.5) * vec2(2.0, -2.0), 0.0, 1.0), at, table.source, table.is_flat, table.layer);
 }
 
 fn on_table(at: vec2<f32>) -> vec2<f32> {
@@ -56,8 +68,8 @@ fn on_table(at: vec2<f32>) -> vec2<f32> {
 
 // The z at which the camera's ray meets the globe, and a number that is negative if it misses.
 fn meet_globe(at: vec2<f32>) -> vec2<f32> {
-    let start = table.body_from_table * vec3(on_table(at), 0.0) / table.radii.xyz;
-    let ray = table.body_from_table[2] / table.radii.xyz;
+    let start = table.body_from_table * vec3(on_table(at), 0.0) / table.radii;
+    let ray = table.body_from_table[2] / table.radii;
     let nearest = -dot(start, ray) / dot(ray, ray);
     let square = 1.0 - dot(start + ray * nearest, start + ray * nearest);
     return vec2(nearest + sqrt(max(square, 0.0) / dot(ray, ray)), square);
@@ -67,10 +79,10 @@ fn meet_globe(at: vec2<f32>) -> vec2<f32> {
 @fragment
 fn capture_globe(place: Place) -> @location(0) vec4<f32> {
     let met = meet_globe(place.at);
-    let zenith = table.body_from_table * vec3(on_table(place.at), met.x) / (table.radii.xyz * table.radii.xyz);
+    let zenith = table.body_from_table * vec3(on_table(place.at), met.x) / (table.radii * table.radii);
     let at = vec2(0.5 + atan2(zenith.y, zenith.x) / (2.0 * PI), atan2(length(zenith.xy), zenith.z) / PI);
-    let map = mix(vec3(1.0), 2.0 * textureSampleLevel(first, clamped, at, 0.0).rgb, table.colour.w);
-    return vec4(map * table.colour.rgb, met.x) * f32(met.y > 0.0);
+    let map = mix(vec3(1.0), 2.0 * textureSampleLevel(first, clamped, at, 0.0).rgb, table.has_map);
+    return vec4(map * table.colour, met.x) * f32(met.y > 0.0);
 }
 
 struct MeshVaryings {
@@ -80,8 +92,8 @@ struct MeshVaryings {
 
 @vertex
 fn place_mesh(@location(0) position: vec3<f32>, @location(3) colour: vec3<f32>) -> MeshVaryings {
-    let at = position * table.radii.w * table.body_from_table;
-    return MeshVaryings(vec4(at.xy, 0.5 + 0.5 * at.z, 1.0), colour * table.colour.rgb);
+    let at = position * table.mesh_scale * table.body_from_table;
+    return MeshVaryings(vec4(at.xy, 0.5 + 0.5 * at.z, 1.0), colour * table.colour);
 }
 
 @fragment
@@ -94,36 +106,36 @@ fn capture_mesh(input: MeshVaryings) -> @location(0) vec4<f32> {
 fn hold(place: Place) -> @location(0) vec4<f32> {
     var point = vec3(on_table(place.at), 0.0);
     var lit = true;
-    if table.radii.x > 0.0 && place.source.y == 0u {
+    if table.radii.x > 0.0 && place.is_flat == 0u {
         let met = meet_globe(place.at);
         point.z = met.x;
-        lit = met.y > 0.0 && dot(table.position_from_table * point, table.star.xyz) > 0.0;
-    } else if place.source.y == 0u {
+        lit = met.y > 0.0 && dot(table.position_from_table * point, table.toward_star) > 0.0;
+    } else if place.is_flat == 0u {
         let height = textureLoad(first, vec2<i32>(place.pixel.xy), 0).a;
         point.z = 2.0 * height - 1.0;
         lit = height > 0.0;
     }
     let depth = 1.0 - antumbra_light(atlas, clamped, table.slice, table.position_from_table * point).g;
-    return vec4(max(depth * f32(lit), textureLoad(second, vec2<i32>(place.pixel.xy), 0).r * table.star.w));
+    return vec4(max(depth * f32(lit), textureLoad(second, vec2<i32>(place.pixel.xy), 0).r * table.kept));
 }
 
 // The mean over one pin's share of the source, so that a small shadow does not flicker as it passes between pins.
 @fragment
 fn filter_source(place: Place) -> @location(0) vec4<f32> {
     var texels = vec2<f32>(textureDimensions(first));
-    if place.source.x == SLICE {
-        texels = table.texels.zw;
+    if place.source == SLICE {
+        texels = table.texels;
     }
-    let taps = clamp(ceil(texels / table.pin.w), vec2(2.0), vec2(64.0));
+    let taps = clamp(ceil(texels / table.pins_across), vec2(2.0), vec2(64.0));
     var sum = vec4(0.0);
     for (var tap = 0.0; tap < taps.x * taps.y; tap += 1.0) {
-        let at = place.at + ((vec2(tap % taps.x, floor((tap + 0.5) / taps.x)) + 0.5) / taps - 0.5) / table.pin.w;
+        let at = place.at + ((vec2(tap % taps.x, floor((tap + 0.5) / taps.x)) + 0.5) / taps - 0.5) / table.pins_across;
         var value = textureSampleLevel(first, clamped, at, 0.0);
-        if place.source.x == SLICE {
-            let inside = (table.texels.xy + 0.5 + at * (texels - 1.0)) / vec2<f32>(textureDimensions(atlas));
-            let texel = textureSampleLevel(atlas, clamped, inside, place.source.z, 0.0);
+        if place.source == SLICE {
+            let inside = (table.first_texel + 0.5 + at * (texels - 1.0)) / vec2<f32>(textureDimensions(atlas));
+            let texel = textureSampleLevel(atlas, clamped, inside, place.layer, 0.0);
             value = vec4(vec3(0.25), (1.0 - (texel.r + texel.g) / 32768.0) * f32(texels.x > 0.0));
-        } else if place.source.x == PEAK {
+        } else if place.source == PEAK {
             value.a = textureLoad(second, vec2<i32>(at * texels), 0).r;
         }
         sum += value;
@@ -141,16 +153,16 @@ struct Pin {
 // Each side of a pin is nine vertices: two triangles of its wall, and one of its top.
 @vertex
 fn raise(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Pin {
-    let cell = vec2(instance % u32(table.pin.w), instance / u32(table.pin.w));
-    let hexagon = table.pin.x == 6.0;
-    let at = (vec2<f32>(cell) + vec2(select(0.5, 0.25 + 0.5 * f32(cell.y & 1u), hexagon), 0.5)) / table.pin.w;
+    let cell = vec2(instance % u32(table.pins_across), instance / u32(table.pins_across));
+    let hexagon = table.pin_sides == 6.0;
+    let at = (vec2<f32>(cell) + vec2(select(0.5, 0.25 + 0.5 * f32(cell.y & 1u), hexagon), 0.5)) / table.pins_across;
     let value = textureSampleLevel(first, clamped, at, 0.0);
     let corner = 1u << (index % 9u);
     let upper = (corner & 0x1f4u) != 0u;
-    let angle = 2.0 * PI * (f32(index / 9u + u32((corner & 0x096u) != 0u)) + 0.5) / table.pin.x;
-    let reach = select(1.0, table.pin.y, upper) * f32(corner != 0x100u) * select(vec2(1.3), vec2(1.06, 1.22), hexagon);
-    let height = select(0.0, 0.004 + saturate(value.a) * table.pin.z, upper);
-    let point = vec3(on_table(at) + vec2(cos(angle), sin(angle)) * reach / table.pin.w, height);
+    let angle = 2.0 * PI * (f32(index / 9u + u32((corner & 0x096u) != 0u)) + 0.5) / table.pin_sides;
+    let reach = select(1.0, table.pin_top, upper) * f32(corner != 0x100u) * select(vec2(1.3), vec2(1.06, 1.22), hexagon);
+    let height = select(0.0, 0.004 + saturate(value.a) * table.pin_height, upper);
+    let point = vec3(on_table(at) + vec2(cos(angle), sin(angle)) * reach / table.pins_across, height);
 
     var colour = table.gradient[0].rgb;
     for (var stop = 1u; stop < 6u; stop++) {
@@ -160,7 +172,7 @@ fn raise(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u
     // The captured colours show through, so that one can tell where a track lies.
     colour *= 0.45 + 1.1 * sqrt(min(dot(value.rgb, vec3(0.3, 0.6, 0.1)), 0.4));
     colour = mix(colour, table.gradient[5].rgb, saturate((value.a - table.gradient[4].w) / (1.0 - table.gradient[4].w)));
-    if table.source.x == BODY {
+    if table.source == BODY {
         colour = max(pow(value.rgb, vec3(0.42)), vec3(0.1, 0.11, 0.14));
     }
     return Pin(table.clip_from_table * vec4(point, 1.0), point, colour, f32(upper));

@@ -59,9 +59,9 @@ fn star(@builtin(position) pixel: vec4<f32>) -> Pixel {
     let angle = atan2(around.z, around.x + around.y);
 
     // Where a globe's limb and the star's cross one pixel, blending would let light through that the globe hides.
-    let cover = material.star.cover;
-    let toward = dot(normalize(instance.world_from_local * outward), cover.xyz);
-    let hidden = max(toward + sqrt(max(cover.w * cover.w - dot(cover.xyz, cover.xyz) + toward * toward, 0.0)) - 1.0, 0.0);
+    let occluder = material.star.occluder;
+    let toward = dot(normalize(instance.world_from_local * outward), occluder.xyz);
+    let hidden = max(toward + sqrt(max(occluder.w * occluder.w - dot(occluder.xyz, occluder.xyz) + toward * toward, 0.0)) - 1.0, 0.0);
     let span = exp(-max(radius - 1.0 + vec2(-0.5, 0.5) * blur, vec2(hidden)) / CHROMOSPHERE);
     let pink = 150.0 * CHROMOSPHERE * (span.x - span.y) / blur + prominences(angle, max(radius - 1.0, hidden), blur);
     let glow = material.star.corona_colour.rgb * (corona(angle, radius, blur) * (1.0 - smoothstep(3.0, 6.0, radius)) + PINK * pink) * f32(ray.z > 0.0);

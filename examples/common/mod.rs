@@ -171,7 +171,8 @@ pub fn check(
     for (colour, position) in colours.iter().zip(positions).step_by(53).filter(|(colour, _)| colour.w > 0.0) {
         let (place, point) = (colour.w as usize - 1, DVec3::from(camera.position) + position.truncate().as_dvec3());
         if wanted(place, point) {
-            let truth = reference.light(0, point.into(), Some((bodies[place].id, antumbra::Part::Solid))).unwrap()[1];
+            let on = bodies[place].casts_shadow.then_some((bodies[place].id, antumbra::Part::Solid));
+            let truth = reference.light(0, point.into(), on).unwrap()[1];
             assert!(
                 (f64::from(position.w) - truth).abs() < 0.01,
                 "body {place} at {point}: {} is not {truth}",

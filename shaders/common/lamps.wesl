@@ -24,7 +24,7 @@ fn spiral(index: u32, count: u32) -> vec2<f32> {
 }
 
 fn one_lamp(lamp: Lamp, position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
-    let offset = lamp.position.xyz - position;
+    let offset = lamp.position - position;
     let cosine = dot(normal, normalize(offset));
     let at = (lamp.beam_from_position * vec4(position, 1.0)).xyz;
     if at.z <= 0.0 || at.z >= 1.0 || cosine <= 0.0 || any(abs(at.xy) > vec2(at.z)) {
@@ -32,8 +32,8 @@ fn one_lamp(lamp: Lamp, position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
     }
     // Test a point that stands off the surface by the width of the filter.
     let texel = 2.0 / depth_size();
-    let lifted = (lamp.beam_from_position * vec4(position + normal * (length(offset) * lamp.position.w * texel * 2.5), 1.0)).xyz;
-    let layer = u32(lamp.light.w);
+    let lifted = (lamp.beam_from_position * vec4(position + normal * (length(offset) * lamp.tangent * texel * 2.5), 1.0)).xyz;
+    let layer = lamp.layer;
     var open = 0.0;
     for (var tap = 0u; tap < 8u; tap++) {
         open += f32(depth_texel(lifted.xy / lifted.z + spiral(tap, 8u) * texel * 1.5, layer).z <= LAMP_NEAR / lifted.z) / 8.0;
@@ -41,7 +41,7 @@ fn one_lamp(lamp: Lamp, position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
     let shape = textureSampleLevel(lamp_shapes, clamped, at.xy / at.z * vec2(0.5, -0.5) + 0.5, layer, 0.0).rgb;
     // The inverse square, eased to nothing at the range, and 1 at half of it.
     let ease = 1.0 - at.z * at.z * at.z * at.z;
-    return lamp.light.rgb * shape * (open * cosine * ease * ease * 0.285 / (at.z * at.z + 1e-4));
+    return lamp.light * shape * (open * cosine * ease * ease * 0.285 / (at.z * at.z + 1e-4));
 }
 
 fn lamp_light(position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {

@@ -5,9 +5,12 @@
 struct Lamp {
     // x and y over z span the beam from -1 to 1, and z is 1 at its range.
     beam_from_position: mat4x4<f32>,
-    position: vec4<f32>,
-    // w is its layer among the depth maps and shapes.
-    light: vec4<f32>,
+    position: vec3<f32>,
+    // Of half the beam's angle.
+    tangent: f32,
+    light: vec3<f32>,
+    // Among the depth maps and shapes.
+    layer: u32,
 }
 
 struct Lighting {

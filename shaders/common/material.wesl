@@ -22,8 +22,8 @@ struct GlobeMaterial {
     sea: f32,
     // The strength of small hills.
     hills: f32,
-    // How far it reflects as dust does.
-    dust: f32,
+    // How far it reflects as the Moon's soil does.
+    regolith: f32,
     // From a position to a place in the finest tiling.
     detail_from_position: array<vec4<f32>, 2>,
 }
@@ -58,7 +58,7 @@ struct StarMaterial {
     rim_colour: vec4<f32>,
     corona_colour: vec4<f32>,
     // The centre and the radius of a globe that covers it, in its own radii.
-    cover: vec4<f32>,
+    occluder: vec4<f32>,
 }
 
 struct Material {

@@ -22,8 +22,8 @@ fn zone(place: f32) -> vec4<f32> {
 }
 
 // The share of the star's light that gets past a run of layers.
-fn past_dust(job: Job, sky: Sky, layers: Run) -> vec3<f32> {
-    let axes = mat3x3(sky.u / sky.tangent, sky.v / sky.tangent, sky.w * sky.tangent);
+fn past_dust(job: Job, disc: StarDisc, layers: Run) -> vec3<f32> {
+    let axes = mat3x3(disc.u / disc.tangent, disc.v / disc.tangent, disc.w * disc.tangent);
     var open = mat4x4(vec4(1.0), vec4(1.0), vec4(1.0), vec4(1.0));
     // What is hidden, weighed by the even and the odd powers of mu.
     var even = vec3(0.0);
@@ -35,7 +35,7 @@ fn past_dust(job: Job, sky: Sky, layers: Run) -> vec3<f32> {
         var taken = mat4x4<f32>();
         for (var index = layer.items.first; index < end_of(layer.items); index++) {
             let point = data[index];
-            let seen = (point.xyz - sky.point) * axes;
+            let seen = (point.xyz - disc.point) * axes;
             let radius = max(seen.z, 1e-3 * cell);
             let at = seen.xy / radius;
             let inside = saturate(0.5 + (seen.z - length(seen.xy)) / cell);
@@ -54,8 +54,8 @@ fn past_dust(job: Job, sky: Sky, layers: Run) -> vec3<f32> {
             open[2] * saturate(1.0 - taken[2] * INNER_ZONES), open[3] * saturate(1.0 - taken[3] * OUTER_ZONES),
         );
     }
-    let law = job.law;
-    let hidden_even = mat3x3(law[0].rgb, law[2].rgb, law[4].rgb) * even;
-    let hidden_odd = mat3x3(law[1].rgb, law[3].rgb, law[5].rgb) * odd;
+    let limb_darkening = job.limb_darkening;
+    let hidden_even = mat3x3(limb_darkening[0].rgb, limb_darkening[2].rgb, limb_darkening[4].rgb) * even;
+    let hidden_odd = mat3x3(limb_darkening[1].rgb, limb_darkening[3].rgb, limb_darkening[5].rgb) * odd;
     return saturate(1.0 - hidden_even - hidden_odd);
 }

@@ -1,23 +1,23 @@
 
 // Globes as casters, along chords. A globe's `items` are its table of refracted light, if it has one.
 
-// The bands that a caster's bounding sphere may reach.
-fn sphere_bands(caster: Caster, sky: Sky) -> vec2<u32> {
-    let offset = caster.centre - sky.point;
-    let ahead = dot(offset, sky.w);
-    if caster.bound > 0.1 * ahead || sky.tangent > 0.3 {
-        return vec2(0u, BANDS);
+// The rows that a caster's bounding sphere may reach.
+fn sphere_rows(caster: Caster, disc: StarDisc) -> vec2<u32> {
+    let offset = caster.centre - disc.point;
+    let ahead = dot(offset, disc.w);
+    if caster.bound > 0.1 * ahead || disc.tangent > 0.3 {
+        return vec2(0u, CHORD_ROWS);
     }
-    let y = (dot(offset, sky.v) / sky.tangent + vec2(-1.15, 1.15) * caster.bound) / (ahead * sky.tangent);
-    return bands_between(y);
+    let y = (dot(offset, disc.v) / disc.tangent + vec2(-1.15, 1.15) * caster.bound) / (ahead * disc.tangent);
+    return rows_between(y);
 }
 
 // A chord's rays span a plane, which cuts the unit sphere in a circle. They are hidden between its two tangents.
-fn hide_ellipsoid(caster: Caster, globe: SeenGlobe, sky: Sky, bands: vec2<u32>, darkening: f32) {
+fn hide_ellipsoid(caster: Caster, globe: SeenGlobe, disc: StarDisc, chord_rows: vec2<u32>, darkening: f32) {
     // Axes with x along the chords, and z as near to the star's centre as that allows.
-    let u = vec4(sky.u, 0.0) * caster.local_from_light;
-    let v = vec4(sky.v, 0.0) * caster.local_from_light;
-    let w = vec4(sky.w, 0.0) * caster.local_from_light;
+    let u = vec4(disc.u, 0.0) * caster.local_from_light;
+    let v = vec4(disc.v, 0.0) * caster.local_from_light;
+    let w = vec4(disc.w, 0.0) * caster.local_from_light;
     let x_axis = normalize(u);
     let y_axis = normalize(cross(w, x_axis));
     let axes = mat3x3(x_axis, y_axis, cross(x_axis, y_axis));
@@ -25,10 +25,10 @@ fn hide_ellipsoid(caster: Caster, globe: SeenGlobe, sky: Sky, bands: vec2<u32>, 
     let middle = w * axes * unit;
     let upward = v * axes * unit;
     let centre = globe.centre * axes;
-    for (var index = bands.x; index < bands.y; index++) {
-        let band = band_at(index, darkening);
-        let y = upward.y * band.y;
-        let z = middle.z + upward.z * band.y;
+    for (var index = chord_rows.x; index < chord_rows.y; index++) {
+        let chord_row = chord_row_at(index, darkening);
+        let y = upward.y * chord_row.y;
+        let z = middle.z + upward.z * chord_row.y;
         let reach = sqrt(y * y + z * z);
         let ahead = (centre.y * y + centre.z * z) / reach;
         let aside = (centre.y * z - centre.z * y) / reach;
@@ -38,11 +38,11 @@ fn hide_ellipsoid(caster: Caster, globe: SeenGlobe, sky: Sky, bands: vec2<u32>, 
         let radius = sqrt(max(radius2, vec4(0.0)));
         let left_z = ahead * globe.tangent + centre.x * radius;
         let right_z = ahead * globe.tangent - centre.x * radius;
-        let shift = middle.x + upward.x * band.y;
+        let shift = middle.x + upward.x * chord_row.y;
         let left = (centre.x * globe.tangent - ahead * radius) * reach / max(left_z, vec4(1e-20)) - shift;
         let right = (centre.x * globe.tangent + ahead * radius) * reach / max(right_z, vec4(1e-20)) - shift;
         // A tangent that points backwards lands far outside the chord, on its own side.
-        let cells = cells_past(band, left) & ~cells_past(band, right);
+        let cells = bits_past(chord_row, left) & ~bits_past(chord_row, right);
         hidden[index % BLOCK] |= select(vec4(0u), cells, min(radius2, max(left_z, right_z)) > vec4(0.0));
     }
 }

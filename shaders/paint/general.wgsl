@@ -1,37 +1,40 @@
 
 // The general painters, which take any casters at once. They are one function, compiled once for each `last_kind`.
 // That is a constant of each entry point, so the code and the arrays for later kinds are left out.
+//
+// Each kind has a branch in `summarize_casters`. An opaque one also has one in `hide_block`, and a translucent one in
+// `dim_block`, which runs only if the summary has `needs_dimming`.
 
 // What a quick look at each of a tile's casters tells of one point. Most points are wholly lit, wholly dark or under
 // one even band of a ring, and need no more.
-struct Survey {
+struct CasterSummary {
     // Turned so that chords lie along the rings' edges, if any cross the disc.
-    sky: Sky,
+    disc: StarDisc,
     // How many casters may hide a part of the disc, and how many hide all of it.
     partial: u32,
     covering: u32,
     // The share that gets past those which dim all of the disc alike.
-    even: f32,
+    uniform_share: f32,
     // Light that air refracts toward the point.
     glow: vec3<f32>,
-    // Whether the edges of rings cross the disc.
-    has_ring_edges: bool,
-    // See `TriangleSurvey::groups`.
+    // Whether a translucent caster dims the disc unevenly, as where the edges of rings cross it.
+    needs_dimming: bool,
+    // See `TriangleSummary::groups`.
     triangle_groups: u32,
-    // Whether `horizon` crosses the disc, and the sky in which it was measured.
+    // Whether `horizon` crosses the disc, and the disc as it was turned to measure that.
     has_horizon: bool,
-    upright_sky: Sky,
+    upright_disc: StarDisc,
 }
 
-fn survey_casters(job: Job, run: Run, sky: Sky, last_kind: u32) -> Survey {
-    var found = Survey(sky, 0u, 0u, 1.0, vec3(0.0), false, 0u, false, sky);
+fn summarize_casters(job: Job, run: Run, disc: StarDisc, last_kind: u32) -> CasterSummary {
+    var found = CasterSummary(disc, 0u, 0u, 1.0, vec3(0.0), false, 0u, false, disc);
     var glow_is_hidden = false;
     for (var slot = run.first; slot < end_of(run); slot++) {
         let caster = casters[indices[slot]];
         if last_kind == KIND_ELLIPSOID || caster.kind == KIND_ELLIPSOID {
-            let globe = see_globe(caster, found.sky);
-            let covers = globe.gap < -caster.stretch * sky.tangent;
-            found.partial += u32(globe.gap < caster.stretch * sky.tangent);
+            let globe = see_globe(caster, found.disc);
+            let covers = globe.gap < -caster.stretch * disc.tangent;
+            found.partial += u32(globe.gap < caster.stretch * disc.tangent);
             found.covering += u32(covers);
             if caster.items.count > 0u {
                 found.glow += refracted(caster, globe);
@@ -39,54 +42,54 @@ fn survey_casters(job: Job, run: Run, sky: Sky, last_kind: u32) -> Survey {
                 glow_is_hidden = glow_is_hidden || covers;
             }
         } else if last_kind == KIND_RINGS || caster.kind == KIND_RINGS {
-            let crossing = cross_rings(caster, found.sky, 0.0);
-            if crossing.even >= 0.0 {
-                found.even *= crossing.even;
+            let crossing = cross_rings(caster, found.disc, 0.0);
+            if crossing.uniform_share >= 0.0 {
+                found.uniform_share *= crossing.uniform_share;
             } else {
-                found.sky = turn_sky(found.sky, crossing.steepest);
-                found.has_ring_edges = true;
+                found.disc = turn_disc(found.disc, crossing.steepest);
+                found.needs_dimming = true;
                 found.partial++;
             }
         } else if last_kind >= KIND_TRIANGLES && caster.kind == KIND_TRIANGLES {
-            let triangles = survey_triangles(caster, found.sky);
+            let triangles = summarize_triangles(caster, found.disc);
             found.triangle_groups |= triangles.groups;
             found.partial += u32(triangles.groups != 0u);
             found.covering += u32(triangles.covers);
             glow_is_hidden = glow_is_hidden || triangles.covers;
-        } else if last_kind == KIND_HORIZON && caster.kind == KIND_HORIZON {
+        } else if last_kind >= KIND_HORIZON && caster.kind == KIND_HORIZON {
             // Where two horizons cross the disc, the first is only multiplied in.
             if found.has_horizon {
-                found.even *= light_above_horizon(job).g;
+                found.uniform_share *= light_above_horizon(job).g;
             }
             let terrain = load_terrain(caster.items.first);
-            found.upright_sky = upright(found.sky, terrain);
-            let side = find_horizon(terrain, found.upright_sky, caster.is_receiver == 1u);
+            found.upright_disc = upright(found.disc, terrain);
+            let side = find_horizon(terrain, found.upright_disc, caster.is_receiver == 1u);
             found.has_horizon = side == 0.0;
             found.covering += u32(side < 0.0);
             glow_is_hidden = glow_is_hidden || side < 0.0;
-        } else {
-            found.partial += u32(outline_in_reach(caster, found.sky));
+        } else if caster.kind == KIND_OUTLINE {
+            found.partial += u32(outline_in_reach(caster, found.disc));
         }
     }
     found.glow = select(found.glow, vec3(0.0), glow_is_hidden);
     return found;
 }
 
-// Has every opaque caster set its bits of `hidden`, for the block that starts at the band `first`.
-fn hide_block(run: Run, found: Survey, first: u32, edge_groups: u32, darkening: f32, last_kind: u32) {
-    let sky = found.sky;
+// Has every opaque caster set its bits of `hidden`, for the block that starts at the row `first`.
+fn hide_block(run: Run, found: CasterSummary, first: u32, edge_groups: u32, darkening: f32, last_kind: u32) {
+    let disc = found.disc;
     for (var slot = run.first; slot < end_of(run); slot++) {
         let caster = casters[indices[slot]];
         if last_kind == KIND_ELLIPSOID || caster.kind == KIND_ELLIPSOID {
-            let bands = clamp(sphere_bands(caster, sky), vec2(first), vec2(first + BLOCK));
-            let globe = see_globe(caster, sky);
-            if bands.x < bands.y && globe.gap < caster.stretch * sky.tangent {
-                hide_ellipsoid(caster, globe, sky, bands, darkening);
+            let chord_rows = clamp(sphere_rows(caster, disc), vec2(first), vec2(first + BLOCK));
+            let globe = see_globe(caster, disc);
+            if chord_rows.x < chord_rows.y && globe.gap < caster.stretch * disc.tangent {
+                hide_ellipsoid(caster, globe, disc, chord_rows, darkening);
             }
-        } else if last_kind >= KIND_OUTLINE && caster.kind == KIND_OUTLINE && outline_in_reach(caster, sky) {
-            hide_outline(caster, sky, first, edge_groups, darkening);
+        } else if last_kind >= KIND_OUTLINE && caster.kind == KIND_OUTLINE && outline_in_reach(caster, disc) {
+            hide_outline(caster, disc, first, edge_groups, darkening);
         } else if last_kind >= KIND_TRIANGLES && caster.kind == KIND_TRIANGLES {
-            hide_triangles(caster, sky, first, found.triangle_groups, darkening);
+            hide_triangles(caster, disc, first, found.triangle_groups, darkening);
         }
     }
     if found.has_horizon {
@@ -95,59 +98,59 @@ fn hide_block(run: Run, found: Survey, first: u32, edge_groups: u32, darkening: 
 }
 
 // Turns the block's bits into shares of light, and has every ring system dim them.
-fn dim_block(run: Run, sky: Sky, first: u32, texel_steps: mat2x3<f32>) {
+fn dim_block(run: Run, disc: StarDisc, first: u32, texel_steps: mat2x3<f32>) {
     for (var index = 0u; index < BLOCK; index++) {
         hidden[index] = bitcast<vec4<u32>>(open_share(hidden[index]));
     }
     for (var slot = run.first; slot < end_of(run); slot++) {
         let caster = casters[indices[slot]];
         if caster.kind == KIND_RINGS {
-            dim_by_rings(caster, sky, first, texel_steps);
+            dim_by_rings(caster, disc, first, texel_steps);
         }
     }
 }
 
 // The light that gets past the union of the casters, chord by chord.
-fn integrate_disc(job: Job, texel: Texel, which: u32, run: Run, found: Survey, last_kind: u32) -> vec3<f32> {
-    let sky = found.sky;
+fn integrate_disc(job: Job, texel: Texel, which: u32, run: Run, found: CasterSummary, last_kind: u32) -> vec3<f32> {
+    let disc = found.disc;
     let darkening = linear_darkening(job);
     var edges = EdgeGroups();
     for (var slot = run.first; slot < end_of(run) && last_kind >= KIND_OUTLINE; slot++) {
         let caster = casters[indices[slot]];
-        if caster.kind == KIND_OUTLINE && outline_in_reach(caster, sky) {
-            edges = add_edge_groups(edges, caster, sky);
+        if caster.kind == KIND_OUTLINE && outline_in_reach(caster, disc) {
+            edges = add_edge_groups(edges, caster, disc);
         }
     }
     let at = vec2<f32>(texel.at);
-    let right = texel_point(job, at + vec2(1.0, 0.0), which) - sky.point;
-    let down = texel_point(job, at + vec2(0.0, 1.0), which) - sky.point;
-    let has_ring_edges = last_kind != KIND_ELLIPSOID && found.has_ring_edges;
+    let right = texel_point(job, at + vec2(1.0, 0.0), which) - disc.point;
+    let down = texel_point(job, at + vec2(0.0, 1.0), which) - disc.point;
+    let needs_dimming = last_kind != KIND_ELLIPSOID && found.needs_dimming;
 
     // What arrives, and what would without casters.
     var flux = mat2x3<f32>();
-    for (var first = 0u; first < BANDS; first += BLOCK) {
+    for (var first = 0u; first < CHORD_ROWS; first += BLOCK) {
         hide_block(run, found, first, edges.lower.x, darkening.g, last_kind);
         edges = next_block(edges);
-        if has_ring_edges {
-            dim_block(run, sky, first, mat2x3(right, down));
+        if needs_dimming {
+            dim_block(run, disc, first, mat2x3(right, down));
         }
-        flux += sum_bands(job, first, darkening, has_ring_edges);
+        flux += sum_rows(job, first, darkening, needs_dimming);
     }
     return flux[0] / flux[1];
 }
 
 // The light at one of a texel's two points, past a run of casters without dust.
 fn light_past(job: Job, texel: Texel, which: u32, run: Run, last_kind: u32) -> vec3<f32> {
-    var found = survey_casters(job, run, sky_at(job, texel, which), last_kind);
+    var found = summarize_casters(job, run, disc_at(job, texel, which), last_kind);
     var above_horizon = vec3(1.0);
     if found.has_horizon {
         above_horizon = light_above_horizon(job);
-        found.sky = found.upright_sky;
+        found.disc = found.upright_disc;
     }
     if found.covering > 0u || found.partial == 0u {
-        return (f32(found.covering == 0u) + found.glow) * found.even * above_horizon;
+        return (f32(found.covering == 0u) + found.glow) * found.uniform_share * above_horizon;
     }
-    return (integrate_disc(job, texel, which, run, found, last_kind) + found.glow * above_horizon) * found.even;
+    return (integrate_disc(job, texel, which, run, found, last_kind) + found.glow * above_horizon) * found.uniform_share;
 }
 
 fn paint(texel: Texel, last_kind: u32) {
@@ -155,7 +158,7 @@ fn paint(texel: Texel, last_kind: u32) {
     if last_kind >= KIND_TRIANGLES && job.surface == SURFACE_MESH {
         job.depths = face_depths(job, texel);
     }
-    if last_kind == KIND_HORIZON && job.surface == SURFACE_TERRAIN {
+    if last_kind >= KIND_HORIZON && job.surface == SURFACE_TERRAIN {
         let ground = find_ground(job, texel);
         if !ground.exists {
             store(job, texel, vec3(1.0), vec3(1.0));
@@ -165,7 +168,7 @@ fn paint(texel: Texel, last_kind: u32) {
     }
 
     var solid = texel.tile.casters;
-    if last_kind >= KIND_OUTLINE {
+    if last_kind >= KIND_DUST {
         solid = without_dust(solid);
     }
     let dust = Run(end_of(solid), texel.tile.casters.count - solid.count);
@@ -173,8 +176,8 @@ fn paint(texel: Texel, last_kind: u32) {
     var far = vec3(1.0);
     for (var which = 0u; which < point_count(job); which++) {
         far = light_past(job, texel, which, solid, last_kind);
-        if last_kind >= KIND_OUTLINE && dust.count > 0u {
-            far *= past_dust(job, sky_at(job, texel, which), dust);
+        if last_kind >= KIND_DUST && dust.count > 0u {
+            far *= past_dust(job, disc_at(job, texel, which), dust);
         }
         near = select(near, far, which == 0u);
     }
@@ -193,7 +196,7 @@ fn paint_rings(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocatio
 
 @compute @workgroup_size(16, 16)
 fn paint_outlines(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
-    paint(find_texel(group, local), KIND_OUTLINE);
+    paint(find_texel(group, local), KIND_DUST);
 }
 
 @compute @workgroup_size(16, 16)

@@ -7,9 +7,9 @@ var<private> horizon_steps: u32;
 const HORIZON_SPAN = 0.85;
 
 // The sky turned so that u points away from a terrain's centre, and chords stand upright on its horizon.
-fn upright(sky: Sky, terrain: Terrain) -> Sky {
-    let up = sky.point + terrain.turn * terrain.anchor;
-    return turn_sky(sky, cross(sky.w, up) + vec3(0.0, 1e-9 * terrain.outer_radius, 0.0));
+fn upright(disc: StarDisc, terrain: Terrain) -> StarDisc {
+    let up = disc.point + terrain.turn * terrain.anchor;
+    return turn_disc(disc, cross(disc.w, up) + vec3(0.0, 1e-9 * terrain.outer_radius, 0.0));
 }
 
 // A horizon that is this many of a star's radii from its centre, straight above or below, may still cross its disc.
@@ -18,17 +18,17 @@ fn horizon_reach(terrain: Terrain) -> f32 {
 }
 
 // 1 if the star stands clear, -1 if it is hidden, and else 0, with `horizon` filled.
-fn find_horizon(terrain: Terrain, sky: Sky, is_receiver: bool) -> f32 {
+fn find_horizon(terrain: Terrain, disc: StarDisc, is_receiver: bool) -> f32 {
     let steps = select(8u, 4u, is_receiver);
     let reach = horizon_reach(terrain);
-    let lift = terrain_lift(terrain, sky.point, is_receiver);
+    let lift = terrain_lift(terrain, disc.point, is_receiver);
     // The middle comes first, since it mostly settles the matter.
     for (var turn = 0u; turn <= steps; turn++) {
         let index = (turn + steps / 2u) % (steps + 1u);
-        let ray = normalize(sky.w + sky.v * (HORIZON_SPAN * (2.0 * f32(index) / f32(steps) - 1.0)));
+        let ray = normalize(disc.w + disc.v * (HORIZON_SPAN * (2.0 * f32(index) / f32(steps) - 1.0)));
         let width = reach * select(1.5, 1.0, turn == 0u);
-        let margin = vec2(1e-7 * terrain.cell_width, width * sky.tangent);
-        let clear = trace_terrain(terrain, sky.point, ray, margin, lift).clearance;
+        let margin = vec2(1e-7 * terrain.cell_width, width * disc.tangent);
+        let clear = trace_terrain(terrain, disc.point, ray, margin, lift).clearance;
         if turn == 0u && abs(clear) >= 1.0 {
             return clear;
         }
@@ -44,16 +44,16 @@ fn horizon_at(y: f32) -> f32 {
     return mix(horizon[below], horizon[below + 1u], place - f32(below));
 }
 
-// Fills the block that starts at the band `first`.
+// Fills the block that starts at the row `first`.
 fn hide_below_horizon(first: u32, darkening: f32) {
     for (var row = 0u; row < BLOCK; row++) {
-        let band = band_at(first + row, darkening);
-        let x = vec4(horizon_at(band.y.x), horizon_at(band.y.y), horizon_at(band.y.z), horizon_at(band.y.w));
-        hidden[row] |= ~cells_past(band, x);
+        let chord_row = chord_row_at(first + row, darkening);
+        let x = vec4(horizon_at(chord_row.y.x), horizon_at(chord_row.y.y), horizon_at(chord_row.y.z), horizon_at(chord_row.y.w));
+        hidden[row] |= ~bits_past(chord_row, x);
     }
 }
 
-// The light above `horizon`, where nothing else hides any. See `cells_past` for the flux along a chord.
+// The light above `horizon`, where nothing else hides any. See `bits_past` for the flux along a chord.
 fn light_above_horizon(job: Job) -> vec3<f32> {
     let darkening = linear_darkening(job);
     var arrived = vec3(0.0);
@@ -80,7 +80,7 @@ fn paint_own_terrain(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_inv
     if ground.exists {
         job.depths = vec2(ground.depth);
         let terrain = load_terrain(job.terrain);
-        let side = find_horizon(terrain, upright(sky_at(job, texel, 0u), terrain), true);
+        let side = find_horizon(terrain, upright(disc_at(job, texel, 0u), terrain), true);
         light = vec3(saturate(side));
         if side == 0.0 {
             light = light_above_horizon(job);

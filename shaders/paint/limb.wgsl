@@ -2,19 +2,19 @@
 // A far terrain as a caster. Its `items` are the points of its limb, at even bearings.
 
 // A point on the star's disc.
-fn on_disc(sky: Sky, point: vec3<f32>) -> vec2<f32> {
-    let offset = point - sky.point;
-    return vec2(dot(offset, sky.u), dot(offset, sky.v)) / (dot(offset, sky.w) * sky.tangent * sky.tangent);
+fn on_disc(disc: StarDisc, point: vec3<f32>) -> vec2<f32> {
+    let offset = point - disc.point;
+    return vec2(dot(offset, disc.u), dot(offset, disc.v)) / (dot(offset, disc.w) * disc.tangent * disc.tangent);
 }
 
 // One far terrain before a small star. Spokes from its centre cross the disc, and each adds what shows beyond the limb.
 // That stays exact down to the last of Baily's beads. While much shows, fewer spokes add only how the limb differs from
 // a circle.
-fn limb_light(job: Job, caster: Caster, sky: Sky) -> vec3<f32> {
-    let centre = on_disc(sky, caster.centre);
+fn limb_light(job: Job, caster: Caster, disc: StarDisc) -> vec3<f32> {
+    let centre = on_disc(disc, caster.centre);
     let apart = max(length(centre), 1e-6);
     // Its outer radius, its inner one, and their mean.
-    let radii = vec2(caster.bound, caster.least_radius) / (dot(caster.centre - sky.point, sky.w) * sky.tangent);
+    let radii = vec2(caster.bound, caster.least_radius) / (dot(caster.centre - disc.point, disc.w) * disc.tangent);
     let mean = 0.5 * (radii.x + radii.y);
     if apart - 1.0 > 1.06 * radii.x || apart + 1.0 < radii.y {
         return vec3(f32(apart > radii.y));
@@ -23,7 +23,7 @@ fn limb_light(job: Job, caster: Caster, sky: Sky) -> vec3<f32> {
     let faint = circle.g < 0.02;
     // The spokes fan out by `half_span` to either side of the star's bearing.
     let starward = -(centre + vec2(1e-9, 0.0)) / length(centre + vec2(1e-9, 0.0));
-    let heading = vec4(sky.u * starward.x + sky.v * starward.y, 0.0) * caster.local_from_light;
+    let heading = vec4(disc.u * starward.x + disc.v * starward.y, 0.0) * caster.local_from_light;
     let bearing = angles_of(heading.yy, heading.xx).x + 4.0 * PI;
     let half_span = select(PI, angles_of(vec2(1.0), vec2(sqrt(max(apart * apart - 1.0, 0.0)))).x, apart > 1.0);
     let per_radian = f32(caster.items.count) / (2.0 * PI);
@@ -36,7 +36,7 @@ fn limb_light(job: Job, caster: Caster, sky: Sky) -> vec3<f32> {
         let cosine = select(cos(angle), sqrt(1.0 - sine * sine), abs(angle) < 0.1);
         let place = (bearing + angle) * per_radian;
         let ends = caster.items.first + (u32(place) + vec2(0u, 1u)) % caster.items.count;
-        let limb = length(on_disc(sky, mix(data[ends.x].xyz, data[ends.y].xyz, fract(place))) - centre);
+        let limb = length(on_disc(disc, mix(data[ends.x].xyz, data[ends.y].xyz, fract(place))) - centre);
         // The part of the spoke on the disc that is open, or that differs from the circle.
         let half_chord = sqrt(max(1.0 - apart * apart * sine * sine, 0.0));
         let span = clamp(vec2(limb, select(mean, 1e30, faint)) - apart * cosine, vec2(-half_chord), vec2(half_chord));
@@ -57,7 +57,7 @@ fn paint_limb(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation
     var near = vec3(1.0);
     var far = vec3(1.0);
     for (var which = 0u; which < point_count(job); which++) {
-        far = limb_light(job, casters[indices[texel.tile.casters.first]], sky_at(job, texel, which));
+        far = limb_light(job, casters[indices[texel.tile.casters.first]], disc_at(job, texel, which));
         near = select(near, far, which == 0u);
     }
     store(job, texel, near, far);

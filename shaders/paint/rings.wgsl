@@ -24,86 +24,101 @@ fn ring_depth(caster: Caster, steps: u32) -> f32 {
 
 struct RingCrossing {
     // What gets through, if that is the same over the whole disc; else negative.
-    even: f32,
+    uniform_share: f32,
     // The direction on the sky in which the radius changes fastest.
     steepest: vec3<f32>,
     // The least and the most `steps_within` over the disc.
     steps: vec2<u32>,
 }
 
-// `blur` widens the range of radii, as a share of the outermost.
-fn cross_rings(caster: Caster, sky: Sky, blur: f32) -> RingCrossing {
-    let axes = mat3x3(caster.local_from_light[0].xyz, caster.local_from_light[1].xyz, caster.local_from_light[2].xyz) * caster.bound;
-    let origin = vec4(sky.point, 1.0) * caster.local_from_light;
-    let ray = sky.w * axes;
-    let climb = -ray.z * sign(origin.z);
-    let lean = sky.tangent * length(ray.xy);
+// Where the rays to the star's disc cross the rings' plane. `margin` widens the range of radii, as a share of the outermost.
+fn cross_rings(caster: Caster, disc: StarDisc, margin: f32) -> RingCrossing {
+    // In the rings' own axes, with their outer radius as 1: the point, and the ray to the middle of the disc.
+    let rows = caster.local_from_light;
+    let axes = mat3x3(rows[0].xyz, rows[1].xyz, rows[2].xyz) * caster.bound;
+    let origin = vec4(disc.point, 1.0) * rows;
+    let ray = disc.w * axes;
+    let height = abs(origin.z);
+    // The sine of the angle at which that ray nears the plane, and how much it varies over the disc.
+    let sine = -ray.z * sign(origin.z);
+    let sine_range = disc.tangent * length(ray.xy);
+    let steepest_sine = sine + sine_range;
+    let least_cosine = length(ray.xy) - disc.tangent;
+    let passes_rings = height * least_cosine > steepest_sine * (length(origin.xy) + 1.0) * 2.0;
+
     var crossing = RingCrossing(-1.0, axes[2], vec2(0u, caster.items.count));
-    // No ray reaches the plane, or all run past the rings on their way there.
-    let run = abs(origin.z) * (length(ray.xy) - sky.tangent);
-    if climb + lean <= 0.0 || run > (climb + lean) * (length(origin.xy) + 1.0) * 2.0 {
-        crossing.even = 1.0;
-    } else if climb > 2.0 * lean {
-        let distance = abs(origin.z) / climb;
+    if steepest_sine <= 0.0 || passes_rings {
+        crossing.uniform_share = 1.0;
+    } else if sine > 2.0 * sine_range {
+        // Every ray meets the plane, so the disc has a bounded image there.
+        let distance = height / sine;
         let hit = origin.xy + ray.xy * distance;
         let radius = length(hit);
         let outward = hit / max(radius, 1e-9);
-        let slope = vec3(outward, -dot(outward, ray.xy) / ray.z);
-        // The disc lands within `spread` of the hit. Its radius changes by the first order, and by at most the second.
-        let swell = distance * sky.tangent * climb / (climb - lean);
-        let spread = swell / climb;
-        let reach = swell * length(slope) + min(spread * spread / max(radius, 1e-9), spread) + blur;
+        // How the hit's radius changes as the ray moves aside.
+        let gradient = vec3(outward, -dot(outward, ray.xy) / ray.z);
+        // The radius of the cone of rays where the last of them meets the plane, and of its image in the plane.
+        let cone_radius = distance * disc.tangent * sine / (sine - sine_range);
+        let image_radius = cone_radius / sine;
+        // Over that image, the radius changes by the first order, and by at most the second.
+        let second_order = min(image_radius * image_radius / max(radius, 1e-9), image_radius);
+        let reach = cone_radius * length(gradient) + second_order + margin;
         let least = steps_within(caster, radius - reach, crossing.steps);
         crossing.steps = vec2(least, steps_within(caster, radius + reach, vec2(least, caster.items.count)));
-        crossing.steepest = axes * slope;
+        crossing.steepest = axes * gradient;
+
         let depth = ring_depth(caster, least);
-        if crossing.steps.y == least && (lean < 0.05 * climb || depth == 0.0) && sky.tangent < 0.05 {
-            crossing.even = exp(-depth / climb);
+        let is_one_band = crossing.steps.y == least;
+        let is_one_slant = sine_range < 0.05 * sine || depth == 0.0;
+        if is_one_band && is_one_slant && disc.tangent < 0.05 {
+            crossing.uniform_share = exp(-depth / sine);
         }
     }
     // Face on, the pole gives no direction across the sky.
-    let across = cross(crossing.steepest, sky.w);
-    crossing.steepest = select(crossing.steepest, sky.v, dot(across, across) < 1e-8);
+    let across = cross(crossing.steepest, disc.w);
+    crossing.steepest = select(crossing.steepest, disc.v, dot(across, across) < 1e-8);
     return crossing;
 }
 
-// Dims the block that starts at the band `first`. `texel` holds the steps to the next texels in x and y.
-fn dim_by_rings(caster: Caster, sky: Sky, first: u32, texel: mat2x3<f32>) {
-    let crossing = cross_rings(caster, sky, 0.0);
-    if crossing.even >= 0.0 {
+// Dims the block that starts at the row `first`. `texel` holds the steps to the next texels in x and y.
+fn dim_by_rings(caster: Caster, disc: StarDisc, first: u32, texel: mat2x3<f32>) {
+    let crossing = cross_rings(caster, disc, 0.0);
+    if crossing.uniform_share >= 0.0 {
         return;
     }
-    let origin = vec4(sky.point, 1.0) * caster.local_from_light;
-    let u = vec4(sky.u, 0.0) * caster.local_from_light * caster.bound;
-    let v = vec4(sky.v, 0.0) * caster.local_from_light * caster.bound;
-    let w = vec4(sky.w, 0.0) * caster.local_from_light * caster.bound;
+    let origin = vec4(disc.point, 1.0) * caster.local_from_light;
+    let u = vec4(disc.u, 0.0) * caster.local_from_light * caster.bound;
+    let v = vec4(disc.v, 0.0) * caster.local_from_light * caster.bound;
+    let w = vec4(disc.w, 0.0) * caster.local_from_light * caster.bound;
 
     // Bands that are finer than the texel would alias, so there the rays also spread over the texel's radii.
     let outward = (origin.xy - w.xy * (origin.z / w.z));
-    let slope = vec3(outward, -dot(outward, w.xy) / w.z) / max(length(outward), 1e-9);
-    let width = length(vec2(dot(vec4(texel[0], 0.0) * caster.local_from_light, slope), dot(vec4(texel[1], 0.0) * caster.local_from_light, slope)));
-    let wide = cross_rings(caster, sky, 0.5 * width).steps;
-    let fine = wide.y - wide.x > crossing.steps.y - crossing.steps.x + 2u;
-    let blur = select(0.0, width, fine);
-    let steps = select(crossing.steps, wide, fine);
+    let gradient = vec3(outward, -dot(outward, w.xy) / w.z) / max(length(outward), 1e-9);
+    let radius_step_x = dot(vec4(texel[0], 0.0) * caster.local_from_light, gradient);
+    let radius_step_y = dot(vec4(texel[1], 0.0) * caster.local_from_light, gradient);
+    let width = length(vec2(radius_step_x, radius_step_y));
+    let steps_in_texel = cross_rings(caster, disc, 0.5 * width).steps;
+    let would_alias = steps_in_texel.y - steps_in_texel.x > crossing.steps.y - crossing.steps.x + 2u;
+    let jitter = select(0.0, width, would_alias);
+    let steps = select(crossing.steps, steps_in_texel, would_alias);
 
     for (var index = first; index < first + BLOCK; index++) {
-        let band = band_at(index, 0.0);
+        let chord_row = chord_row_at(index, 0.0);
         // Each ray takes another place along its quarter.
         let scatter = fract(f32(index) * 0.618034 + vec4(0.0, 0.25, 0.5, 0.75));
-        let x = band.half_width * (vec4(-0.93, -0.45, 0.0, 0.45) + scatter * vec4(0.48, 0.45, 0.45, 0.48));
-        let rise = w.z + u.z * x + v.z * band.y;
+        let x = chord_row.half_width * (vec4(-0.93, -0.45, 0.0, 0.45) + scatter * vec4(0.48, 0.45, 0.45, 0.48));
+        let rise = w.z + u.z * x + v.z * chord_row.y;
         let distance = -origin.z / rise;
-        let hit_x = origin.x + distance * (w.x + u.x * x + v.x * band.y);
-        let hit_y = origin.y + distance * (w.y + u.y * x + v.y * band.y);
-        let radius = sqrt(hit_x * hit_x + hit_y * hit_y) + blur * (scatter.yzwx - 0.5);
+        let hit_x = origin.x + distance * (w.x + u.x * x + v.x * chord_row.y);
+        let hit_y = origin.y + distance * (w.y + u.y * x + v.y * chord_row.y);
+        let radius = sqrt(hit_x * hit_x + hit_y * hit_y) + jitter * (scatter.yzwx - 0.5);
         let depth = vec4(
             ring_depth(caster, steps_within(caster, radius.x, steps)),
             ring_depth(caster, steps_within(caster, radius.y, steps)),
             ring_depth(caster, steps_within(caster, radius.z, steps)),
             ring_depth(caster, steps_within(caster, radius.w, steps)),
         );
-        let slant = sqrt(1.0 + sky.tangent * sky.tangent * (x * x + band.y * band.y)) / max(abs(rise), vec4(1e-12));
+        let slant = sqrt(1.0 + disc.tangent * disc.tangent * (x * x + chord_row.y * chord_row.y)) / max(abs(rise), vec4(1e-12));
         let kept = exp(-select(vec4(0.0), depth * slant, distance > vec4(0.0)));
         hidden[index - first] = bitcast<vec4<u32>>(bitcast<vec4<f32>>(hidden[index - first]) * kept);
     }

@@ -11,12 +11,12 @@ fn arc_cosine(x: vec3<f32>) -> vec3<f32> {
 // The star's intensity at three values of mu, times their weights and summed.
 fn weighted_intensity(job: Job, mu: vec3<f32>, weight: vec3<f32>) -> vec3<f32> {
     let mu2 = mu * mu;
-    return job.law[0].rgb * dot(weight, vec3(1.0))
-        + job.law[1].rgb * dot(weight, mu)
-        + job.law[2].rgb * dot(weight, mu2)
-        + job.law[3].rgb * dot(weight, mu2 * mu)
-        + job.law[4].rgb * dot(weight, mu2 * mu2)
-        + job.law[5].rgb * dot(weight, mu2 * mu2 * mu);
+    return job.limb_darkening[0].rgb * dot(weight, vec3(1.0))
+        + job.limb_darkening[1].rgb * dot(weight, mu)
+        + job.limb_darkening[2].rgb * dot(weight, mu2)
+        + job.limb_darkening[3].rgb * dot(weight, mu2 * mu)
+        + job.limb_darkening[4].rgb * dot(weight, mu2 * mu2)
+        + job.limb_darkening[5].rgb * dot(weight, mu2 * mu2 * mu);
 }
 
 // Lengths are in radii of the star. The caster has radius k, and its limb is `gap` from the star's centre.
@@ -25,12 +25,12 @@ fn weighted_intensity(job: Job, mu: vec3<f32>, weight: vec3<f32>) -> vec3<f32> {
 // wholly hidden or wholly seen. The hidden arc starts and ends like a square root, which radius = -cos(angle)
 // smooths, so that six Gauss-Legendre nodes in the angle are enough.
 fn round_light(job: Job, k: f32, gap: f32) -> vec3<f32> {
-    let a0 = job.law[0].rgb;
-    let a1 = job.law[1].rgb;
-    let a2 = job.law[2].rgb;
-    let a3 = job.law[3].rgb;
-    let a4 = job.law[4].rgb;
-    let a5 = job.law[5].rgb;
+    let a0 = job.limb_darkening[0].rgb;
+    let a1 = job.limb_darkening[1].rgb;
+    let a2 = job.limb_darkening[2].rgb;
+    let a3 = job.limb_darkening[3].rgb;
+    let a4 = job.limb_darkening[4].rgb;
+    let a5 = job.limb_darkening[5].rgb;
     let inner = min(abs(gap), 1.0);
     let outer = clamp(2.0 * k + gap, inner, 1.0);
     // With the centre hidden, sum what is seen: that stays exact down to the last sliver.
@@ -52,8 +52,8 @@ fn round_light(job: Job, k: f32, gap: f32) -> vec3<f32> {
 }
 
 // On the sky a limb curves like a flat circle whose radius is the tangent of its angular radius.
-fn sphere_light(job: Job, globe: SeenGlobe, sky: Sky) -> vec3<f32> {
-    return round_light(job, 1.0 / max(globe.tangent * sky.tangent, 1e-4), globe.gap / sky.tangent);
+fn sphere_light(job: Job, globe: SeenGlobe, disc: StarDisc) -> vec3<f32> {
+    return round_light(job, 1.0 / max(globe.tangent * disc.tangent, 1e-4), globe.gap / disc.tangent);
 }
 
 @compute @workgroup_size(16, 4)
@@ -65,8 +65,8 @@ fn paint_sphere(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocati
         var near = vec3(1.0);
         var far = vec3(1.0);
         for (var which = 0u; which < point_count(job); which++) {
-            let sky = sky_at(job, texel, which);
-            far = sphere_light(job, see_globe(caster, sky), sky);
+            let disc = disc_at(job, texel, which);
+            far = sphere_light(job, see_globe(caster, disc), disc);
             near = select(near, far, which == 0u);
         }
         store(job, texel, near, far);
@@ -82,10 +82,10 @@ fn paint_disjoint_spheres(@builtin(workgroup_id) group: vec3<u32>, @builtin(loca
     var near = vec3(1.0);
     var far = vec3(1.0);
     for (var which = 0u; which < point_count(job); which++) {
-        let sky = sky_at(job, texel, which);
+        let disc = disc_at(job, texel, which);
         far = vec3(1.0);
         for (var slot = texel.tile.casters.first; slot < end_of(texel.tile.casters); slot++) {
-            far += sphere_light(job, see_globe(casters[indices[slot]], sky), sky) - 1.0;
+            far += sphere_light(job, see_globe(casters[indices[slot]], disc), disc) - 1.0;
         }
         near = select(near, far, which == 0u);
     }

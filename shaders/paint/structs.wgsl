@@ -17,8 +17,8 @@ const SURFACE_TERRAIN = 4u;
 const KIND_ELLIPSOID = 0u;
 const KIND_RINGS = 1u;
 const KIND_OUTLINE = 2u;
-const KIND_TRIANGLES = 3u;
-const KIND_DUST = 4u;
+const KIND_DUST = 3u;
+const KIND_TRIANGLES = 4u;
 const KIND_HORIZON = 5u;
 // Only `paint_limb` takes this one.
 const KIND_LIMB = 6u;
@@ -37,7 +37,7 @@ fn end_of(run: Run) -> u32 {
 struct Job {
     // To homogeneous base coordinates, which are 0 at the origin.
     base_from_texel: mat3x4<f32>,
-    // To the surface's own coordinates: a globe's unit sphere, a plane's axes, a mesh's radius, a terrain's projection.
+    // To the surface's own coordinates: a globe's unit sphere, or the axes of a plane or of a terrain's projection.
     surface_from_light: mat3x4<f32>,
     star_centre: vec3<f32>,
     star_radius: f32,
@@ -57,9 +57,10 @@ struct Job {
     terrain: u32,
     // Terrain: how far the origin is ahead of the projection's centre.
     near: f32,
-    padding: vec2<u32>,
+    // Mesh: 1 over its radius, which scales the depth that a texel stores.
+    depth_scale: f32,
     // The star's intensity as a polynomial in mu, with a mean of 1.
-    law: array<vec4<f32>, 6>,
+    limb_darkening: array<vec4<f32>, 6>,
 }
 
 // A field that names a kind is 0 for the others.
@@ -69,8 +70,10 @@ struct Caster {
     // Of the sphere that holds it.
     centre: vec3<f32>,
     bound: f32,
-    // What it is made of: a run of `data`, or for triangles of `indices`. Each kind's file says what that holds.
+    // Its run of `data`. Each kind's file says what that holds.
     items: Run,
+    // Triangles: a run of `indices` into `data`, where each triangle starts.
+    triangles: Run,
     kind: u32,
     // Ellipsoid: |origin|² - 1 in its unit space, which would cancel in f32 near the ground.
     tangent_squared: f32,
@@ -87,7 +90,6 @@ struct Caster {
     least_radius: f32,
     // Horizon: 1 if the texels lie on this terrain.
     is_receiver: u32,
-    padding: u32,
 }
 
 struct Tile {

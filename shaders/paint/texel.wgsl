@@ -23,7 +23,7 @@ fn find_texel(group: vec3<u32>, local: vec3<u32>) -> Texel {
 // `near` is the light at the point that is nearer to the star.
 fn store(job: Job, texel: Texel, near: vec3<f32>, far: vec3<f32>) {
     var value = saturate(vec4(near.g, far.g, 0.5 * (near.rb + far.rb)));
-    let between_faces = 0.5 * (job.depths.x + job.depths.y) * job.surface_from_light[0].x;
+    let between_faces = 0.5 * (job.depths.x + job.depths.y) * job.depth_scale;
     value.a = select(value.a, between_faces, job.surface == SURFACE_MESH);
     if texel.exists {
         textureStore(atlas, job.corner + texel.at, job.layer, value * SCALE);

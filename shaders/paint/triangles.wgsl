@@ -4,10 +4,10 @@
 // through the point and its sides, so what lies behind the point hides nothing.
 
 // A triangle's corners from a point. The ray to (x, y) on the star's disc is (x, y, 1).
-fn see_triangle(caster: Caster, sky: Sky, index: u32) -> mat3x3<f32> {
-    let axes = mat3x3(sky.u, sky.v, sky.w * (sky.tangent * sky.tangent)) * (1.0 / (sky.tangent * caster.bound));
-    let first = indices[caster.items.first + index];
-    let point = sky.point + sky.w * caster.lift;
+fn see_triangle(caster: Caster, disc: StarDisc, index: u32) -> mat3x3<f32> {
+    let axes = mat3x3(disc.u, disc.v, disc.w * (disc.tangent * disc.tangent)) * (1.0 / (disc.tangent * caster.bound));
+    let first = indices[caster.triangles.first + index];
+    let point = disc.point + disc.w * caster.lift;
     let a = (data[first].xyz - point) * axes;
     let b = (data[first + 1u].xyz - point) * axes;
     let c = (data[first + 2u].xyz - point) * axes;
@@ -25,59 +25,59 @@ fn triangle_reach(sides: mat3x3<f32>) -> vec3<f32> {
     return sqrt(sides[0] * sides[0] + sides[1] * sides[1]);
 }
 
-// The bands that a triangle may hide some of.
-fn triangle_bands(corners: mat3x3<f32>, sides: mat3x3<f32>) -> vec2<u32> {
+// The rows that a triangle may hide some of.
+fn triangle_rows(corners: mat3x3<f32>, sides: mat3x3<f32>) -> vec2<u32> {
     let parts = transpose(corners);
     let ahead = all(parts[2] > vec3(0.0));
     let x = parts[0] / parts[2];
     let y = parts[1] / parts[2];
     let beside = ahead && (all(x > vec3(1.0)) || all(x < vec3(-1.0)));
-    let bands = select(vec2(0u, BANDS), bands_between(vec2(min(y.x, min(y.y, y.z)), max(y.x, max(y.y, y.z)))), ahead);
-    return bands * u32(!beside && all(sides[2] > -triangle_reach(sides)));
+    let chord_rows = select(vec2(0u, CHORD_ROWS), rows_between(vec2(min(y.x, min(y.y, y.z)), max(y.x, max(y.y, y.z)))), ahead);
+    return chord_rows * u32(!beside && all(sides[2] > -triangle_reach(sides)));
 }
 
-struct TriangleSurvey {
+struct TriangleSummary {
     // The triangles fall into 32 groups. This has a bit for each group with one that hides a part of the disc.
     groups: u32,
     // Whether one hides all of it.
     covers: bool,
 }
 
-fn survey_triangles(caster: Caster, sky: Sky) -> TriangleSurvey {
-    let group_size = (caster.items.count + 31u) / 32u;
-    var found = TriangleSurvey();
-    for (var index = 0u; index < caster.items.count && !found.covers; index++) {
-        let corners = see_triangle(caster, sky, index);
+fn summarize_triangles(caster: Caster, disc: StarDisc) -> TriangleSummary {
+    let group_size = (caster.triangles.count + 31u) / 32u;
+    var found = TriangleSummary();
+    for (var index = 0u; index < caster.triangles.count && !found.covers; index++) {
+        let corners = see_triangle(caster, disc, index);
         let sides = triangle_sides(corners);
-        let bands = triangle_bands(corners, sides);
+        let chord_rows = triangle_rows(corners, sides);
         found.covers = all(sides[2] > triangle_reach(sides));
-        found.groups |= u32(bands.x < bands.y) << (index / group_size);
+        found.groups |= u32(chord_rows.x < chord_rows.y) << (index / group_size);
     }
     return found;
 }
 
-// Fills the block that starts at the band `first`, from the groups that have a bit in `reaching`.
-fn hide_triangles(caster: Caster, sky: Sky, first: u32, reaching: u32, darkening: f32) {
-    let group_size = (caster.items.count + 31u) / 32u;
+// Fills the block that starts at the row `first`, from the groups that have a bit in `reaching`.
+fn hide_triangles(caster: Caster, disc: StarDisc, first: u32, reaching: u32, darkening: f32) {
+    let group_size = (caster.triangles.count + 31u) / 32u;
     for (var groups = reaching; groups != 0u; groups &= groups - 1u) {
         let start = firstTrailingBit(groups) * group_size;
-        for (var index = start; index < min(start + group_size, caster.items.count); index++) {
-            let corners = see_triangle(caster, sky, index);
+        for (var index = start; index < min(start + group_size, caster.triangles.count); index++) {
+            let corners = see_triangle(caster, disc, index);
             let sides = triangle_sides(corners);
-            let bands = triangle_bands(corners, sides);
+            let chord_rows = triangle_rows(corners, sides);
             let across = select(sides[0], vec3(1e-25), abs(sides[0]) < vec3(1e-25));
             let opens = across > vec3(0.0);
-            for (var row = max(bands.x, first); row < min(bands.y, first + BLOCK); row++) {
-                let band = band_at(row, darkening);
+            for (var row = max(chord_rows.x, first); row < min(chord_rows.y, first + BLOCK); row++) {
+                let chord_row = chord_row_at(row, darkening);
                 // Where each side crosses the chords. The triangle starts at the last that opens, and ends at the
                 // first that closes.
-                let a = -(sides[1].x * band.y + sides[2].x) / across.x;
-                let b = -(sides[1].y * band.y + sides[2].y) / across.y;
-                let c = -(sides[1].z * band.y + sides[2].z) / across.z;
+                let a = -(sides[1].x * chord_row.y + sides[2].x) / across.x;
+                let b = -(sides[1].y * chord_row.y + sides[2].y) / across.y;
+                let c = -(sides[1].z * chord_row.y + sides[2].z) / across.z;
                 let far = vec4(2.0);
                 let left = max(select(-far, a, opens.x), max(select(-far, b, opens.y), select(-far, c, opens.z)));
                 let right = min(select(a, far, opens.x), min(select(b, far, opens.y), select(c, far, opens.z)));
-                hidden[row - first] |= cells_past(band, left) & ~cells_past(band, right);
+                hidden[row - first] |= bits_past(chord_row, left) & ~bits_past(chord_row, right);
             }
         }
     }

@@ -3,7 +3,7 @@
 //! A pixel's error is how far it lies outside the range that the reference takes within one pixel of it, in the worst
 //! of red, green and blue. Tracing every pixel would take minutes, so it works in two passes:
 //!
-//! 1. *Survey* pixels all over the picture, and where it changes, with a few rays each.
+//! 1. *Scan* pixels all over the picture, and where it changes, with a few rays each.
 //! 2. *Measure* some of them with many rays: shadowed ones, lit ones, and those that look most wrong.
 //!
 //! Pixels on a body's edge are left out, since the picture and the reference may see different surfaces there. That is
@@ -20,12 +20,12 @@ use crate::{
     scene::{components::entity_of, pick::Hit, world::Scene},
 };
 
-/// The survey takes one pixel in this many, within `SURVEYED`, and a fifth as many again where the picture changes.
-const SURVEY_SPACING: usize = 12;
-const SURVEYED: [usize; 2] = [6000, 16_000];
+/// The scan takes one pixel in this many, within `SCANNED`, and a fifth as many again where the picture changes.
+const SCAN_SPACING: usize = 12;
+const SCANNED: [usize; 2] = [6000, 16_000];
 /// A picture changes where its light differs by more than this from one pixel to the next.
 const LEAST_SLOPE: f32 = 0.002;
-const SURVEY_RAYS: u32 = 48;
+const SCAN_RAYS: u32 = 48;
 /// These are good to 0.002.
 const MEASURE_RAYS: u32 = 2048;
 /// An error below this is within the rays' own, so the pixels beside it are not traced.
@@ -33,7 +33,7 @@ const NEGLIGIBLE: f64 = 0.0025;
 /// The sine of 6°. Under a lower star a surface is too dim to judge.
 const LOWEST_STAR: f64 = 0.11;
 
-// How many surveyed pixels of each sort are measured.
+// How many scanned pixels of each sort are measured.
 const PENUMBRA_PIXELS: usize = 400;
 const UMBRA_PIXELS: usize = 100;
 const LIT_PIXELS: usize = 200;
@@ -108,12 +108,12 @@ fn slope_in(picture: &Rgb32FImage, UVec2 { x, y }: UVec2) -> f32 {
     across.hypot(down) / 2.0
 }
 
-/// The pixels to survey. Any run of them is spread over the whole picture.
-fn survey_pixels(pictures: &[Rgb32FImage]) -> Vec<UVec2> {
+/// The pixels to scan. Any run of them is spread over the whole picture.
+fn scan_pixels(pictures: &[Rgb32FImage]) -> Vec<UVec2> {
     let inner = pictures.first().map_or(UVec2::ZERO, |picture| UVec2::from(picture.dimensions()));
     let inner = inner.saturating_sub(UVec2::splat(2));
     let area = inner.element_product() as usize;
-    let count = (area / SURVEY_SPACING).clamp(SURVEYED[0], SURVEYED[1]).min(area);
+    let count = (area / SCAN_SPACING).clamp(SCANNED[0], SCANNED[1]).min(area);
     // Steps by the plastic number and its square cover a square evenly.
     let step = DVec2::new(0.754_877_666_2, 0.569_840_291);
     let even = (1..=count).map(|number| ((step * number as f64).fract() * inner.as_dvec2()).as_uvec2() + 1);
@@ -129,7 +129,7 @@ fn survey_pixels(pictures: &[Rgb32FImage]) -> Vec<UVec2> {
     even.chain(changing).filter(|&pixel| seen.insert(pixel)).collect()
 }
 
-/// A surveyed pixel.
+/// A scanned pixel.
 #[derive(Clone, Copy)]
 struct Sample {
     pixel: UVec2,
@@ -159,10 +159,10 @@ struct Chosen {
 /// Judges several pictures of one frame on the same pixels, a pixel at a time, so that a window stays alive meanwhile.
 pub struct Judge {
     pictures: Vec<Rgb32FImage>,
-    to_survey: Vec<UVec2>,
-    surveyed: usize,
+    to_scan: Vec<UVec2>,
+    scanned: usize,
     samples: Vec<Sample>,
-    /// Filled once the survey is over.
+    /// Filled once the scan is over.
     chosen: Vec<Chosen>,
     /// For each of `chosen` so far, each picture's error.
     errors: Vec<Vec<f64>>,
@@ -170,14 +170,14 @@ pub struct Judge {
 
 impl Judge {
     pub fn new(pictures: Vec<Rgb32FImage>) -> Self {
-        let to_survey = survey_pixels(&pictures);
-        Self { pictures, to_survey, surveyed: 0, samples: Vec::new(), chosen: Vec::new(), errors: Vec::new() }
+        let to_scan = scan_pixels(&pictures);
+        Self { pictures, to_scan, scanned: 0, samples: Vec::new(), chosen: Vec::new(), errors: Vec::new() }
     }
 
     /// From 0 to 1. Each pass is half of it.
     pub fn progress(&self) -> f64 {
-        if self.surveyed < self.to_survey.len() {
-            0.5 * self.surveyed as f64 / self.to_survey.len() as f64
+        if self.scanned < self.to_scan.len() {
+            0.5 * self.scanned as f64 / self.to_scan.len() as f64
         } else if self.errors.len() < self.chosen.len() {
             0.5 + 0.5 * self.errors.len() as f64 / self.chosen.len() as f64
         } else {
@@ -185,14 +185,14 @@ impl Judge {
         }
     }
 
-    /// Surveys or measures one more pixel.
+    /// Scans or measures one more pixel.
     pub fn step(&mut self, truth: &Truth) {
-        if let Some(&pixel) = self.to_survey.get(self.surveyed) {
+        if let Some(&pixel) = self.to_scan.get(self.scanned) {
             let sample =
-                truth.inner_surface(pixel).map(|hit| Sample { pixel, hit, rough: truth.light(&hit, SURVEY_RAYS) });
+                truth.inner_surface(pixel).map(|hit| Sample { pixel, hit, rough: truth.light(&hit, SCAN_RAYS) });
             self.samples.extend(sample);
-            self.surveyed += 1;
-            if self.surveyed == self.to_survey.len() {
+            self.scanned += 1;
+            if self.scanned == self.to_scan.len() {
                 self.chosen = self.choose();
             }
         } else if let Some(chosen) = self.chosen.get(self.errors.len()) {
@@ -247,7 +247,7 @@ impl Judge {
         errors_outside(low, high)
     }
 
-    /// How many pixels of the survey could be judged.
+    /// How many pixels of the scan could be judged.
     #[cfg(test)]
     pub fn judged_pixels(&self) -> usize {
         self.samples.len()

@@ -12,6 +12,6 @@ pub(crate) use bvh::{BvhNode, LEAF, Triangle, TriangleBvh, normal_of};
 pub use error::OutlineError;
 pub(crate) use loops::{Loop, sides, winding};
 pub use mesh::Mesh;
-pub(crate) use scan::{deepest, halftone, intricacy, spans};
+pub(crate) use scan::{halftone, max_winding, paint_cost, spans};
 pub use sheet::Sheet;
 pub(crate) use simplify::simplify;

@@ -48,7 +48,7 @@ pub(crate) fn spans(loops: &[Loop], step: f64) -> Vec<(i64, [f64; 2])> {
 }
 
 /// The most times that they wind round any point of 256 lines.
-pub(crate) fn deepest(loops: &[Loop]) -> u32 {
+pub(crate) fn max_winding(loops: &[Loop]) -> u32 {
     let (low, high) = extent(loops);
     let lines = scan(loops, low.y, (high.y - low.y) / 256.0, 256);
     lines.iter().flatten().map(|(_, winding)| winding.unsigned_abs()).max().unwrap_or(0)
@@ -56,7 +56,7 @@ pub(crate) fn deepest(loops: &[Loop]) -> u32 {
 
 /// Their corners, and the cells that their sides cross. Long, thin bars have few corners, but cost as much to paint as
 /// many, and beat against the painter's chords.
-pub(crate) fn intricacy(loops: &[Loop], cell: f64) -> f64 {
+pub(crate) fn paint_cost(loops: &[Loop], cell: f64) -> f64 {
     loops.iter().flat_map(|path| sides(path)).map(|(a, b)| 1.0 + (b - a).truncate().length() / cell).sum()
 }
 
@@ -65,7 +65,7 @@ pub(crate) fn intricacy(loops: &[Loop], cell: f64) -> f64 {
 pub(crate) fn halftone(loops: &[Loop], cell: f64) -> Option<Vec<Loop>> {
     let (low, high) = extent(loops);
     let size = ((high - low) / cell).floor() + 1.0;
-    if 8.0 * size.element_product() > intricacy(loops, cell) {
+    if 8.0 * size.element_product() > paint_cost(loops, cell) {
         return None;
     }
     let (columns, step) = (size.x as usize, cell / LINES_PER_CELL as f64);
@@ -111,7 +111,7 @@ mod tests {
         let dots = halftone(&bars, 0.125).unwrap();
         let area: f64 = dots.iter().flat_map(|dot| sides(dot)).map(|(a, b)| a.cross(*b).z / 2.0).sum();
         assert!(dots.len() < 100 && (area - 0.3).abs() < 1e-6, "{area}");
-        assert_eq!((deepest(&bars), deepest(&dots)), (2, 1));
+        assert_eq!((max_winding(&bars), max_winding(&dots)), (2, 1));
         assert_eq!(halftone(&bars[..4], 0.125), None);
     }
 }

@@ -25,8 +25,10 @@ pub struct ViewBlock {
 #[repr(C)]
 pub struct LampUniform {
     pub beam_from_position: Mat4,
-    pub position: Vec4,
-    pub light: Vec4,
+    pub position: Vec3,
+    pub tangent: f32,
+    pub light: Vec3,
+    pub layer: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -82,7 +84,7 @@ pub struct GlobeUniform {
     pub cloud_height: f32,
     pub sea: f32,
     pub hills: f32,
-    pub dust: f32,
+    pub regolith: f32,
     pub detail_from_position: [Vec4; 2],
 }
 
@@ -101,7 +103,7 @@ pub struct TerrainUniform {
 pub struct StarUniform {
     pub rim_colour: Vec4,
     pub corona_colour: Vec4,
-    pub cover: Vec4,
+    pub occluder: Vec4,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

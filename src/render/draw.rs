@@ -85,8 +85,10 @@ impl Beam {
             (DMat4::from_mat3(self.beam_from_world) * DMat4::from_translation(origin - self.position)).as_mat4();
         LampUniform {
             beam_from_position,
-            position: (self.position - origin).extend(self.tangent).as_vec4(),
-            light: self.light.extend(layer as f32),
+            position: (self.position - origin).as_vec3(),
+            tangent: self.tangent as f32,
+            light: self.light,
+            layer: layer as u32,
         }
     }
 

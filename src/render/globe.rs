@@ -81,7 +81,7 @@ impl DrawBuilder<'_> {
                 cloud_height: cloud as f32,
                 sea: f32::from(maps.surface.has_seas()),
                 hills: rough,
-                dust: regolith,
+                regolith,
                 detail_from_position: detail_from_position(frame, index),
             };
             (draw.variant.textured, draw.variant.rough, draw.variant.cloudy) = (true, rough > 0.0, cloud > 0.0);

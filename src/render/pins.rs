@@ -2,7 +2,7 @@
 
 use antumbra::{Part, ReceiverUniform, TableEntry};
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, Mat4, UVec4, Vec3, Vec4};
+use glam::{DMat3, Mat4, Vec3, Vec4};
 use wgpu::{BindingResource, TextureFormat};
 
 use super::{
@@ -78,12 +78,22 @@ pub struct PinUniform {
     pub clip_from_table: Mat4,
     pub body_from_table: [Vec4; 3],
     pub position_from_table: [Vec4; 3],
-    pub radii: Vec4,
-    pub texels: Vec4,
-    pub star: Vec4,
-    pub colour: Vec4,
-    pub pin: Vec4,
-    pub source: UVec4,
+    pub radii: Vec3,
+    pub mesh_scale: f32,
+    pub first_texel: [f32; 2],
+    pub texels: [f32; 2],
+    pub toward_star: Vec3,
+    pub kept: f32,
+    pub colour: Vec3,
+    pub has_map: f32,
+    pub pin_sides: f32,
+    pub pin_top: f32,
+    pub pin_height: f32,
+    pub pins_across: f32,
+    pub source: u32,
+    pub is_flat: u32,
+    pub layer: u32,
+    padding: u32,
     pub gradient: [[f32; 4]; 6],
 }
 
@@ -95,7 +105,6 @@ impl PinUniform {
         let number = plan.stars.iter().position(|&star| star == frame.bodies[table.star].id).unwrap_or(0);
         let slice =
             plan.slices_of(0, id, table.part).into_iter().find(|slice| slice.star == frame.bodies[table.star].id);
-        let texels = slice.map_or([0; 4], |slice| [slice.origin[0], slice.origin[1], slice.size[0], slice.size[1]]);
         let [sides, top] = match table.style {
             Style::Cubes => [4.0, 1.0],
             Style::Hexagons => [6.0, 1.0],
@@ -116,17 +125,22 @@ impl PinUniform {
             clip_from_table: Mat4::from_cols(rows[0], rows[1], rows[2], rows[3]).transpose(),
             body_from_table: columns(table.body_from_table),
             position_from_table: columns(DMat3::from_quat(frame.orientation(body)) * table.body_from_table * radius),
-            radii: (radii.extend(model.map_or(0.0, |model| model.scale)) / radius).as_vec4(),
-            texels: UVec4::from(texels).as_vec4(),
-            star: toward.extend(table.kept),
-            colour: look.reflectance.extend(f32::from(look.maps.is_some())),
-            pin: Vec4::new(sides, top, if table.source == PinSource::Body { 0.8 } else { 0.4 }, table.count as f32),
-            source: UVec4::new(
-                table.source as u32,
-                u32::from(table.part == Part::Rings),
-                slice.map_or(0, |slice| slice.layer),
-                0,
-            ),
+            radii: (radii / radius).as_vec3(),
+            mesh_scale: model.map_or(0.0, |model| model.scale / radius) as f32,
+            first_texel: slice.map_or([0; 2], |slice| slice.origin).map(|part| part as f32),
+            texels: slice.map_or([0; 2], |slice| slice.size).map(|part| part as f32),
+            toward_star: toward,
+            kept: table.kept,
+            colour: look.reflectance,
+            has_map: f32::from(look.maps.is_some()),
+            pin_sides: sides,
+            pin_top: top,
+            pin_height: if table.source == PinSource::Body { 0.8 } else { 0.4 },
+            pins_across: table.count as f32,
+            source: table.source as u32,
+            is_flat: u32::from(table.part == Part::Rings),
+            layer: slice.map_or(0, |slice| slice.layer),
+            padding: 0,
             gradient: GRADIENT,
         }
     }
@@ -260,7 +274,7 @@ impl Pins {
         let colour = wgpu::RenderPassColorAttachment { resolve_target: Some(picture), ..cleared(colour) };
         let mut pass = begin_pass(encoder, ("pins", None), &[Some(colour)], Some(depth));
         start(&mut pass, pins, [&field, blank]);
-        pass.draw(0..9 * block.pin.x as u32, 0..table.count * table.count);
+        pass.draw(0..9 * block.pin_sides as u32, 0..table.count * table.count);
         picture.clone()
     }
 }

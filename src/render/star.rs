@@ -14,7 +14,7 @@ const THIN: f64 = 0.012;
 const BEARINGS: usize = 1440;
 
 /// A globe before a star's centre. Lengths are angles, in the star's radii.
-struct Cover {
+struct Occluder {
     /// Across the line of sight, toward its centre.
     toward: DVec3,
     apart: f64,
@@ -22,7 +22,7 @@ struct Cover {
     index: usize,
 }
 
-impl Cover {
+impl Occluder {
     /// How far from the star's centre its limb is, at a bearing from `toward`.
     fn edge(&self, bearing: DVec2) -> f64 {
         self.apart * bearing.x + (self.radius.powi(2) - (self.apart * bearing.y).powi(2)).sqrt()
@@ -45,13 +45,13 @@ impl DrawBuilder<'_> {
             [1.0, 0.0].map(|mu| (glow.colour * DVec3::from(law.intensity(mu)).as_vec3() * shown).extend(0.0));
         draw.material.star.corona_colour = (glow.colour * (1e-6 * radiance).min(0.01 * shown)).extend(0.0);
         self.aim(&mut draw.instance, index, radii, CORONA)?;
-        if let Some(cover) = self.cover(index).filter(|_| !self.list.light_only) {
-            let edges = self.edges(index, &cover);
+        if let Some(occluder) = self.occluder(index).filter(|_| !self.list.light_only) {
+            let edges = self.edges(index, &occluder);
             // Of a rough limb, it tells only what the deepest valley hides.
             let valley =
-                edges.iter().map(|&edge| (edge - DVec2::X * cover.apart).length()).fold(cover.radius, f64::min);
-            draw.material.star.cover = (cover.toward * cover.apart).extend(valley).as_vec4();
-            self.beads(index, &cover, &edges);
+                edges.iter().map(|&edge| (edge - DVec2::X * occluder.apart).length()).fold(occluder.radius, f64::min);
+            draw.material.star.occluder = (occluder.toward * occluder.apart).extend(valley).as_vec4();
+            self.beads(index, &occluder, &edges);
         }
         self.list.draws.push(draw);
         let pixels = radii.x * eye.focal() / centre.dot(eye.axes.z_axis);
@@ -60,7 +60,7 @@ impl DrawBuilder<'_> {
     }
 
     /// The round and airless globe that hides a star's centre, if the two are of a size.
-    fn cover(&self, star: usize) -> Option<Cover> {
+    fn occluder(&self, star: usize) -> Option<Occluder> {
         let frame = self.frame;
         let (ahead, distance) = frame.offset(star).normalize_and_length();
         let unit = (frame.radii(star).x / distance).asin();
@@ -74,29 +74,29 @@ impl DrawBuilder<'_> {
             let across = direction.reject_from_normalized(ahead);
             let apart = across.length().atan2(direction.dot(ahead)) / unit;
             let toward = across.normalize_or(ahead.any_orthonormal_vector());
-            (apart < radius && radius < 4.0).then_some(Cover { toward, apart, radius, index })
+            (apart < radius && radius < 4.0).then_some(Occluder { toward, apart, radius, index })
         })
     }
 
-    /// The points of a cover's limb from the star's centre, with X toward the cover's. They go round, from there.
-    fn edges(&self, star: usize, cover: &Cover) -> Vec<DVec2> {
+    /// The points of an occluder's limb from the star's centre, with X toward the occluder's. They go round, from there.
+    fn edges(&self, star: usize, occluder: &Occluder) -> Vec<DVec2> {
         let (frame, (ahead, distance)) = (self.frame, self.frame.offset(star).normalize_and_length());
         let (centre, turn, size) =
-            (frame.offset(cover.index), frame.orientation(cover.index), frame.radii(star).x / distance);
+            (frame.offset(occluder.index), frame.orientation(occluder.index), frame.radii(star).x / distance);
         // Mountains matter only around the contacts.
         let near = |terrain: &&antumbra::Terrain| -> bool {
             let [lowest, highest] =
-                terrain.heights().map(|height| cover.radius * (1.0 + height / frame.radii(cover.index).x));
-            lowest - cover.apart < 1.0 && highest - cover.apart > 0.9
+                terrain.heights().map(|height| occluder.radius * (1.0 + height / frame.radii(occluder.index).x));
+            lowest - occluder.apart < 1.0 && highest - occluder.apart > 0.9
         };
-        let Some(terrain) = frame.bodies[cover.index].shape.as_terrain().filter(near) else {
+        let Some(terrain) = frame.bodies[occluder.index].shape.as_terrain().filter(near) else {
             let bearing =
                 |step: usize| -> DVec2 { DVec2::from_angle(step as f64 * std::f64::consts::TAU / BEARINGS as f64) };
-            return (0..BEARINGS).map(bearing).map(|bearing| bearing * cover.edge(bearing)).collect();
+            return (0..BEARINGS).map(bearing).map(|bearing| bearing * occluder.edge(bearing)).collect();
         };
         let seen = |point: [f64; 3]| -> DVec2 {
             let direction = (centre + turn * DVec3::from(point)).normalize() / size;
-            DVec2::new(direction.dot(cover.toward), direction.dot(ahead.cross(cover.toward)))
+            DVec2::new(direction.dot(occluder.toward), direction.dot(ahead.cross(occluder.toward)))
         };
         let mut edges: Vec<DVec2> =
             terrain.skyline((turn.inverse() * -centre).into(), BEARINGS).into_iter().map(seen).collect();
@@ -107,9 +107,9 @@ impl DrawBuilder<'_> {
 
     /// Each piece of the disc that still shows becomes a point of glare. The picture itself cannot tell how much light
     /// a sliver has, since that is far thinner than a pixel and far brighter than it can hold.
-    fn beads(&mut self, star: usize, cover: &Cover, edges: &[DVec2]) {
+    fn beads(&mut self, star: usize, occluder: &Occluder, edges: &[DVec2]) {
         let (ahead, distance) = self.frame.offset(star).normalize_and_length();
-        let (side, size) = (ahead.cross(cover.toward), self.frame.radii(star).x / distance);
+        let (side, size) = (ahead.cross(occluder.toward), self.frame.radii(star).x / distance);
         // Each bearing's place, weighted by its share of the disc, and that share.
         let sliver = |edge: &DVec2| -> DVec3 {
             edge.normalize_or_zero().extend(1.0) * (1.0 - edge.length_squared()).max(0.0) / BEARINGS as f64
@@ -121,7 +121,7 @@ impl DrawBuilder<'_> {
         beads.sort_by(|a, b| b.z.total_cmp(&a.z));
         for bead in beads.into_iter().take(MOST_BEADS - self.list.beads.len()) {
             let place = bead.truncate().normalize_or_zero() * size;
-            let Some(pixel) = self.eye.project(ahead + cover.toward * place.x + side * place.y) else { continue };
+            let Some(pixel) = self.eye.project(ahead + occluder.toward * place.x + side * place.y) else { continue };
             // The glare's reach grows about as the cube root of the light.
             let reach = (size * self.eye.focal() + 0.012 * f64::from(self.eye.size[1])) * 1.1 * bead.z.powf(0.35);
             // A ring that is nearly whole has no one bright place.

@@ -289,7 +289,11 @@ impl Shape {
 
     /// Whether it shades its own surface.
     pub(crate) fn shades_itself(&self) -> bool {
-        matches!(self.0, ShapeKind::Mesh(..)) || self.as_terrain().is_some()
+        match &self.0 {
+            ShapeKind::Mesh(..) => true,
+            ShapeKind::Ellipsoid { terrain, .. } => terrain.is_some(),
+            ShapeKind::Sheet(..) | ShapeKind::Point | ShapeKind::Receiver(_) | ShapeKind::Distant(_) => false,
+        }
     }
 
     /// A mesh, `scale` long per unit. It receives shadows throughout the sphere that holds it.

@@ -128,7 +128,7 @@ impl CasterSet {
 
         // Casters that all together cover too little of the star to matter would only cost a slice.
         let share_hidden =
-            |caster: &Caster| -> f64 { 1.3 * (caster.bound() / caster.blur(DVec3::ZERO, bound)).powi(2) };
+            |caster: &Caster| -> f64 { 1.3 * (caster.bound() / caster.half_penumbra(DVec3::ZERO, bound)).powi(2) };
         let is_tiny = |share: &f64| -> bool { *share < settings.error_budget / 100.0 };
         let tiny_share: f64 = self.casters.iter().map(share_hidden).filter(is_tiny).sum();
         if tiny_share > 0.0 && tiny_share < settings.error_budget / 20.0 {
@@ -161,7 +161,7 @@ impl CasterSet {
     /// Half the width of the sharpest penumbra on the surface.
     pub fn least_blur(&self) -> f64 {
         let bound = self.bound();
-        self.casters.iter().map(|caster| caster.blur(DVec3::ZERO, bound)).fold(f64::INFINITY, f64::min)
+        self.casters.iter().map(|caster| caster.half_penumbra(DVec3::ZERO, bound)).fold(f64::INFINITY, f64::min)
     }
 
     /// The ids of the casters, each once.

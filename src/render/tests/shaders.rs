@@ -80,7 +80,7 @@ fn the_scene_shaders_translate() {
             if pass != Pass::Globe {
                 continue;
             }
-            assert_mirrors!(module, "Lamp", LampUniform { beam_from_position, position, light });
+            assert_mirrors!(module, "Lamp", LampUniform { beam_from_position, position, tangent, light, layer });
             assert_mirrors!(module, "Lighting", LightingBlock { origin, fill, stars, starlight, depth_layers, lamps });
             assert_mirrors!(
                 module,
@@ -101,10 +101,10 @@ fn the_scene_shaders_translate() {
             assert_mirrors!(
                 module,
                 "GlobeMaterial",
-                GlobeUniform { cloud_height, sea, hills, dust, detail_from_position }
+                GlobeUniform { cloud_height, sea, hills, regolith, detail_from_position }
             );
             assert_mirrors!(module, "TerrainMaterial", TerrainUniform { anchor, shell, index, horizon_dip });
-            assert_mirrors!(module, "StarMaterial", StarUniform { rim_colour, corona_colour, cover });
+            assert_mirrors!(module, "StarMaterial", StarUniform { rim_colour, corona_colour, occluder });
             assert_mirrors!(module, "RingMaterial", RingUniform { first_step, end_step, origin });
             assert_mirrors!(module, "MeshMaterial", MeshUniform { metal, roughness, bump, unused });
             assert_mirrors!(
@@ -154,11 +154,20 @@ fn the_other_shaders_translate() {
             body_from_table,
             position_from_table,
             radii,
+            mesh_scale,
+            first_texel,
             texels,
-            star,
+            toward_star,
+            kept,
             colour,
-            pin,
+            has_map,
+            pin_sides,
+            pin_top,
+            pin_height,
+            pins_across,
             source,
+            is_flat,
+            layer,
             gradient
         }
     );

@@ -4,8 +4,8 @@ use glam::DVec3;
 
 use super::{
     grid::{Block, Bounds, TileGrid},
-    listing::{Listed, Listing},
     tile::{FEW_TRIANGLES, MOST_TRIANGLES, SharedTriangles, TileBuilder},
+    writer::{CasterHandle, CasterWriter},
 };
 use crate::shadow::{
     caster::{
@@ -25,7 +25,7 @@ pub(crate) struct Candidate<'a> {
     /// Among the slice's casters.
     pub index: usize,
     pub caster: &'a Caster,
-    pub listed: Listed,
+    pub handle: CasterHandle,
 }
 
 /// How a painter finds the points of one tile's texels.
@@ -72,12 +72,12 @@ pub(crate) trait BlockBounds {
     }
 
     /// Half the width of a caster's penumbra on the surface, or 0 if the surface takes no dust.
-    fn dust_blur(&self, caster: &Caster) -> f64;
+    fn dust_penumbra(&self, caster: &Caster) -> f64;
 }
 
 /// One drawing of one slice.
 pub(crate) struct Binner<'a> {
-    pub listing: Listing<'a>,
+    pub writer: CasterWriter<'a>,
     pub grid: TileGrid,
     pub extent: Extent,
     pub casters: &'a [Caster],
@@ -92,29 +92,29 @@ pub(crate) struct Binner<'a> {
 
 impl<'a> Binner<'a> {
     pub fn new(
-        listing: Listing<'a>,
+        writer: CasterWriter<'a>,
         grid: TileGrid,
         extent: Extent,
         casters: &'a [Caster],
         details: &'a [Detail],
     ) -> Self {
         let reached = vec![false; grid.size.element_product() as usize];
-        Self { listing, grid, extent, casters, details, reached, triangles: SharedTriangles::new(), own: None }
+        Self { writer, grid, extent, casters, details, reached, triangles: SharedTriangles::new(), own: None }
     }
 
     /// Lists the casters, and every tile that they reach.
     pub fn run(&mut self, surface: &impl BlockBounds) {
-        let dust_layers = dust::choose_layers(self.casters, |caster| surface.dust_blur(caster));
+        let dust_layers = dust::choose_layers(self.casters, |caster| surface.dust_penumbra(caster));
         let mut swarm = Swarm::default();
         let mut candidates = Vec::new();
         for (index, caster) in self.casters.iter().enumerate() {
             let detail = self.details[index];
             if let Some(layer) = dust_layers[index] {
-                swarm.add(layer, caster, caster.kind().dust_outline(&caster.at, detail, &mut self.listing));
+                swarm.add(layer, caster, caster.kind().dust_outline(&caster.at, detail, &mut self.writer));
                 continue;
             }
             let candidate =
-                Candidate { index, caster, listed: caster.kind().list(&caster.at, detail, &mut self.listing) };
+                Candidate { index, caster, handle: caster.kind().list(&caster.at, detail, &mut self.writer) };
             if caster.is_receiver() {
                 self.own = Some(candidate);
             } else {
@@ -137,17 +137,17 @@ impl<'a> Binner<'a> {
         let start = stack.len();
         let grid = self.grid;
         let bounds = surface.bounds(&grid, block, &stack[from..]);
-        let column = bounds.map(|bounds| Column::new(&bounds.patch, self.listing.star));
+        let column = bounds.map(|bounds| Column::new(&bounds.patch, self.writer.star));
         let may_reach = surface.quick_test(&grid, block);
         for slot in from..start {
-            let Candidate { index, caster, ref listed } = stack[slot];
-            let listed = match bounds.as_ref().zip(column.as_ref()) {
+            let Candidate { index, caster, ref handle } = stack[slot];
+            let handle = match bounds.as_ref().zip(column.as_ref()) {
                 _ if !may_reach(index) => None,
                 Some((bounds, _)) if !caster.touches(&bounds.patch, 0.0) => None,
-                Some((_, column)) => listed.trimmed(caster.bound(), column),
-                None => Some(listed.clone()),
+                Some((_, column)) => handle.trimmed(caster.bound(), column),
+                None => Some(handle.clone()),
             };
-            stack.extend(listed.map(|listed| Candidate { index, caster, listed }));
+            stack.extend(handle.map(|handle| Candidate { index, caster, handle }));
         }
         let reaches = |point: &DustPoint| -> bool { column.as_ref().is_none_or(|column| point.reaches(column)) };
         let dust: Vec<DustPoint> = dust.iter().copied().filter(reaches).collect();
@@ -169,18 +169,18 @@ impl<'a> Binner<'a> {
     }
 
     fn push_tile(&mut self, block: Block, points: &TilePoints, candidates: &[Candidate], dust: &[DustPoint]) {
-        let small_star = self.listing.star.sin_from_origin() < SMALL_STAR;
+        let small_star = self.writer.star.sin_from_origin() < SMALL_STAR;
         let mut tile = TileBuilder {
-            list: self.listing.list,
+            list: self.writer.list,
             triangles: &mut self.triangles,
-            origin: self.listing.origin,
-            star: self.listing.star,
+            origin: self.writer.origin,
+            star: self.writer.star,
             bounds: points.bounds,
             casters: Vec::new(),
             painter: points.painter,
         };
-        for Candidate { index, caster, listed } in candidates {
-            caster.kind().add_to_tile(&caster.at, listed, self.details[*index], &mut tile);
+        for Candidate { index, caster, handle } in candidates {
+            caster.kind().add_to_tile(&caster.at, handle, self.details[*index], &mut tile);
         }
         // The painters look for dust at the end of a tile's casters.
         dust::add_to_tile(dust, &mut tile);
@@ -196,7 +196,7 @@ impl<'a> Binner<'a> {
         }
 
         if small_star && dust.is_empty() && points.painter == Painter::Lit {
-            if let [Candidate { listed: Listed { limb: Some(limb), .. }, .. }] = candidates {
+            if let [Candidate { handle: CasterHandle { limb: Some(limb), .. }, .. }] = candidates {
                 tile.painter = Painter::Limb;
                 tile.casters = vec![*limb];
             } else if tile.painter == Painter::Ellipsoids

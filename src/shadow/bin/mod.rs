@@ -1,11 +1,11 @@
 //! Turns a slice that must be drawn into tiles, each with its casters and its painter.
 //!
-//! `slice` is the way in. It has each caster write itself into the paint list (`listing`), halves the slice down to
+//! `slice` is the way in. It has each caster write itself into the paint list (`writer`), halves the slice down to
 //! its tiles while dropping the casters that do not reach (`binner`), and has those that are left fill each `tile`.
 
 pub(crate) mod binner;
 pub(crate) mod grid;
-pub(crate) mod listing;
 pub(crate) mod slice;
 pub(crate) mod tile;
 mod trim;
+pub(crate) mod writer;

@@ -5,7 +5,7 @@ use glam::{DVec3, UVec2};
 use super::{
     binner::Binner,
     grid::TileGrid,
-    listing::{Listing, Silhouettes},
+    writer::{CasterWriter, Silhouettes},
 };
 use crate::shadow::{
     cache::allocator::{Rect, TILE},
@@ -43,7 +43,7 @@ pub(crate) fn bin_slice(drawing: &Drawing, cache: &mut BinCache, list: &mut Pain
     let grid = TileGrid::new(fit, rect.size);
     let origin = set.surface.origin(fit);
     let job = job(set, &grid, rect, origin, list);
-    let listing = Listing {
+    let writer = CasterWriter {
         list,
         origin,
         star: set.star,
@@ -53,9 +53,9 @@ pub(crate) fn bin_slice(drawing: &Drawing, cache: &mut BinCache, list: &mut Pain
         last: std::mem::take(&mut cache.silhouettes),
         kept: Silhouettes::default(),
     };
-    let mut binner = Binner::new(listing, grid, set.surface.extent(), &set.casters, details);
+    let mut binner = Binner::new(writer, grid, set.surface.extent(), &set.casters, details);
     set.surface.bin(&mut binner);
-    let Binner { listing: Listing { list, kept, .. }, reached, .. } = binner;
+    let Binner { writer: CasterWriter { list, kept, .. }, reached, .. } = binner;
 
     let painter = set.surface.unreached_painter();
     for index in (0..reached.len()).filter(|&index| !reached[index]) {
@@ -78,7 +78,7 @@ fn job(set: &CasterSet, grid: &TileGrid, rect: Rect, origin: DVec3, list: &mut P
         base_scale: (1.0 - origin.z / source) as f32,
         corner: (rect.origin * TILE).into(),
         layer: rect.layer,
-        law: set.law_on_disc().map(|term| term.extend(0.0).as_vec4().into()),
+        limb_darkening: set.law_on_disc().map(|term| term.extend(0.0).as_vec4().into()),
         ..set.surface.job(origin, list)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 
-use super::{grid::Bounds, listing::Listed};
+use super::{grid::Bounds, writer::CasterHandle};
 use crate::shadow::{
     cache::allocator::TILE,
     cull::cone::Sphere,
@@ -47,8 +47,8 @@ impl TileBuilder<'_> {
     }
 
     /// Adds a caster by what is left of its outline.
-    pub fn add_outline(&mut self, listed: &Listed) {
-        for (loops, whole_index) in listed.slabs.as_deref().unwrap_or_default().iter().zip(listed.index..) {
+    pub fn add_outline(&mut self, handle: &CasterHandle) {
+        for (loops, whole_index) in handle.slabs.as_deref().unwrap_or_default().iter().zip(handle.index..) {
             let whole = self.list.casters[whole_index as usize];
             let ends = 2 * loops.iter().map(Vec::len).sum::<usize>() as u32;
             if ends == 0 {

@@ -25,12 +25,12 @@ use crate::shadow::{
 /// The slack of a coverage, as a share of the picture and of each shadow. It widens a shadow's area by 8%, and lasts a
 /// camera that turns through its field in 5 s for 12 frames.
 const COVERAGE_SLACK: f64 = 0.04;
-/// The slack of a fit. The next coverage starts one `COVERAGE_SLACK` on and has its own, so anything under twice that
-/// would refit at each. The rest lets a fit outlast two, for 23% more texels than a tight one.
+/// The slack of a fit. A coverage is replaced when the view has used up its slack, and the new one again has slack around
+/// the view. So a fit needs twice `COVERAGE_SLACK` to hold even the next coverage. This holds two, for 23% more texels.
 const FIT_SLACK: f64 = 0.11;
 /// A fit leaves room for each shadow to go on moving for this many frames, which bounds the refits of steady
 /// motion to one frame in as many.
-const LEAD_FRAMES: f64 = 12.0;
+const LOOK_AHEAD_FRAMES: f64 = 12.0;
 /// A slice follows its shadows once they would force a redraw within this many frames. Slower ones cost too little to
 /// redraw, and leave their receivers' uniforms as they are.
 const SLIDE_FRAMES: f64 = 32.0;
@@ -92,13 +92,13 @@ pub(crate) struct CachedSlice {
     bin_cache: BinCache,
 }
 
-fn cover(set: &CasterSet, view: &Viewpoint, slack: f64, leads: &[f64], settings: &Settings) -> Coverage {
+fn cover(set: &CasterSet, view: &Viewpoint, slack: f64, expected_motion: &[f64], settings: &Settings) -> Coverage {
     set.surface.cover(&Query {
         star: set.star,
         casters: &set.casters,
         view,
         slack,
-        leads,
+        expected_motion,
         error_budget: settings.error_budget,
     })
 }
@@ -128,6 +128,9 @@ impl CachedSlice {
     /// 3. If the fit no longer suits that coverage, it is fitted again and redrawn.
     /// 4. Else it is redrawn if a caster has changed, or a shadow has drifted by its tolerance.
     ///
+    /// Afterwards, `packing` may add a redraw to move it, and `budget` may put off one for drift. While it sleeps, this is
+    /// not called.
+    ///
     /// If it may sleep from now on, it returns how far its shadows may move unwatched.
     pub fn update(&mut self, set: CasterSet, view: Viewpoint, context: &Context) -> Option<f64> {
         let last = std::mem::replace(&mut self.set, set);
@@ -144,9 +147,10 @@ impl CachedSlice {
             self.covered.clone_from(&self.set);
         }
         if !is_same_surface || ((slid || is_uncovered) && !self.fit_holds()) {
-            let lead = |drift: f64| -> f64 { if drift.is_finite() && !slid { drift * LEAD_FRAMES } else { 0.0 } };
-            let leads: Vec<f64> = self.set.drifts(&last, DVec2::ZERO).map(lead).collect();
-            self.refit(&leads, context);
+            let expected =
+                |drift: f64| -> f64 { if drift.is_finite() && !slid { drift * LOOK_AHEAD_FRAMES } else { 0.0 } };
+            let expected_motion: Vec<f64> = self.set.drifts(&last, DVec2::ZERO).map(expected).collect();
+            self.refit(&expected_motion, context);
             return None;
         }
         self.measure_drift();
@@ -173,8 +177,8 @@ impl CachedSlice {
         let Some(surface_drift) = self.set.surface.drift(&self.covered.surface) else { return false };
         let mut shadows = self.set.indices_in(&self.covered).zip(self.set.drifts(&self.covered, DVec2::ZERO));
         margins.hold_view(&self.view, surface_drift.shape)
-            && surface_drift.turn <= margins.turn_pad
-            && shadows.all(|(index, drift)| index.is_some_and(|index| drift <= margins.pads[index]))
+            && surface_drift.turn <= margins.turn_margin
+            && shadows.all(|(index, drift)| index.is_some_and(|index| drift <= margins.shadow_margins[index]))
     }
 
     /// The same for another view of shadows that have not moved.
@@ -189,8 +193,8 @@ impl CachedSlice {
         let Some(fit) = self.fit.as_ref().filter(|_| !cells.is_empty()) else { return false };
         let Some(filled) = fit.filled_by(&cells) else { return false };
         let needs = fit.needs(&cells);
-        // A fresh fit may be 9 times the area that it holds, since leads reach two shadow radii each way. So waste
-        // starts at 12 times, and never within 16 tiles.
+        // A fresh fit leaves up to two radii of room on each side of a moving shadow, which is 9 times the shadow's area.
+        // So it is wasteful only from 12 times the texels that are needed, and never for under 16 tiles.
         let is_wasteful = fit.texels.element_product() >= 12.0 * filled * needs.element_product() + 64.0 * 64.0;
         // Texels 5% too coarse err by 10% more, which the budget's rounding covers. Under a shadow that slides, the
         // cells fall anew each time, and what they ask for wavers by a fifth.
@@ -199,11 +203,11 @@ impl CachedSlice {
         is_fine_enough && !is_wasteful
     }
 
-    /// `leads` is how far each shadow is expected to move.
-    fn refit(&mut self, leads: &[f64], context: &Context) {
+    /// `expected_motion` is how far each shadow is expected to move.
+    fn refit(&mut self, expected_motion: &[f64], context: &Context) {
         self.fit = None;
         if !self.coverage.cells.is_empty() {
-            let roomy = cover(&self.set, &self.view, FIT_SLACK, leads, context.settings);
+            let roomy = cover(&self.set, &self.view, FIT_SLACK, expected_motion, context.settings);
             let cells: Vec<&Cell> = self.coverage.cells.iter().chain(&roomy.cells).collect();
             self.fit = Fit::new(&cells, &self.view, context.layer);
         }
@@ -262,11 +266,12 @@ impl CachedSlice {
         };
         let Some(reason) = self.redraw else { return };
         let painter = self.set.surface.unreached_painter();
-        // Tiles that no caster reaches hold full light, or the receiver's own shadows.
+        // Tiles that no caster reaches hold full light, or the receiver's own shadows. They may need no repainting.
         let kept = self.drawn.take().filter(|drawn| {
-            matches!(reason, Redraw::Drifted | Redraw::CastersChanged)
-                && drawn.set.surface.unreached_painter() == painter
-                && (painter == Painter::Lit || (reason == Redraw::Drifted && self.turn_error(drawn) < NEARLY_DUE))
+            let has_same_texels = matches!(reason, Redraw::Drifted | Redraw::CastersChanged);
+            let has_same_painter = drawn.set.surface.unreached_painter() == painter;
+            let own_shadows_hold = || reason == Redraw::Drifted && self.turn_error(drawn) < NEARLY_DUE;
+            has_same_texels && has_same_painter && (painter == Painter::Lit || own_shadows_hold())
         });
         let drawing = Drawing {
             set: &self.set,

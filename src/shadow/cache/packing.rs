@@ -94,8 +94,11 @@ impl Packing {
             }
         }
         self.packed = self.allocator.used;
-        for slice in slices.iter_mut().filter(|slice| slice.redraw != Some(Redraw::New)) {
-            slice.redraw = Some(Redraw::Moved);
+        for slice in slices {
+            // The other reasons keep some of the old texels, which are gone.
+            if !matches!(slice.redraw, Some(Redraw::New | Redraw::Refitted)) {
+                slice.redraw = Some(Redraw::Moved);
+            }
         }
     }
 }

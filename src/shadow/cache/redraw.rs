@@ -8,7 +8,7 @@ pub enum Redraw {
     New,
     /// The view or the shadows left its bounds, or need another resolution.
     Refitted,
-    /// It has a new place in the atlas, to make room.
+    /// The atlas was packed anew, to make room.
     Moved,
     /// A caster arrived, left or changed its shape.
     CastersChanged,

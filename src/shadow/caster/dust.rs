@@ -72,16 +72,17 @@ pub(crate) fn add_to_tile(points: &[DustPoint], tile: &mut TileBuilder) {
     }
 }
 
-/// For each caster, its layer if it is to be dust. `blur` gives half the width of a caster's penumbra on the surface.
-pub(crate) fn choose_layers(casters: &[Caster], blur: impl Fn(&Caster) -> f64) -> Vec<Option<i32>> {
+/// For each caster, its layer if it is to be dust. `half_penumbra` gives half the width of a caster's penumbra on the surface.
+pub(crate) fn choose_layers(casters: &[Caster], half_penumbra: impl Fn(&Caster) -> f64) -> Vec<Option<i32>> {
     let may_be_dust = |caster: &Caster| -> bool {
         let refracts = caster.as_round().is_some_and(|round| round.refraction.is_some());
         !refracts && !caster.kind().is_translucent() && caster.at.cone.axis.z <= -0.5
     };
-    let all = casters.iter().map(|caster| (caster, if may_be_dust(caster) { blur(caster) } else { 0.0 }));
-    let is_tiny = |&(caster, blur): &(&Caster, f64)| -> bool { caster.bound() * GRAINS < blur };
-    let is_small_mesh =
-        |&(caster, blur): &(&Caster, f64)| -> bool { caster.bound() < blur && caster.as_round().is_none() };
+    let all = casters.iter().map(|caster| (caster, if may_be_dust(caster) { half_penumbra(caster) } else { 0.0 }));
+    let is_tiny = |&(caster, half_penumbra): &(&Caster, f64)| -> bool { caster.bound() * GRAINS < half_penumbra };
+    let is_small_mesh = |&(caster, half_penumbra): &(&Caster, f64)| -> bool {
+        caster.bound() < half_penumbra && caster.as_round().is_none()
+    };
 
     let crowded =
         casters.len() >= FEWEST_CROWDED && most_near_a_tile(all.clone().filter(is_small_mesh)) >= FEWEST_CROWDED;
@@ -93,11 +94,11 @@ pub(crate) fn choose_layers(casters: &[Caster], blur: impl Fn(&Caster) -> f64) -
     all.map(layer).collect()
 }
 
-/// The most casters with like blurs in a square about as wide as a tile sees: the disc, and 16 texels of 0.1 blur.
+/// The most casters with like penumbras in a square about as wide as a tile sees: the disc, and 16 texels of a tenth of half a penumbra.
 fn most_near_a_tile<'a>(casters: impl Iterator<Item = (&'a Caster, f64)>) -> usize {
     let mut counts: BTreeMap<[i64; 3], usize> = BTreeMap::new();
-    for (caster, blur) in casters {
-        let octave = blur.log2().round();
+    for (caster, half_penumbra) in casters {
+        let octave = half_penumbra.log2().round();
         let bucket = (caster.centre() / (1.2 * octave.exp2())).floor().with_z(octave).as_i64vec3();
         for neighbour in 0..9 {
             *counts.entry([bucket.x + neighbour % 3, bucket.y + neighbour / 3, bucket.z]).or_default() += 1;

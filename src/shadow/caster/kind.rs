@@ -7,8 +7,8 @@ use crate::{
     outline::Loop,
     shadow::{
         bin::{
-            listing::{Listed, Listing},
             tile::TileBuilder,
+            writer::{CasterHandle, CasterWriter},
         },
         fit::detail::Detail,
         geometry::{
@@ -49,17 +49,15 @@ pub(crate) trait CasterKind {
     }
 
     /// Reports where the chords of the star's disc enter and leave it. `outline` has the loops of `Self::outline`.
-    fn cross_chords(&self, _at: &Placement, _disc: &StarDisc, _outline: &[Loop], _found: &mut dyn FnMut(Crossing)) {}
+    fn cross_chords(&self, at: &Placement, disc: &StarDisc, outline: &[Loop], found: &mut dyn FnMut(Crossing));
 
     /// The share of one ray that gets past whatever `cross_chords` did not report.
     fn transmittance(&self, _at: &Placement, _disc: &StarDisc, _on_disc: DVec2) -> f64 {
         1.0
     }
 
-    /// Whether it lets a share of a ray through.
-    fn is_translucent(&self) -> bool {
-        false
-    }
+    /// Whether it lets a share of a ray through. If so it needs `transmittance`, and is never merged into dust.
+    fn is_translucent(&self) -> bool;
 
     /// The direction of chords along which `transmittance` changes least, if it has one.
     fn chord_direction(&self, _at: &Placement, _point: DVec3, _toward_star: DVec3) -> Option<DVec3> {
@@ -72,13 +70,11 @@ pub(crate) trait CasterKind {
     // How is it painted? Asked by `bin`.
 
     /// Writes it into the paint list, once for each drawing of a slice.
-    fn list(&self, at: &Placement, detail: Detail, listing: &mut Listing) -> Listed;
+    fn list(&self, at: &Placement, detail: Detail, writer: &mut CasterWriter) -> CasterHandle;
 
     /// Adds it to a tile that it reaches, and names the cheapest painter that can draw it there.
-    fn add_to_tile(&self, at: &Placement, listed: &Listed, detail: Detail, tile: &mut TileBuilder);
+    fn add_to_tile(&self, at: &Placement, handle: &CasterHandle, detail: Detail, tile: &mut TileBuilder);
 
     /// Its silhouette as slabs of loops, for when it is too small to draw alone. See `dust`.
-    fn dust_outline(&self, _at: &Placement, _detail: Detail, _listing: &mut Listing) -> Vec<Vec<Loop>> {
-        Vec::new()
-    }
+    fn dust_outline(&self, at: &Placement, detail: Detail, writer: &mut CasterWriter) -> Vec<Vec<Loop>>;
 }

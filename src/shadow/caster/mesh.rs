@@ -15,8 +15,8 @@ use crate::{
     outline::Loop,
     shadow::{
         bin::{
-            listing::{Listed, Listing},
             tile::{FACE_REACH, FEW_TRIANGLES, MOST_TRIANGLES, TileBuilder},
+            writer::{CasterHandle, CasterWriter},
         },
         fit::detail::Detail,
         geometry::{
@@ -61,10 +61,10 @@ impl MeshCaster {
     }
 
     /// The slabs of its outline in the light frame. The outline is kept for the slice's next drawing.
-    fn slabs(&self, at: &Placement, detail: Detail, listing: &mut Listing) -> Vec<Vec<Loop>> {
-        let outline = Outline::reuse(&mut listing.last.outlines, at, &self.source, self.scale, detail);
+    fn slabs(&self, at: &Placement, detail: Detail, writer: &mut CasterWriter) -> Vec<Vec<Loop>> {
+        let outline = Outline::reuse(&mut writer.last.outlines, at, &self.source, self.scale, detail);
         let slabs = outline.placed(at);
-        listing.kept.outlines.push(outline);
+        writer.kept.outlines.push(outline);
         slabs
     }
 
@@ -116,17 +116,21 @@ impl CasterKind for MeshCaster {
         f64::from(!self.source.bvh().blocks(start, ray, 0.0..f64::INFINITY))
     }
 
+    fn is_translucent(&self) -> bool {
+        false
+    }
+
     fn suits_chords(&self, at: &Placement) -> bool {
         at.centre().z >= near::OUTLINE_IS_INEXACT_FOR_METER * at.bound()
     }
 
-    fn list(&self, at: &Placement, detail: Detail, listing: &mut Listing) -> Listed {
-        let slabs = self.slabs(at, detail, listing);
-        listing.push_outline(at, slabs)
+    fn list(&self, at: &Placement, detail: Detail, writer: &mut CasterWriter) -> CasterHandle {
+        let slabs = self.slabs(at, detail, writer);
+        writer.push_outline(at, slabs)
     }
 
-    fn add_to_tile(&self, at: &Placement, listed: &Listed, detail: Detail, tile: &mut TileBuilder) {
-        let Some(triangles) = self.triangles_for(at, detail, tile) else { return tile.add_outline(listed) };
+    fn add_to_tile(&self, at: &Placement, handle: &CasterHandle, detail: Detail, tile: &mut TileBuilder) {
+        let Some(triangles) = self.triangles_for(at, detail, tile) else { return tile.add_outline(handle) };
         if triangles.is_empty() {
             return;
         }
@@ -136,15 +140,15 @@ impl CasterKind for MeshCaster {
         let lift = if mesh.bvh.solid { FACE_REACH * tile.texel_width() } else { 0.0 };
         let gpu = GpuCaster {
             kind: KIND_TRIANGLES,
-            items: tile.push_triangles(Some(listed.index), mesh, triangles.into_iter()),
+            triangles: tile.push_triangles(Some(handle.index), mesh, triangles.into_iter()),
             lift: lift as f32,
-            ..tile.list.casters[listed.index as usize]
+            ..tile.list.casters[handle.index as usize]
         };
         let index = tile.list.push_caster(gpu);
         tile.add(index, Painter::Triangles);
     }
 
-    fn dust_outline(&self, at: &Placement, detail: Detail, listing: &mut Listing) -> Vec<Vec<Loop>> {
-        self.slabs(at, detail, listing)
+    fn dust_outline(&self, at: &Placement, detail: Detail, writer: &mut CasterWriter) -> Vec<Vec<Loop>> {
+        self.slabs(at, detail, writer)
     }
 }

@@ -47,7 +47,7 @@ enum Kind {
 #[derive(Clone, Debug)]
 pub(crate) struct Caster {
     pub at: Placement,
-    part: Part,
+    pub part: Part,
     kind: Kind,
 }
 
@@ -163,7 +163,7 @@ impl Caster {
     }
 
     /// Half the width of its sharpest penumbra within `radius` of a point.
-    pub fn blur(&self, point: DVec3, radius: f64) -> f64 {
+    pub fn half_penumbra(&self, point: DVec3, radius: f64) -> f64 {
         self.kind().edge_distance(&self.at, point, radius).max(0.0) * self.at.star_sin
     }
 

@@ -7,14 +7,14 @@ use glam::{DMat3, DVec3};
 
 use super::placement::Placement;
 use crate::{
-    outline::{Loop, Mesh, Sheet, TriangleBvh, deepest, halftone, intricacy, sides, simplify},
+    outline::{Loop, Mesh, Sheet, TriangleBvh, halftone, max_winding, paint_cost, sides, simplify},
     shadow::{fit::detail::Detail, geometry::star_disc::CHORD_DIRECTION},
 };
 
 /// The painter counts windings modulo 32. Rays from the star's rim may meet a few more layers than were measured.
 const MOST_LAYERS: u32 = 20;
 /// A more intricate outline than this is replaced by a halftone.
-const MOST_INTRICACY: f64 = 1024.0;
+const MOST_PAINT_COST: f64 = 1024.0;
 /// Scan lines are turned by this angle, so that few straight edges and few rows of a formation lie along one.
 pub(super) const SCAN_ANGLE: f64 = 0.4;
 /// Or by this one, where a halftone's rows of dots would otherwise lie along the painter's chords.
@@ -84,7 +84,7 @@ fn trace(source: &Source, at: &Placement, toward_star: DVec3, bound: f64, detail
     let body_from_scan = scan_axes(at, toward_star);
     let in_scan_axes = |loops: &[Loop]| -> Vec<Loop> { mapped(loops, |corner| body_from_scan.transpose() * corner) };
     let scanned = in_scan_axes(&loops);
-    if intricacy(&scanned, detail.grain) > MOST_INTRICACY
+    if paint_cost(&scanned, detail.grain) > MOST_PAINT_COST
         && let Some(dots) = halftone(&scanned, detail.grain)
     {
         return vec![mapped(&dots, |corner| body_from_scan * corner)];
@@ -92,7 +92,7 @@ fn trace(source: &Source, at: &Placement, toward_star: DVec3, bound: f64, detail
 
     let is_shallow = |loops: &[Loop]| -> bool {
         let corners: usize = loops.iter().map(Vec::len).sum();
-        corners < 3 * MOST_LAYERS as usize || deepest(&in_scan_axes(loops)) <= MOST_LAYERS
+        corners < 3 * MOST_LAYERS as usize || max_winding(&in_scan_axes(loops)) <= MOST_LAYERS
     };
     match source {
         Source::Mesh(mesh) if !is_shallow(&loops) => {

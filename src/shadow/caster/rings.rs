@@ -3,22 +3,25 @@
 use glam::{DVec2, DVec3, DVec4};
 
 use super::{kind::CasterKind, placement::Placement};
-use crate::shadow::{
-    bin::{
-        listing::{Listed, Listing},
-        tile::TileBuilder,
+use crate::{
+    outline::Loop,
+    shadow::{
+        bin::{
+            tile::TileBuilder,
+            writer::{CasterHandle, CasterWriter},
+        },
+        cull::cone::Cone,
+        fit::detail::Detail,
+        geometry::{
+            patch::{Patch, annulus_distance},
+            star_disc::{Crossing, StarDisc},
+        },
+        paint::{
+            painter::Painter,
+            structs::{GpuCaster, KIND_RINGS, rows},
+        },
+        rings::Rings,
     },
-    cull::cone::Cone,
-    fit::detail::Detail,
-    geometry::{
-        patch::{Patch, annulus_distance},
-        star_disc::StarDisc,
-    },
-    paint::{
-        painter::Painter,
-        structs::{GpuCaster, KIND_RINGS, rows},
-    },
-    rings::Rings,
 };
 
 #[derive(Clone, Debug)]
@@ -73,19 +76,26 @@ impl CasterKind for RingCaster {
         false
     }
 
-    fn list(&self, at: &Placement, _: Detail, listing: &mut Listing) -> Listed {
+    fn cross_chords(&self, _: &Placement, _: &StarDisc, _: &[Loop], _: &mut dyn FnMut(Crossing)) {}
+
+    /// It is never merged into dust.
+    fn dust_outline(&self, _: &Placement, _: Detail, _: &mut CasterWriter) -> Vec<Vec<Loop>> {
+        Vec::new()
+    }
+
+    fn list(&self, at: &Placement, _: Detail, writer: &mut CasterWriter) -> CasterHandle {
         let outer = self.0.outer();
         let unit_from_light = at.light_from_body.transpose() / outer;
         let steps = self.0.steps().iter().map(|&[radius, depth]| DVec4::new(radius / outer, depth, 0.0, 0.0));
         let gpu = GpuCaster {
-            local_from_light: rows(unit_from_light, unit_from_light * (listing.origin - at.centre())),
-            items: listing.list.push_data(steps),
-            ..listing.blank(KIND_RINGS, at)
+            local_from_light: rows(unit_from_light, unit_from_light * (writer.origin - at.centre())),
+            items: writer.list.push_data(steps),
+            ..writer.blank(KIND_RINGS, at)
         };
-        listing.push(gpu)
+        writer.push(gpu)
     }
 
-    fn add_to_tile(&self, _: &Placement, listed: &Listed, _: Detail, tile: &mut TileBuilder) {
-        tile.add(listed.index, Painter::Rings);
+    fn add_to_tile(&self, _: &Placement, handle: &CasterHandle, _: Detail, tile: &mut TileBuilder) {
+        tile.add(handle.index, Painter::Rings);
     }
 }

@@ -9,8 +9,8 @@ use crate::{
     outline::Loop,
     shadow::{
         bin::{
-            listing::{Listed, Listing},
             tile::TileBuilder,
+            writer::{CasterHandle, CasterWriter},
         },
         body::Body,
         fit::detail::Detail,
@@ -71,36 +71,40 @@ impl CasterKind for RoundCaster {
         disc.cross_ellipsoid(&self.shape, at.centre(), found);
     }
 
+    fn is_translucent(&self) -> bool {
+        false
+    }
+
     fn suits_chords(&self, _: &Placement) -> bool {
         true
     }
 
-    fn list(&self, at: &Placement, _: Detail, listing: &mut Listing) -> Listed {
+    fn list(&self, at: &Placement, _: Detail, writer: &mut CasterWriter) -> CasterHandle {
         let unit_from_light = self.shape.unit_from_light();
-        let origin = unit_from_light * (listing.origin - at.centre());
+        let origin = unit_from_light * (writer.origin - at.centre());
         let mut gpu = GpuCaster {
             local_from_light: rows(unit_from_light, origin),
             tangent_squared: (origin.length_squared() - 1.0) as f32,
             stretch: (self.shape.greatest_radius() / self.shape.least_radius()) as f32,
-            ..listing.blank(KIND_ELLIPSOID, at)
+            ..writer.blank(KIND_ELLIPSOID, at)
         };
         if let Some(refraction) = &self.refraction {
             let distance = origin.length() * self.shape.radius;
-            let star_sin = listing.star.sin_from_origin();
-            let glow = refraction.glow(self.shape.radius, self.air_height, distance, star_sin, listing.limb_darkening);
+            let star_sin = writer.star.sin_from_origin();
+            let glow = refraction.glow(self.shape.radius, self.air_height, distance, star_sin, writer.limb_darkening);
             gpu.glow_from = glow.from as f32;
             gpu.glow_to = glow.to as f32;
-            gpu.items = listing.list.push_data(glow.light.iter().map(|light| light.extend(0.0)));
+            gpu.items = writer.list.push_data(glow.light.iter().map(|light| light.extend(0.0)));
         }
-        listing.push(gpu)
+        writer.push(gpu)
     }
 
-    fn add_to_tile(&self, _: &Placement, listed: &Listed, _: Detail, tile: &mut TileBuilder) {
-        tile.add(listed.index, Painter::Ellipsoids);
+    fn add_to_tile(&self, _: &Placement, handle: &CasterHandle, _: Detail, tile: &mut TileBuilder) {
+        tile.add(handle.index, Painter::Ellipsoids);
     }
 
     /// A polygon with the area of its silhouette.
-    fn dust_outline(&self, at: &Placement, _: Detail, _: &mut Listing) -> Vec<Vec<Loop>> {
+    fn dust_outline(&self, at: &Placement, _: Detail, _: &mut CasterWriter) -> Vec<Vec<Loop>> {
         let light_from_unit = self.shape.unit_from_light().inverse();
         let step = TAU / f64::from(DUST_CORNERS);
         let radius = (step / step.sin()).sqrt();

@@ -11,8 +11,8 @@ use crate::{
     outline::{Loop, simplify},
     shadow::{
         bin::{
-            listing::{Listed, Listing},
             tile::TileBuilder,
+            writer::{CasterHandle, CasterWriter},
         },
         cull::cone::Sphere,
         fit::detail::Detail,
@@ -77,38 +77,38 @@ impl TerrainCaster {
     }
 
     /// The points of its limb in the light frame, if its mountains show in the light or in the umbra's shape.
-    fn limb(&self, at: &Placement, detail: Detail, listing: &mut Listing) -> Option<Vec<DVec3>> {
+    fn limb(&self, at: &Placement, detail: Detail, writer: &mut CasterWriter) -> Option<Vec<DVec3>> {
         let shows_in_light = 0.5 * self.terrain.greatest_offset() > detail.tolerance;
-        let shows_in_umbra = self.terrain.relief() > 4.0 * listing.pixel;
+        let shows_in_umbra = self.terrain.relief() > 4.0 * writer.pixel;
         if !shows_in_light && !shows_in_umbra {
             return None;
         }
-        let skyline = Skyline::reuse(&mut listing.last.skylines, &self.terrain, at, listing.star, detail.tolerance)?;
+        let skyline = Skyline::reuse(&mut writer.last.skylines, &self.terrain, at, writer.star, detail.tolerance)?;
         let points = skyline.placed(at);
-        listing.kept.skylines.push(skyline);
+        writer.kept.skylines.push(skyline);
         Some(points)
     }
 }
 
 /// Lists a limb, whose points are at even bearings, in two ways: for its own painter, and as an outline for tiles that
 /// have other casters too.
-fn list_limb(at: &Placement, points: &[DVec3], detail: Detail, listing: &mut Listing) -> Listed {
+fn list_limb(at: &Placement, points: &[DVec3], detail: Detail, writer: &mut CasterWriter) -> CasterHandle {
     let spoke = |point: &DVec3| -> DVec3 { (point - at.centre()).reject_from_normalized(at.cone.axis) };
     let first_bearing = spoke(&points[0]).normalize();
     let bearings = DMat3::from_cols(first_bearing, first_bearing.cross(at.cone.axis), DVec3::ZERO);
     let least_radius = points.iter().map(|point| spoke(point).length()).fold(f64::INFINITY, f64::min);
-    let origin = listing.origin;
+    let origin = writer.origin;
     let gpu = GpuCaster {
         local_from_light: rows(bearings.transpose(), DVec3::ZERO),
         least_radius: 0.999 * least_radius as f32,
-        items: listing.list.push_data(points.iter().map(|point| (point - origin).extend(0.0))),
-        ..listing.blank(KIND_LIMB, at)
+        items: writer.list.push_data(points.iter().map(|point| (point - origin).extend(0.0))),
+        ..writer.blank(KIND_LIMB, at)
     };
-    let limb = listing.list.push_caster(gpu);
+    let limb = writer.list.push_caster(gpu);
 
     let tolerance = 0.2 * detail.tolerance.min(0.01 * at.bound());
     let outline = simplify(points, |point| point.with_z(0.0), tolerance);
-    Listed { limb: Some(limb), ..listing.push_outline(at, vec![outline.into_iter().collect()]) }
+    CasterHandle { limb: Some(limb), ..writer.push_outline(at, vec![outline.into_iter().collect()]) }
 }
 
 impl CasterKind for TerrainCaster {
@@ -124,36 +124,40 @@ impl CasterKind for TerrainCaster {
         self.smooth.cross_chords(at, disc, outline, found);
     }
 
+    fn is_translucent(&self) -> bool {
+        false
+    }
+
     fn suits_chords(&self, _: &Placement) -> bool {
         false
     }
 
-    fn list(&self, at: &Placement, detail: Detail, listing: &mut Listing) -> Listed {
-        if self.is_horizon(at, listing.receiver_bound) {
+    fn list(&self, at: &Placement, detail: Detail, writer: &mut CasterWriter) -> CasterHandle {
+        if self.is_horizon(at, writer.receiver_bound) {
             let gpu = GpuCaster {
                 is_receiver: self.is_receiver.into(),
-                items: listing.list.push_terrain(&self.terrain, at.light_from_body, listing.origin - at.centre()),
-                ..listing.blank(KIND_HORIZON, at)
+                items: writer.list.push_terrain(&self.terrain, at.light_from_body, writer.origin - at.centre()),
+                ..writer.blank(KIND_HORIZON, at)
             };
-            listing.push(gpu)
-        } else if let Some(points) = self.limb(at, detail, listing) {
-            list_limb(at, &points, detail, listing)
+            writer.push(gpu)
+        } else if let Some(points) = self.limb(at, detail, writer) {
+            list_limb(at, &points, detail, writer)
         } else {
-            self.smooth.list(at, detail, listing)
+            self.smooth.list(at, detail, writer)
         }
     }
 
-    fn add_to_tile(&self, at: &Placement, listed: &Listed, detail: Detail, tile: &mut TileBuilder) {
-        if tile.list.casters[listed.index as usize].kind == KIND_HORIZON {
-            tile.add(listed.index, Painter::Horizons);
-        } else if listed.limb.is_some() {
-            tile.add_outline(listed);
+    fn add_to_tile(&self, at: &Placement, handle: &CasterHandle, detail: Detail, tile: &mut TileBuilder) {
+        if tile.list.casters[handle.index as usize].kind == KIND_HORIZON {
+            tile.add(handle.index, Painter::Horizons);
+        } else if handle.limb.is_some() {
+            tile.add_outline(handle);
         } else {
-            self.smooth.add_to_tile(at, listed, detail, tile);
+            self.smooth.add_to_tile(at, handle, detail, tile);
         }
     }
 
-    fn dust_outline(&self, at: &Placement, detail: Detail, listing: &mut Listing) -> Vec<Vec<Loop>> {
-        self.smooth.dust_outline(at, detail, listing)
+    fn dust_outline(&self, at: &Placement, detail: Detail, writer: &mut CasterWriter) -> Vec<Vec<Loop>> {
+        self.smooth.dust_outline(at, detail, writer)
     }
 }

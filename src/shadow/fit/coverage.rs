@@ -18,7 +18,7 @@ pub(crate) struct Query<'a> {
     /// Room for motion, as a share of the picture and of each shadow.
     pub slack: f64,
     /// Further room for each caster's shadow, as a length. It may be empty.
-    pub leads: &'a [f64],
+    pub expected_motion: &'a [f64],
     pub error_budget: f64,
 }
 
@@ -40,9 +40,9 @@ pub(crate) struct Margins {
     pub view: Viewpoint,
     pub frustum: Frustum,
     /// For `SurfaceDrift::turn`.
-    pub turn_pad: f64,
+    pub turn_margin: f64,
     /// For each caster's shadow.
-    pub pads: Vec<f64>,
+    pub shadow_margins: Vec<f64>,
     /// For each caster, the least and the greatest corner of a box around its cells.
     pub boxes: Vec<[DVec3; 2]>,
 }
@@ -65,6 +65,6 @@ impl Coverage {
             let pad = pad.min(margins.frustum.shift);
             if low.x <= high.x { view.rectangle(low - pad, high + pad) } else { None }
         };
-        margins.boxes.iter().zip(&margins.pads).filter_map(rectangle).collect()
+        margins.boxes.iter().zip(&margins.shadow_margins).filter_map(rectangle).collect()
     }
 }

@@ -28,12 +28,12 @@ impl Detail {
     pub const ANY: Self = Self { tolerance: f64::INFINITY, grain: f64::INFINITY };
     pub const EXACT: Self = Self { tolerance: 0.0, grain: 0.0 };
 
-    /// `blur` is half the penumbra's width, over which light changes by `steepness`. `pixel` is a pixel's length across
+    /// `half_penumbra` is half the penumbra's width, over which light changes by `steepness`. `pixel` is a pixel's length across
     /// the light, and `budget` the error in light that drift may cause.
-    pub fn new(blur: f64, steepness: f64, pixel: f64, budget: f64) -> Self {
+    pub fn new(half_penumbra: f64, steepness: f64, pixel: f64, budget: f64) -> Self {
         Self {
-            tolerance: budget * blur / steepness + LAG_PIXELS * pixel,
-            grain: (blur / GRAINS).max(TEXEL_PIXELS * pixel),
+            tolerance: budget * half_penumbra / steepness + LAG_PIXELS * pixel,
+            grain: (half_penumbra / GRAINS).max(TEXEL_PIXELS * pixel),
         }
     }
 }

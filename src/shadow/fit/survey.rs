@@ -79,20 +79,20 @@ enum Split {
 
 impl<'a, S: Regions> Survey<'a, S> {
     fn new(surface: &'a S, query: &'a Query<'a>, rim_angle: f64) -> Self {
-        let &Query { casters, view, slack, leads, .. } = query;
+        let &Query { casters, view, slack, expected_motion, .. } = query;
         let bound = surface.extent().bound;
         let distance = surface.distance_from_eye(view.eye);
         let least_radius = (SMALL_SHADOW * distance / view.focal).min(bound);
         let pad = |(index, caster): (usize, &Caster)| -> f64 {
             let radius = surface.shadow_radius(caster).min(bound);
-            let lead = leads.get(index).map_or(0.0, |lead| lead.min(2.0 * radius));
-            slack * radius.max(least_radius) + lead
+            let expected = expected_motion.get(index).map_or(0.0, |expected| expected.min(2.0 * radius));
+            slack * radius.max(least_radius) + expected
         };
         let margins = Margins {
             view: *view,
             frustum: Frustum::new(view, distance, slack),
-            turn_pad: if surface.can_slide() { 0.0 } else { slack * (0.5 * distance).min(bound) },
-            pads: casters.iter().enumerate().map(pad).collect(),
+            turn_margin: if surface.can_slide() { 0.0 } else { slack * (0.5 * distance).min(bound) },
+            shadow_margins: casters.iter().enumerate().map(pad).collect(),
             boxes: vec![[DVec3::INFINITY, DVec3::NEG_INFINITY]; casters.len()],
         };
         let details = vec![Detail::ANY; casters.len()];
@@ -123,7 +123,7 @@ impl<'a, S: Regions> Survey<'a, S> {
         for slot in from..start {
             let index = stack[slot];
             let caster = &self.query.casters[index];
-            let pad = self.margins.pads[index];
+            let pad = self.margins.shadow_margins[index];
             let in_reach = if self.is_low[index] { below_ceiling.as_ref() } else { Some(&whole) };
             let Some(Visible { piece, .. }) = in_reach.filter(|part| self.touches(index, &part.piece.patch)) else {
                 continue;
@@ -174,8 +174,9 @@ impl<'a, S: Regions> Survey<'a, S> {
             return None;
         };
         let size = radius + piece.patch.half_thickness();
-        let is_uneven =
-            |&index: &usize| -> bool { radius > EVEN_LIGHT * self.query.casters[index].blur(piece.point, size) };
+        let is_uneven = |&index: &usize| -> bool {
+            radius > EVEN_LIGHT * self.query.casters[index].half_penumbra(piece.point, size)
+        };
         casters.iter().any(is_uneven).then_some(reason)
     }
 
@@ -188,7 +189,7 @@ impl<'a, S: Regions> Survey<'a, S> {
 
     fn touches(&self, index: usize, patch: &Patch) -> bool {
         let caster = &self.query.casters[index];
-        let pad = self.margins.pads[index];
+        let pad = self.margins.shadow_margins[index];
         if !caster.touches(patch, pad) {
             return false;
         }
@@ -205,8 +206,9 @@ impl<'a, S: Regions> Survey<'a, S> {
         let extent = self.surface.extent();
         let cone = &caster.at.cone;
         let centre = self.surface.shadow_centre(caster, self.query.star)?;
-        let radius =
-            caster.at.shadow_radius(patch.centre) + patch.reach(cone.axis) * cone.sin + self.margins.pads[index];
+        let radius = caster.at.shadow_radius(patch.centre)
+            + patch.reach(cone.axis) * cone.sin
+            + self.margins.shadow_margins[index];
         // For the tilt of the shadow's axis, and the spread of the rays.
         let widening = (1.0 + 3.0 * (extent.bound + caster.bound()) / extent.source) / cone.cos;
         (widening < 1.5).then_some((centre, radius * widening))
@@ -249,14 +251,16 @@ impl<'a, S: Regions> Survey<'a, S> {
             limit = [limit[0].min(low), limit[1].max(high)];
 
             let caster = &self.query.casters[index];
-            let blur = caster.blur(piece.point, piece.patch.radius() + piece.depth);
+            let half_penumbra = caster.half_penumbra(piece.point, piece.patch.radius() + piece.depth);
             // The caster's size over the star's, as they are seen from here. A smaller caster takes less light.
-            let size_ratio = caster.bound() / blur;
-            demand.penumbra_texel = demand.penumbra_texel.min(penumbra_texel(caster, blur, size_ratio, budget));
-            let mut detail = Detail::new(blur, STEEPEST * size_ratio.clamp(0.05, 1.0), pixel, budget);
+            let size_ratio = caster.bound() / half_penumbra;
+            demand.penumbra_texel =
+                demand.penumbra_texel.min(penumbra_texel(caster, half_penumbra, size_ratio, budget));
+            let mut detail = Detail::new(half_penumbra, STEEPEST * size_ratio.clamp(0.05, 1.0), pixel, budget);
             // Black texels stay right until the umbra's rim could reach them, whatever else moves.
             if umbra_of == Some(index) {
-                detail.tolerance = detail.tolerance.max(caster.depth_in_umbra(&piece.patch) - self.margins.pads[index]);
+                detail.tolerance =
+                    detail.tolerance.max(caster.depth_in_umbra(&piece.patch) - self.margins.shadow_margins[index]);
             } else if umbra_of.is_some() {
                 detail.tolerance = f64::INFINITY;
             }
@@ -266,8 +270,9 @@ impl<'a, S: Regions> Survey<'a, S> {
         }
         self.found.turn_tolerance = self.found.turn_tolerance.min(LAG_PIXELS * pixel);
 
-        let padded =
-            |corner: DVec3| -> DVec3 { corner + (corner - piece.point).signum().with_z(0.0) * self.margins.turn_pad };
+        let padded = |corner: DVec3| -> DVec3 {
+            corner + (corner - piece.point).signum().with_z(0.0) * self.margins.turn_margin
+        };
         let corners = piece.patch.corners().map(|corner| self.surface.base(padded(corner)));
         let is_cut = corners.iter().any(|&corner| corner.clamp(limit[0], limit[1]) != corner);
         self.found.cells.push(Cell {
@@ -313,11 +318,12 @@ impl<'a, S: Regions> Survey<'a, S> {
     }
 }
 
-/// The texel size at which filtering errs by `budget` in a penumbra that is twice `blur` wide.
+/// The texel size at which filtering errs by `budget` in a penumbra that is twice `half_penumbra` wide.
 ///
-/// Light curves by about 1 per blur², whatever the caster's size, so texels h apart err by h² / 3. Only as a globe
+/// Light curves by about 1 per (half a penumbra)², whatever the caster's size,
+/// so texels h apart err by h² / 3. Only as a globe
 /// comes to just cover the star does the middle of its shadow sharpen to a kink.
-fn penumbra_texel(caster: &Caster, blur: f64, size_ratio: f64, budget: f64) -> f64 {
+fn penumbra_texel(caster: &Caster, half_penumbra: f64, size_ratio: f64, budget: f64) -> f64 {
     let smoothness = if caster.as_round().is_some() { (size_ratio - 1.0).abs() / 0.15 } else { 1.0 };
-    blur * (3.0 * budget).sqrt() * smoothness.cbrt().clamp(0.55, 1.0)
+    half_penumbra * (3.0 * budget).sqrt() * smoothness.cbrt().clamp(0.55, 1.0)
 }

@@ -73,8 +73,9 @@ impl StarDisc {
     pub fn cross_outline(&self, loops: &[Loop], found: &mut dyn FnMut(Crossing)) {
         let project = |corner: &DVec3| -> DVec2 {
             let offset = corner - self.point;
-            let blur = offset.dot(self.toward) * self.tangent;
-            DVec2::from(self.axes.map(|axis| axis.dot(offset))) / (blur * blur + self.spread * self.spread).sqrt()
+            let half_penumbra = offset.dot(self.toward) * self.tangent;
+            DVec2::from(self.axes.map(|axis| axis.dot(offset)))
+                / (half_penumbra * half_penumbra + self.spread * self.spread).sqrt()
         };
         let first_above =
             |y: f64| -> usize { (((y + 1.0) * self.chords as f64 / 2.0 + 0.5) as usize).min(self.chords) };

@@ -68,7 +68,9 @@ impl ShadowPosition {
             ShapeKind::Mesh(..) | ShapeKind::Sheet(..) | ShapeKind::Ellipsoid { terrain: Some(_), .. } => {
                 DVec4::from(caster.orientation).normalize() * 2.0
             }
-            _ => caster.world_from_body().z_axis.extend(0.0),
+            ShapeKind::Ellipsoid { .. } | ShapeKind::Point | ShapeKind::Receiver(_) | ShapeKind::Distant(_) => {
+                caster.world_from_body().z_axis.extend(0.0)
+            }
         };
         let least = (OF_PENUMBRA * along * star_sin).max(OF_CASTER * ball.radius);
         let lever = if caster.rings.is_some() { ball.radius } else { lever };

@@ -12,7 +12,7 @@ const SHADER: &str = concat!(
     include_str!("../../../shaders/paint/mesh_surface.wgsl"),
     include_str!("../../../shaders/terrain.wgsl"),
     include_str!("../../../shaders/paint/terrain_surface.wgsl"),
-    include_str!("../../../shaders/paint/sky.wgsl"),
+    include_str!("../../../shaders/paint/star_disc.wgsl"),
     include_str!("../../../shaders/paint/round.wgsl"),
     include_str!("../../../shaders/paint/chords.wgsl"),
     include_str!("../../../shaders/paint/ellipsoids.wgsl"),
@@ -47,7 +47,7 @@ impl Painters {
                 layout: Some(&layout),
                 module: &self.shader,
                 entry_point: label,
-                // No painter has any, and Direct3D's older compiler takes many seconds over the code that would clear it.
+                // No painter has workgroup memory, and Direct3D's older compiler takes many seconds over clearing it.
                 compilation_options: wgpu::PipelineCompilationOptions {
                     zero_initialize_workgroup_memory: false,
                     ..Default::default()
@@ -309,8 +309,8 @@ mod tests {
                 surface,
                 terrain,
                 near,
-                padding,
-                law
+                depth_scale,
+                limb_darkening
             }
         );
         assert_mirrors!(
@@ -321,6 +321,7 @@ mod tests {
                 centre,
                 bound,
                 items,
+                triangles,
                 kind,
                 tangent_squared,
                 stretch,
@@ -329,8 +330,7 @@ mod tests {
                 lift,
                 cell_width,
                 least_radius,
-                is_receiver,
-                padding
+                is_receiver
             }
         );
         assert_mirrors!(module, "Tile", Tile { column_and_row, job, casters, faces });

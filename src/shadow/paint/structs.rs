@@ -13,8 +13,8 @@ pub(crate) const SURFACE_TERRAIN: u32 = 4;
 pub(crate) const KIND_ELLIPSOID: u32 = 0;
 pub(crate) const KIND_RINGS: u32 = 1;
 pub(crate) const KIND_OUTLINE: u32 = 2;
-pub(crate) const KIND_TRIANGLES: u32 = 3;
-pub(crate) const KIND_DUST: u32 = 4;
+pub(crate) const KIND_DUST: u32 = 3;
+pub(crate) const KIND_TRIANGLES: u32 = 4;
 pub(crate) const KIND_HORIZON: u32 = 5;
 pub(crate) const KIND_LIMB: u32 = 6;
 
@@ -43,8 +43,9 @@ pub(crate) struct Job {
     pub surface: u32,
     pub terrain: u32,
     pub near: f32,
-    pub padding: [u32; 2],
-    pub law: [[f32; 4]; 6],
+    pub depth_scale: f32,
+    pub padding: u32,
+    pub limb_darkening: [[f32; 4]; 6],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -54,6 +55,7 @@ pub(crate) struct GpuCaster {
     pub centre: [f32; 3],
     pub bound: f32,
     pub items: Run,
+    pub triangles: Run,
     pub kind: u32,
     pub tangent_squared: f32,
     pub stretch: f32,
@@ -63,7 +65,7 @@ pub(crate) struct GpuCaster {
     pub cell_width: f32,
     pub least_radius: f32,
     pub is_receiver: u32,
-    pub padding: u32,
+    pub padding: [u32; 3],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -213,7 +213,7 @@ impl BlockBounds for Globe {
         Some(Bounds::of_smooth_surface(depths, |z| corners.map(|base| self.extent.point(base, z))))
     }
 
-    fn dust_blur(&self, caster: &Caster) -> f64 {
+    fn dust_penumbra(&self, caster: &Caster) -> f64 {
         self.distance(caster.centre()) * caster.at.star_sin
     }
 }

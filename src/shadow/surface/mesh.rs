@@ -34,7 +34,7 @@ use crate::{
         paint::{
             list::PaintList,
             painter::Painter,
-            structs::{Job, SURFACE_MESH, rows},
+            structs::{Job, SURFACE_MESH},
         },
     },
 };
@@ -163,8 +163,7 @@ impl SurfaceKind for MeshSurface {
     }
 
     fn job(&self, _: DVec3, _: &mut PaintList) -> Job {
-        let surface_from_light = rows(DMat3::IDENTITY / self.extent().bound, DVec3::ZERO);
-        Job { surface: SURFACE_MESH, surface_from_light, ..Zeroable::zeroed() }
+        Job { surface: SURFACE_MESH, depth_scale: self.extent().bound.recip() as f32, ..Zeroable::zeroed() }
     }
 
     fn bin(&self, binner: &mut Binner) {
@@ -277,7 +276,7 @@ impl BlockBounds for MeshSurface {
     ) -> Option<TilePoints<'_>> {
         let extent = self.extent();
         let depth_matters = |candidate: &Candidate| -> bool {
-            candidate.listed.slabs.is_some() || candidate.caster.gap(extent.bound) < near::ONE_DEPTH
+            candidate.handle.slabs.is_some() || candidate.caster.gap(extent.bound) < near::ONE_DEPTH
         };
         if !candidates.iter().any(depth_matters) {
             return (!self.is_empty(grid, tile)).then(|| TilePoints::plain(bounds));
@@ -292,7 +291,7 @@ impl BlockBounds for MeshSurface {
         })
     }
 
-    fn dust_blur(&self, caster: &Caster) -> f64 {
-        self.volume.dust_blur(caster)
+    fn dust_penumbra(&self, caster: &Caster) -> f64 {
+        self.volume.dust_penumbra(caster)
     }
 }

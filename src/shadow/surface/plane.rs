@@ -137,7 +137,7 @@ impl BlockBounds for Plane {
         Some(Bounds::of_smooth_surface(corners.map(|corner| corner.z), |_| corners))
     }
 
-    fn dust_blur(&self, caster: &Caster) -> f64 {
+    fn dust_penumbra(&self, caster: &Caster) -> f64 {
         self.distance(caster.centre()) * caster.at.star_sin
     }
 }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::shadow::{
     bin::binner::Binner,
-    body::Body,
+    body::{Body, Part},
     caster::Caster,
     cull::cone::Sphere,
     fit::{
@@ -130,9 +130,9 @@ impl TerrainSurface {
     }
 
     fn detail(&self, caster: &Caster, budget: f64) -> Detail {
-        let blur = if caster.kind().is_translucent() {
+        let half_penumbra = if caster.part == Part::Rings {
             // Rings surround the globe, so their bounding sphere says nothing.
-            caster.blur(DVec3::ZERO, self.extent.bound)
+            caster.half_penumbra(DVec3::ZERO, self.extent.bound)
         } else {
             (self.distance(caster.centre()) - caster.bound()).max(0.0) * caster.at.star_sin
         };
@@ -140,7 +140,7 @@ impl TerrainSurface {
         let eye_to_shadow = (eye - caster.centre()).truncate().length() - caster.at.shadow_radius(eye);
         let pixel = eye_to_shadow.max(self.seen.near) / self.seen.view.focal;
         let slant = caster.centre().normalize_or_zero().z.max(LOWEST_STAR);
-        Detail::new(blur, STEEPEST, slant * pixel, budget)
+        Detail::new(half_penumbra, STEEPEST, slant * pixel, budget)
     }
 
     /// Where a caster's central ray passes the projection's centre, and how far it has come by then.

@@ -132,7 +132,7 @@ impl BlockBounds for TerrainBounds<'_> {
         let may_reach = self.quick_test(grid, block);
         let reaching: Vec<&Candidate> = candidates.iter().filter(|candidate| may_reach(candidate.index)).collect();
         // Ellipsoids have no use for a closer bound than the whole globe.
-        let all_round = reaching.iter().all(|one| one.listed.slabs.is_none() && one.caster.as_round().is_some());
+        let all_round = reaching.iter().all(|one| one.handle.slabs.is_none() && one.caster.as_round().is_some());
         let patch = if all_round {
             Patch::cube(self.extent.bound)
         } else {
@@ -153,7 +153,7 @@ impl BlockBounds for TerrainBounds<'_> {
     }
 
     /// Dust is culled by blocks' bounds, which a terrain lacks.
-    fn dust_blur(&self, _: &Caster) -> f64 {
+    fn dust_penumbra(&self, _: &Caster) -> f64 {
         0.0
     }
 }

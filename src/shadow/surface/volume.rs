@@ -151,7 +151,7 @@ impl BlockBounds for Volume {
         Some(Bounds { patch: Patch::around(corners), top: self.extent.bound })
     }
 
-    fn dust_blur(&self, caster: &Caster) -> f64 {
-        caster.blur(DVec3::ZERO, self.extent.bound)
+    fn dust_penumbra(&self, caster: &Caster) -> f64 {
+        caster.half_penumbra(DVec3::ZERO, self.extent.bound)
     }
 }

@@ -53,7 +53,7 @@ impl<'a> Occluder<'a> {
                 occluder.widest_swing += mountains.terrain.slope();
             }
             // A limb is seldom half as far out as its highest peak.
-            occluder.terrain_error = 0.35 * offset / caster.blur(DVec3::ZERO, radius);
+            occluder.terrain_error = 0.35 * offset / caster.half_penumbra(DVec3::ZERO, radius);
         }
         Some(occluder)
     }
@@ -74,12 +74,16 @@ impl<'a> Occluder<'a> {
         // In radii of the star: the caster's size, and how far the receiver reaches across the penumbra.
         let size = self.limb.curve / star;
         let reach = self.swing / star;
-        // Light curves by up to 1.3 across the penumbra and as much around it, and a line through two points errs by
-        // a quarter of that. A caster as large as the star also has a kink in the middle of its shadow.
-        let spans_kink = (size - 1.0).abs() < 0.3 && size + self.limb.gap / star < 0.3 + reach;
-        let error = 0.7 * reach * reach + if spans_kink { 0.25 * reach } else { 0.0 };
-        // Nor can it take more than it covers from the receiver's nearest point.
-        let largest = self.caster.bound() / self.caster.blur(DVec3::ZERO, radius);
+        // Light curves by up to 1.3 across the penumbra, and as much around it. A line through two points errs by a
+        // quarter of their sum.
+        let from_curve = 0.7 * reach * reach;
+        // A caster as large as the star also has a kink in the middle of its shadow.
+        let is_as_large_as_star = (size - 1.0).abs() < 0.3;
+        let centres_apart = size + self.limb.gap / star;
+        let spans_kink = is_as_large_as_star && centres_apart < 0.3 + reach;
+        let error = from_curve + if spans_kink { 0.25 * reach } else { 0.0 };
+        // The error cannot exceed what the caster covers of the star, as the receiver's nearest point sees it.
+        let largest = self.caster.bound() / self.caster.half_penumbra(DVec3::ZERO, radius);
         error.min(2.6 * largest * largest)
     }
 
@@ -125,7 +129,7 @@ pub(super) fn classify(set: &CasterSet, allowed: f64, law: &Polynomial, glows: &
         let Some(occluder) = Occluder::new(caster, set, radius) else {
             if caster.touches(&Patch::cube(radius), 0.0) {
                 is_complex = true;
-                has_edge |= radius > 0.07 * caster.blur(DVec3::ZERO, radius);
+                has_edge |= radius > 0.07 * caster.half_penumbra(DVec3::ZERO, radius);
                 touching.push(caster);
             }
             continue;

@@ -73,7 +73,7 @@ impl CpuLight {
         let radius = set.bound();
         let law = self.law(set.limb_darkening);
         let Some(round) = caster.as_round() else {
-            let outlined = self.outlined(caster, radius.max(caster.blur(DVec3::ZERO, 0.0)), 0.1);
+            let outlined = self.outlined(caster, radius.max(caster.half_penumbra(DVec3::ZERO, 0.0)), 0.1);
             return light_past(&star_disc(set, DVec3::ZERO, radius, FEW_CHORDS), &law, &[outlined]);
         };
         let limb = NearLimb::new(&round.shape, caster.centre());
@@ -91,15 +91,15 @@ impl CpuLight {
     /// The best that can be done without texels, for any casters.
     pub fn approximate(&mut self, set: &CasterSet, receiver: u64) -> LinearLight {
         let radius = set.bound();
-        let blur = set.least_blur();
-        if radius > blur {
+        let half_penumbra = set.least_blur();
+        if radius > half_penumbra {
             return LinearLight { error: 1.0, ..self.mean(set, receiver) };
         }
-        let mut light_at = self.by_chords(set, blur);
+        let mut light_at = self.by_chords(set, half_penumbra);
         // The corners of a tetrahedron give a value and a gradient.
         let side = 0.5 * radius;
         let mut sum =
-            LinearLight { error: 0.004 + 0.7 * (radius / blur).powi(2), ..LinearLight::constant(DVec3::ZERO) };
+            LinearLight { error: 0.004 + 0.7 * (radius / half_penumbra).powi(2), ..LinearLight::constant(DVec3::ZERO) };
         for corner in [[1.0, 1.0, 1.0], [1.0, -1.0, -1.0], [-1.0, 1.0, -1.0], [-1.0, -1.0, 1.0]].map(DVec3::from) {
             let light = light_at(corner * side);
             sum.light += light / 4.0;
@@ -120,10 +120,11 @@ impl CpuLight {
         }
     }
 
-    /// Gives the light at points, where the sharpest penumbra is twice `blur` wide.
-    fn by_chords(&mut self, set: &CasterSet, blur: f64) -> impl FnMut(DVec3) -> DVec3 {
+    /// Gives the light at points, where the sharpest penumbra is twice `half_penumbra` wide.
+    fn by_chords(&mut self, set: &CasterSet, half_penumbra: f64) -> impl FnMut(DVec3) -> DVec3 {
         let law = set.law_on_disc();
-        let casters: Vec<Outlined> = set.casters.iter().map(|caster| self.outlined(caster, blur, 0.002)).collect();
+        let casters: Vec<Outlined> =
+            set.casters.iter().map(|caster| self.outlined(caster, half_penumbra, 0.002)).collect();
         move |point| light_past(&star_disc(set, point, 0.0, MANY_CHORDS), &law, &casters) + self.glow(set, point)
     }
 
@@ -137,10 +138,10 @@ impl CpuLight {
         set.casters.iter().filter_map(bent).sum()
     }
 
-    /// A caster with its outline, which is off by no more than a share of `blur`.
-    fn outlined<'a>(&mut self, caster: &'a Caster, blur: f64, share: f64) -> Outlined<'a> {
+    /// A caster with its outline, which is off by no more than a share of `half_penumbra`.
+    fn outlined<'a>(&mut self, caster: &'a Caster, half_penumbra: f64, share: f64) -> Outlined<'a> {
         // Tolerances are powers of two, so that receivers at about the same distance share an outline.
-        let exponent = (share * blur).clamp(1e-6 * caster.bound(), caster.bound()).log2().floor();
+        let exponent = (share * half_penumbra).clamp(1e-6 * caster.bound(), caster.bound()).log2().floor();
         let detail = Detail { tolerance: exponent.exp2(), grain: exponent.exp2() / share / GRAINS };
         let key = (caster.at.id, exponent as i32);
         let known = self.outlines.entry(key).or_insert_with(|| self.last_outlines.remove(&key).unwrap_or_default());

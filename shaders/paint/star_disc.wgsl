@@ -2,7 +2,7 @@
 // The star and a globe, as one point sees them.
 
 // The star's disc is the rays w + x·u + y·v with x² + y² < 1.
-struct Sky {
+struct StarDisc {
     point: vec3<f32>,
     w: vec3<f32>,
     u: vec3<f32>,
@@ -12,20 +12,20 @@ struct Sky {
 }
 
 // `upward` picks the direction of v.
-fn turn_sky(sky: Sky, upward: vec3<f32>) -> Sky {
-    let u = normalize(cross(upward, sky.w));
-    return Sky(sky.point, sky.w, u * sky.tangent, cross(sky.w, u) * sky.tangent, sky.tangent);
+fn turn_disc(disc: StarDisc, upward: vec3<f32>) -> StarDisc {
+    let u = normalize(cross(upward, disc.w));
+    return StarDisc(disc.point, disc.w, u * disc.tangent, cross(disc.w, u) * disc.tangent, disc.tangent);
 }
 
 // From one of a texel's two points.
-fn sky_at(job: Job, texel: Texel, which: u32) -> Sky {
+fn disc_at(job: Job, texel: Texel, which: u32) -> StarDisc {
     let point = texel_point(job, vec2<f32>(texel.at), which);
     let toward = (job.star_centre - point) / job.star_radius;
     let distance_squared = dot(toward, toward);
     let tangent = inverseSqrt(max(distance_squared - 1.0, 0.01));
-    let sky = Sky(point, toward * inverseSqrt(distance_squared), vec3(0.0), vec3(0.0), tangent);
+    let disc = StarDisc(point, toward * inverseSqrt(distance_squared), vec3(0.0), vec3(0.0), tangent);
     // Askew, so that the sides of boxes and tiles seldom lie along a chord.
-    return turn_sky(sky, vec3(0.39, 0.92, 0.0));
+    return turn_disc(disc, vec3(0.39, 0.92, 0.0));
 }
 
 // An ellipsoid from the point, in the space where it is the unit sphere.
@@ -37,15 +37,15 @@ struct SeenGlobe {
     gap: f32,
 }
 
-fn see_globe(caster: Caster, sky: Sky) -> SeenGlobe {
+fn see_globe(caster: Caster, disc: StarDisc) -> SeenGlobe {
     let unit_from_light = caster.local_from_light;
     let origin = vec3(unit_from_light[0].w, unit_from_light[1].w, unit_from_light[2].w);
-    let offset = vec4(sky.point, 0.0) * unit_from_light;
+    let offset = vec4(disc.point, 0.0) * unit_from_light;
     let tangent = sqrt(max(caster.tangent_squared + dot(2.0 * origin + offset, offset), 0.0));
     var centre = -(origin + offset);
     centre *= select(1.0, inverseSqrt(max(dot(centre, centre), 1e-12)), tangent == 0.0);
 
-    let toward = normalize(vec4(sky.w, 0.0) * unit_from_light);
+    let toward = normalize(vec4(disc.w, 0.0) * unit_from_light);
     let aside = length(cross(centre, toward));
     let ahead = dot(centre, toward);
     let gap = (aside * tangent - ahead) / (1.0 + tangent * tangent);

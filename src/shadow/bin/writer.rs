@@ -27,7 +27,8 @@ pub(crate) struct Silhouettes {
     pub skylines: Vec<Skyline>,
 }
 
-pub(crate) struct Listing<'a> {
+/// Writes the casters of one drawing of a slice into the paint list.
+pub(crate) struct CasterWriter<'a> {
     pub list: &'a mut PaintList,
     /// The point that the painters' positions count from.
     pub origin: DVec3,
@@ -43,7 +44,7 @@ pub(crate) struct Listing<'a> {
 
 /// A caster as it stands in the paint list.
 #[derive(Clone)]
-pub(crate) struct Listed {
+pub(crate) struct CasterHandle {
     /// Into `PaintList::casters`. The further slabs of an outline follow it.
     pub index: u32,
     /// If it is drawn by its outline, the loops of each slab in the light frame.
@@ -52,7 +53,7 @@ pub(crate) struct Listed {
     pub limb: Option<u32>,
 }
 
-impl Listed {
+impl CasterHandle {
     /// The same with only the part of its outline that matters within a column. `None` if no part does.
     pub fn trimmed(&self, caster_bound: f64, column: &Column) -> Option<Self> {
         let Some(slabs) = &self.slabs else { return Some(self.clone()) };
@@ -61,24 +62,24 @@ impl Listed {
     }
 }
 
-impl Listing<'_> {
+impl CasterWriter<'_> {
     /// A caster with only the fields that all kinds have.
     pub fn blank(&self, kind: u32, at: &Placement) -> GpuCaster {
         let centre = (at.centre() - self.origin).as_vec3().into();
         GpuCaster { kind, centre, bound: at.bound() as f32, ..Zeroable::zeroed() }
     }
 
-    pub fn push(&mut self, caster: GpuCaster) -> Listed {
-        Listed { index: self.list.push_caster(caster), slabs: None, limb: None }
+    pub fn push(&mut self, caster: GpuCaster) -> CasterHandle {
+        CasterHandle { index: self.list.push_caster(caster), slabs: None, limb: None }
     }
 
     /// One caster for each slab.
-    pub fn push_outline(&mut self, at: &Placement, slabs: Vec<Vec<Loop>>) -> Listed {
+    pub fn push_outline(&mut self, at: &Placement, slabs: Vec<Vec<Loop>>) -> CasterHandle {
         let index = self.list.casters.len() as u32;
         for loops in &slabs {
             let items = self.list.push_edges(loops, self.origin);
             self.push(GpuCaster { items, ..self.blank(KIND_OUTLINE, at) });
         }
-        Listed { index, slabs: Some(slabs.into()), limb: None }
+        CasterHandle { index, slabs: Some(slabs.into()), limb: None }
     }
 }
