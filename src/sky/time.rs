@@ -85,14 +85,14 @@ impl FromStr for Moment {
                 "{text:?} is ambiguous: the day or the month may come first. Write it like 2024-04-08"
             ));
         }
-        let (stamp, has_clock) = match typed::parse(&upper) {
+        let (stamp, has_clock) = match typed::parse(&upper).filter(|_| text.parse::<Timestamp>().is_err()) {
             Some(Typed { date, clock, zone }) => {
                 let offset = typed::offset(&zone).ok_or_else(|| {
                     format!("{text:?} is ambiguous: several zones may be called {zone}. Write its offset, like -05:00, or UTC")
                 })?;
                 (offset.to_timestamp(date.to_datetime(clock.unwrap_or_default())), clock.is_some())
             }
-            // The rest of ISO 8601, such as 20240408T181700Z.
+            // ISO 8601 with an offset, and its compact forms, such as 20240408T181700Z.
             None => {
                 let in_utc = |_| upper.parse().and_then(|civil| Offset::UTC.to_timestamp(civil));
                 (upper.replace(" UTC", "Z").parse().or_else(in_utc), upper.contains([':', 'T', ' ']))
@@ -180,6 +180,10 @@ mod tests {
             "20240408T181700Z",
             "2024-04-08 23:47:00.0 +0530",
             "2024-04-08 06:17:00 PM",
+            "2024 April 8th 18:17",
+            "8 Apri 2024 18:17",
+            "2024-04-08T20:17:00+02:00[Europe/Paris]",
+            "2024-04-08T20:17:30+02:00:30",
         ] {
             assert_eq!(readable(text.parse::<Moment>().unwrap().resolve(0.0)), "2024-04-08 18:17:00", "{text}");
         }
