@@ -29,7 +29,7 @@ pub struct Benchmark {
     fly: f64,
 }
 
-macro_rules! trial {
+macro_rules! benchmark {
     ($title:literal, $file:literal, $view:literal, $step:expr, $fly:literal) => {
         Benchmark {
             title: $title,
@@ -43,16 +43,16 @@ macro_rules! trial {
 
 const LIVE: f64 = 1.0 / 60.0;
 
-pub const TRIALS: [Benchmark; 9] = [
-    trial!("1 shadow, filling the picture", "umbra.toml", "fill", LIVE, 0.0),
-    trial!("4 shadows", "jupiter-moving.toml", "fill", LIVE, 0.0),
-    trial!("4 shadows, flying", "jupiter-moving.toml", "fill", LIVE, 0.25),
-    trial!("4 shadows, time warped", "jupiter-moving.toml", "fill", 15.0, 0.0),
-    trial!("64 shadows", "swarm-fill.toml", "fill", LIVE, 0.0),
-    trial!("A station's moving shadow", "station.toml", "fill", LIVE, 0.0),
-    trial!("10,000 ships at dusk", "fleet.toml", "dusk", LIVE, 0.0),
-    trial!("10,000 ships at night", "fleet.toml", "night", LIVE, 0.0),
-    trial!("2,000 ships shading each other", "fleet-casting.toml", "fill", LIVE, 0.0),
+pub const BENCHMARKS: [Benchmark; 9] = [
+    benchmark!("1 shadow, filling the picture", "umbra.toml", "fill", LIVE, 0.0),
+    benchmark!("4 shadows", "jupiter-moving.toml", "fill", LIVE, 0.0),
+    benchmark!("4 shadows, flying", "jupiter-moving.toml", "fill", LIVE, 0.25),
+    benchmark!("4 shadows, time warped", "jupiter-moving.toml", "fill", 15.0, 0.0),
+    benchmark!("64 shadows", "swarm-fill.toml", "fill", LIVE, 0.0),
+    benchmark!("A station's moving shadow", "station.toml", "fill", LIVE, 0.0),
+    benchmark!("10,000 ships at dusk", "fleet.toml", "dusk", LIVE, 0.0),
+    benchmark!("10,000 ships at night", "fleet.toml", "night", LIVE, 0.0),
+    benchmark!("2,000 ships shading each other", "fleet-casting.toml", "fill", LIVE, 0.0),
 ];
 
 impl Benchmark {
@@ -75,8 +75,8 @@ pub fn heading(adapter: &str, frames: u32) -> String {
     )
 }
 
-pub fn row(trial: &Benchmark, [width, height]: [u32; 2], figures: &[(Mode, Figures)]) -> String {
-    let mut cells = vec![trial.title.into(), format!("{width}×{height}")];
+pub fn row(benchmark: &Benchmark, [width, height]: [u32; 2], figures: &[(Mode, Figures)]) -> String {
+    let mut cells = vec![benchmark.title.into(), format!("{width}×{height}")];
     cells.extend(figures.iter().map(|(mode, own)| match (shadow_cost(figures, *mode), own.error_p99) {
         (None, _) => format!("{:.2}", own.scene_ms),
         (Some(cost), None) => format!("{cost:.2}"),

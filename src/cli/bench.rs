@@ -8,7 +8,7 @@ use crate::{
     bench::{
         compare::{Comparison, Figures, shadow_cost, winner},
         mode::Mode,
-        suite::{self, SIZES, SUITE_MODES, TRIALS},
+        suite::{self, BENCHMARKS, SIZES, SUITE_MODES},
     },
     failure::Result,
     render::{gpu::Gpu, renderer::Renderer},
@@ -58,11 +58,11 @@ fn run_suite(options: &SequenceOptions) -> Result<()> {
     let frames = options.frames.unwrap_or(if renderer.gpu.is_software() { 20 } else { 240 });
     output::print(suite::heading(&renderer.gpu.name(), frames).as_bytes())?;
     for size in options.size.map_or(SIZES.into(), |size| vec![size]) {
-        for trial in &TRIALS {
-            let (mut scene, sequence) = trial.load(size, frames)?;
+        for benchmark in &BENCHMARKS {
+            let (mut scene, sequence) = benchmark.load(size, frames)?;
             renderer.forget_scene();
             let figures = measure(&mut renderer, &mut scene, &SUITE_MODES, sequence)?;
-            output::print(suite::row(trial, size, &figures).as_bytes())?;
+            output::print(suite::row(benchmark, size, &figures).as_bytes())?;
         }
     }
     Ok(())

@@ -3,7 +3,7 @@
 use antumbra::{Cause, Reference, Tier};
 
 use super::*;
-use crate::{bench::suite::TRIALS, render::variant::Pass};
+use crate::{bench::suite::BENCHMARKS, render::variant::Pass};
 
 /// 343 ships of 60 m around the origin, and then these tables.
 fn fleet(casts: bool, more: &str) -> Studio {
@@ -80,20 +80,21 @@ fn io_as_a_point_vanishes_in_jupiters_shadow() {
 
 #[test]
 fn every_scene_of_the_suite_shows_exact_shadows() {
-    for trial in &TRIALS {
-        let (scene, sequence) = trial.load([480, 270], 8).unwrap();
+    for benchmark in &BENCHMARKS {
+        let (scene, sequence) = benchmark.load([480, 270], 8).unwrap();
         let mut studio = Studio::new(scene, Mode::Atlas);
         for frame in 0..sequence.frames {
             studio.shot = Shot { light_only: true, ..sequence.shot(frame.into()) };
             studio.light();
         }
         let plan = studio.lighting.last_plan();
-        assert!(!plan.shades.is_empty() && plan.stats.worst_error < 0.0061, "{}", trial.title);
-        if trial.title.contains("ships") {
-            // The judge leaves out a body's rim, so ships must be some pixels wide.
-            studio.shot.rig.fov /= 4.0;
+        assert!(!plan.shades.is_empty() && plan.stats.worst_error < 0.0061, "{}", benchmark.title);
+        if benchmark.title.contains("ships") {
+            // The judge leaves out a body's rim, so ships must be some pixels wide. From a radius of 6 pixels, a depth
+            // map would add its estimate of their own shadows, which errs by up to 0.1 here.
+            studio.shot.rig.fov /= 3.0;
         }
-        assert!(studio.check(trial.title) > 20, "{}", trial.title);
+        assert!(studio.check(benchmark.title) > 20, "{}", benchmark.title);
     }
 }
 
