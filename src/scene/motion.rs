@@ -44,35 +44,55 @@ pub enum Course {
     Fixed,
     Kepler(Kepler),
     Ephemeris(Arc<Ephemeris>),
-    Landed(Arc<Landing>),
+    Landed(Arc<Mount>),
+    Mounted(Arc<Mount>),
+}
+
+impl Course {
+    fn mount(&self) -> Option<&Mount> {
+        match self {
+            Self::Landed(mount) | Self::Mounted(mount) => Some(mount),
+            Self::Fixed | Self::Kepler(_) | Self::Ephemeris(_) => None,
+        }
+    }
 }
 
 /// A place on the parent, which turns with it.
-pub struct Landing {
-    /// The parent's.
-    pub ground: (Trajectory, Spin),
-    /// In the parent's axes: the place, and the turn from east, north and up.
-    pub point: DVec3,
-    pub axes: DQuat,
-    pub max_acceleration: f64,
+pub struct Mount {
+    /// How the parent moves and turns.
+    parent: (Trajectory, Spin),
+    /// In the parent's axes: the place, and the axes that the body's own pole and prime count in.
+    point: DVec3,
+    axes: DQuat,
+    /// The sum of the steady spins that carry it round, in radians a second.
+    spin_rate: f64,
+    max_acceleration: f64,
 }
 
-impl Landing {
-    pub fn new(ground: (Trajectory, Spin), point: DVec3, axes: DQuat, epoch: f64) -> Self {
-        let landing = Self { ground, point, axes, max_acceleration: 0.0 };
-        let [before, after] = [-0.5, 0.5].map(|step| landing.state(epoch + step, epoch).1);
-        // A locked parent turns unevenly.
-        Self { max_acceleration: 2.0 * before.distance(after), ..landing }
+impl Mount {
+    pub fn new(parent: (Trajectory, Spin), point: DVec3, axes: DQuat, epoch: f64) -> Self {
+        let own_rate = if let Turning::Period(period) = parent.1.turning { TAU / period.abs() } else { 0.0 };
+        let spin_rate = own_rate + parent.0.course.mount().map_or(0.0, |mount| mount.spin_rate);
+        let mount = Self { parent, point, axes, spin_rate, max_acceleration: 0.0 };
+        let [before, after] = [-0.5, 0.5].map(|step| mount.state(epoch + step, epoch).1);
+        // Twice what it has at the epoch, since a locked parent turns unevenly.
+        let max_acceleration = 2.0 * before.distance(after).max(point.length() * spin_rate * spin_rate);
+        Self { max_acceleration, ..mount }
     }
 
     fn scene_from_parent(&self, time: f64, epoch: f64) -> DQuat {
-        let (trajectory, spin) = &self.ground;
-        spin.orientation(trajectory, &trajectory.state(time, epoch), time, epoch)
+        let (trajectory, spin) = &self.parent;
+        // A mounted parent's turn does not depend on its place, which would cost three more turns of each ancestor.
+        let local = if trajectory.course.mount().is_some() { Local::default() } else { trajectory.state(time, epoch) };
+        spin.orientation(trajectory, &local, time, epoch)
     }
 
     fn state(&self, time: f64, epoch: f64) -> (DVec3, DVec3) {
-        let [before, now, after] = [-0.5, 0.0, 0.5].map(|step| self.scene_from_parent(time + step, epoch) * self.point);
-        (now, after - before)
+        // Over 0.01 radians each way, the difference errs by 2e-5. A time near 1e9 s is good to 1e-7 s.
+        let step = (0.01 / self.spin_rate).clamp(1e-4, 0.5);
+        let [before, now, after] =
+            [-step, 0.0, step].map(|step| self.scene_from_parent(time + step, epoch) * self.point);
+        (now, (after - before) / (2.0 * step))
     }
 }
 
@@ -113,14 +133,14 @@ impl Trajectory {
             Course::Fixed => (DVec3::ZERO, DVec3::ZERO),
             Course::Kepler(kepler) => kepler.state(time - epoch),
             Course::Ephemeris(ephemeris) => ephemeris.state(time),
-            Course::Landed(landing) => landing.state(time, epoch),
+            Course::Landed(mount) | Course::Mounted(mount) => mount.state(time, epoch),
         };
         Local { position: self.offset + position, velocity }
     }
 
     pub fn period(&self) -> Option<f64> {
         match &self.course {
-            Course::Fixed | Course::Landed(_) => None,
+            Course::Fixed | Course::Landed(_) | Course::Mounted(_) => None,
             Course::Kepler(kepler) => Some(kepler.period.abs()),
             Course::Ephemeris(ephemeris) => Some(ephemeris.period()),
         }
@@ -134,7 +154,7 @@ impl Trajectory {
                 1.01 * kepler.axes[0].length() * (TAU / kepler.period / (1.0 - kepler.eccentricity)).powi(2)
             }
             Course::Ephemeris(ephemeris) => ephemeris.max_acceleration(),
-            Course::Landed(landing) => landing.max_acceleration,
+            Course::Landed(mount) | Course::Mounted(mount) => mount.max_acceleration,
         }
     }
 }
@@ -177,9 +197,9 @@ impl Spin {
             _ => None,
         };
         let own = turned.unwrap_or(self.at_epoch);
-        match &trajectory.course {
-            Course::Landed(landing) => landing.scene_from_parent(time, epoch) * landing.axes * own,
-            _ => own,
+        match trajectory.course.mount() {
+            Some(mount) => mount.scene_from_parent(time, epoch) * mount.axes * own,
+            None => own,
         }
     }
 }

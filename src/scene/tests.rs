@@ -260,3 +260,49 @@ fn cameras_and_landers_stand_on_the_moons_mountains() {
     let small = extended("[[body]]\nname = 'Moon'\nradius_km = 5");
     assert!(small.terrain(small.find("Moon").unwrap()).is_none());
 }
+
+#[test]
+fn mounted_bodies_turn_with_their_parents_at_any_depth() {
+    let part = |name: &str, parent: &str, keys: &str| {
+        format!("[[body]]\nname = '{name}'\nparent = '{parent}'\nmounted = true\n{keys}\n")
+    };
+    let chain: String =
+        (1..60).map(|n| part(&format!("Link {n}"), &format!("Link {}", n - 1), "position_km = [0, 0, 1]")).collect();
+    let mut scene = parse(&format!(
+        "[[body]]\nname = 'Station'\nrotation_period_s = 4\n{}{}{}{chain}",
+        part("Wing", "Station", "position_km = [2, 0, 0]\npole = [1, 0, 0]\nprime = [0, 0, 1]\nrotation_period_s = 2"),
+        part("Tip", "Wing", "position_km = [1, 0, 0]"),
+        part("Link 0", "Station", "position_km = [0, 3, 0]\nrotation_period_s = 'locked'"),
+    ));
+    // After a second the station has made a quarter turn, and the wing half a turn about its boom.
+    scene.advance(scene.epoch + 1.0);
+    let [wing, tip, link, last] = ["Wing", "Tip", "Link 0", "Link 59"].map(|name| scene.find(name).unwrap());
+    let pi = std::f64::consts::PI;
+    for (found, expected) in [
+        (scene.position(wing), [0.0, 2.0, 0.0]),
+        (scene.orientation(wing) * DVec3::Z, [0.0, 1.0, 0.0]),
+        (scene.body(wing).velocity.into(), [-pi, 0.0, 0.0]),
+        (scene.position(tip), [0.0, 2.0, -1.0]),
+        (scene.body(tip).velocity.into(), [-2.0 * pi, 0.0, 0.0]),
+        (scene.orientation(link) * DVec3::X, [1.0, 0.0, 0.0]),
+        (scene.position(last), [-3.0, 0.0, 59.0]),
+    ] {
+        assert!(found.abs_diff_eq(expected.into(), 1e-4), "{found} is not {expected:?}");
+    }
+    for step in 0..40 {
+        let [before, after] =
+            [0.0, 0.01].map(|later| scene.place_at(tip, scene.epoch + f64::from(step) * 0.1 + later).velocity);
+        assert!(before.distance(after) / 0.01 <= scene.body(tip).max_acceleration);
+    }
+}
+
+#[test]
+fn a_mount_needs_a_parent_and_no_other_way_to_move() {
+    for (keys, cause) in
+        [("", "needs a parent"), ("parent = 'A'\norbit = { semi_major_axis_km = 1, period_s = 9 }", "no orbit")]
+    {
+        let text = format!("[[body]]\nname = 'A'\n[[body]]\nname = 'B'\nmounted = true\n{keys}");
+        let message = Scene::parse(Path::new("a.toml"), &text).err().unwrap().to_string();
+        assert!(message.contains("a.toml:5") && message.contains(cause), "{message}");
+    }
+}

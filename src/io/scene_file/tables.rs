@@ -119,6 +119,7 @@ table! {
         parent: String,
         note: String,
         position_km: Point,
+        mounted: bool,
         ephemeris: String,
         mass_kg: Mass,
         pole: Direction,

@@ -10,7 +10,7 @@ use crate::{
     failure::suggest,
     io::scene_file::tables::{BodyEntry, LandedEntry, OrbitEntry, Plane},
     scene::{
-        motion::{Course, Kepler, Landing, Spin, Trajectory, Turning, pole_axes},
+        motion::{Course, Kepler, Mount, Spin, Trajectory, Turning, pole_axes},
         world::Scene,
     },
     sky::ephemeris::Ephemeris,
@@ -28,6 +28,9 @@ pub fn motion(table: &BodyEntry, scene: &Scene, parent: Option<Entity>, mass: f6
         return refuse("prime", "prime is parallel to the pole");
     };
     let ephemeris = table.ephemeris.as_deref().filter(|&name| name != "none");
+    if table.mounted == Some(true) {
+        return mounted(table, scene, parent, at_epoch);
+    }
     let course = match (&table.orbit, ephemeris) {
         (Some(_), _) | (_, Some(_)) if table.landed.is_some() => {
             return refuse("landed", "it has landed, so it can have no orbit or ephemeris");
@@ -59,6 +62,27 @@ pub fn motion(table: &BodyEntry, scene: &Scene, parent: Option<Entity>, mass: f6
     ))
 }
 
+fn motion_of(scene: &Scene, body: Option<Entity>) -> Option<(Trajectory, Spin)> {
+    Some(((*scene.get::<Trajectory>(body?)?).clone(), (*scene.get::<Spin>(body?)?).clone()))
+}
+
+/// `axes` are those of its pole and prime.
+fn mounted(table: &BodyEntry, scene: &Scene, parent: Option<Entity>, axes: DQuat) -> Checked<(Trajectory, Spin)> {
+    let Some(parent) = motion_of(scene, parent) else { return refuse("mounted", "it needs a parent to be mounted on") };
+    if table.orbit.is_some() || table.landed.is_some() || table.ephemeris.as_ref().is_some_and(|name| name != "none") {
+        return refuse("mounted", "it is mounted, so it can have no orbit, ephemeris or landing");
+    }
+    let point = table.position_km.map_or(DVec3::ZERO, |point| point.0);
+    let spin = match table.rotation_period_s.map(|rotation| rotation.0) {
+        Some(Some(period)) => Spin { turning: Turning::Period(period), at_epoch: axes },
+        // Locked, it faces its parent, which in the parent's axes is always the same way.
+        Some(None) => Spin { turning: Turning::Fixed, at_epoch: pole_axes(axes * DVec3::Z, -point).unwrap_or(axes) },
+        None => Spin { turning: Turning::Fixed, at_epoch: axes },
+    };
+    let course = Course::Mounted(Arc::new(Mount::new(parent, point, DQuat::IDENTITY, scene.epoch)));
+    Ok((Trajectory { offset: DVec3::ZERO, course }, spin))
+}
+
 fn kepler(orbit: &OrbitEntry, equator: DQuat, mass: f64) -> Checked<Kepler> {
     let Some(size) = orbit.semi_major_axis_km.map(|size| size.0) else {
         return refuse("orbit", "its orbit needs semi_major_axis_km");
@@ -77,11 +101,8 @@ fn kepler(orbit: &OrbitEntry, equator: DQuat, mass: f64) -> Checked<Kepler> {
     Ok(Kepler { axes, eccentricity, period, phase: anomaly / TAU })
 }
 
-fn landing(landed: &LandedEntry, scene: &Scene, parent: Option<Entity>) -> Checked<Landing> {
-    let ground = |parent: Entity| -> Option<_> {
-        Some((parent, (*scene.get::<Trajectory>(parent)?).clone(), (*scene.get::<Spin>(parent)?).clone()))
-    };
-    let Some((globe, trajectory, spin)) = parent.and_then(ground) else {
+fn landing(landed: &LandedEntry, scene: &Scene, parent: Option<Entity>) -> Checked<Mount> {
+    let Some((globe, (trajectory, spin))) = parent.zip(motion_of(scene, parent)) else {
         return refuse("landed", "it needs a parent to stand on");
     };
     if matches!(trajectory.course, Course::Landed(_)) {
@@ -97,5 +118,5 @@ fn landing(landed: &LandedEntry, scene: &Scene, parent: Option<Entity>) -> Check
     let axes = lean
         * DQuat::from_rotation_z((longitude + 90.0).to_radians())
         * DQuat::from_rotation_x((90.0 - latitude).to_radians());
-    Ok(Landing::new((trajectory, spin), point, axes, scene.epoch))
+    Ok(Mount::new((trajectory, spin), point, axes, scene.epoch))
 }
