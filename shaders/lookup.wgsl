@@ -38,7 +38,8 @@ fn antumbra_texel(
 
 // A texel's light at a blend from its first depth to its second.
 fn antumbra_blend(texel: vec4<f32>, blend: f32) -> vec3<f32> {
-    // A volume's depths lie 0.65 of its radius from its centre, so its ends are at 0.5 ± 0.77. The line goes on that far.
+    // A volume's depths lie 0.65 of its radius from its centre, so its ends are at 0.5 ± 0.77. The line
+    // goes on that far.
     let change = (texel.g - texel.r) * clamp(blend - 0.5, -0.8, 0.8);
     return saturate(vec3(texel.b, 0.5 * (texel.r + texel.g), texel.a) + change);
 }

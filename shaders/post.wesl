@@ -76,7 +76,8 @@ fn measure(@builtin(local_invocation_index) lane: u32) {
         if lane < 4u {
             new_meter.seen[lane] = total;
         } else {
-            // The eye adapts only partly, so that an eclipse still looks dim. A disc that fills the view is the subject.
+            // The eye adapts only partly, so that an eclipse still looks dim. A disc that fills the
+            // view is the subject.
             let dark = select(0.0, log2(0.26 * total.y / total.x), total.y > 1e-6);
             let stops = mix(clamp(0.8 * dark, -2.0, 14.0), log2(0.7 * max(total.w, 1.0) / max(total.z, 1.0)), smoothstep(20.0, 200.0, total.w));
             new_meter.stops = mix(new_meter.stops, stops, post.exposure.y) * post.exposure.z;

@@ -1,6 +1,6 @@
 // Rays over a grid of heights. `Terrain::WGSL` says how a host uses it. Whoever includes this declares `levels`, an
-// array<u32> with two 16-bit levels a word, and `data`, an array<vec4<f32>>. A `Terrain` comes from there: in a uniform,
-// it makes lavapipe 22.3 crash.
+// array<u32> with two 16-bit levels a word, and `data`, an array<vec4<f32>>. A `Terrain` comes from there: in a
+// uniform, it makes lavapipe 22.3 crash.
 //
 // Everything counts from an anchor, as differences that f32 keeps: a point one metre from it is good to a millimetre.
 

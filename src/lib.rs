@@ -4,8 +4,8 @@
 //! shaded receiver the cheapest [`Tier`] that is exact enough: a value, a gradient, or a slice of one texture array,
 //! the [`Atlas`]. The host's own shaders read any of them through [`WGSL`].
 //!
-//! [`ShadowTable`] owns both, and is the way in for a renderer. [`Shadows`] adds a uniform for each draw, which suits one
-//! that draws a body at a time. [`LightMeter`] tells gameplay the light on the CPU.
+//! [`ShadowTable`] owns both, and is the way in for a renderer. [`Shadows`] adds a uniform for each draw, which suits
+//! one that draws a body at a time. [`LightMeter`] tells gameplay the light on the CPU.
 //!
 //! The host owns the device, the encoder and the pass. The library needs only wgpu's default limits.
 //!

@@ -1,4 +1,5 @@
-// Group 1 of the scene pass: the light on one part of a body, or on many meshes. Binding 1 belongs to the `shadow` module.
+// Group 1 of the scene pass: the light on one part of a body, or on many meshes. Binding 1 belongs to
+// the `shadow` module.
 //
 // A `position` is in km and scene axes, from the draw's origin: the body's centre, or the eye when it is close.
 

@@ -1,7 +1,7 @@
 
-// Meshes and sheets as casters. Their `items` are the two ends of each edge of their outline, in 3D. Each texel projects
-// them onto the star's disc itself, so that near parts cast sharper shadows than far ones, and fills by non-zero
-// winding: every edge that crosses a chord adds its sign to the cells on its right.
+// Meshes and sheets as casters. Their `items` are the two ends of each edge of their outline, in 3D. Each texel
+// projects them onto the star's disc itself, so that near parts cast sharper shadows than far ones, and fills by
+// non-zero winding: every edge that crosses a chord adds its sign to the cells on its right.
 
 // A counter for each cell, modulo 32: one word for each binary digit.
 struct Winding {

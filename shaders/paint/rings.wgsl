@@ -31,7 +31,8 @@ struct RingCrossing {
     steps: vec2<u32>,
 }
 
-// Where the rays to the star's disc cross the rings' plane. `margin` widens the range of radii, as a share of the outermost.
+// Where the rays to the star's disc cross the rings' plane. `margin` widens the range of radii, as a
+// share of the outermost.
 fn cross_rings(caster: Caster, disc: StarDisc, margin: f32) -> RingCrossing {
     // In the rings' own axes, with their outer radius as 1: the point, and the ray to the middle of the disc.
     let rows = caster.local_from_light;

@@ -1,7 +1,7 @@
 
-// Meshes and sheets that are too near for an outline to stand for them. A caster's `items` are a run of `indices`, which
-// say where in `data` each triangle that reaches the tile starts. A triangle hides the rays between the three planes
-// through the point and its sides, so what lies behind the point hides nothing.
+// Meshes and sheets that are too near for an outline to stand for them. A caster's `items` are a run of `indices`,
+// which say where in `data` each triangle that reaches the tile starts. A triangle hides the rays between the three
+// planes through the point and its sides, so what lies behind the point hides nothing.
 
 // A triangle's corners from a point. The ray to (x, y) on the star's disc is (x, y, 1).
 fn see_triangle(caster: Caster, disc: StarDisc, index: u32) -> mat3x3<f32> {

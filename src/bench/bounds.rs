@@ -1,5 +1,5 @@
-//! The rectangle of the picture that a round caster's shadow may fall in. The culled loops skip all other pixels, as the
-//! atlas skips those outside its slices.
+//! The rectangle of the picture that a round caster's shadow may fall in. The culled loops skip all other pixels, as
+//! the atlas skips those outside its slices.
 
 use antumbra::Part;
 use glam::{DVec2, DVec3};

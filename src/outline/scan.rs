@@ -61,7 +61,8 @@ pub(crate) fn paint_cost(loops: &[Loop], cell: f64) -> f64 {
 }
 
 /// One rectangle for each cell of a grid, with the area and the centroid of what the loops cover there. Blurred over
-/// several cells, that hides as much as they do, however thin their parts. `None` if they are no more intricate than that.
+/// several cells, that hides as much as they do, however thin their parts. `None` if they are no more
+/// intricate than that.
 pub(crate) fn halftone(loops: &[Loop], cell: f64) -> Option<Vec<Loop>> {
     let (low, high) = extent(loops);
     let size = ((high - low) / cell).floor() + 1.0;

@@ -78,7 +78,8 @@ impl DrawBuilder<'_> {
         })
     }
 
-    /// The points of an occluder's limb from the star's centre, with X toward the occluder's. They go round, from there.
+    /// The points of an occluder's limb from the star's centre, with X toward the occluder's. They go
+    /// round, from there.
     fn edges(&self, star: usize, occluder: &Occluder) -> Vec<DVec2> {
         let (frame, (ahead, distance)) = (self.frame, self.frame.offset(star).normalize_and_length());
         let (centre, turn, size) =

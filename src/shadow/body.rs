@@ -126,7 +126,8 @@ impl Body {
         }
     }
 
-    /// The terrain that casts on a point this far from its centre. From outside, air that blocks or bends light hides it.
+    /// The terrain that casts on a point this far from its centre. From outside, air that blocks or
+    /// bends light hides it.
     pub(crate) fn casting_terrain(&self, distance: f64) -> Option<&Terrain> {
         self.shape
             .as_terrain()

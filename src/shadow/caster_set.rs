@@ -184,7 +184,8 @@ impl CasterSet {
         old.indices_in(self).any(|index| index.is_none())
     }
 
-    /// How far each caster's shadow has moved since `old`, over texels that have followed by `slid` in base coordinates.
+    /// How far each caster's shadow has moved since `old`, over texels that have followed by `slid` in
+    /// base coordinates.
     /// It is infinite for a new caster.
     pub fn drifts<'a>(&'a self, old: &'a Self, slid: DVec2) -> impl Iterator<Item = f64> + 'a {
         let surface_drift = self.surface.drift(&old.surface).filter(|_| self.limb_darkening == old.limb_darkening);

@@ -41,7 +41,8 @@ pub struct ReceiverUniform {
     stars: [TableEntry; MAX_STARS],
 }
 
-/// The bytes of the WGSL struct `AntumbraSlice`: one star's light on one receiver. See [`Plan::table`](crate::Plan::table).
+/// The bytes of the WGSL struct `AntumbraSlice`: one star's light on one receiver. See
+/// [`Plan::table`](crate::Plan::table).
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct TableEntry {

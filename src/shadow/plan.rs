@@ -114,7 +114,8 @@ impl Plan {
 
     /// Every receiver's light, for a WGSL `array<AntumbraSlice>` in a storage buffer that instanced draws index.
     ///
-    /// Entry 0 is full light, and entry n + 1 is the n-th of [`Plan::shades`]. Positions count from each receiver's centre.
+    /// Entry 0 is full light, and entry n + 1 is the n-th of [`Plan::shades`]. Positions count from
+    /// each receiver's centre.
     pub fn table(&self) -> Vec<TableEntry> {
         (0..=self.shades.len() as u32).map(|entry| self.entry(entry)).collect()
     }

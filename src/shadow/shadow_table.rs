@@ -12,8 +12,8 @@ use super::{
 
 /// Eclipse shadows for a wgpu renderer, with one bind group for every receiver and camera.
 ///
-/// It owns the [`Controller`] and the [`Atlas`], and keeps the two in step. [`Shadows`](crate::Shadows), the Bevy plugin
-/// and the `antumbra` program are all built on it.
+/// It owns the [`Controller`] and the [`Atlas`], and keeps the two in step. [`Shadows`](crate::Shadows), the Bevy
+/// plugin and the `antumbra` program are all built on it.
 ///
 /// ```no_run
 /// # use antumbra::*;

@@ -16,8 +16,8 @@ use super::{
 
 /// Eclipse shadows for a wgpu renderer: `new` once, `prepare` in each frame, `bind` before each draw.
 ///
-/// It is a [`ShadowTable`] that hands each draw its receiver in a uniform, so that shaders need not know which body they
-/// draw.
+/// It is a [`ShadowTable`] that hands each draw its receiver in a uniform, so that shaders need not
+/// know which body they draw.
 ///
 /// ```no_run
 /// # use antumbra::*;

@@ -58,7 +58,8 @@ impl<F: Fn(f64) -> Shadow> Finder<F> {
     fn beside(&self, time: f64, side: f64, duration: f64) -> Option<(DVec3, f64)> {
         let (shadow, later) = (self.0(time), self.0(time + 1.0));
         let mut point = shadow.strike(DVec3::ZERO).0;
-        // Under a low star this swings about the answer, so it takes half steps. Where it does not settle, the line ends.
+        // Under a low star this swings about the answer, so it takes half steps. Where it does not
+        // settle, the line ends.
         for _ in 0..40 {
             let section = shadow.section(point);
             let drift = later.section(later.to_scene(shadow.to_body(point))).offset - section.offset;

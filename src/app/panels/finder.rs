@@ -58,7 +58,8 @@ impl Search {
         let start = Instant::now();
         while !self.is_done() && start.elapsed() < TIME_PER_FRAME {
             let (begun, to) = (Instant::now(), (self.reached + self.stride).min(self.query.to));
-            // Pieces overlap, since the greatest moment of an eclipse on the border is found a little differently in each.
+            // Pieces overlap, since the greatest moment of an eclipse on the border is found a little
+            // differently in each.
             let from = (self.reached - 1.0).max(self.query.from);
             for new in scene.eclipses(&Query { from, to, ..self.query }, |_| ()) {
                 let same = |old: &Found| -> bool {

@@ -199,7 +199,8 @@ fn the_profiler_counts_switches_modes_compares_and_traces() {
     }
     let errors: Vec<f64> =
         user.0.state().tools.profiler.figures.iter().map(|(_, own)| own.error_p99.unwrap()).collect();
-    // Without shadows the error is the shadow's own depth, and one shadowed pixel in 100 has lost over 85% of its light.
+    // Without shadows the error is the shadow's own depth, and one shadowed pixel in 100 has lost over
+    // 85% of its light.
     assert!(
         errors.len() == 6 && errors[0] < 0.01 && (0.85..0.9).contains(&errors[1]) && user.sees("atlas"),
         "{errors:?}"

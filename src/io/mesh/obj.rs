@@ -1,7 +1,7 @@
 //! The triangles of an OBJ file.
 //!
-//! The `tobj` crate (4.0) refuses what exporters write: continued lines, a comment after a face, a `vt` with one number,
-//! and `-1.#IND` in a normal. Its errors name no line.
+//! The `tobj` crate (4.0) refuses what exporters write: continued lines, a comment after a face, a `vt` with one
+//! number, and `-1.#IND` in a normal. Its errors name no line.
 
 use std::{collections::HashMap, ops::Range};
 

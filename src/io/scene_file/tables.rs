@@ -338,7 +338,8 @@ pub struct FleetEntry {
 }
 
 impl FleetEntry {
-    /// Its bodies, each somewhere in the middle of a cell of a cube. They are the same for the same seed in every release.
+    /// Its bodies, each somewhere in the middle of a cell of a cube. They are the same for the same
+    /// seed in every release.
     pub fn bodies(&self) -> impl Iterator<Item = BodyEntry> {
         let mut random = Random(self.seed);
         let side = (1_u64..).find(|side| side.pow(3) >= u64::from(self.count)).unwrap_or(1);

@@ -66,7 +66,8 @@ fn shadowed_sky_matches_a_march_with_the_references_light() {
                 }
             }
 
-            // Of the shadowed value itself. It pays for 32 steps against 200, and for reading the tables' nearest texel here.
+            // Of the shadowed value itself. It pays for 32 steps against 200, and for reading the
+            // tables' nearest texel here.
             assert!(worst < 0.03, "{radius}, {}: {worst}", view.name);
             assert!(
                 shares.len() > 50

@@ -25,8 +25,9 @@ use crate::shadow::{
 /// The slack of a coverage, as a share of the picture and of each shadow. It widens a shadow's area by 8%, and lasts a
 /// camera that turns through its field in 5 s for 12 frames.
 const COVERAGE_SLACK: f64 = 0.04;
-/// The slack of a fit. A coverage is replaced when the view has used up its slack, and the new one again has slack around
-/// the view. So a fit needs twice `COVERAGE_SLACK` to hold even the next coverage. This holds two, for 23% more texels.
+/// The slack of a fit. A coverage is replaced when the view has used up its slack, and the new one
+/// again has slack around the view. So a fit needs twice `COVERAGE_SLACK` to hold even the next
+/// coverage. This holds two, for 23% more texels.
 const FIT_SLACK: f64 = 0.11;
 /// A fit leaves room for each shadow to go on moving for this many frames, which bounds the refits of steady
 /// motion to one frame in as many.
@@ -128,8 +129,8 @@ impl CachedSlice {
     /// 3. If the fit no longer suits that coverage, it is fitted again and redrawn.
     /// 4. Else it is redrawn if a caster has changed, or a shadow has drifted by its tolerance.
     ///
-    /// Afterwards, `packing` may add a redraw to move it, and `budget` may put off one for drift. While it sleeps, this is
-    /// not called.
+    /// Afterwards, `packing` may add a redraw to move it, and `budget` may put off one for drift. While
+    /// it sleeps, this is not called.
     ///
     /// If it may sleep from now on, it returns how far its shadows may move unwatched.
     pub fn update(&mut self, set: CasterSet, view: Viewpoint, context: &Context) -> Option<f64> {
@@ -193,7 +194,8 @@ impl CachedSlice {
         let Some(fit) = self.fit.as_ref().filter(|_| !cells.is_empty()) else { return false };
         let Some(filled) = fit.filled_by(&cells) else { return false };
         let needs = fit.needs(&cells);
-        // A fresh fit leaves up to two radii of room on each side of a moving shadow, which is 9 times the shadow's area.
+        // A fresh fit leaves up to two radii of room on each side of a moving shadow, which is 9 times
+        // the shadow's area.
         // So it is wasteful only from 12 times the texels that are needed, and never for under 16 tiles.
         let is_wasteful = fit.texels.element_product() >= 12.0 * filled * needs.element_product() + 64.0 * 64.0;
         // Texels 5% too coarse err by 10% more, which the budget's rounding covers. Under a shadow that slides, the

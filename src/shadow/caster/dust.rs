@@ -35,7 +35,8 @@ const LAYERS_PER_OCTAVE: f64 = 3.0;
 /// A cell is measured along this many lines from each of `BEARINGS` points of the star.
 const LINES: f64 = 8.0;
 const BEARINGS: u32 = 4;
-/// Those points lie at the mean radius of the Sun's light. Casters in a row overlap less from there than from its centre.
+/// Those points lie at the mean radius of the Sun's light. Casters in a row overlap less from there
+/// than from its centre.
 const MEAN_RADIUS: f64 = 0.63;
 
 /// What the casters of one layer cover in one cell.
@@ -72,7 +73,8 @@ pub(crate) fn add_to_tile(points: &[DustPoint], tile: &mut TileBuilder) {
     }
 }
 
-/// For each caster, its layer if it is to be dust. `half_penumbra` gives half the width of a caster's penumbra on the surface.
+/// For each caster, its layer if it is to be dust. `half_penumbra` gives half the width of a caster's
+/// penumbra on the surface.
 pub(crate) fn choose_layers(casters: &[Caster], half_penumbra: impl Fn(&Caster) -> f64) -> Vec<Option<i32>> {
     let may_be_dust = |caster: &Caster| -> bool {
         let refracts = caster.as_round().is_some_and(|round| round.refraction.is_some());
@@ -94,7 +96,8 @@ pub(crate) fn choose_layers(casters: &[Caster], half_penumbra: impl Fn(&Caster) 
     all.map(layer).collect()
 }
 
-/// The most casters with like penumbras in a square about as wide as a tile sees: the disc, and 16 texels of a tenth of half a penumbra.
+/// The most casters with like penumbras in a square about as wide as a tile sees: the disc, and 16
+/// texels of a tenth of half a penumbra.
 fn most_near_a_tile<'a>(casters: impl Iterator<Item = (&'a Caster, f64)>) -> usize {
     let mut counts: BTreeMap<[i64; 3], usize> = BTreeMap::new();
     for (caster, half_penumbra) in casters {

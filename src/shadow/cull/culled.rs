@@ -63,7 +63,8 @@ impl<'a> Culled<'a> {
         }
     }
 
-    /// Calls `visit` for each star, each part of a receiver that it may leave in shadow, and each camera that sees that.
+    /// Calls `visit` for each star, each part of a receiver that it may leave in shadow, and each
+    /// camera that sees that.
     pub fn for_each_part<'b>(&'b self, mut visit: impl FnMut(SliceKey, Bodies<'b>, ScreenSize)) {
         for &(star, receiver, ref run) in &self.shaded {
             let bodies = Bodies { star, receiver, casters: &self.casters[run.clone()] };

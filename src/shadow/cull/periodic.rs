@@ -21,7 +21,8 @@ const SCANS_PER_TREE: usize = 48;
 const SCANS_PER_TEST: usize = 12;
 /// A search of a fresh tree tests about two leaves.
 const USUAL_TESTS: usize = 16;
-/// A body that did not move as it said is *unpredicted*. Each is tested against every receiver. Past this many, searching a new tree is cheaper.
+/// A body that did not move as it said is *unpredicted*. Each is tested against every receiver. Past this many,
+/// searching a new tree is cheaper.
 const MOST_UNPREDICTED: usize = 32;
 /// Every frame looks at every candidate, so a receiver with more than this is tested more often and swept less far.
 const FEW_CANDIDATES: usize = 8;

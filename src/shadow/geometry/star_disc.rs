@@ -5,8 +5,8 @@ use glam::{DVec2, DVec3};
 use super::spheroid::Spheroid;
 use crate::outline::{Loop, sides};
 
-/// The usual direction of chords in a light frame, as in `shaders/paint/sky.wgsl`. It is askew, so that the sides of
-/// boxes and tiles seldom lie along one.
+/// The usual direction of chords in a light frame, as in `shaders/paint/star_disc.wgsl`. It is askew, so that the sides
+/// of boxes and tiles seldom lie along one.
 pub(crate) const CHORD_DIRECTION: DVec3 = DVec3::new(0.92, -0.39, 0.0);
 
 /// Where a chord enters or leaves a caster.

@@ -105,7 +105,8 @@ pub(crate) trait SurfaceKind {
             return of_surroundings + reshaped + moved.truncate().length() + moved.z.abs() * lean;
         }
 
-        // A shadow that the slice follows keeps its shape, but for its distance from the caster and the tilt of its rays.
+        // A shadow that the slice follows keeps its shape, but for its distance from the caster and the
+        // tilt of its rays.
         let (Some(centre), Some(old_centre)) =
             (self.shadow_centre(now, star), old_surface.shadow_centre(then, old_star))
         else {

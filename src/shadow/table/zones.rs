@@ -94,7 +94,8 @@ fn add_zones(zones: &mut Vec<Zone>, (index, body): (usize, &Body), eye: DVec3, p
     }));
 }
 
-/// Adds the zones for one camera and then their tree, whose addresses it returns. `shaded` are indices among the bodies.
+/// Adds the zones for one camera and then their tree, whose addresses it returns. `shaded` are indices
+/// among the bodies.
 pub(super) fn add_tree(words: &mut Vec<Word>, bodies: &[Body], shaded: &[usize], camera: &Camera) -> Range<usize> {
     let view = Viewpoint::new(camera);
     let visibility = Visibility::new(&view);

@@ -50,7 +50,8 @@ impl Terrain {
         (self.height_above(point) / self.slope().hypot(1.0)).max(point.length() - self.outer_radius())
     }
 
-    /// How far along its axis a cone first may touch the ground. It is `radius` wide at `start`, and widens by `tangent`.
+    /// How far along its axis a cone first may touch the ground. It is `radius` wide at `start`, and
+    /// widens by `tangent`.
     pub(crate) fn cone_hit(&self, start: DVec3, axis: DVec3, radius: f64, tangent: f64) -> Option<f64> {
         let mut along = 0.0;
         for _ in 0..200 {

@@ -1,6 +1,7 @@
 //! The triangles of a glTF or GLB file: its default scene, at rest.
 //!
-//! The `gltf` crate (1.4) refuses files that need Draco or meshopt, and its `utils` readers panic at quantized positions.
+//! The `gltf` crate (1.4) refuses files that need Draco or meshopt, and its `utils` readers panic at
+//! quantized positions.
 //! Exporters write all three. Without its validation it panics at a wrong index, so we read the JSON with serde.
 
 mod buffers;
