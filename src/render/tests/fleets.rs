@@ -90,11 +90,16 @@ fn every_scene_of_the_suite_shows_exact_shadows() {
         let plan = studio.lighting.last_plan();
         assert!(!plan.shades.is_empty() && plan.stats.worst_error < 0.0061, "{}", benchmark.title);
         if benchmark.title.contains("ships") {
-            // The judge leaves out a body's rim, so ships must be some pixels wide. From a radius of 6 pixels, a depth
-            // map would add its estimate of their own shadows, which errs by up to 0.1 here.
-            studio.shot.rig.fov /= 3.0;
+            // The judge leaves out a body's rim, so ships must be some pixels wide.
+            studio.shot.rig.fov /= 4.0;
         }
-        assert!(studio.check(benchmark.title) > 20, "{}", benchmark.title);
+        let picture = studio.light();
+        let judge = studio.judge(picture);
+        let errors = judge.errors(0).unwrap();
+        // Ships that cast also shade themselves. That comes from a depth map, whose estimate errs by up to 0.3.
+        let worst = if benchmark.title.contains("shading each other") { 0.3 } else { 0.03 };
+        let is_exact = errors.p99 <= 0.01 && errors.max <= worst;
+        assert!(judge.shadowed_pixels() > 20 && is_exact, "{}: {errors:?}", benchmark.title);
     }
 }
 
