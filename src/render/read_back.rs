@@ -42,7 +42,10 @@ impl Gpu {
                 .map_err(|cause| Failure::other("the picture could not be read back", cause))?;
             Ok(mapped.chunks(padded as usize).flat_map(|line| &line[..row as usize]).copied().collect())
         };
-        Ok(Pending::new(move || receiver.try_recv().ok().map(|_| decode(bytes()?, format, [width, height]))))
+        // The GPU has been waited for, but another thread that uses the device may be the one to run the callback.
+        let arrived =
+            move || if cfg!(target_family = "wasm") { receiver.try_recv().ok() } else { receiver.recv().ok() };
+        Ok(Pending::new(move || arrived().map(|_| decode(bytes()?, format, [width, height]))))
     }
 }
 
