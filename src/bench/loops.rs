@@ -93,13 +93,13 @@ impl PixelLoop {
                 let culled =
                     own.filter_map(|pair| frame.find(pair.caster)).chain((part == Part::Rings).then_some(index));
                 for caster in culled.filter(solid) {
-                    let (centre, star_radius) = (seen(caster), frame.radii(star).x);
+                    let (centre, star_centre, star_radius) = (seen(caster), seen(star), frame.radii(star).x);
                     let gap = (centre.length() - radius(caster) - body.bound()).max(0.0);
-                    run.blur = run.blur.min(gap * star_radius / seen(star).distance(centre));
-                    each(Penumbra::new(seen(star), star_radius, centre, radius(caster), body.bound()));
+                    run.blur = run.blur.min(gap * star_radius / star_centre.distance(centre));
+                    each(Penumbra::new(star_centre, star_radius, centre, radius(caster), body.bound()));
                     match self.formula {
                         Formula::Linear => data.extend(ramp(
-                            seen(star) - origin,
+                            star_centre - origin,
                             star_radius,
                             centre - origin,
                             radius(caster),

@@ -123,7 +123,9 @@ impl ShadowTable {
         let Some(table) = self.pending.take() else { return Ok(()) };
         let painted = self.atlas.draw_timed(device, queue, encoder, self.controller.plan(), timestamp_writes);
         painted.inspect_err(|_| self.controller.reset())?;
-        queue.write_buffer(&self.group.buffer, 0, bytemuck::cast_slice(&table));
+        if self.search != Search::Off {
+            queue.write_buffer(&self.group.buffer, 0, bytemuck::cast_slice(&table));
+        }
         Ok(())
     }
 
