@@ -159,7 +159,7 @@ impl CasterSet {
     }
 
     /// Half the width of the sharpest penumbra on the surface.
-    pub fn least_blur(&self) -> f64 {
+    pub fn least_half_penumbra(&self) -> f64 {
         let bound = self.bound();
         self.casters.iter().map(|caster| caster.half_penumbra(DVec3::ZERO, bound)).fold(f64::INFINITY, f64::min)
     }
@@ -185,8 +185,7 @@ impl CasterSet {
     }
 
     /// How far each caster's shadow has moved since `old`, over texels that have followed by `slid` in
-    /// base coordinates.
-    /// It is infinite for a new caster.
+    /// base coordinates. It is infinite for a new caster.
     pub fn drifts<'a>(&'a self, old: &'a Self, slid: DVec2) -> impl Iterator<Item = f64> + 'a {
         let surface_drift = self.surface.drift(&old.surface).filter(|_| self.limb_darkening == old.limb_darkening);
         self.casters.iter().zip(self.indices_in(old)).map(move |(now, index)| {

@@ -79,13 +79,19 @@ pub(crate) struct Square {
     pub half: f64,
 }
 
-impl Square {
+impl<S: ?Sized> Region<S> for Square {
     /// Sixteen that cover the disc.
-    pub fn roots() -> impl Iterator<Item = Self> {
+    fn roots() -> impl Iterator<Item = Self> {
         Self { centre: DVec2::ZERO, half: 1.0 }.quarters().flat_map(Self::quarters)
     }
 
-    pub fn quarters(self) -> impl Iterator<Item = Self> {
+    fn split(self, _: &S) -> impl Iterator<Item = Self> {
+        self.quarters()
+    }
+}
+
+impl Square {
+    fn quarters(self) -> impl Iterator<Item = Self> {
         let half = self.half / 2.0;
         SQUARE.into_iter().map(move |corner| Self { centre: self.centre + corner * half, half })
     }
@@ -100,12 +106,15 @@ impl Square {
     }
 }
 
+/// A part of a surface `S`, which a survey may split into smaller ones.
+pub(crate) trait Region<S: ?Sized>: Copy {
+    fn roots() -> impl Iterator<Item = Self>;
+
+    fn split(self, surface: &S) -> impl Iterator<Item = Self>;
+}
+
 pub(crate) trait Regions: SurfaceKind {
-    type Region: Copy;
-
-    fn roots(&self) -> impl Iterator<Item = Self::Region>;
-
-    fn split(&self, region: Self::Region) -> impl Iterator<Item = Self::Region>;
+    type Region: Region<Self>;
 
     /// `None` if a region holds nothing that the star lights. `ceiling` is from `Self::ceiling`, or infinite.
     fn piece(&self, region: Self::Region, ceiling: f64) -> Option<Piece>;

@@ -6,7 +6,7 @@ use super::{
     cell::{Cell, Demand},
     coverage::{Coverage, Margins, Query},
     detail::{Detail, LAG_PIXELS, STEEPEST},
-    region::{FACE_STRETCH, Piece, Regions},
+    region::{FACE_STRETCH, Piece, Region, Regions},
 };
 use crate::shadow::{
     caster::Caster,
@@ -34,12 +34,12 @@ const CELL_AMONG_SHADOWS: f64 = 1.5;
 /// them again.
 const SMALL_SHADOW: f64 = 50.0;
 
-pub(crate) fn survey(surface: &impl Regions, query: &Query) -> Coverage {
+pub(crate) fn survey<S: Regions>(surface: &S, query: &Query) -> Coverage {
     let mut rim_angle = 0.3 * query.view.extent.y.min(0.6);
     loop {
         let mut survey = Survey::new(surface, query, rim_angle);
         let mut stack: Vec<usize> = (0..query.casters.len()).collect();
-        for region in surface.roots() {
+        for region in S::Region::roots() {
             survey.visit(region, &mut stack, 0);
         }
         if survey.rim_splits <= MOST_RIM_SPLITS {
@@ -144,7 +144,7 @@ impl<'a, S: Regions> Survey<'a, S> {
             Some(reason) => {
                 self.rim_splits += u32::from(reason == Split::Rim);
                 let surface = self.surface;
-                for part in surface.split(region) {
+                for part in region.split(surface) {
                     self.visit(part, stack, start);
                 }
             }

@@ -145,14 +145,6 @@ impl SurfaceKind for Globe {
 impl Regions for Globe {
     type Region = Square;
 
-    fn roots(&self) -> impl Iterator<Item = Square> {
-        Square::roots()
-    }
-
-    fn split(&self, square: Square) -> impl Iterator<Item = Square> {
-        square.quarters()
-    }
-
     fn piece(&self, square: Square, ceiling: f64) -> Option<Piece> {
         if square.nearest() > 1.0 {
             return None;

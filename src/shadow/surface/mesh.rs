@@ -26,7 +26,7 @@ use crate::{
             coverage::{Coverage, Query},
             detail::LOWEST_STAR,
             matrix::Fit,
-            region::{Piece, Regions, SMALLEST_CELL, TexelShape},
+            region::{Piece, Region, Regions, SMALLEST_CELL, TexelShape},
             survey::survey,
         },
         geometry::{column::Column, extent::Extent, patch::Patch, posed::PosedMesh, viewpoint::Frustum},
@@ -175,24 +175,22 @@ impl SurfaceKind for MeshSurface {
     }
 }
 
-impl Regions for MeshSurface {
-    type Region = MeshRegion;
-
-    fn roots(&self) -> impl Iterator<Item = MeshRegion> {
+impl Region<MeshSurface> for MeshRegion {
+    fn roots() -> impl Iterator<Item = MeshRegion> {
         std::iter::once(MeshRegion::Node(0))
     }
 
-    fn split(&self, region: MeshRegion) -> impl Iterator<Item = MeshRegion> {
-        let nodes = &self.mesh.bvh().nodes;
+    fn split(self, surface: &MeshSurface) -> impl Iterator<Item = MeshRegion> {
+        let nodes = &surface.mesh.bvh().nodes;
         let mut parts = [None; LEAF];
-        match region {
+        match self {
             MeshRegion::Node(node) if nodes[node].run.len() > LEAF => {
                 parts[0] = Some(MeshRegion::Node(node + 1));
                 parts[1] = Some(MeshRegion::Node(nodes[node + 1].next));
             }
             MeshRegion::Node(node) => {
                 for (part, triangle) in parts.iter_mut().zip(nodes[node].run.clone()) {
-                    *part = Some(MeshRegion::Face { triangle, rectangle: self.rectangle(triangle) });
+                    *part = Some(MeshRegion::Face { triangle, rectangle: surface.rectangle(triangle) });
                 }
             }
             MeshRegion::Face { triangle, rectangle: Patch { centre, edges: [long, short, through] } } => {
@@ -206,6 +204,10 @@ impl Regions for MeshSurface {
         }
         parts.into_iter().flatten()
     }
+}
+
+impl Regions for MeshSurface {
+    type Region = MeshRegion;
 
     fn piece(&self, region: MeshRegion, _: f64) -> Option<Piece> {
         let piece = match region {

@@ -103,14 +103,6 @@ impl SurfaceKind for Plane {
 impl Regions for Plane {
     type Region = Square;
 
-    fn roots(&self) -> impl Iterator<Item = Square> {
-        Square::roots()
-    }
-
-    fn split(&self, square: Square) -> impl Iterator<Item = Square> {
-        square.quarters()
-    }
-
     fn piece(&self, square: Square, _: f64) -> Option<Piece> {
         let outer = self.extent.bound;
         if square.nearest() > 1.0 || square.farthest() * outer < self.inner {

@@ -107,14 +107,6 @@ impl SurfaceKind for Volume {
 impl Regions for Volume {
     type Region = Square;
 
-    fn roots(&self) -> impl Iterator<Item = Square> {
-        Square::roots()
-    }
-
-    fn split(&self, square: Square) -> impl Iterator<Item = Square> {
-        square.quarters()
-    }
-
     fn piece(&self, square: Square, _: f64) -> Option<Piece> {
         let nearest = square.nearest();
         if nearest > 1.0 {

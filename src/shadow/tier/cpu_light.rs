@@ -91,7 +91,7 @@ impl CpuLight {
     /// The best that can be done without texels, for any casters.
     pub fn approximate(&mut self, set: &CasterSet, receiver: u64) -> LinearLight {
         let radius = set.bound();
-        let half_penumbra = set.least_blur();
+        let half_penumbra = set.least_half_penumbra();
         if radius > half_penumbra {
             return LinearLight { error: 1.0, ..self.mean(set, receiver) };
         }
@@ -115,7 +115,7 @@ impl CpuLight {
             Need::Linear(linear, _) => Some(linear.light),
             Need::Texels(_) => {
                 let suits_chords = set.casters.iter().all(|caster| caster.kind().suits_chords(&caster.at));
-                suits_chords.then(|| self.by_chords(set, set.least_blur())(DVec3::ZERO))
+                suits_chords.then(|| self.by_chords(set, set.least_half_penumbra())(DVec3::ZERO))
             }
         }
     }

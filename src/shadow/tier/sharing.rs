@@ -46,7 +46,7 @@ pub(crate) fn find_groups<'a>(
     let mut groups: HashMap<SharingKey, Vec<(&Body, Group)>> = HashMap::new();
     for (index, (key, body, set)) in receivers.enumerate() {
         let star_sin = set.star.sin_from_origin();
-        let reach = set.least_blur() * REACH.min(DEEPEST / star_sin);
+        let reach = set.least_half_penumbra() * REACH.min(DEEPEST / star_sin);
         let size = body.bound();
         if 2.0 * size > reach || body.rings.is_some() {
             continue;
