@@ -4,17 +4,29 @@
 const ANTUMBRA_BLEND: u32 = 0u;
 // For a receiver without texels. The matrix gives its red, green and blue light as x, y and z, and w is 0.
 const ANTUMBRA_DIRECT: u32 = 1u;
-// For texels on a mesh's faces. The blend is a depth, which chooses one of the two points.
+// For pages on a mesh's faces. The blend over w is a depth, which chooses a layer and then one of a texel's two points.
 const ANTUMBRA_STEP: u32 = 2u;
+// For pages on a globe or a plane. The blend chooses a layer, and then blends within that.
+const ANTUMBRA_PAGED: u32 = 3u;
+
+// The bits of a directory's entry. `src/shadow/pages/directory.rs` describes it.
+const ANTUMBRA_LIT_ABOVE: u32 = 256u;
+const ANTUMBRA_DARK: u32 = 512u;
+const ANTUMBRA_GRID: u32 = 1024u;
+const ANTUMBRA_PAIR: u32 = 1536u;
+const ANTUMBRA_OFFSET_BIAS: u32 = 2048u;
 
 struct AntumbraSlice {
-    // x and y over w are texture coordinates; z is the length along a globe's pole.
+    // x and y over w are texture coordinates, or for pages the cells of their root grid. z is the length along a
+    // globe's pole, or on a mesh the green light that far globes leave.
     slice_from_position: mat4x4<f32>,
-    // The centres of the first and the last texel.
+    // The centres of the first and the last texel, or the corners of the root grid.
     bounds: vec4<f32>,
     // The blend between a texel's two depths: by depth in a volume, by altitude over a globe.
     blend_linear: vec4<f32>,
+    // On a mesh: the red and the blue of that light, over its green.
     blend_square: vec2<f32>,
+    // For pages, bits 8 and 17 start the column and the row of their first tile.
     layer: u32,
     kind: u32,
 }
@@ -44,11 +56,66 @@ fn antumbra_blend(texel: vec4<f32>, blend: f32) -> vec3<f32> {
     return saturate(vec3(texel.b, 0.5 * (texel.r + texel.g), texel.a) + change);
 }
 
+struct AntumbraPage {
+    texel: vec4<f32>,
+    ceiling: f32,
+}
+
+// The texel of a paged slice at a projected position and a depth. Most walks end at their first entry.
+fn antumbra_page(
+    atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, at: vec4<f32>, depth: f32,
+) -> AntumbraPage {
+    let layer = slice.layer & 255u;
+    let corner = vec2(f32((slice.layer >> 8u) & 511u), f32(slice.layer >> 17u)) * 16.0;
+    let cell = clamp(at.xy / at.w, slice.bounds.xy, slice.bounds.zw);
+    let is_inside = at.w > 0.0 && all(cell > slice.bounds.xy) && all(cell < slice.bounds.zw);
+    var next = corner + select(vec2(0.0), floor(cell) - slice.bounds.xy, is_inside);
+    var entry: vec4<f32>;
+    var within: vec2<f32>;
+    // The count only ends a walk through texels that were never drawn.
+    var turns = 0u;
+    loop {
+        entry = textureLoad(atlas, vec2<i32>(next), layer, 0);
+        let code = u32(entry.b);
+        let page = cell * bitcast<f32>((code & 255u) << 23u);
+        within = page - floor(page);
+        let in_grid = floor(page * entry.a) - floor(page) * entry.a;
+        let step = select(in_grid, vec2(f32(depth <= entry.a), 0.0), code >= ANTUMBRA_PAIR);
+        next = corner + f32(ANTUMBRA_OFFSET_BIAS) + entry.xy + select(vec2(0.0), step, code >= ANTUMBRA_GRID);
+        turns++;
+        if code < ANTUMBRA_GRID || turns == 24u {
+            break;
+        }
+    }
+
+    let code = u32(entry.b);
+    let is_lit = !is_inside || ((code & ANTUMBRA_LIT_ABOVE) != 0u && depth > entry.a);
+    var texel = vec4(f32(is_lit));
+    if !is_lit && code < ANTUMBRA_DARK {
+        let place = (next + 0.5 + 15.0 * within) / vec2<f32>(textureDimensions(atlas));
+        texel = textureSampleLevel(atlas, atlas_sampler, place, layer, 0.0) * (1.0 / 16384.0);
+    }
+    return AntumbraPage(texel, entry.a);
+}
+
 // A texel on a mesh holds the green of two faces, their mean red, and the depth that parts them. Blue lies as far
 // from green as red does, on the other side.
-fn antumbra_choose(texel: vec4<f32>, depth: f32) -> vec3<f32> {
+fn antumbra_choose(page: AntumbraPage, depth: f32) -> vec3<f32> {
+    let texel = page.texel;
     let redness = (2.0 * texel.b + 1e-12) / (texel.r + texel.g + 1e-12);
-    return saturate(select(texel.g, texel.r, depth > texel.a) * vec3(redness, 1.0, 1.0 / redness));
+    return select(texel.g, texel.r, depth - page.ceiling > texel.a * 16384.0) * vec3(redness, 1.0, 1.0 / redness);
+}
+
+// The light from a paged slice, at a projected position with its blend.
+fn antumbra_paged_light(
+    atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, at: vec4<f32>, blend: f32,
+) -> vec3<f32> {
+    let is_on_mesh = slice.kind == ANTUMBRA_STEP;
+    let depth = select(1.0 - blend, blend / at.w, is_on_mesh);
+    let page = antumbra_page(atlas, atlas_sampler, slice, at, depth);
+    let far_light = at.z * vec3(slice.blend_square.x, 1.0, slice.blend_square.y);
+    let on_mesh = saturate(antumbra_choose(page, depth) * far_light);
+    return select(antumbra_blend(page.texel, 1.0 - depth / page.ceiling), on_mesh, is_on_mesh);
 }
 
 // The share of one star's red, green and blue light that reaches `position`.
@@ -56,17 +123,23 @@ fn antumbra_light(
     atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, position: vec3<f32>,
 ) -> vec3<f32> {
     let at = slice.slice_from_position * vec4(position, 1.0);
-    let texel = antumbra_texel(atlas, atlas_sampler, slice, at);
-    let blend = dot(slice.blend_linear, vec4(position, 1.0))
-        + dot(slice.blend_square, vec2(dot(position, position), at.z * at.z));
-    return select(antumbra_blend(texel, blend), antumbra_choose(texel, blend), slice.kind == ANTUMBRA_STEP);
+    let square = dot(slice.blend_square, vec2(dot(position, position), at.z * at.z));
+    let blend = dot(slice.blend_linear, vec4(position, 1.0)) + select(square, 0.0, slice.kind == ANTUMBRA_STEP);
+    if (slice.kind & ANTUMBRA_STEP) != 0u {
+        return antumbra_paged_light(atlas, atlas_sampler, slice, at, blend);
+    }
+    return antumbra_blend(antumbra_texel(atlas, atlas_sampler, slice, at), blend);
 }
 
 // The same for a receiver without depth: rings, a sheet, or a globe without heights.
 fn antumbra_light_flat(
     atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, position: vec3<f32>,
 ) -> vec3<f32> {
-    return antumbra_texel(atlas, atlas_sampler, slice, slice.slice_from_position * vec4(position, 1.0)).bga;
+    let at = slice.slice_from_position * vec4(position, 1.0);
+    if slice.kind == ANTUMBRA_PAGED {
+        return antumbra_page(atlas, atlas_sampler, slice, at, 0.0).texel.bga;
+    }
+    return antumbra_texel(atlas, atlas_sampler, slice, at).bga;
 }
 
 // At most how many texels a straight path crosses. A march along it gains nothing from more samples than that.
@@ -75,5 +148,7 @@ fn antumbra_texels_between(atlas: texture_2d_array<f32>, slice: AntumbraSlice, s
     let b = slice.slice_from_position * vec4(end, 1.0);
     // Texels are densest at the end with the lesser w. Without a slice, all of it is 0.
     let least = max(min(a.w, b.w), 1e-12);
-    return length((a.xy * b.w - b.xy * a.w) * vec2<f32>(textureDimensions(atlas))) / (least * least);
+    // The pages in air are about as large as the root grid's cells.
+    let scale = select(vec2<f32>(textureDimensions(atlas)), vec2(16.0), (slice.kind & ANTUMBRA_STEP) != 0u);
+    return length((a.xy * b.w - b.xy * a.w) * scale) / (least * least);
 }

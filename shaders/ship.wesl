@@ -3,11 +3,11 @@
 import package::common::beam::{light_only, open_beam, weighed};
 import package::common::pbr::{Pbr, matt, read_pbr, reflected};
 import package::common::mesh::{VertexLookup, MeshPoint, MeshInstance, turned};
-import package::common::lamps::{depth_size, depth_texel, lamp_light, spiral};
-import package::common::lighting::{lighting, star_axes};
+import package::common::lamps::lamp_light;
+import package::common::lighting::lighting;
 import package::common::view::{NEAR, Pixel, camera, storable};
 import package::shadow::{vertex_lookup, mesh_light};
-import package::variant::{LIGHT_ONLY, SELF_SHADED, STARS, TEXTURED};
+import package::variant::{LIGHT_ONLY, STARS, TEXTURED};
 
 struct Vertex {
     // The w parts are its place in the textures.
@@ -36,6 +36,8 @@ struct Varyings {
     // At the pixel's centre, since their slopes are taken: its place in the textures, and its position.
     @location(9) place: vec2<f32>,
     @location(10) even: vec3<f32>,
+    // `VertexLookup::square`.
+    @location(11) @interpolate(flat, either) square: vec2<f32>,
 }
 
 @vertex
@@ -62,51 +64,14 @@ fn place_mesh(vertex: Vertex, placed: MeshInstance) -> Varyings {
         vec4(lookup.packed, placed.entries.yzw),
         vec2(vertex.position.w, vertex.face.w),
         position,
+        lookup.square,
     );
-}
-
-// How far the depth map's surface stands above the face's own plane, less what rounding and a gentle hollow may
-// add. That plane is exact at each texel's centre, so the shadow needs no bias that would detach it.
-fn blocker_height(at: vec3<f32>, slope: vec2<f32>, offset: vec2<f32>, layer: u32) -> f32 {
-    let texel = depth_texel(at.xy + offset, layer);
-    let rounding = (0.7 + 0.3 * length(slope)) / depth_size() + 0.2 * length(offset);
-    return (texel.z - 0.5) / 0.499 - at.z - dot(slope, texel.xy - at.xy) - rounding;
-}
-
-// Finds how high the blockers stand, and filters over the penumbra that a star casts from there.
-fn self_shadow(star: u32, position: vec3<f32>, face: vec3<f32>, bound: f32) -> f32 {
-    if !SELF_SHADED || (star > 0u && lighting.depth_layers[star] == 0u) {
-        return 1.0;
-    }
-    let layer = lighting.depth_layers[star] - 1u;
-    let at = position * star_axes(star) / bound;
-    let tilt = face * star_axes(star);
-    let slope = -tilt.xy / max(tilt.z, 0.02);
-    let spread = min(lighting.starlight[star].w, 0.1);
-    let texel = 2.0 / depth_size();
-    var heights = vec2(0.0);
-    for (var tap = 0u; tap < 16u; tap++) {
-        // Crowded toward the middle, where low blockers count too.
-        let offset = spiral(tap, 16u) * f32(tap) / 15.0 * (spread * (1.0 - at.z) + texel);
-        let height = blocker_height(at, slope, offset, layer);
-        heights += vec2(height, 1.0) * f32(height > 0.0 && height * spread + texel > length(offset));
-    }
-    if heights.y == 0.0 {
-        return 1.0;
-    }
-    let radius = max(0.93 * spread * heights.x / heights.y, texel);
-    var open = 0.0;
-    for (var tap = 0u; tap < 48u; tap++) {
-        open += f32(blocker_height(at, slope, spiral(tap, 48u) * radius, layer) <= 0.0);
-    }
-    return open / 48.0;
 }
 
 // What one star adds.
 fn star_light(star: u32, input: Varyings, point: MeshPoint, pbr: Pbr, view: vec3<f32>) -> vec4<f32> {
     var beam = open_beam(star, point.position + point.centre);
-    beam.light = mesh_light(star, input.entries[star], point, beam.toward, beam.star_sin)
-        * self_shadow(star, point.position, input.face.xyz, input.centre.w);
+    beam.light = mesh_light(star, input.entries[star], point, beam.toward, beam.star_sin);
     let cosine = dot(pbr.normal, beam.toward);
     // A sheet lets some light through.
     let sheet = input.face.w;
@@ -117,8 +82,8 @@ fn star_light(star: u32, input: Varyings, point: MeshPoint, pbr: Pbr, view: vec3
 fn shade_mesh(input: Varyings) -> vec4<f32> {
     // At a centroid, lavapipe divides by the w of the pixel's centre. Left so, the point would sink under its face.
     let unit = 1.0 / input.position.w;
-    let lookup = VertexLookup(input.projected * unit, input.normal.w * unit, input.bounds, input.entries.x);
-    let point = MeshPoint(input.position.xyz * unit, input.centre.xyz, lookup);
+    let lookup = VertexLookup(input.projected * unit, input.normal.w * unit, input.bounds, input.entries.x, input.square);
+    let point = MeshPoint(input.position.xyz * unit, input.centre.xyz, lookup, input.face.xyz, input.centre.w);
     let position = point.position + point.centre;
     let view = -normalize(position + lighting.origin.xyz);
     var pbr = matt(input.albedo, normalize(input.normal.xyz));

@@ -91,7 +91,7 @@ fn samples_between(star: u32, start: vec3<f32>, end: vec3<f32>) -> f32 {
 
 // An entry is the place in `data` of the end of a run, which follows it. A lone sphere goes along with the vertex.
 fn vertex_lookup(placed: MeshInstance, position: vec3<f32>) -> VertexLookup {
-    return VertexLookup(vec4(0.0), 0.0, placed.lookup_0, placed.lookup_6.x);
+    return VertexLookup(vec4(0.0), 0.0, placed.lookup_0, placed.lookup_6.x, vec2(0.0));
 }
 
 fn mesh_light(star: u32, entry: u32, point: MeshPoint, toward: vec3<f32>, star_sin: f32) -> vec3<f32> {

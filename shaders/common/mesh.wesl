@@ -34,6 +34,7 @@ struct VertexLookup {
     bounds: vec4<f32>,
     // The layer times 4, plus the kind of lookup. A baseline has its entry here.
     packed: u32,
+    square: vec2<f32>,
 }
 
 // A point of an instance.
@@ -42,4 +43,7 @@ struct MeshPoint {
     position: vec3<f32>,
     centre: vec3<f32>,
     lookup: VertexLookup,
+    // The normal of its face, and the instance's radius.
+    face: vec3<f32>,
+    radius: f32,
 }

@@ -57,32 +57,37 @@ fn open_share(bits: vec4<u32>) -> vec4<f32> {
     return vec4<f32>(countOneBits(~bits)) / 32.0;
 }
 
-// The flux from a block's bits that are not hidden, each dimmed by the rings before it, and that from all of them.
-// It leaves the array clear. `holds_shares` says that rings have turned its bits into shares of light.
-fn sum_rows(job: Job, first: u32, darkening: vec3<f32>, holds_shares: bool) -> mat2x3<f32> {
-    var arrived = vec3(0.0);
-    var total = vec3(0.0);
-    // A chord's flux is the sum of law[k] · half_width^(k + 1) · ∫(1 - t²)^(k/2) dt.
+// The red, green and blue flux of chords. It is the sum of law[k] · half_width^(k + 1) · ∫(1 - t²)^(k/2) dt.
+fn chord_flux(job: Job, half_width: vec4<f32>) -> mat3x4<f32> {
     let a0 = job.limb_darkening[0].rgb * 2.0;
     let a1 = job.limb_darkening[1].rgb * (PI / 2.0);
     let a2 = job.limb_darkening[2].rgb * (4.0 / 3.0);
     let a3 = job.limb_darkening[3].rgb * (3.0 * PI / 8.0);
     let a4 = job.limb_darkening[4].rgb * (16.0 / 15.0);
     let a5 = job.limb_darkening[5].rgb * (5.0 * PI / 16.0);
+    let c = half_width;
+    return mat3x4(
+        c * (a0.r + c * (a1.r + c * (a2.r + c * (a3.r + c * (a4.r + c * a5.r))))),
+        c * (a0.g + c * (a1.g + c * (a2.g + c * (a3.g + c * (a4.g + c * a5.g))))),
+        c * (a0.b + c * (a1.b + c * (a2.b + c * (a3.b + c * (a4.b + c * a5.b))))),
+    );
+}
+
+// The flux from a block's bits that are not hidden, each dimmed by the rings before it, and that from all of them.
+// It leaves the array clear. `holds_shares` says that rings have turned its bits into shares of light.
+fn sum_rows(job: Job, first: u32, darkening: vec3<f32>, holds_shares: bool) -> mat2x3<f32> {
+    var arrived = vec3(0.0);
+    var total = vec3(0.0);
     for (var index = 0u; index < BLOCK; index++) {
         let chord_row = chord_row_at(first + index, darkening.g);
         let word = hidden[index];
         hidden[index] = vec4(0u);
         let open = select(open_share(word), bitcast<vec4<f32>>(word), holds_shares);
-        let c = chord_row.half_width;
+        var flux = chord_flux(job, chord_row.half_width);
         // The quarters have equal flux in green. A colour that darkens more has more of its flux in the inner two.
         let inward = vec4(-0.21, 0.21, 0.21, -0.21);
-        let red = c * (a0.r + c * (a1.r + c * (a2.r + c * (a3.r + c * (a4.r + c * a5.r)))))
-            * (1.0 + inward * (chord_bulge(c, darkening.r) - chord_row.bulge));
-        let green = c * (a0.g + c * (a1.g + c * (a2.g + c * (a3.g + c * (a4.g + c * a5.g)))));
-        let blue = c * (a0.b + c * (a1.b + c * (a2.b + c * (a3.b + c * (a4.b + c * a5.b)))))
-            * (1.0 + inward * (chord_bulge(c, darkening.b) - chord_row.bulge));
-        let flux = mat3x4(red, green, blue);
+        flux[0] *= 1.0 + inward * (chord_bulge(chord_row.half_width, darkening.r) - chord_row.bulge);
+        flux[2] *= 1.0 + inward * (chord_bulge(chord_row.half_width, darkening.b) - chord_row.bulge);
         arrived += open * flux;
         total += vec4(1.0) * flux;
     }

@@ -121,9 +121,9 @@ fn integrate_disc(job: Job, texel: Texel, which: u32, run: Run, found: CasterSum
             edges = add_edge_groups(edges, caster, disc);
         }
     }
-    let at = vec2<f32>(texel.at);
-    let right = texel_point(job, at + vec2(1.0, 0.0), which) - disc.point;
-    let down = texel_point(job, at + vec2(0.0, 1.0), which) - disc.point;
+    let at = place_of(texel);
+    let right = texel_point(job, at + vec2(texel.tile.step, 0.0), which) - disc.point;
+    let down = texel_point(job, at + vec2(0.0, texel.tile.step), which) - disc.point;
     let needs_dimming = last_kind != KIND_ELLIPSOID && found.needs_dimming;
 
     // What arrives, and what would without casters.
@@ -153,10 +153,15 @@ fn light_past(job: Job, texel: Texel, which: u32, run: Run, last_kind: u32) -> v
     return (integrate_disc(job, texel, which, run, found, last_kind) + found.glow * above_horizon) * found.uniform_share;
 }
 
-fn paint(texel: Texel, last_kind: u32) {
-    var job = jobs[texel.tile.job];
+fn paint(found: Texel, last_kind: u32) {
+    var texel = found;
+    var job = job_of(texel.tile);
     if last_kind >= KIND_TRIANGLES && job.surface == SURFACE_MESH {
-        job.depths = face_depths(job, texel);
+        let tile = texel.tile;
+        let layers = find_faces(tile, vec4(f32(texel.at.x % 16u)), vec4(f32(texel.at.y % 16u)));
+        let heights = vec2(lifted(tile, layers.first).x, lifted(tile, layers.second).x);
+        job.depths = depths_on_mesh(job, tile.heights.x + heights * tile.step);
+        texel.separator = separator(tile, layers).x;
     }
     if last_kind >= KIND_HORIZON && job.surface == SURFACE_TERRAIN {
         let ground = find_ground(job, texel);

@@ -74,7 +74,7 @@ fn light_above_horizon(job: Job) -> vec3<f32> {
 @compute @workgroup_size(16, 16)
 fn paint_own_terrain(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
     let texel = find_texel(group, local);
-    var job = jobs[texel.tile.job];
+    var job = job_of(texel.tile);
     let ground = find_ground(job, texel);
     var light = vec3(1.0);
     if ground.exists {

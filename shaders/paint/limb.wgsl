@@ -53,7 +53,7 @@ fn limb_light(job: Job, caster: Caster, disc: StarDisc) -> vec3<f32> {
 @compute @workgroup_size(16, 16)
 fn paint_limb(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
     let texel = find_texel(group, local);
-    let job = jobs[texel.tile.job];
+    let job = job_of(texel.tile);
     var near = vec3(1.0);
     var far = vec3(1.0);
     for (var which = 0u; which < point_count(job); which++) {

@@ -59,7 +59,7 @@ fn sphere_light(job: Job, globe: SeenGlobe, disc: StarDisc) -> vec3<f32> {
 @compute @workgroup_size(16, 4)
 fn paint_sphere(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
     var texel = find_texel(group, local);
-    let job = jobs[texel.tile.job];
+    let job = job_of(texel.tile);
     let caster = casters[indices[texel.tile.casters.first]];
     for (var turn = 0u; turn < 4u; turn++) {
         var near = vec3(1.0);
@@ -78,7 +78,7 @@ fn paint_sphere(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocati
 @compute @workgroup_size(16, 16)
 fn paint_disjoint_spheres(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
     let texel = find_texel(group, local);
-    let job = jobs[texel.tile.job];
+    let job = job_of(texel.tile);
     var near = vec3(1.0);
     var far = vec3(1.0);
     for (var which = 0u; which < point_count(job); which++) {

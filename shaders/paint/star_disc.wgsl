@@ -19,7 +19,7 @@ fn turn_disc(disc: StarDisc, upward: vec3<f32>) -> StarDisc {
 
 // From one of a texel's two points.
 fn disc_at(job: Job, texel: Texel, which: u32) -> StarDisc {
-    let point = texel_point(job, vec2<f32>(texel.at), which);
+    let point = texel_point(job, place_of(texel), which);
     let toward = (job.star_centre - point) / job.star_radius;
     let distance_squared = dot(toward, toward);
     let tangent = inverseSqrt(max(distance_squared - 1.0, 0.01));

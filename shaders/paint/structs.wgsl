@@ -35,8 +35,8 @@ fn end_of(run: Run) -> u32 {
 
 // One drawing of one slice. A field that names a surface is 0 for the others.
 struct Job {
-    // To homogeneous base coordinates, which are 0 at the origin.
-    base_from_texel: mat3x4<f32>,
+    // From a texel's place to homogeneous base coordinates, which are 0 at the origin.
+    base_from_place: mat3x4<f32>,
     // To the surface's own coordinates: a globe's unit sphere, or the axes of a plane or of a terrain's projection.
     surface_from_light: mat3x4<f32>,
     star_centre: vec3<f32>,
@@ -49,16 +49,17 @@ struct Job {
     depths: vec2<f32>,
     // Globe: |origin|² - shell² in its unit space, for the upper shell and the lower.
     shells: vec2<f32>,
-    // The slice's first texel in the atlas.
-    corner: vec2<u32>,
+    // Mesh: the run of `data` with the far globes that cut the star's disc.
+    sky: Run,
     layer: u32,
     surface: u32,
     // Terrain: its index in `data`.
     terrain: u32,
     // Terrain: how far the origin is ahead of the projection's centre.
     near: f32,
-    // Mesh: 1 over its radius, which scales the depth that a texel stores.
+    // Mesh: the length of a unit of hull space's Z at the origin, and the tangent of the star's angular radius.
     depth_scale: f32,
+    star_tangent: f32,
     // The star's intensity as a polynomial in mu, with a mean of 1.
     limb_darkening: array<vec4<f32>, 6>,
 }
@@ -93,13 +94,27 @@ struct Caster {
 }
 
 struct Tile {
-    // In the slice: the column in the low 16 bits, and the row in the high.
+    // In the atlas's layer: the column in the low 16 bits, and the row in the high.
     column_and_row: u32,
     job: u32,
-    // A run of `indices` into `casters`.
+    // A run of `indices` into `casters`. For `paint_hull` they say where triangles start in `data`.
     casters: Run,
-    // On a mesh: a run of `indices` into `data`, where the receiver's triangles start.
+    // On a mesh: a run of `indices` into `data`, where the receiver's triangles start. For `paint_directory`: where its
+    // texels start in `data`.
     faces: Run,
+    // The place of its first texel. That counts texels, or in a paged slice page coordinates from the origin.
+    first: vec2<f32>,
+    // On a mesh, without `faces`: the slope of the plane that its texels lie on, and the Z of the first.
+    plane: vec3<f32>,
+    // From one texel's place to the next.
+    step: f32,
+    // On a mesh: the least and the greatest Z of its texels.
+    heights: vec2<f32>,
+    // For `paint_hull`: the chords that it cuts the star's disc into.
+    chord_direction: vec2<f32>,
+    chords: u32,
+    // On a mesh: the depth that its separators count from. On a globe: its upper shell, as a share of the job's.
+    ceiling: f32,
 }
 
 @group(0) @binding(0) var<storage> jobs: array<Job>;

@@ -3,7 +3,7 @@
 
 // The projection's ray through a texel. Its forward part is 1.
 fn projection_ray(job: Job, at: vec2<f32>) -> vec3<f32> {
-    return (job.surface_from_light * (vec4(at, 1.0, 0.0) * job.base_from_texel)).xyz;
+    return (job.surface_from_light * (vec4(at, 1.0, 0.0) * job.base_from_place)).xyz;
 }
 
 struct GroundPoint {
@@ -14,7 +14,7 @@ struct GroundPoint {
 }
 
 fn find_ground(job: Job, texel: Texel) -> GroundPoint {
-    let at = vec2<f32>(texel.at);
+    let at = place_of(texel);
     let ray = projection_ray(job, at);
     let two_texels = 2.0 * distance(ray, projection_ray(job, at + vec2(1.0, 0.0)));
     let start = (ray - job.surface_from_light[2].xyz) * job.near;

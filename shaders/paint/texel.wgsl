@@ -7,8 +7,10 @@ const TILES_PER_ROW = 64u;
 
 struct Texel {
     tile: Tile,
-    // In the slice.
+    // In the atlas's layer.
     at: vec2<u32>,
+    // On a mesh: the depth that parts its two points.
+    separator: f32,
     // The last row of a dispatch has workgroups to spare.
     exists: bool,
 }
@@ -17,16 +19,33 @@ fn find_texel(group: vec3<u32>, local: vec3<u32>) -> Texel {
     let index = group.y * TILES_PER_ROW + group.x;
     let tile = tiles[min(index, arrayLength(&tiles) - 1u)];
     let corner = vec2(tile.column_and_row & 0xffffu, tile.column_and_row >> 16u) * 16u;
-    return Texel(tile, corner + local.xy, index < arrayLength(&tiles));
+    return Texel(tile, corner + local.xy, 0.0, index < arrayLength(&tiles));
+}
+
+fn place_of(texel: Texel) -> vec2<f32> {
+    return texel.tile.first + vec2<f32>(texel.at % 16u) * texel.tile.step;
+}
+
+// How far along their rays two points lie, from their Z in hull space.
+fn depths_on_mesh(job: Job, z: vec2<f32>) -> vec2<f32> {
+    let depths = z * job.depth_scale;
+    return depths / (1.0 + depths / job.source.z);
+}
+
+// The tile's job, with the tile's own shells or plane.
+fn job_of(tile: Tile) -> Job {
+    var job = jobs[tile.job];
+    job.shells.x = mix(job.shells.y, job.shells.x, tile.ceiling);
+    job.depths = select(job.depths, depths_on_mesh(job, tile.plane.zz), job.surface == SURFACE_MESH);
+    return job;
 }
 
 // `near` is the light at the point that is nearer to the star.
 fn store(job: Job, texel: Texel, near: vec3<f32>, far: vec3<f32>) {
-    var value = saturate(vec4(near.g, far.g, 0.5 * (near.rb + far.rb)));
-    let between_faces = 0.5 * (job.depths.x + job.depths.y) * job.depth_scale;
-    value.a = select(value.a, between_faces, job.surface == SURFACE_MESH);
+    var value = saturate(vec4(near.g, far.g, 0.5 * (near.rb + far.rb))) * SCALE;
+    value.a = select(value.a, texel.separator, job.surface == SURFACE_MESH);
     if texel.exists {
-        textureStore(atlas, job.corner + texel.at, job.layer, value * SCALE);
+        textureStore(atlas, texel.at, job.layer, value);
     }
 }
 
@@ -49,9 +68,9 @@ fn shell_depth(job: Job, start: vec3<f32>, ray: vec3<f32>, shell: f32) -> f32 {
     return select((root - b) / a, -c / (b + root), b > 0.0 && root > 0.0);
 }
 
-// The first (0) or the second (1) point of the texel at `at`.
-fn texel_point(job: Job, at: vec2<f32>, which: u32) -> vec3<f32> {
-    let homogeneous = vec4(at, 1.0, 0.0) * job.base_from_texel;
+// The first (0) or the second (1) point of the texel at a place.
+fn texel_point(job: Job, place: vec2<f32>, which: u32) -> vec3<f32> {
+    let homogeneous = vec4(place, 1.0, 0.0) * job.base_from_place;
     let base = homogeneous.xy / homogeneous.z;
     let axes = job.surface_from_light;
     if job.surface == SURFACE_PLANE {
@@ -75,9 +94,18 @@ fn texel_point(job: Job, at: vec2<f32>, which: u32) -> vec3<f32> {
 @compute @workgroup_size(16, 4)
 fn paint_lit(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
     var texel = find_texel(group, local);
-    let job = jobs[texel.tile.job];
+    let job = job_of(texel.tile);
     for (var turn = 0u; turn < 4u; turn++) {
         store(job, texel, vec3(1.0), vec3(1.0));
         texel.at.y += 4u;
+    }
+}
+
+// A tile of a paged slice's directory, which the CPU has worked out.
+@compute @workgroup_size(16, 16)
+fn paint_directory(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
+    let texel = find_texel(group, local);
+    if texel.exists {
+        textureStore(atlas, texel.at, jobs[texel.tile.job].layer, data[texel.tile.faces.first + local.y * 16u + local.x]);
     }
 }

@@ -5,14 +5,20 @@ import package::common::mesh::{VertexLookup, MeshPoint, MeshInstance};
 import package::common::view::{clamped, shadow_texture};
 import package::lookup::{
     ANTUMBRA_BLEND, ANTUMBRA_DIRECT, ANTUMBRA_STEP, AntumbraReceiver, AntumbraSlice, antumbra_blend,
-    antumbra_choose, antumbra_light, antumbra_light_flat, antumbra_texel, antumbra_texels_between
+    antumbra_light, antumbra_light_flat, antumbra_paged_light, antumbra_texel, antumbra_texels_between
 };
 import package::variant::{FLAT_LOOKUP, SHADOW_OPTION};
 
 const FEWER_SAMPLES = true;
-// The options: a receiver with slices and without depth, and instances without texels.
+// The options. Without one, no slice has pages.
+// A receiver with slices and without depth.
 const FLAT = 1u;
+// Instances without texels.
 const DIRECT = 2u;
+// Any kind of lookup.
+const PAGED = 3u;
+// Instances whose slices all lie on their faces.
+const ON_MESH = 4u;
 
 @group(0) @binding(8) var<storage> table: array<AntumbraSlice>;
 @group(1) @binding(1) var<uniform> receiver: AntumbraReceiver;
@@ -33,8 +39,10 @@ fn shadow_light(star: u32, position: vec3<f32>, toward: vec3<f32>, star_sin: f32
         slice.kind = ANTUMBRA_BLEND;
         return antumbra_light_flat(shadow_texture, clamped, slice, position);
     }
-    // Only meshes have ANTUMBRA_STEP, which this lets the compiler see.
-    slice.kind &= ANTUMBRA_DIRECT;
+    if SHADOW_OPTION != PAGED {
+        // This lets the compiler leave the walk through pages out.
+        slice.kind &= ANTUMBRA_DIRECT;
+    }
     return antumbra_light(shadow_texture, clamped, slice, position);
 }
 
@@ -47,14 +55,17 @@ fn samples_between(star: u32, start: vec3<f32>, end: vec3<f32>) -> f32 {
 fn project_slice(slice: AntumbraSlice, position: vec3<f32>) -> VertexLookup {
     let at = slice.slice_from_position * vec4(position, 1.0);
     if SHADOW_OPTION == DIRECT {
-        return VertexLookup(vec4(at.xyz, 0.0), 0.0, vec4(0.0), 0u);
+        return VertexLookup(vec4(at.xyz, 0.0), 0.0, vec4(0.0), 0u, vec2(0.0));
     }
-    return VertexLookup(at, dot(slice.blend_linear, vec4(position, 1.0)), slice.bounds, (slice.layer << 2u) | slice.kind);
+    let blend = dot(slice.blend_linear, vec4(position, 1.0));
+    let has_pages = SHADOW_OPTION == PAGED || SHADOW_OPTION == ON_MESH;
+    return VertexLookup(at, blend, slice.bounds, (slice.layer << 2u) | slice.kind, select(vec2(0.0), slice.blend_square, has_pages));
 }
 
 fn vertex_lookup(placed: MeshInstance, position: vec3<f32>) -> VertexLookup {
     let matrix = mat4x4(placed.lookup_0, placed.lookup_1, placed.lookup_2, placed.lookup_3);
-    return project_slice(AntumbraSlice(matrix, placed.lookup_4, placed.lookup_5, vec2(0.0), placed.lookup_6.z, placed.lookup_6.w), position);
+    let square = bitcast<vec2<f32>>(placed.lookup_6.xy);
+    return project_slice(AntumbraSlice(matrix, placed.lookup_4, placed.lookup_5, square, placed.lookup_6.z, placed.lookup_6.w), position);
 }
 
 fn mesh_light(star: u32, entry: u32, point: MeshPoint, toward: vec3<f32>, star_sin: f32) -> vec3<f32> {
@@ -68,7 +79,10 @@ fn mesh_light(star: u32, entry: u32, point: MeshPoint, toward: vec3<f32>, star_s
     var slice = AntumbraSlice();
     slice.bounds = lookup.bounds;
     slice.layer = lookup.packed >> 2u;
-    slice.kind = lookup.packed & 3u;
-    let texel = antumbra_texel(shadow_texture, clamped, slice, lookup.projected);
-    return select(antumbra_blend(texel, lookup.blend), antumbra_choose(texel, lookup.blend), slice.kind == ANTUMBRA_STEP);
+    slice.kind = select(lookup.packed & 3u, ANTUMBRA_STEP, SHADOW_OPTION == ON_MESH);
+    slice.blend_square = lookup.square;
+    if SHADOW_OPTION == ON_MESH || (SHADOW_OPTION == PAGED && slice.kind >= ANTUMBRA_STEP) {
+        return antumbra_paged_light(shadow_texture, clamped, slice, lookup.projected, lookup.blend);
+    }
+    return antumbra_blend(antumbra_texel(shadow_texture, clamped, slice, lookup.projected), lookup.blend);
 }

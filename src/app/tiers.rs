@@ -23,6 +23,7 @@ pub fn cause_words(cause: Cause) -> &'static str {
         Cause::Crowd => "among others in the same shadow",
         Cause::Edge => "the light bends across it",
         Cause::Complex => "casters overlap or are not round",
+        Cause::Hull => "it shades itself",
         _ => "the atlas has no room",
     }
 }

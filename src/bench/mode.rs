@@ -31,6 +31,8 @@ pub enum Mode {
     LoopLinear,
     /// A march toward the star over a terrain's own heights, per pixel. Nothing else casts
     March,
+    /// Depth maps from the star for the eight largest meshes in view, with 64 taps per pixel. Only meshes cast
+    ShadowMap,
     /// For bench only: no scene, one texture sample and Lambert's law
     Floor,
 }
@@ -45,6 +47,7 @@ impl Mode {
             Self::Atlas => None,
             Self::Off | Self::Floor => Some(Box::new(WithoutController(None))),
             Self::March => Some(Box::new(WithoutController(Some(ShadowModule("bench/march", 0))))),
+            Self::ShadowMap => Some(Box::new(ShadowMap)),
             Self::LoopAll => Some(Box::new(PixelLoop::new(gpu, Formula::EveryBody))),
             Self::LoopCulled => Some(Box::new(PixelLoop::new(gpu, Formula::Overlap))),
             Self::LoopTable => Some(Box::new(PixelLoop::new(gpu, Formula::Table))),
@@ -71,5 +74,23 @@ impl Baseline for WithoutController {
 
     fn shade_mesh(&mut self, _: &Receiver, _: &Plan, _: &mut Vec<[f32; 4]>) -> Option<MeshShading> {
         None
+    }
+}
+
+/// It uses the controller only to find which meshes belong in each other's maps.
+struct ShadowMap;
+
+impl Baseline for ShadowMap {
+    fn plan(&mut self, controller: &mut Controller, frame: &antumbra::Frame) -> Result<()> {
+        Ok(controller.cull(frame).map(drop)?)
+    }
+
+    fn shade(&mut self, _: &Receiver, _: &Plan, _: &mut Blocks, _: &mut Vec<[f32; 4]>) -> Option<Shading> {
+        None
+    }
+
+    fn shade_mesh(&mut self, receiver: &Receiver, _: &Plan, _: &mut Vec<[f32; 4]>) -> Option<MeshShading> {
+        let is_sheet = receiver.frame.looks[receiver.index].model.as_ref()?.sheet.is_some();
+        (!is_sheet).then(|| MeshShading { module: ShadowModule::SHADOW_MAP, ..MeshShading::default() })
     }
 }

@@ -7,7 +7,7 @@ use glam::DVec3;
 pub(crate) type Triangle = [DVec3; 3];
 
 /// The most triangles in a leaf.
-pub(crate) const LEAF: usize = 4;
+const LEAF: usize = 4;
 
 #[derive(Debug)]
 pub(crate) struct TriangleBvh {
@@ -23,9 +23,6 @@ pub(crate) struct TriangleBvh {
 pub(crate) struct BvhNode {
     pub centre: DVec3,
     pub half: DVec3,
-    /// Their mean normal, and the farthest that any lies from it.
-    pub normal: DVec3,
-    pub spread: f64,
     pub run: Range<usize>,
     /// The index of the first node that is not within it.
     pub next: usize,
@@ -51,11 +48,8 @@ impl TriangleBvh {
     fn grow(&mut self, run: Range<usize>) {
         let (own, index) = (&mut self.triangles[run.clone()], self.nodes.len());
         let (low, high) = extent(own.iter().flatten().copied());
-        let normals = own.iter().map(|&triangle| normal_of(triangle).normalize());
-        let normal = normals.clone().sum::<DVec3>().normalize_or(DVec3::Z);
-        let spread = normals.map(|other| other.distance_squared(normal)).fold(0.0, f64::max).sqrt();
         let (centre, half) = ((low + high) / 2.0, (high - low) / 2.0);
-        self.nodes.push(BvhNode { centre, half, normal, spread, run: run.clone(), next: 0 });
+        self.nodes.push(BvhNode { centre, half, run: run.clone(), next: 0 });
         if own.len() > LEAF {
             let middle = |[a, b, c]: &Triangle| -> DVec3 { a + b + c };
             let (low, high) = extent(own.iter().map(middle));

@@ -2,15 +2,19 @@
 
 use std::{
     collections::HashMap,
+    iter::once_with,
     sync::{Arc, OnceLock},
 };
 
 use glam::{DVec3, Vec3};
 
 use super::{
-    bvh::TriangleBvh,
+    bvh::{TriangleBvh, normal_of},
+    decimate::coarser_levels,
     error::OutlineError,
+    level::Level,
     loops::{Loop, chain},
+    shells::{Linked, closed_faces, link},
 };
 
 /// Triangles that cast a shadow. They may be concave, open, unwelded or overlapping, and wound either way.
@@ -29,43 +33,29 @@ pub struct Mesh(Arc<Welded>);
 #[derive(Debug)]
 struct Welded {
     vertices: Vec<DVec3>,
-    faces: Vec<Face>,
+    faces: Vec<Linked>,
+    /// For each face.
+    normals: Vec<DVec3>,
     /// Each edge once, from its lower vertex number to its higher.
     edges: Vec<[u32; 2]>,
     bound: f64,
     solid: bool,
+    convex: bool,
     bvh: OnceLock<TriangleBvh>,
+    /// The mesh itself as a level, and ever coarser ones.
+    exact: OnceLock<Level>,
+    coarser: OnceLock<Vec<Level>>,
 }
 
-#[derive(Debug)]
-struct Face {
-    corners: [u32; 3],
-    edges: [u32; 3],
-    normal: DVec3,
-}
+/// Up to this many faces, a mesh is tested for being convex.
+const FEW_FACES: usize = 256;
 
-/// Whether every edge is run as often one way as the other, and every shell has a volume above 0.
-fn encloses(vertices: &[DVec3], faces: &[Face], edges: usize) -> bool {
-    fn root(shells: &mut [u32], mut edge: u32) -> usize {
-        while shells[edge as usize] != edge {
-            shells[edge as usize] = shells[shells[edge as usize] as usize];
-            edge = shells[edge as usize];
-        }
-        edge as usize
-    }
-    let (mut net, mut shells) = (vec![0_i32; edges], (0..edges as u32).collect::<Vec<u32>>());
-    for face in faces {
-        for side in 0..3 {
-            net[face.edges[side] as usize] += if face.corners[side] < face.corners[(side + 1) % 3] { 1 } else { -1 };
-            let [own, first] = [side, 0].map(|side| root(&mut shells, face.edges[side]));
-            shells[own] = first as u32;
-        }
-    }
-    let mut volumes = vec![0.0; edges];
-    for face in faces {
-        volumes[root(&mut shells, face.edges[0])] += face.normal.dot(vertices[face.corners[0] as usize]);
-    }
-    net.iter().all(|&count| count == 0) && volumes.iter().all(|&volume| volume >= 0.0)
+/// Whether no vertex lies before the plane of any face.
+fn is_convex(vertices: &[DVec3], faces: &[Linked], normals: &[DVec3], bound: f64) -> bool {
+    faces.iter().zip(normals).all(|(face, normal)| {
+        let corner = vertices[face.corners[0] as usize];
+        vertices.iter().all(|&vertex| normal.dot(vertex - corner) <= 1e-6 * bound * normal.length())
+    })
 }
 
 /// Two meshes are equal when one is a clone of the other.
@@ -92,8 +82,7 @@ impl Mesh {
             }));
         }
 
-        let (mut faces, mut edges, mut bound) = (Vec::new(), Vec::new(), 0.0_f64);
-        let mut by_ends: HashMap<[u32; 2], u32> = HashMap::new();
+        let (mut kept, mut normals, mut bound) = (Vec::new(), Vec::new(), 0.0_f64);
         for (index, triangle) in triangles.iter().enumerate() {
             if triangle.iter().any(|&corner| corner as usize >= welded.len()) {
                 return Err(OutlineError::Index(index));
@@ -104,21 +93,18 @@ impl Mesh {
                 continue;
             }
             bound = bound.max(a.length()).max(b.length()).max(c.length());
-            let edges = [0, 1, 2].map(|side| {
-                let (from, to) = (corners[side], corners[(side + 1) % 3]);
-                let ends = [from.min(to), from.max(to)];
-                *by_ends.entry(ends).or_insert_with(|| {
-                    edges.push(ends);
-                    edges.len() as u32 - 1
-                })
-            });
-            faces.push(Face { corners, edges, normal: (b - a).cross(c - a) });
+            kept.push(corners);
+            normals.push(normal_of([a, b, c]));
         }
-        if faces.iter().all(|face| face.normal == DVec3::ZERO) {
+        if normals.iter().all(|&normal| normal == DVec3::ZERO) {
             return Err(OutlineError::Empty);
         }
-        let solid = encloses(&vertices, &faces, edges.len());
-        Ok(Self(Arc::new(Welded { vertices, faces, edges, bound, solid, bvh: OnceLock::new() })))
+        let (faces, edges) = link(&kept);
+        let solid = !closed_faces(&vertices, &faces, edges.len()).contains(&false);
+        let convex =
+            solid && faces.len().max(vertices.len()) <= FEW_FACES && is_convex(&vertices, &faces, &normals, bound);
+        let (bvh, exact, coarser) = Default::default();
+        Ok(Self(Arc::new(Welded { vertices, faces, normals, edges, bound, solid, convex, bvh, exact, coarser })))
     }
 
     /// Whether it is made of closed shells whose faces run anticlockwise from outside, so that no back face shows.
@@ -128,6 +114,47 @@ impl Mesh {
 
     pub(crate) fn bound(&self) -> f64 {
         self.0.bound
+    }
+
+    /// Whether it is known to be convex.
+    pub(crate) fn is_convex(&self) -> bool {
+        self.0.convex
+    }
+
+    /// Makes the levels of detail and the tree that shadows at close range need. Call it behind a loading screen or on
+    /// another thread. Without it, they are made in the frame that first needs them.
+    pub fn warm_up(&self) {
+        self.level_within(0.0);
+        self.bvh();
+    }
+
+    fn triangles(&self) -> Vec<[u32; 3]> {
+        self.0.faces.iter().map(|face| face.corners).collect()
+    }
+
+    /// The mesh itself as a level. Like the coarser ones, it is made when first asked for.
+    fn exact(&self) -> &Level {
+        self.0.exact.get_or_init(|| Level::new(&self.0.vertices, &self.triangles(), 0.0))
+    }
+
+    fn coarser(&self) -> &[Level] {
+        self.0.coarser.get_or_init(|| coarser_levels(&self.0.vertices, self.triangles(), self.0.bound))
+    }
+
+    /// The coarsest level that is off by no more than a tolerance.
+    pub(crate) fn level_within(&self, tolerance: f64) -> &Level {
+        self.coarser().iter().rfind(|level| level.error <= tolerance).unwrap_or_else(|| self.exact())
+    }
+
+    /// About how far an eye is from its nearest face, and never farther.
+    pub(crate) fn distance_from(&self, eye: DVec3) -> f64 {
+        let to_sphere = eye.length() - self.bound();
+        if to_sphere > 4.0 * self.bound() {
+            return to_sphere;
+        }
+        let levels = self.coarser().iter().rev().chain(once_with(|| self.exact()));
+        let mut measures = levels.map(|level| (level.distance(eye), level.error));
+        measures.find(|(distance, error)| *error <= 0.1 * distance).map_or(0.0, |(distance, error)| distance - error)
     }
 
     /// Made when first asked for.
@@ -143,15 +170,15 @@ impl Mesh {
     /// Every face is turned to the viewer and its sides are summed. An edge between two faces that are turned the
     /// same way cancels, which leaves the edges between front and back faces, and those of open borders.
     pub(crate) fn silhouette(&self, toward: DVec3) -> Vec<Loop> {
-        self.enclose(self.0.faces.iter(), toward)
+        self.enclose(0..self.0.faces.len(), toward)
     }
 
     /// The silhouettes of slabs, one behind the other, that are thin enough for `shallow` to accept each.
     pub(crate) fn slabs(&self, toward: DVec3, shallow: impl Fn(&[Loop]) -> bool) -> Vec<Vec<Loop>> {
-        let depth = |face: &Face| -> f64 {
-            face.corners.iter().map(|&corner| self.0.vertices[corner as usize].dot(toward)).sum()
+        let depth = |&face: &usize| -> f64 {
+            self.0.faces[face].corners.iter().map(|&corner| self.0.vertices[corner as usize].dot(toward)).sum()
         };
-        let mut faces: Vec<&Face> = self.0.faces.iter().collect();
+        let mut faces: Vec<usize> = (0..self.0.faces.len()).collect();
         faces.sort_by(|a, b| depth(a).total_cmp(&depth(b)));
         let (mut waiting, mut slabs) = (vec![&faces[..]], Vec::new());
         while let Some(slab) = waiting.pop() {
@@ -159,20 +186,20 @@ impl Mesh {
             if slab.len() < 2 || shallow(&loops) {
                 slabs.push(loops);
             } else {
-                waiting.extend(<[&[&Face]; 2]>::from(slab.split_at(slab.len() / 2)));
+                waiting.extend(<[&[usize]; 2]>::from(slab.split_at(slab.len() / 2)));
             }
         }
         slabs
     }
 
-    fn enclose<'a>(&self, faces: impl Iterator<Item = &'a Face>, toward: DVec3) -> Vec<Loop> {
-        let Welded { vertices, edges, .. } = &*self.0;
+    fn enclose(&self, indices: impl Iterator<Item = usize>, toward: DVec3) -> Vec<Loop> {
+        let Welded { vertices, faces, normals, edges, .. } = &*self.0;
         let mut net = vec![0_i32; edges.len()];
-        for face in faces {
-            let facing = face.normal.dot(toward) > 0.0;
+        for index in indices {
+            let face = &faces[index];
+            let facing = normals[index].dot(toward) > 0.0;
             for side in 0..3 {
-                let rising = face.corners[side] < face.corners[(side + 1) % 3];
-                net[face.edges[side] as usize] += if rising == facing { 1 } else { -1 };
+                net[face.edges[side] as usize] += if face.rises(side) == facing { 1 } else { -1 };
             }
         }
         // A closed surface has a front and a back over each point, so every edge comes twice.

@@ -1,15 +1,20 @@
-//! Plain geometry that reduces a caster to closed loops, to be filled by non-zero winding, or to a tree of triangles.
+//! Plain geometry that reduces a caster to closed loops, to be filled by non-zero winding, to a tree of triangles, or
+//! to coarser levels of detail.
 
 mod bvh;
+mod decimate;
 mod error;
+mod level;
 mod loops;
 mod mesh;
 mod scan;
 mod sheet;
+mod shells;
 mod simplify;
 
-pub(crate) use bvh::{BvhNode, LEAF, Triangle, TriangleBvh, normal_of};
+pub(crate) use bvh::{BvhNode, Triangle, TriangleBvh, normal_of};
 pub use error::OutlineError;
+pub(crate) use level::{Level, Neighbour};
 pub(crate) use loops::{Loop, sides, winding};
 pub use mesh::Mesh;
 pub(crate) use scan::{halftone, max_winding, paint_cost, spans};

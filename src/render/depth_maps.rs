@@ -1,4 +1,4 @@
-//! Lamps, and the depth maps through which they are blocked and meshes shade themselves.
+//! Lamps, and the depth maps through which they are blocked.
 
 use std::sync::{Arc, LazyLock};
 
@@ -9,12 +9,10 @@ use super::{
     blocks::MeshInstance,
     draw::{Beam, Draw, MOST_LAMPS},
     draw_builder::DrawBuilder,
-    variant::{Pass, Variant},
+    variant::Pass,
 };
 use crate::frame::model::Vertex;
 
-/// Lamps take the first layers, and the largest meshes on screen the rest.
-const MOST_LAYERS: usize = 8;
 /// A smaller mesh or beam, in pixels of radius, gets no depth map.
 pub const SMALLEST: f64 = 6.0;
 
@@ -112,21 +110,6 @@ impl DrawBuilder<'_> {
     pub fn add_lamps(&self, draw: &mut Draw, layers: [Option<u8>; 2], origin: DVec3) {
         for (lamp, layer) in draw.lighting.lamps.iter_mut().zip(layers.into_iter().flatten().map(usize::from)) {
             (*lamp, draw.variant.lamps) = (self.list.beams[layer].uniform(origin, layer), true);
-        }
-    }
-
-    pub fn free_layers(&self) -> usize {
-        MOST_LAYERS - self.list.depth_maps.len()
-    }
-
-    /// Gives a draw of one mesh a depth map for each star, while there are layers.
-    pub fn add_self_shadows(&mut self, draw: &mut Draw) {
-        for star in 0..self.frame.stars.len().min(self.free_layers()) {
-            let mut from_star =
-                Draw { variant: Variant { pass: Pass::FromStar, ..Variant::default() }, ..draw.clone() };
-            from_star.lighting.stars[0] = draw.lighting.stars[star];
-            self.list.depth_maps.push(vec![from_star]);
-            (draw.lighting.depth_layers[star], draw.variant.self_shaded) = (self.list.depth_maps.len() as u32, true);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Runs the controller, paints its slices, and tells each draw how to find its shadow.
 
-use antumbra::{Atlas, Controller, Frame, MAX_STARS, Part, Plan, Search, Settings, ShadowTable};
+use antumbra::{Atlas, Controller, Frame, MAX_STARS, Part, Plan, Search, Settings, ShadowTable, Slice};
 use glam::DVec3;
 
 use super::{
@@ -145,10 +145,11 @@ impl Lighting {
         }
         let (plan, id) = (self.last_plan(), receiver.frame.bodies[receiver.index].id);
         let uniform = plan.receiver_from(0, id, receiver.part, receiver.origin.into())?;
+        let shades = plan.shades_of(0, id, receiver.part);
+        let is_flat = shades.iter().all(|shade| shade.flat && shade.slice.is_some());
+        let has_pages = shades.iter().any(|shade| shade.slice.is_some_and(|slice| plan.slices[slice].pages.is_some()));
         Some(Shading {
-            module: ShadowModule::atlas(
-                plan.shades_of(0, id, receiver.part).iter().all(|shade| shade.flat && shade.slice.is_some()),
-            ),
+            module: if has_pages { ShadowModule::PAGED } else { ShadowModule::atlas(is_flat) },
             block: blocks.push(&uniform),
             rectangles: plan.rectangles(0, id, receiver.part).filter(|_| !self.frozen),
         })
@@ -160,9 +161,21 @@ impl Lighting {
         }
         let plan = self.last_plan();
         let entries = plan.entries(0, receiver.frame.bodies[receiver.index].id, Part::Solid);
-        let shades = entries.iter().filter_map(|entry| plan.shades.get(entry.checked_sub(1)? as usize));
-        let sliced = shades.map(|shade| shade.slice.is_some()).max()?;
-        let module = if sliced { ShadowModule::atlas(false) } else { ShadowModule::DIRECT };
+        if entries == [0; MAX_STARS] {
+            return None;
+        }
+        let slice =
+            |entry: &u32| -> Option<&Slice> { Some(&plan.slices[plan.shades[entry.checked_sub(1)? as usize].slice?]) };
+        let slices = entries.iter().filter_map(slice);
+        let module = if slices.clone().filter(|slice| slice.on_mesh).count() == plan.stars.len() {
+            ShadowModule::ON_MESH
+        } else {
+            match slices.map(|slice| slice.pages.is_some()).max() {
+                Some(true) => ShadowModule::PAGED,
+                Some(false) => ShadowModule::atlas(false),
+                None => ShadowModule::DIRECT,
+            }
+        };
         Some(MeshShading { module, lookup: bytemuck::cast(plan.entry(entries[0])), entries })
     }
 

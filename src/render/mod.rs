@@ -26,6 +26,7 @@ pub mod shaders;
 mod ship;
 mod split;
 mod star;
+mod star_maps;
 #[cfg(test)]
 mod tests;
 pub mod timing;

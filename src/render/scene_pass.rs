@@ -11,6 +11,7 @@ use super::{
     materials::Materials,
     pipeline_spec::{DEPTH, begin_pass, cleared},
     pipelines::{Pipelines, picture_format},
+    star_maps::StarMapContents,
     timing::{GpuTimer, Stage},
 };
 
@@ -65,6 +66,8 @@ pub struct ScenePass {
     table: wgpu::Buffer,
     samplers: [wgpu::Sampler; 2],
     depth_maps: Option<wgpu::Texture>,
+    /// For each of their layers.
+    drawn_maps: Vec<StarMapContents>,
 }
 
 fn block(buffer: &wgpu::Buffer, size: usize) -> BindingResource<'_> {
@@ -85,6 +88,7 @@ impl ScenePass {
             table: gpu.empty_buffer("receivers' table", 1 << 12, BufferUsages::STORAGE),
             samplers: [wgpu::AddressMode::ClampToEdge, wgpu::AddressMode::Repeat].map(|address| gpu.sampler(address)),
             depth_maps: None,
+            drawn_maps: Vec::new(),
         }
     }
 
@@ -190,10 +194,10 @@ impl ScenePass {
         };
         let lighting = blocks(1, "lighting", &[size_of::<LightingBlock>(), SHADOW_BYTES]);
         let instance = blocks(3, "instance", &[size_of::<InstanceBlock>()]);
-        let mut run = |mut pass: wgpu::RenderPass, view: &wgpu::BindGroup, count: usize| {
+        let run = |mut pass: wgpu::RenderPass, view: &wgpu::BindGroup, commands: Vec<Call>| {
             pass.set_bind_group(0, view, &[]);
             pass.set_vertex_buffer(1, self.instances.slice(..));
-            for command in commands.by_ref().take(count) {
+            for command in commands {
                 pass.set_pipeline(&command.pipeline);
                 pass.set_bind_group(1, &lighting, &command.offsets[..2]);
                 pass.set_bind_group(2, &command.material, &command.offsets[2..3]);
@@ -218,11 +222,21 @@ impl ScenePass {
             self.depth_maps.take_if(|texture| {
                 texture.depth_or_array_layers() < count || !(size..4 * size).contains(&texture.width())
             });
+            if self.depth_maps.is_none() {
+                self.drawn_maps.clear();
+            }
+            self.drawn_maps.resize_with(list.depth_maps.len(), StarMapContents::default);
             let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
             let texture = self
                 .depth_maps
                 .get_or_insert_with(|| gpu.texture("depth maps", [size, size, count], DEPTH, 1, 1, usage));
-            for (draws, base_array_layer) in list.depth_maps.iter().zip(0..) {
+            for ((draws, drawn), base_array_layer) in list.depth_maps.iter().zip(&mut self.drawn_maps).zip(0..) {
+                let own_commands = commands.by_ref().take(draws.len()).collect();
+                let contents = StarMapContents::new(draws, &list.instances);
+                if contents.is_as(drawn, texture.width()) {
+                    continue;
+                }
+                *drawn = contents;
                 let (dimension, array_layer_count) = (Some(wgpu::TextureViewDimension::D2), Some(1));
                 let layer = texture.create_view(&wgpu::TextureViewDescriptor {
                     dimension,
@@ -231,7 +245,7 @@ impl ScenePass {
                     ..Default::default()
                 });
                 let marks = timer.pass(encoder, Stage::Scene, "depth map");
-                run(begin_pass(encoder, marks, &[], Some(&layer)), &view, draws.len());
+                run(begin_pass(encoder, marks, &[], Some(&layer)), &view, own_commands);
             }
             view = view_group(&gpu::view(texture));
         }
@@ -242,6 +256,6 @@ impl ScenePass {
             (colour.resolve_target, colour.ops.store) = (Some(picture), wgpu::StoreOp::Discard);
         }
         let marks = timer.pass(encoder, Stage::Scene, "scene");
-        run(begin_pass(encoder, marks, &[Some(colour)], Some(depth)), &view, list.draws.len());
+        run(begin_pass(encoder, marks, &[Some(colour)], Some(depth)), &view, commands.collect());
     }
 }

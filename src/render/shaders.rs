@@ -18,6 +18,7 @@ pub const FILES: &[(&str, &str)] = files![
     "bench/formulas",
     "bench/loops",
     "bench/march",
+    "bench/shadow_map",
     "common/air_tables",
     "common/beam",
     "common/pbr",

@@ -7,16 +7,13 @@ use glam::{DVec3, Vec3};
 
 use super::{
     blocks::{MeshInstance, MeshUniform, WHITE},
+    depth_maps::SMALLEST,
     draw::Draw,
     draw_builder::{DrawBuilder, STARLIGHT},
     lighting::{MeshShading, Receiver},
     variant::{Pass, ShadowModule},
 };
 use crate::frame::model::{Model, Submesh};
-
-/// A depth map's side, per pixel of its mesh's radius. That makes a texel a sixth of a pixel, and one on a face that
-/// is lit at 10°.
-const DEPTH_TEXELS: f64 = 12.0;
 
 /// A mesh in view.
 pub struct Ship<'a> {
@@ -84,8 +81,8 @@ impl DrawBuilder<'_> {
         if self.frame.stars.len() > 1 && ships.iter().any(|ship| ship.module.0 == ShadowModule::DIRECT.0) {
             self.list.table = self.lighting.last_plan().table();
         }
-        // One that shades itself has depth maps of its own, and so a draw of its own.
-        let alone = self.self_shading(ships);
+        // One with depth maps of its own needs a draw of its own.
+        let alone = self.with_star_maps(ships);
         let entry = |(place, ship): (usize, &Ship)| {
             let lamps = self.lamps_on(ship.offset, self.frame.radii(ship.index).x);
             // From inside, the back faces are what shows.
@@ -115,8 +112,9 @@ impl DrawBuilder<'_> {
             (draw.variant.shadow, draw.variant.culled) = (shadow, culled);
             self.add_lamps(&mut draw, lamps, first.offset);
             if alone.is_some() {
-                self.add_self_shadows(&mut draw);
-                self.list.depth_map_size = self.list.depth_map_size.max(DEPTH_TEXELS * first.pixels);
+                self.add_star_maps(&mut draw, first.index, first.pixels);
+            } else if shadow == ShadowModule::SHADOW_MAP {
+                draw.variant.shadow = ShadowModule::NONE;
             }
             self.list
                 .draws
@@ -124,15 +122,14 @@ impl DrawBuilder<'_> {
         }
     }
 
-    /// The places of the largest ships on screen that may shade themselves, as many as there are depth maps for.
-    fn self_shading(&self, ships: &[Ship]) -> Vec<usize> {
+    /// The places of the largest ships on screen that want depth maps from the stars, as many as there are maps for.
+    fn with_star_maps(&self, ships: &[Ship]) -> Vec<usize> {
         let wants = |&place: &usize| -> bool {
-            let Ship { index, model, pixels, .. } = ships[place];
-            pixels > super::depth_maps::SMALLEST && model.sheet.is_none() && self.frame.bodies[index].casts_shadow
+            ships[place].module == ShadowModule::SHADOW_MAP && ships[place].pixels > SMALLEST
         };
         let mut places: Vec<usize> = (0..ships.len()).filter(wants).collect();
         places.sort_by(|&a, &b| ships[b].pixels.total_cmp(&ships[a].pixels));
-        places.truncate(self.free_layers().div_ceil(self.frame.stars.len().max(1)));
+        places.truncate(self.room_for_star_maps());
         places
     }
 }

@@ -28,6 +28,14 @@ impl ShadowModule {
     /// For meshes whose tiers have no texels.
     pub const DIRECT: Self = Self("shadow/atlas", 2);
 
+    /// For receivers that may have pages, and for meshes whose slices all lie on their faces.
+    pub const PAGED: Self = Self("shadow/atlas", 3);
+    pub const ON_MESH: Self = Self("shadow/atlas", 4);
+
+    /// The baseline for meshes, which needs depth maps from the stars.
+    pub const SHADOW_MAP: Self = Self("bench/shadow_map", 0);
+
+    /// For receivers without pages.
     pub fn atlas(flat: bool) -> Self {
         Self("shadow/atlas", flat.into())
     }
@@ -52,7 +60,6 @@ pub struct Variant {
     /// Whether a globe's terrain is traced.
     pub terrain: bool,
     pub lamps: bool,
-    pub self_shaded: bool,
     /// Whether back faces are left out.
     pub culled: bool,
 }
@@ -74,10 +81,10 @@ impl Variant {
 
     /// The text of the module `variant`.
     pub fn constants(&self) -> String {
-        let Self { shadow, stars, light_only, textured, rough, cloudy, airy, terrain, lamps, self_shaded, .. } = *self;
+        let Self { shadow, stars, light_only, textured, rough, cloudy, airy, terrain, lamps, .. } = *self;
         format!(
             "const SHADOW_OPTION = {}u; const STARS = {}u; const LIGHT_ONLY = {light_only}; const TEXTURED = {textured};
-             const CLOUDY = {cloudy}; const AIRY = {airy}; const LAMPS = {lamps}; const SELF_SHADED = {self_shaded};
+             const CLOUDY = {cloudy}; const AIRY = {airy}; const LAMPS = {lamps};
              const ROUGH = {rough}; const TERRAIN = {terrain}; const FLAT_LOOKUP = {};",
             shadow.1,
             stars.max(1), self.pass == Pass::Globe && stars <= 1)

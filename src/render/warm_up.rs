@@ -13,9 +13,7 @@ use crate::frame::{air::Air, look::Look, model::Model, render_frame::RenderFrame
 /// Every variant that a colour picture of these bodies can draw with the atlas, from anywhere.
 pub fn foreseen_variants(frame: &RenderFrame) -> HashSet<Variant> {
     let lamps = frame.looks.iter().any(|look| look.lamp.is_some());
-    let [star, from_star, from_lamp] =
-        [Pass::Star, Pass::FromStar, Pass::FromLamp].map(|pass| Variant { pass, ..Variant::default() });
-    let mut found = HashSet::from([star, from_star, from_lamp]);
+    let mut found = HashSet::from([Pass::Star, Pass::FromLamp].map(|pass| Variant { pass, ..Variant::default() }));
     for (look, body) in frame.looks.iter().zip(&frame.bodies) {
         let cloudy = look.maps.as_ref().is_some_and(|maps| maps.cloud_height.is_some());
         let (textured, airy) = (look.maps.is_some(), look.air.is_some());
@@ -25,7 +23,11 @@ pub fn foreseen_variants(frame: &RenderFrame) -> HashSet<Variant> {
             .map_or(!airy && !cloudy && body.shape.as_terrain().is_none(), |model| model.sheet.is_some());
         for [shaded, sliced, lit, close] in (0..16).map(|bits| [1, 2, 4, 8].map(|bit| bits & bit > 0)) {
             let shadow = |flat: bool| -> ShadowModule {
-                if shaded { ShadowModule::atlas(flat && sliced) } else { ShadowModule::NONE }
+                match (shaded, sliced) {
+                    (true, _) => ShadowModule::atlas(flat && sliced),
+                    (false, true) => ShadowModule::PAGED,
+                    (false, false) => ShadowModule::NONE,
+                }
             };
             let plain =
                 Variant { shadow: shadow(flat), stars: frame.stars.len(), lamps: lamps && lit, ..Variant::default() };
@@ -44,9 +46,9 @@ pub fn foreseen_variants(frame: &RenderFrame) -> HashSet<Variant> {
                 }));
                 found.extend([plain, detailed].into_iter().chain(detailed.of_air().into_iter().filter(|_| airy)));
             } else if look.model.is_some() {
-                let mesh = Variant { pass: Pass::Ship, self_shaded: close && !flat, ..plain };
+                let mesh = Variant { pass: Pass::Ship, ..plain };
                 let solid = look.model.as_ref().is_some_and(|model| model.solid);
-                for (shadow, culled) in [shadow(false), ShadowModule::DIRECT]
+                for (shadow, culled) in [shadow(false), ShadowModule::DIRECT, ShadowModule::ON_MESH]
                     .into_iter()
                     .flat_map(|shadow| [(shadow, false), (shadow, solid)])
                 {
@@ -95,7 +97,7 @@ impl Renderer {
                 }
             }
             for (variant, samples) in variants.into_iter().flat_map(|variant| [(variant, 1), (variant, 4)]) {
-                let depth_only = matches!(variant.pass, Pass::FromStar | Pass::FromLamp);
+                let depth_only = variant.pass == Pass::FromLamp;
                 uploads.upgrade()?;
                 pipelines.get(&gpu, variant, if depth_only || models.is_empty() { 1 } else { samples });
             }

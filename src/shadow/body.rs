@@ -4,6 +4,7 @@ use glam::{DMat3, DQuat, DVec3};
 
 use super::{
     error::{Error, first_problem},
+    fit::detail::LOWEST_STAR,
     limb::LimbDarkening,
     refraction::Refraction,
     rings::Rings,
@@ -43,6 +44,9 @@ pub struct Body {
     pub casts_shadow: bool,
     /// When false it is always lit. A globe's slice does not hold its night, so a thing on a globe needs its own light.
     pub receives_shadow: bool,
+    /// Makes a mesh cast on its own faces, as one union with all other shadows. It is off at first, since a host that has
+    /// shadow maps draws that shadow already.
+    pub shades_itself: bool,
     /// It shades only receivers whose `receiver_mask` shares a bit with this. At first, every bit is set.
     pub caster_mask: u32,
     /// Clear the bits of the casters that the host's own shadow maps draw on it.
@@ -69,6 +73,7 @@ impl Body {
             star: None,
             casts_shadow: true,
             receives_shadow: true,
+            shades_itself: false,
             caster_mask: u32::MAX,
             receiver_mask: u32::MAX,
             shadow_height: 0.0,
@@ -149,6 +154,14 @@ impl Body {
         self.caster_mask & receiver.receiver_mask != 0
     }
 
+    /// Whether it is a mesh whose shadow on itself is to be drawn. A convex one has none, unless a wide star sinks partly
+    /// under its faces' own planes.
+    pub(crate) fn shades_own_hull(&self, star: &Body) -> bool {
+        let ShapeKind::Mesh(mesh, _) = &self.shape.0 else { return false };
+        let star_is_wide = || star.shape.bound() > LOWEST_STAR * star.seen_from(self, None).length();
+        self.shades_itself && self.casts_shadow && self.may_shade(self) && (!mesh.is_convex() || star_is_wide())
+    }
+
     /// Whether it casts and receives as the other does, wherever each may stand.
     pub(crate) fn is_alike(&self, other: &Self) -> bool {
         // Every field is named, so that a new one cannot be forgotten here.
@@ -158,6 +171,7 @@ impl Body {
             rings,
             star,
             casts_shadow,
+            shades_itself,
             caster_mask,
             receiver_mask,
             shadow_height,
@@ -170,8 +184,8 @@ impl Body {
             teleported: _,
         } = other;
         (&self.id, &self.shape, &self.rings, &self.star) == (id, shape, rings, star)
-            && (&self.casts_shadow, &self.caster_mask, &self.receiver_mask)
-                == (casts_shadow, caster_mask, receiver_mask)
+            && (&self.casts_shadow, &self.shades_itself) == (casts_shadow, shades_itself)
+            && (&self.caster_mask, &self.receiver_mask) == (caster_mask, receiver_mask)
             && (&self.shadow_height, &self.refraction) == (shadow_height, refraction)
     }
 
@@ -288,8 +302,8 @@ impl Shape {
         (*top > highest_ground).then_some([highest_ground, *top])
     }
 
-    /// Whether it shades its own surface.
-    pub(crate) fn shades_itself(&self) -> bool {
+    /// Whether it can hide the star from its own surface.
+    pub(crate) fn can_shade_itself(&self) -> bool {
         match &self.0 {
             ShapeKind::Mesh(..) => true,
             ShapeKind::Ellipsoid { terrain, .. } => terrain.is_some(),

@@ -3,15 +3,17 @@
 use glam::{DMat3, DVec2, DVec3};
 
 use super::{
-    body::{Body, Part},
+    body::{Body, Part, ShapeKind},
     caster::{Caster, Pose},
     cull::cone::Sphere,
     frame::Settings,
     geometry::{patch::axes_around, viewpoint::Viewpoint},
+    hull::sky::Sky,
     limb::{LimbDarkening, Polynomial},
     surface::{
         Surface,
         kind::Movement,
+        mesh::MeshSurface,
         terrain::{Relief, TerrainSurface},
     },
 };
@@ -87,6 +89,13 @@ impl CasterSet {
         (!set.casters.is_empty()).then_some(set)
     }
 
+    /// For a mesh that shades itself, and so needs no other caster. `move_onto_faces` must follow.
+    pub fn of_hull(bodies: Bodies, last: Option<&Self>, settings: &Settings) -> Option<Self> {
+        let mut set = Self::empty(bodies.star, bodies.receiver, Part::Solid, last, settings)?;
+        set.add_casters(bodies.receiver, Part::Solid, bodies.allowed_casters(), settings);
+        Some(set)
+    }
+
     /// `None` for a receiver inside the star, or a part without a surface.
     fn empty(star: &Body, receiver: &Body, part: Part, last: Option<&Self>, settings: &Settings) -> Option<Self> {
         let toward_star = star.seen_from(receiver, settings.light_speed);
@@ -94,7 +103,11 @@ impl CasterSet {
         if distance <= star.shape.bound() {
             return None;
         }
-        let last_x = last.map_or(DVec3::X, |last| last.light_from_world.row(0));
+        // Texels on a mesh turn with it, so that its spin about the star's direction changes nothing.
+        let last_x = last.map_or(DVec3::X, |last| match last.surface.as_mesh() {
+            Some(mesh) => receiver.world_from_body() * mesh.light_from_body.row(0),
+            None => last.light_from_world.row(0),
+        });
         let light_from_world = axes_around(toward_star / distance, last_x).transpose();
         Some(Self {
             light_from_world,
@@ -137,9 +150,22 @@ impl CasterSet {
         self.casters.sort_by_key(Caster::key);
     }
 
-    /// Chooses a finer surface where the view calls for one. `view` is in the light frame.
-    pub fn refine_surface(&mut self, receiver: &Body, view: &Viewpoint) {
-        self.surface.refine(receiver, self.light_from_world, &self.casters, view, self.star.sin_from_origin());
+    /// Whether its receiver is a mesh, with a caster so near that the picture would show the difference between a volume
+    /// and its true faces. `view` is in the world's axes.
+    pub fn needs_faces(&self, receiver: &Body, view: &Viewpoint) -> bool {
+        let (Surface::Volume(volume), ShapeKind::Mesh(..)) = (&self.surface, &receiver.shape.0) else { return false };
+        let view = view.in_frame(receiver.centre(), self.light_from_world);
+        volume.needs_faces(&self.casters, &view, self.star.sin_from_origin())
+    }
+
+    /// Moves a volume's texels onto its mesh. `sky` has the far globes, which have been taken from the casters.
+    pub fn move_onto_faces(&mut self, receiver: &Body, shades_itself: bool, sky: Sky) {
+        if let (Surface::Volume(volume), ShapeKind::Mesh(mesh, _)) = (&self.surface, &receiver.shape.0) {
+            let light_from_body = self.light_from_world * receiver.world_from_body();
+            let star_sin = self.star.sin_from_origin();
+            let surface = MeshSurface::new(*volume, mesh, light_from_body, shades_itself, sky, star_sin);
+            self.surface = Surface::Mesh(Box::new(surface));
+        }
     }
 
     /// The radius of the sphere about the origin that holds the surface.
@@ -164,9 +190,16 @@ impl CasterSet {
         self.casters.iter().map(|caster| caster.half_penumbra(DVec3::ZERO, bound)).fold(f64::INFINITY, f64::min)
     }
 
-    /// The ids of the casters, each once.
+    /// The ids of the casters, and of the far globes that a mesh has set aside. Some may come twice.
+    pub fn all_ids(&self) -> impl Iterator<Item = u64> {
+        let far_globes = self.surface.as_mesh().into_iter().flat_map(|mesh| &mesh.sky.discs).map(|disc| disc.id);
+        self.casters.iter().map(|caster| caster.at.id).chain(far_globes)
+    }
+
+    /// The same in order, each once.
     pub fn caster_ids(&self) -> Vec<u64> {
-        let mut ids: Vec<u64> = self.casters.iter().map(|caster| caster.at.id).collect();
+        let mut ids: Vec<u64> = self.all_ids().collect();
+        ids.sort_unstable();
         ids.dedup();
         ids
     }
@@ -202,7 +235,8 @@ impl CasterSet {
         })
     }
 
-    /// The step in base coordinates that its shadows in sight have taken since `old`, if they move together.
+    /// The step in base coordinates that those of its shadows that are `in_sight` have taken since `old`, if they move
+    /// together.
     pub fn common_step(&self, old: &Self, in_sight: impl Iterator<Item = bool>) -> Option<DVec2> {
         let step = |(caster, index): (&Caster, Option<usize>)| -> Option<DVec2> {
             let now = self.surface.shadow_centre(caster, self.star)?;

@@ -46,7 +46,7 @@ impl Controller {
     pub fn update(&mut self, frame: &Frame) -> Result<&Plan, Error> {
         let settings = self.settings;
         let clock_runs = frame.time != self.plan.time;
-        let context = Context { settings: &settings, layer: self.plan.layout.texels().as_dvec2(), clock_runs };
+        let context = Context { settings: &settings, layer: self.plan.layout.tiles, clock_runs };
 
         // 1. Validate: refuse nonsense before anything changes.
         let frame = ValidFrame::new(frame)?;
@@ -56,10 +56,10 @@ impl Controller {
         let (requests, mut readers) = self.assign_tiers(&frame, &culled);
         // 4. Fit: give each of the rest a slice and a matrix, and find out whether it is due for a redraw.
         readers.extend(fit_slices(requests, &frame.views, &mut self.cache, &context));
-        // 5. Schedule: place the slices in the atlas, and choose the redraws of this frame.
-        self.cache.schedule(&settings, &mut self.plan);
+        // 5. Schedule: choose the redraws of this frame, cut their pages, and place the slices in the atlas.
+        self.cache.schedule(&context, &mut self.plan);
         // 6. Bin: cut those into tiles, each with its casters and its painter.
-        self.cache.bin(&mut self.plan);
+        self.cache.bin(&settings, &mut self.plan);
         // 7. Publish: tell each receiver how to read its slice.
         self.publish(&readers);
         Ok(&self.plan)
@@ -74,7 +74,8 @@ impl Controller {
                 self.plan.add_pairs(key, &set);
             }
         });
-        self.cache.schedule(&self.settings, &mut self.plan);
+        let context = Context { settings: &self.settings, layer: self.plan.layout.tiles, clock_runs: false };
+        self.cache.schedule(&context, &mut self.plan);
         self.publish(&[]);
         Ok(&self.plan)
     }

@@ -7,6 +7,7 @@ use glam::{DMat3, DMat4, DVec2, DVec3, DVec4};
 
 use super::{
     cache::allocator::{Layout, Rect, TILE},
+    caster_set::CasterSet,
     fit::matrix::Fit,
     frame::MAX_STARS,
     surface::Surface,
@@ -33,6 +34,7 @@ pub const WGSL: &str = include_str!("../../shaders/lookup.wgsl");
 pub(crate) const LOOKUP_BLEND: u32 = 0;
 pub(crate) const LOOKUP_DIRECT: u32 = 1;
 pub(crate) const LOOKUP_STEP: u32 = 2;
+pub(crate) const LOOKUP_PAGED: u32 = 3;
 
 /// The bytes of the WGSL struct `AntumbraReceiver`. Take its size from `size_of`, since it may grow.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -102,7 +104,7 @@ impl Lookup {
 /// A slice's matrix.
 #[derive(Debug)]
 pub(crate) struct SliceMap {
-    /// x and y over w are texture coordinates. z is along a globe's pole.
+    /// The fields are those of `AntumbraSlice`.
     slice_from_position: DMat4,
     bounds: [DVec2; 2],
     layer: u32,
@@ -113,39 +115,78 @@ pub(crate) struct SliceMap {
 }
 
 impl SliceMap {
-    pub fn new(surface: &Surface, light_from_world: DMat3, fit: &Fit, rect: Rect, layout: Layout) -> Self {
+    /// `surface` is the one that the texels lie on. A paged slice has the corners of its `root` grid, in cells.
+    pub fn new(
+        set: &CasterSet,
+        surface: &Surface,
+        fit: &Fit,
+        root: Option<[DVec2; 2]>,
+        rect: Rect,
+        layout: Layout,
+    ) -> Self {
         // The square's corners are the centres of the corner texels, so filtering never reaches a neighbour.
         let first = (rect.origin * TILE).as_dvec2() + 0.5;
         let last = ((rect.origin + rect.size) * TILE).as_dvec2() - 0.5;
-        let bounds = [first, last].map(|texel| texel / layout.texels().as_dvec2());
+        let bounds = root.unwrap_or([first, last].map(|texel| texel / layout.texels().as_dvec2()));
         let atlas_from_square = DMat3::from_translation(bounds[0]) * DMat3::from_scale(bounds[1] - bounds[0]);
         let atlas_from_base = atlas_from_square * fit.square_from_base * DMat3::from_translation(-fit.focus);
 
+        let meshes = set.surface.as_mesh().zip(surface.as_mesh());
+        let light_from_world = meshes.map_or(DMat3::IDENTITY, |(now, drawn)| now.back_to(drawn)) * set.light_from_world;
         let in_world = |row: DVec4| -> DVec4 { (light_from_world.transpose() * row.truncate()).extend(row.w) };
-        let base_rows = surface.base_from_light().map(in_world);
+        let base_rows = surface.base_from_light();
         let [u, v, w] = [0, 1, 2].map(|row| {
             let weights = atlas_from_base.row(row);
-            base_rows[0] * weights.x + base_rows[1] * weights.y + base_rows[2] * weights.z
+            in_world(base_rows[0] * weights.x + base_rows[1] * weights.y + base_rows[2] * weights.z)
         });
 
         let mut blend = surface.blend().unwrap_or_default();
-        if blend.is_step {
-            // A texel's depth counts from the painters' origin.
-            blend.linear.w -= blend.linear.truncate().dot(surface.origin(fit));
+        let mut z = in_world(blend.pole.extend(0.0));
+        let mut kind = if root.is_some() { LOOKUP_PAGED } else { LOOKUP_BLEND };
+        if let Some((now, _)) = meshes {
+            // Depths count from the painters' origin.
+            let origin = surface.origin(fit).extend(1.0);
+            blend.linear -= base_rows[2] * (blend.linear.dot(origin) / base_rows[2].dot(origin));
+            let (green, red_and_blue) = now.sky.green_and_ratios();
+            z = (set.light_from_world.transpose() * green.truncate()).extend(green.w);
+            blend.square = red_and_blue;
+            kind = LOOKUP_STEP;
         }
+        let corner = if root.is_some() { rect.origin.x << 8 | rect.origin.y << 17 } else { 0 };
         Self {
-            slice_from_position: DMat4::from_cols(u, v, in_world(blend.pole.extend(0.0)), w).transpose(),
+            slice_from_position: DMat4::from_cols(u, v, z, w).transpose(),
             bounds,
-            layer: rect.layer,
+            layer: rect.layer | corner,
             linear: in_world(blend.linear),
             square: blend.square,
-            kind: if blend.is_step { LOOKUP_STEP } else { LOOKUP_BLEND },
+            kind,
+        }
+    }
+
+    /// See `Slice::picture`.
+    pub fn picture(&self) -> TableEntry {
+        let [low, high] = self.bounds;
+        // Just inside, since a lookup on the rim gives full light.
+        let size = (high - low) * 0.9998;
+        let corner = (low + high - size) / 2.0;
+        let matrix = DMat4::from_translation(corner.extend(1.0)) * DMat4::from_scale(size.extend(0.0));
+        let (blend, square) = match self.kind {
+            LOOKUP_STEP => (-60_000.0, [1.0; 2]),
+            LOOKUP_PAGED => (1.0, [0.0; 2]),
+            _ => (0.5, [0.0; 2]),
+        };
+        TableEntry {
+            slice_from_position: matrix.as_mat4().to_cols_array_2d(),
+            blend_linear: [0.0, 0.0, 0.0, blend],
+            blend_square: square,
+            ..self.uniform(DVec3::ZERO)
         }
     }
 
     fn uniform(&self, origin: DVec3) -> TableEntry {
-        let shifted = self.linear.truncate() + origin * (2.0 * self.square.x);
-        let constant = self.linear.dot(origin.extend(1.0)) + self.square.x * origin.length_squared();
+        let square = if self.kind == LOOKUP_STEP { 0.0 } else { self.square.x };
+        let shifted = self.linear.truncate() + origin * (2.0 * square);
+        let constant = self.linear.dot(origin.extend(1.0)) + square * origin.length_squared();
         TableEntry {
             slice_from_position: (self.slice_from_position * DMat4::from_translation(origin))
                 .as_mat4()

@@ -6,6 +6,7 @@
 //! | What the host describes | `frame`, `body`, `camera`, `limb`, `rings`, `refraction`, `terrain/` |
 //! | The controller, and its steps | `controller`; `valid_frame`, `cull/`, `tier/`, `fit/`, `cache/`, `bin/` |
 //! | What the steps work on | `caster_set`: one `surface/` and its casters, each of a kind in `caster/` |
+//! | Slices that are cut into pages | `pages/`, and for those on a mesh `hull/` |
 //! | What the controller hands over | `plan`, `shade`, `slice`, `lookup`, `table/` |
 //! | The GPU's part | `paint/` |
 //! | Light on the CPU | `meter/` for gameplay, and `reference` as the truth for tests |
@@ -25,10 +26,12 @@ mod error;
 mod fit;
 mod frame;
 mod geometry;
+mod hull;
 mod limb;
 mod lookup;
 mod meter;
 mod near;
+mod pages;
 mod paint;
 mod plan;
 mod reference;

@@ -5,8 +5,6 @@
 /// Nearer than this, a mesh receiver's texels move from two planes onto its faces. A blend between two planes errs by
 /// about 0.4 (radius / gap)², which here is 0.003.
 pub(crate) const TWO_PLANES: f64 = 12.0;
-/// Farther than this, light changes by under 0.003 through the whole mesh, so a tile needs no search for its faces.
-pub(crate) const ONE_DEPTH: f64 = 500.0;
 
 // In reliefs of the receiver's terrain: the same question for ground of uneven height.
 

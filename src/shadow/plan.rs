@@ -49,7 +49,7 @@ impl Plan {
     }
 
     pub(crate) fn add_pairs(&mut self, SliceKey { star, receiver, .. }: SliceKey, set: &CasterSet) {
-        let casters = set.casters.iter().map(|caster| caster.at.id).filter(|&caster| caster != receiver);
+        let casters = set.all_ids().filter(|&caster| caster != receiver);
         self.pairs.extend(casters.map(|caster| Pair { star, receiver, caster }));
     }
 

@@ -94,7 +94,7 @@ impl<'a> Reference<'a> {
             let apart = 2.0 * (offset.normalize_or_zero().distance(toward) / 2.0).min(1.0).asin();
             if offset.length() < body.bound() || apart < (body.bound() / offset.length()).asin() + sin.asin() {
                 let body_from_world = body.world_from_body().transpose();
-                let shades_itself = |part: Part| -> bool { part == Part::Solid && body.shape.shades_itself() };
+                let shades_itself = |part: Part| -> bool { part == Part::Solid && body.shape.can_shade_itself() };
                 let parts = [Part::Solid, Part::Rings]
                     .into_iter()
                     .filter(|&part| on != Some((body.id, part)) || shades_itself(part))

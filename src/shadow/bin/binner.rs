@@ -1,10 +1,10 @@
 //! Gives each tile of a slice its casters, and the cheapest painter for them.
 
-use glam::DVec3;
+use glam::{DVec3, UVec2};
 
 use super::{
-    grid::{Block, Bounds, TileGrid},
-    tile::{FEW_TRIANGLES, MOST_TRIANGLES, SharedTriangles, TileBuilder},
+    grid::{Block, Bounds, TileGrid, plain_tile},
+    tile::{SharedTriangles, TileBuilder},
     writer::{CasterHandle, CasterWriter},
 };
 use crate::shadow::{
@@ -14,8 +14,12 @@ use crate::shadow::{
         round::RoundCaster,
     },
     fit::detail::Detail,
-    geometry::{column::Column, extent::Extent, patch::Patch, posed::PosedMesh},
-    paint::{painter::Painter, structs::Run},
+    geometry::{column::Column, extent::Extent, patch::Patch},
+    pages::paging::PageTile,
+    paint::{
+        painter::Painter,
+        structs::{Run, Tile},
+    },
     tier::round::SMALL_STAR,
 };
 
@@ -26,22 +30,6 @@ pub(crate) struct Candidate<'a> {
     pub index: usize,
     pub caster: &'a Caster,
     pub handle: CasterHandle,
-}
-
-/// How a painter finds the points of one tile's texels.
-pub(crate) struct TilePoints<'a> {
-    pub bounds: Bounds,
-    /// The cheapest painter that can find them.
-    pub painter: Painter,
-    /// The receiver's faces that they lie on, if they lie on a mesh.
-    pub faces: Option<(PosedMesh<'a>, Vec<usize>)>,
-}
-
-impl TilePoints<'_> {
-    /// Points that follow from the job alone, which any painter can find.
-    pub fn plain(bounds: Bounds) -> Self {
-        Self { bounds, painter: Painter::Lit, faces: None }
-    }
 }
 
 /// What the binner asks of a surface.
@@ -55,90 +43,98 @@ pub(crate) trait BlockBounds {
         |_| true
     }
 
-    /// Whether none of a block's texels lie on the receiver.
-    fn is_empty(&self, _grid: &TileGrid, _block: Block) -> bool {
-        false
+    /// The cheapest painter that can find the points of its texels. Most follow from the job alone.
+    fn least_painter(&self) -> Painter {
+        Painter::Lit
     }
-
-    /// `None` if none of the tile's texels lie on the receiver. `candidates` reach the tile.
-    fn tile_points(
-        &self,
-        _: &TileGrid,
-        _tile: Block,
-        bounds: Bounds,
-        _candidates: &[Candidate],
-    ) -> Option<TilePoints<'_>> {
-        Some(TilePoints::plain(bounds))
-    }
-
-    /// Half the width of a caster's penumbra on the surface, or 0 if the surface takes no dust.
-    fn dust_penumbra(&self, caster: &Caster) -> f64;
 }
 
 /// One drawing of one slice.
 pub(crate) struct Binner<'a> {
     pub writer: CasterWriter<'a>,
-    pub grid: TileGrid,
     pub extent: Extent,
     pub casters: &'a [Caster],
     /// How closely each caster's shadow must be drawn.
     pub details: &'a [Detail],
-    /// Row by row, whether a caster reaches each tile. The receiver's own shadow does not count.
-    pub reached: Vec<bool>,
+    /// The column and the row of each tile that a caster reaches. The receiver's own shadow does not count.
+    pub reached: Vec<UVec2>,
+    /// The casters that are listed one by one, in order.
+    listed: Vec<Candidate<'a>>,
+    dust: Vec<DustPoint>,
     triangles: SharedTriangles,
     /// The receiver, if it shades itself. It joins every tile that another caster reaches.
     own: Option<Candidate<'a>>,
 }
 
+/// A slice without pages: its texels, and the column and the row of its first tile in the atlas.
+#[derive(Clone, Copy)]
+pub(crate) struct PlainSlice {
+    pub grid: TileGrid,
+    pub corner: UVec2,
+}
+
 impl<'a> Binner<'a> {
+    /// Lists the casters whose indices pass `is_used`. `dust_layers` is from `dust::choose_layers`.
     pub fn new(
-        writer: CasterWriter<'a>,
-        grid: TileGrid,
+        mut writer: CasterWriter<'a>,
         extent: Extent,
         casters: &'a [Caster],
         details: &'a [Detail],
+        dust_layers: &[Option<i32>],
+        is_used: impl Fn(usize) -> bool,
     ) -> Self {
-        let reached = vec![false; grid.size.element_product() as usize];
-        Self { writer, grid, extent, casters, details, reached, triangles: SharedTriangles::new(), own: None }
-    }
-
-    /// Lists the casters, and every tile that they reach.
-    pub fn run(&mut self, surface: &impl BlockBounds) {
-        let dust_layers = dust::choose_layers(self.casters, |caster| surface.dust_penumbra(caster));
         let mut swarm = Swarm::default();
-        let mut candidates = Vec::new();
-        for (index, caster) in self.casters.iter().enumerate() {
-            let detail = self.details[index];
+        let mut listed = Vec::new();
+        let mut own = None;
+        for (index, caster) in casters.iter().enumerate().filter(|&(index, _)| is_used(index)) {
+            let detail = details[index];
             if let Some(layer) = dust_layers[index] {
-                swarm.add(layer, caster, caster.kind().dust_outline(&caster.at, detail, &mut self.writer));
+                swarm.add(layer, caster, caster.kind().dust_outline(&caster.at, detail, &mut writer));
                 continue;
             }
-            let candidate =
-                Candidate { index, caster, handle: caster.kind().list(&caster.at, detail, &mut self.writer) };
+            let candidate = Candidate { index, caster, handle: caster.kind().list(&caster.at, detail, &mut writer) };
             if caster.is_receiver() {
-                self.own = Some(candidate);
+                own = Some(candidate);
             } else {
-                candidates.push(candidate);
+                listed.push(candidate);
             }
         }
-        let whole = Block { at: glam::UVec2::ZERO, size: self.grid.size };
-        self.descend(surface, whole, &mut candidates, 0, &swarm.points());
+        let dust = swarm.points();
+        Self {
+            writer,
+            extent,
+            casters,
+            details,
+            reached: Vec::new(),
+            listed,
+            dust,
+            triangles: SharedTriangles::new(),
+            own,
+        }
+    }
+
+    /// Lists every tile that the casters reach.
+    pub fn run(&mut self, surface: &impl BlockBounds, slice: PlainSlice) {
+        let whole = Block { at: UVec2::ZERO, size: slice.grid.size };
+        let mut stack = std::mem::take(&mut self.listed);
+        let dust = std::mem::take(&mut self.dust);
+        self.descend(surface, slice, whole, &mut stack, 0, &dust);
     }
 
     /// Halves a block down to its tiles. `stack[from..]` and `dust` are what reaches its parent.
     fn descend(
         &mut self,
         surface: &impl BlockBounds,
+        slice: PlainSlice,
         block: Block,
         stack: &mut Vec<Candidate<'a>>,
         from: usize,
         dust: &[DustPoint],
     ) {
         let start = stack.len();
-        let grid = self.grid;
-        let bounds = surface.bounds(&grid, block, &stack[from..]);
+        let bounds = surface.bounds(&slice.grid, block, &stack[from..]);
         let column = bounds.map(|bounds| Column::new(&bounds.patch, self.writer.star));
-        let may_reach = surface.quick_test(&grid, block);
+        let may_reach = surface.quick_test(&slice.grid, block);
         for slot in from..start {
             let Candidate { index, caster, ref handle } = stack[slot];
             let handle = match bounds.as_ref().zip(column.as_ref()) {
@@ -155,58 +151,70 @@ impl<'a> Binner<'a> {
         if stack.len() == start && dust.is_empty() {
             return;
         }
-        if block.is_one_tile() {
-            if let Some(points) = bounds.and_then(|bounds| surface.tile_points(&grid, block, bounds, &stack[start..])) {
-                stack.extend(self.own.clone());
-                self.push_tile(block, &points, &stack[start..], &dust);
-            }
-        } else if !surface.is_empty(&grid, block) {
+        if !block.is_one_tile() {
             for half in block.halves() {
-                self.descend(surface, half, stack, start, &dust);
+                self.descend(surface, slice, half, stack, start, &dust);
+            }
+        } else if let Some(bounds) = bounds {
+            stack.extend(self.own.clone());
+            let (painter, casters) = self.fill_tile(bounds, surface.least_painter(), None, &stack[start..], &dust);
+            if casters.count > 0 {
+                self.writer.list.push_tile(painter, Tile { casters, ..plain_tile(slice.corner, block.at) });
+                self.reached.push(block.at);
             }
         }
         stack.truncate(start);
     }
 
-    fn push_tile(&mut self, block: Block, points: &TilePoints, candidates: &[Candidate], dust: &[DustPoint]) {
+    /// Lists the tile of a page. `triangles` is a caster that holds those which the page has found for itself.
+    pub fn push_page(&mut self, tile: Tile, page: &PageTile, triangles: Option<u32>, least_painter: Painter) {
+        let column = Column::new(&page.bounds.patch, self.writer.star);
+        let trimmed = |index: &usize| -> Option<Candidate<'a>> {
+            let listed = &self.listed[self.listed.binary_search_by_key(index, |listed| listed.index).ok()?];
+            Some(Candidate { handle: listed.handle.trimmed(listed.caster.bound(), &column)?, ..*listed })
+        };
+        let candidates: Vec<Candidate> = page.casters.iter().filter_map(trimmed).collect();
+        let dust: Vec<DustPoint> = self.dust.iter().copied().filter(|point| point.reaches(&column)).collect();
+        let (painter, casters) = self.fill_tile(page.bounds, least_painter, triangles, &candidates, &dust);
+        self.writer.list.push_tile(painter, Tile { casters, ..tile });
+    }
+
+    /// Returns a tile's painter, and the run of its casters. `first` is one that is listed already.
+    fn fill_tile(
+        &mut self,
+        bounds: Bounds,
+        least_painter: Painter,
+        first: Option<u32>,
+        candidates: &[Candidate],
+        dust: &[DustPoint],
+    ) -> (Painter, Run) {
         let small_star = self.writer.star.sin_from_origin() < SMALL_STAR;
         let mut tile = TileBuilder {
             list: self.writer.list,
             triangles: &mut self.triangles,
             origin: self.writer.origin,
             star: self.writer.star,
-            bounds: points.bounds,
-            casters: Vec::new(),
-            painter: points.painter,
+            bounds,
+            casters: first.into_iter().collect(),
+            painter: least_painter,
         };
         for Candidate { index, caster, handle } in candidates {
             caster.kind().add_to_tile(&caster.at, handle, self.details[*index], &mut tile);
         }
         // The painters look for dust at the end of a tile's casters.
         dust::add_to_tile(dust, &mut tile);
-        if tile.casters.is_empty() {
-            return;
-        }
 
-        let mut faces = Run::default();
-        if let Some((mesh, indices)) = &points.faces {
-            // Where some are left out, a texel takes the depth of the nearest.
-            let most = if tile.list.is_nearly_full() { FEW_TRIANGLES } else { MOST_TRIANGLES };
-            faces = tile.push_triangles(None, *mesh, indices.iter().copied().step_by(indices.len().div_ceil(most)));
-        }
-
-        if small_star && dust.is_empty() && points.painter == Painter::Lit {
+        if small_star && dust.is_empty() && least_painter == Painter::Lit && !tile.casters.is_empty() {
             if let [Candidate { handle: CasterHandle { limb: Some(limb), .. }, .. }] = candidates {
                 tile.painter = Painter::Limb;
                 tile.casters = vec![*limb];
             } else if tile.painter == Painter::Ellipsoids
-                && are_disjoint_spheres(candidates, &tile.bounds.patch, self.extent)
+                && are_disjoint_spheres(candidates, &bounds.patch, self.extent)
             {
                 tile.painter = if candidates.len() == 1 { Painter::Sphere } else { Painter::DisjointSpheres };
             }
         }
-        tile.list.push_tile(tile.painter, block.at, &tile.casters, faces);
-        self.reached[(block.at.y * self.grid.size.x + block.at.x) as usize] = true;
+        (tile.painter, tile.list.push_indices(&tile.casters))
     }
 }
 

@@ -2,7 +2,9 @@
 
 use glam::{DMat3, DVec2, DVec3, UVec2};
 
-use crate::shadow::{cache::allocator::TILE, fit::matrix::Fit, geometry::patch::Patch};
+use crate::shadow::{
+    cache::allocator::TILE, fit::matrix::Fit, geometry::patch::Patch, pages::tree::Page, paint::structs::Tile,
+};
 
 /// A rectangle of a slice's tiles.
 #[derive(Clone, Copy)]
@@ -12,6 +14,8 @@ pub(crate) struct Block {
 }
 
 impl Block {
+    pub const FIRST_TILE: Self = Self { at: UVec2::ZERO, size: UVec2::ONE };
+
     pub fn is_one_tile(self) -> bool {
         self.size == UVec2::ONE
     }
@@ -24,6 +28,11 @@ impl Block {
         let first = size * (UVec2::ONE - axis) + step;
         [Self { at, size: first }, Self { at: at + step, size: size - step }]
     }
+}
+
+/// The tile at a column and a row of a slice without pages, whose first tile is at `corner` in the atlas.
+pub(crate) fn plain_tile(corner: UVec2, at: UVec2) -> Tile {
+    Tile { first: (at * TILE).as_vec2().into(), ..Tile::at(corner + at) }
 }
 
 /// Where a slice's texels are in base coordinates.
@@ -42,10 +51,17 @@ impl TileGrid {
         Self { size, base_from_texel: fit.square_from_base.inverse() * square_from_texel, focus: fit.focus }
     }
 
-    /// The base coordinates of a block's four corner texels, row by row, each moved outward by `margin` texels.
-    pub fn corners(&self, block: Block, margin: f64) -> [DVec2; 4] {
-        let first = (block.at * TILE).as_dvec2() - margin;
-        let last = ((block.at + block.size) * TILE).as_dvec2() - 1.0 + margin;
+    /// The one tile of a page.
+    pub fn of_page(fit: &Fit, page: Page) -> Self {
+        let page_from_texel =
+            DMat3::from_translation(page.corners()[0]) * DMat3::from_scale(DVec2::splat(page.texel()));
+        Self { size: UVec2::ONE, base_from_texel: fit.square_from_base.inverse() * page_from_texel, focus: fit.focus }
+    }
+
+    /// The base coordinates of a block's four corner texels, row by row.
+    pub fn corners(&self, block: Block) -> [DVec2; 4] {
+        let first = (block.at * TILE).as_dvec2();
+        let last = ((block.at + block.size) * TILE).as_dvec2() - 1.0;
         [first, first.with_x(last.x), first.with_y(last.y), last].map(|texel| self.base(texel))
     }
 

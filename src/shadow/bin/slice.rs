@@ -1,19 +1,22 @@
 //! Writes one drawing of a slice into the paint list.
 
-use glam::{DVec3, UVec2};
+use glam::{DMat3, DVec3, UVec2};
 
 use super::{
-    binner::Binner,
-    grid::TileGrid,
+    binner::{Binner, PlainSlice},
+    grid::{TileGrid, plain_tile},
+    pages::bin_pages,
     writer::{CasterWriter, Silhouettes},
 };
 use crate::shadow::{
-    cache::allocator::{Rect, TILE},
+    cache::allocator::Rect,
+    caster::dust::choose_layers,
     caster_set::CasterSet,
     fit::{detail::Detail, matrix::Fit},
+    pages::{directory::Directory, paging::Pages},
     paint::{
         list::PaintList,
-        structs::{Job, Run, rows},
+        structs::{Job, rows},
     },
 };
 
@@ -23,6 +26,7 @@ pub(crate) struct Drawing<'a> {
     /// How closely each caster's shadow must be drawn.
     pub details: &'a [Detail],
     pub fit: &'a Fit,
+    pub pages: Option<(&'a Pages, &'a Directory)>,
     pub rect: Rect,
     /// The length of a pixel at the receiver.
     pub pixel: f64,
@@ -39,10 +43,15 @@ pub(crate) struct BinCache {
 }
 
 pub(crate) fn bin_slice(drawing: &Drawing, cache: &mut BinCache, list: &mut PaintList) {
-    let &Drawing { set, details, fit, rect, pixel, keeps_unreached_tiles } = drawing;
+    let &Drawing { set, details, fit, pages, rect, pixel, .. } = drawing;
     let grid = TileGrid::new(fit, rect.size);
     let origin = set.surface.origin(fit);
-    let job = job(set, &grid, rect, origin, list);
+    let base_from_place = match pages {
+        // A page's places count from the focus already.
+        Some(_) => DMat3 { z_axis: DVec3::Z, ..fit.square_from_base.inverse() },
+        None => grid.base_from_texel,
+    };
+    let job = job(set, base_from_place, rect, origin, list);
     let writer = CasterWriter {
         list,
         origin,
@@ -53,30 +62,50 @@ pub(crate) fn bin_slice(drawing: &Drawing, cache: &mut BinCache, list: &mut Pain
         last: std::mem::take(&mut cache.silhouettes),
         kept: Silhouettes::default(),
     };
-    let mut binner = Binner::new(writer, grid, set.surface.extent(), &set.casters, details);
-    set.surface.bin(&mut binner);
-    let Binner { writer: CasterWriter { list, kept, .. }, reached, .. } = binner;
-
-    let painter = set.surface.unreached_painter();
-    for index in (0..reached.len()).filter(|&index| !reached[index]) {
-        if !keeps_unreached_tiles || cache.reached[index] {
-            let at = UVec2::new(index as u32 % rect.size.x, index as u32 / rect.size.x);
-            list.push_tile(painter, at, &[], Run::default());
-        }
+    let mut is_used = vec![pages.is_none(); set.casters.len()];
+    for &index in pages.iter().flat_map(|(pages, _)| &pages.tiles).flat_map(|tile| &tile.casters) {
+        is_used[index] = true;
     }
-    list.jobs.push(job);
-    *cache = BinCache { reached, silhouettes: kept };
+    let dust_layers = choose_layers(&set.casters, |caster| set.surface.dust_penumbra(caster));
+    let mut binner =
+        Binner::new(writer, set.surface.extent(), &set.casters, details, &dust_layers, |index| is_used[index]);
+
+    if let Some((pages, directory)) = pages {
+        bin_pages(pages, directory, rect, &mut binner);
+    } else {
+        set.surface.bin(&mut binner, PlainSlice { grid, corner: rect.origin });
+        cache.reached = push_unreached_tiles(drawing, &binner.reached, &cache.reached, binner.writer.list);
+    }
+    binner.writer.list.jobs.push(job);
+    cache.silhouettes = binner.writer.kept;
 }
 
-fn job(set: &CasterSet, grid: &TileGrid, rect: Rect, origin: DVec3, list: &mut PaintList) -> Job {
+/// Returns, row by row, whether each tile is among `reached`. `before` is that from the last drawing.
+fn push_unreached_tiles(drawing: &Drawing, reached: &[UVec2], before: &[bool], list: &mut PaintList) -> Vec<bool> {
+    let Rect { origin, size, .. } = drawing.rect;
+    let mut is_reached = vec![false; size.element_product() as usize];
+    for at in reached {
+        is_reached[(at.y * size.x + at.x) as usize] = true;
+    }
+    let painter = drawing.set.surface.unreached_painter();
+    for index in (0..is_reached.len()).filter(|&index| !is_reached[index]) {
+        if !drawing.keeps_unreached_tiles || before[index] {
+            list.push_tile(painter, plain_tile(origin, UVec2::new(index as u32 % size.x, index as u32 / size.x)));
+        }
+    }
+    is_reached
+}
+
+fn job(set: &CasterSet, base_from_place: DMat3, rect: Rect, origin: DVec3, list: &mut PaintList) -> Job {
     let source = set.surface.extent().source;
+    let star_sin = set.star.sin_from_origin().min(0.999);
     Job {
-        base_from_texel: rows(grid.base_from_texel, DVec3::ZERO),
+        base_from_place: rows(base_from_place, DVec3::ZERO),
         star_centre: (set.star.centre - origin).as_vec3().into(),
         star_radius: set.star.radius as f32,
+        star_tangent: (star_sin / (1.0 - star_sin * star_sin).sqrt()) as f32,
         source: (DVec3::Z * source - origin).as_vec3().into(),
         base_scale: (1.0 - origin.z / source) as f32,
-        corner: (rect.origin * TILE).into(),
         layer: rect.layer,
         limb_darkening: set.law_on_disc().map(|term| term.extend(0.0).as_vec4().into()),
         ..set.surface.job(origin, list)

@@ -16,16 +16,14 @@ use crate::shadow::{
     },
 };
 
-/// A mesh's face counts this many texels past its rim, as in `shaders/paint/mesh_surface.wgsl`.
-pub(crate) const FACE_REACH: f64 = 2.0;
 /// The most triangles of one mesh in a tile. With more, they are far smaller than its texels.
 pub(crate) const MOST_TRIANGLES: usize = 1024;
 /// So few triangles cost about as much as an outline.
 pub(crate) const FEW_TRIANGLES: usize = 64;
 
 /// Where each triangle of a slice starts in `PaintList::data`, so that its tiles share them. The key is the index of
-/// its listed caster, or `None` for the receiver, and its index in that mesh.
-pub(crate) type SharedTriangles = HashMap<(Option<u32>, usize), u32>;
+/// its listed caster, and its index in that mesh.
+pub(crate) type SharedTriangles = HashMap<(u32, usize), u32>;
 
 pub(crate) struct TileBuilder<'a> {
     pub list: &'a mut PaintList,
@@ -66,7 +64,7 @@ impl TileBuilder<'_> {
     }
 
     /// Lists some triangles of a mesh. Returns their run of `PaintList::indices`.
-    pub fn push_triangles(&mut self, owner: Option<u32>, mesh: PosedMesh, indices: impl Iterator<Item = usize>) -> Run {
+    pub fn push_triangles(&mut self, owner: u32, mesh: PosedMesh, indices: impl Iterator<Item = usize>) -> Run {
         let first = self.list.indices.len() as u32;
         for index in indices {
             let start = *self.triangles.entry((owner, index)).or_insert_with(|| {

@@ -4,6 +4,7 @@ use glam::{DVec2, UVec2};
 
 use super::{
     allocator::{Rect, TILE},
+    paged::{Paged, largest_rectangle},
     redraw::Redraw,
 };
 use crate::shadow::{
@@ -18,6 +19,7 @@ use crate::shadow::{
     },
     frame::Settings,
     geometry::viewpoint::Viewpoint,
+    pages::{ground, paging::Grain},
     paint::{list::PaintList, painter::Painter},
     surface::Surface,
 };
@@ -38,6 +40,12 @@ const SLIDE_FRAMES: f64 = 32.0;
 /// A camera inside its receiver can ask for any resolution. A slice gets at most this many texels per pixel:
 /// what a volume asks for a full picture, (2.5 / 0.65)² = 15, with the slack of a fit on all four sides, 1.22² = 1.5.
 const MOST_TEXELS: f64 = 24.0;
+/// A shadow is among the sharpest while its tolerance is at most this many times the least.
+const SHARPEST: f64 = 16.0;
+/// However small the picture, pages may take this many tiles.
+const FEW_TILES: f64 = 1024.0;
+/// A fit that needs this many times the texels along a side that it can get gives way to pages.
+const STARVED: f64 = 1.25;
 /// A slice sleeps until its shadows may have moved by this share of a pixel, or of what is left of their tolerance.
 const LEEWAY: f64 = 0.125;
 /// It falls asleep if that would take at least this many frames, which pays for the copies that sleep needs.
@@ -69,8 +77,8 @@ pub(crate) struct Drawn {
 /// What stays the same for all slices of a frame.
 pub(crate) struct Context<'a> {
     pub settings: &'a Settings,
-    /// The texels of one layer of the atlas.
-    pub layer: DVec2,
+    /// The tiles of one layer of the atlas.
+    pub layer: UVec2,
     /// Whether the clock has moved. If not, a caster that moves has been put elsewhere, and is not followed.
     pub clock_runs: bool,
 }
@@ -84,6 +92,9 @@ pub(crate) struct CachedSlice {
     /// The set that `coverage` was found for.
     covered: CasterSet,
     pub fit: Option<Fit>,
+    /// Whether its texels are pages. They are cut anew for each drawing, and come with their own fit.
+    is_paged: bool,
+    pub paged: Option<Paged>,
     pub rect: Option<Rect>,
     pub drawn: Option<Drawn>,
     /// Why it must be drawn in this frame.
@@ -93,15 +104,19 @@ pub(crate) struct CachedSlice {
     bin_cache: BinCache,
 }
 
-fn cover(set: &CasterSet, view: &Viewpoint, slack: f64, expected_motion: &[f64], settings: &Settings) -> Coverage {
-    set.surface.cover(&Query {
+fn query<'a>(set: &'a CasterSet, view: &'a Viewpoint, slack: f64, settings: &Settings) -> Query<'a> {
+    Query {
         star: set.star,
         casters: &set.casters,
         view,
         slack,
-        expected_motion,
+        expected_motion: &[],
         error_budget: settings.error_budget,
-    })
+    }
+}
+
+fn cover(set: &CasterSet, view: &Viewpoint, slack: f64, expected_motion: &[f64], settings: &Settings) -> Coverage {
+    set.surface.cover(&Query { expected_motion, ..query(set, view, slack, settings) })
 }
 
 impl CachedSlice {
@@ -112,6 +127,8 @@ impl CachedSlice {
             set,
             view,
             fit: None,
+            is_paged: false,
+            paged: None,
             rect: None,
             drawn: None,
             redraw: None,
@@ -144,10 +161,16 @@ impl CachedSlice {
         // A fit that outlives a caster would hold the place of its shadow for nothing.
         let is_uncovered = self.set.has_lost_caster(&last) || !self.coverage_holds();
         if is_uncovered {
-            self.coverage = cover(&self.set, &view, COVERAGE_SLACK, &[], context.settings);
-            self.covered.clone_from(&self.set);
+            self.cover_anew(COVERAGE_SLACK, context.settings);
         }
-        if !is_same_surface || ((slid || is_uncovered) && !self.fit_holds()) {
+        if is_same_surface && is_uncovered && self.set.surface.as_mesh().is_some() {
+            // A mesh's pages hold no more than their coverage did, so they cannot wait.
+            self.measure_drift();
+            self.redraw.get_or_insert(Redraw::Refitted);
+            self.drift_error = f64::INFINITY;
+            return None;
+        }
+        if !is_same_surface || ((slid || is_uncovered) && !self.fit_holds(context.settings)) {
             let expected =
                 |drift: f64| -> f64 { if drift.is_finite() && !slid { drift * LOOK_AHEAD_FRAMES } else { 0.0 } };
             let expected_motion: Vec<f64> = self.set.drifts(&last, DVec2::ZERO).map(expected).collect();
@@ -158,13 +181,20 @@ impl CachedSlice {
         if slid || self.redraw.is_some() { None } else { self.leeway(&last) }
     }
 
-    /// Moves the fit with the shadows, if they move together and fast. Returns whether it did.
+    fn cover_anew(&mut self, slack: f64, settings: &Settings) {
+        self.coverage = cover(&self.set, &self.view, slack, &[], settings);
+        self.covered.clone_from(&self.set);
+    }
+
+    /// Moves the fit with the shadows, if they move together and fast. Pages follow their sharpest shadows, whatever the
+    /// others do. Returns whether it moved.
     fn slide(&mut self, last: &CasterSet) -> bool {
         if !self.set.surface.can_slide() {
             return false;
         }
         let tolerance = self.tolerances().fold(f64::INFINITY, f64::min);
-        let step = self.set.common_step(last, self.tolerances().map(f64::is_finite));
+        let loosest = if self.is_paged { SHARPEST * tolerance } else { f64::MAX };
+        let step = self.set.common_step(last, self.tolerances().map(|own| own <= loosest.min(f64::MAX)));
         let step = step.filter(|step| step.length() * SLIDE_FRAMES > tolerance);
         let (Some(step), Some(fit), Some(drawn)) = (step, &mut self.fit, &mut self.drawn) else { return false };
         fit.focus += step;
@@ -177,8 +207,9 @@ impl CachedSlice {
         let Some(margins) = &self.coverage.margins else { return false };
         let Some(surface_drift) = self.set.surface.drift(&self.covered.surface) else { return false };
         let mut shadows = self.set.indices_in(&self.covered).zip(self.set.drifts(&self.covered, DVec2::ZERO));
-        margins.hold_view(&self.view, surface_drift.shape)
-            && surface_drift.turn <= margins.turn_margin
+        // Pages on a mesh turn with it, so its turn moves the eye against them.
+        let turn = if self.set.surface.as_mesh().is_some() { surface_drift.turn } else { 0.0 };
+        margins.hold_view(&self.view, surface_drift.shape + turn)
             && shadows.all(|(index, drift)| index.is_some_and(|index| drift <= margins.shadow_margins[index]))
     }
 
@@ -189,9 +220,13 @@ impl CachedSlice {
     }
 
     /// Whether the fit holds the coverage, finely enough, and without much waste.
-    fn fit_holds(&self) -> bool {
+    fn fit_holds(&self, settings: &Settings) -> bool {
         let cells: Vec<&Cell> = self.coverage.cells.iter().collect();
         let Some(fit) = self.fit.as_ref().filter(|_| !cells.is_empty()) else { return false };
+        if self.is_paged {
+            let holds = |paged: &Paged| ground::hold(&paged.pages, fit, &cells, paged.coarseness / settings.resolution);
+            return self.paged.as_ref().is_some_and(holds);
+        }
         let Some(filled) = fit.filled_by(&cells) else { return false };
         let needs = fit.needs(&cells);
         // A fresh fit leaves up to two radii of room on each side of a moving shadow, which is 9 times
@@ -211,9 +246,58 @@ impl CachedSlice {
         if !self.coverage.cells.is_empty() {
             let roomy = cover(&self.set, &self.view, FIT_SLACK, expected_motion, context.settings);
             let cells: Vec<&Cell> = self.coverage.cells.iter().chain(&roomy.cells).collect();
-            self.fit = Fit::new(&cells, &self.view, context.layer);
+            self.fit = Fit::new(&cells, &self.view, (context.layer * TILE).as_dvec2());
         }
+        self.paged = None;
+        self.is_paged =
+            self.set.surface.as_mesh().is_some() || (self.set.surface.has_pages() && self.needs_pages(context));
         self.redraw = Some(if self.drawn.is_some() { Redraw::Refitted } else { Redraw::New });
+    }
+
+    /// Whether one matrix cannot hold its shadows: some end low in the air, or they need more texels than it can get.
+    fn needs_pages(&self, context: &Context) -> bool {
+        let resolution = context.settings.resolution;
+        let sizes = self.wanted_tiles(resolution).zip(self.plain_size(resolution, f64::INFINITY, context.layer));
+        let is_starved = sizes.is_some_and(|(wanted, size)| wanted.cmpgt((size + 1).as_dvec2() * STARVED).any());
+        is_starved || self.coverage.cells.iter().any(|cell| cell.ceiling < 1.0)
+    }
+
+    /// If it is paged and due, cuts its pages as finely as the atlas's layers allow.
+    pub fn cut_pages(&mut self, context: &Context) {
+        if !self.is_paged || self.redraw.is_none() {
+            return;
+        }
+        if self.set.surface.as_mesh().is_some() {
+            // Pages that last only until the mesh has turned a little have no use for much room about the view.
+            let slack = if self.redraw == Some(Redraw::Drifted) { COVERAGE_SLACK } else { FIT_SLACK };
+            self.cover_anew(slack, context.settings);
+        }
+        self.cut_within(largest_rectangle(context.layer), context.settings);
+    }
+
+    fn cut_within(&mut self, rectangle: UVec2, settings: &Settings) {
+        let query = query(&self.set, &self.view, FIT_SLACK, settings);
+        let cut = |grain: Grain| {
+            let grain = Grain { coarseness: grain.coarseness / settings.resolution, ..grain };
+            self.set.surface.pages(&query, &self.coverage, grain)
+        };
+        // What did not fit last time is not tried again at once.
+        let least_coarseness = self.paged.as_ref().map_or(1.0, |last| (last.coarseness / 1.5).max(1.0));
+        let most_tiles = self.most_tiles(settings.resolution).max(FEW_TILES) as u32;
+        self.paged = Paged::cut(cut, least_coarseness, rectangle, most_tiles);
+        self.fit = self.paged.as_ref().map(|paged| paged.pages.fit).or(self.fit);
+    }
+
+    /// Whether it needs a new place in the atlas.
+    pub fn needs_place(&self) -> bool {
+        match (&self.paged, self.redraw) {
+            (Some(paged), Some(_)) => self.rect.is_none_or(|rect| !paged.suits(rect.size)),
+            (_, redraw) => matches!(redraw, Some(Redraw::New | Redraw::Refitted)),
+        }
+    }
+
+    pub fn has_lost_triangles(&self) -> bool {
+        self.paged.as_ref().is_some_and(|paged| paged.pages.has_lost_triangles)
     }
 
     /// Compares the set with what the texels show, and sets `drift_error` and `redraw`.
@@ -261,8 +345,16 @@ impl CachedSlice {
     }
 
     /// If it is due and has a place in the atlas, writes its tiles into the paint list.
-    pub fn bin(&mut self, list: &mut PaintList, time: f64) {
-        let (Some(fit), Some(rect)) = (&self.fit, self.rect) else {
+    pub fn bin(&mut self, list: &mut PaintList, time: f64, settings: &Settings) {
+        if let (true, Some(rect), Some(reason)) = (self.is_paged, self.rect, self.redraw) {
+            let is_ready =
+                reason != Redraw::Moved && self.paged.as_ref().is_some_and(|paged| paged.directory.fits(rect.size));
+            if !is_ready {
+                self.cut_within(rect.size, settings);
+            }
+        }
+        let has_texels = self.paged.is_some() || !self.is_paged;
+        let (Some(fit), Some(rect), true) = (&self.fit, self.rect, has_texels) else {
             self.drawn = None;
             return;
         };
@@ -270,7 +362,7 @@ impl CachedSlice {
         let painter = self.set.surface.unreached_painter();
         // Tiles that no caster reaches hold full light, or the receiver's own shadows. They may need no repainting.
         let kept = self.drawn.take().filter(|drawn| {
-            let has_same_texels = matches!(reason, Redraw::Drifted | Redraw::CastersChanged);
+            let has_same_texels = !self.is_paged && matches!(reason, Redraw::Drifted | Redraw::CastersChanged);
             let has_same_painter = drawn.set.surface.unreached_painter() == painter;
             let own_shadows_hold = || reason == Redraw::Drifted && self.turn_error(drawn) < NEARLY_DUE;
             has_same_texels && has_same_painter && (painter == Painter::Lit || own_shadows_hold())
@@ -279,6 +371,7 @@ impl CachedSlice {
             set: &self.set,
             details: &self.details().collect::<Vec<Detail>>(),
             fit,
+            pages: self.paged.as_ref().map(|paged| (&paged.pages, &paged.directory)),
             rect,
             pixel: self.set.surface.pixel_length(&self.view),
             keeps_unreached_tiles: kept.is_some(),
@@ -290,6 +383,9 @@ impl CachedSlice {
             _ => self.set.surface.clone(),
         };
         let texels = list.texels() - texels_before;
+        if let Some(paged) = &mut self.paged {
+            paged.pages.forget_mesh();
+        }
         self.drawn = Some(Drawn { set: self.set.clone(), time, reason, texels, slid: DVec2::ZERO, oldest });
     }
 
@@ -299,15 +395,35 @@ impl CachedSlice {
     }
 
     /// The tiles that would give it all the texels it needs. The rim of texels counts half.
-    pub fn wanted_tiles(&self, resolution: f64) -> Option<DVec2> {
+    fn wanted_tiles(&self, resolution: f64) -> Option<DVec2> {
         self.fit.map(|fit| ((fit.texels * resolution + 1.0) / f64::from(TILE)).ceil().min(DVec2::splat(1e6)))
+    }
+
+    /// Its texels along a side as a share of those that it needs, in a rectangle of this size.
+    pub fn share_of_texels(&self, resolution: f64, size: UVec2) -> f64 {
+        match &self.paged {
+            Some(paged) => paged.coarseness.recip(),
+            None => self.wanted_tiles(resolution).map_or(1.0, |wanted| (size.as_dvec2() / wanted).min_element()),
+        }
+    }
+
+    fn most_tiles(&self, resolution: f64) -> f64 {
+        let pixels = (self.view.extent * self.view.focal * 2.0 * resolution).element_product();
+        MOST_TEXELS * pixels / f64::from(TILE * TILE)
     }
 
     /// Its size when it may have `limit` tiles, in layers of the size `layer`.
     pub fn size_within(&self, resolution: f64, limit: f64, layer: UVec2) -> Option<UVec2> {
+        if self.is_paged {
+            self.paged.as_ref().map(|paged| paged.size_within(limit, layer))
+        } else {
+            self.plain_size(resolution, limit, layer)
+        }
+    }
+
+    fn plain_size(&self, resolution: f64, limit: f64, layer: UVec2) -> Option<UVec2> {
         let wanted = self.wanted_tiles(resolution)?.min(layer.as_dvec2());
-        let pixels = (self.view.extent * self.view.focal * 2.0 * resolution).element_product();
-        let limit = limit.min(MOST_TEXELS * pixels / f64::from(TILE * TILE));
+        let limit = limit.min(self.most_tiles(resolution));
         let scale = (limit / wanted.element_product()).sqrt().min(1.0);
         Some((wanted * scale).as_uvec2().max(UVec2::ONE))
     }

@@ -6,6 +6,7 @@ pub(crate) mod allocator;
 mod budget;
 pub(crate) mod entry;
 mod packing;
+pub(crate) mod paged;
 pub(crate) mod redraw;
 pub(crate) mod requests;
 mod sleep;

@@ -21,10 +21,6 @@ fn pixels(slice: &CachedSlice) -> f64 {
     slice.coverage.pixels.clamp(1.0, 1e7)
 }
 
-fn is_newly_fitted(slice: &CachedSlice) -> bool {
-    matches!(slice.redraw, Some(Redraw::New | Redraw::Refitted))
-}
-
 impl Packing {
     pub fn new(layout: Layout) -> Self {
         Self { allocator: Allocator::new(layout), tiles_per_pixel: f64::INFINITY, packed: 0 }
@@ -42,12 +38,13 @@ impl Packing {
 
     /// Gives a place to every slice that was fitted in this frame, moving the others only if it must.
     pub fn place(&mut self, slices: &mut [&mut CachedSlice], resolution: f64) {
-        for slice in slices.iter_mut().filter(|slice| is_newly_fitted(slice)) {
+        let mut homeless: Vec<&mut &mut CachedSlice> = slices.iter_mut().filter(|slice| slice.needs_place()).collect();
+        for slice in &mut homeless {
             self.release(slice);
         }
         // The pixels of the most visible slice that finds no place.
         let mut unplaced = 0.0_f64;
-        for slice in slices.iter_mut().filter(|slice| is_newly_fitted(slice)) {
+        for slice in homeless {
             let will_repack = unplaced > 0.0 && self.tiles_per_pixel > 0.0;
             if will_repack || !self.allocate(slice, resolution) {
                 unplaced = unplaced.max(pixels(slice));

@@ -17,6 +17,7 @@ use crate::shadow::{
     tier::{
         cpu_light::CpuLight,
         kinds::{Cause, Tier},
+        linear::LinearLight,
         sharing::{Group, find_groups},
     },
 };
@@ -68,14 +69,13 @@ pub(crate) fn fit_slices(
     }
 
     let mut readers = Vec::with_capacity(requests.len());
-    for (SliceRequest { key, bodies, mut set, cause }, shared) in requests.into_iter().zip(shared) {
+    for (SliceRequest { key, bodies, set, cause }, shared) in requests.into_iter().zip(shared) {
         let centre = bodies.receiver.centre();
         if let Some((slice, slice_centre)) = shared {
             let shared = Shared { slice, offset: centre - slice_centre, set };
             readers.push(SliceReader { key, cause: Cause::Crowd, shared: Some(Box::new(shared)) });
         } else {
             let view = views[key.camera].in_frame(centre, set.light_from_world);
-            set.refine_surface(bodies.receiver, &view);
             cache.update(key, set, view, context, Some((bodies, cause)));
             readers.push(SliceReader::own(key, cause));
         }
@@ -113,7 +113,14 @@ impl SliceReader {
         let set = shared.map_or(&entry.slice.set, |shared| &shared.set);
         let Some((index, map)) = &entry.published else {
             entry.slice.fit?;
-            return Some(Shade::without_texels(self.key, set, &cpu.approximate(set, receiver), Cause::NoRoom));
+            let light = match set.surface.as_mesh() {
+                Some(mesh) => LinearLight {
+                    error: 1.0,
+                    ..LinearLight::constant(cpu.mean(set, receiver).light * mesh.sky.light.light)
+                },
+                None => cpu.approximate(set, receiver),
+            };
+            return Some(Shade::without_texels(self.key, set, &light, Cause::NoRoom));
         };
         // Half the budget is for drift. The other half grows with the square of the texels' size.
         let coarseness = (slices[*index].resolution.min(1.0) * settings.resolution).powi(-2);
@@ -128,7 +135,7 @@ impl SliceReader {
             light: None,
             slice: Some(*index),
             flat: set.is_flat(),
-            error: if set.surface.loses_edges(&set.casters) { 1.0 } else { error },
+            error: if set.surface.loses_edges(&set.casters) || entry.slice.has_lost_triangles() { 1.0 } else { error },
             lookup: Lookup::Sliced(map.clone(), shared.map_or(DVec3::ZERO, |shared| shared.offset)),
         })
     }

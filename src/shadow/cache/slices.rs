@@ -97,9 +97,10 @@ impl SliceCache {
         Some((&entry.slice.set, cause))
     }
 
-    /// Drops the slices that this frame did not ask for, places the rest in the atlas, and has redraws wait that are
-    /// over the frame's budget.
-    pub fn schedule(&mut self, settings: &Settings, plan: &mut Plan) {
+    /// Drops the slices that this frame did not ask for, has redraws wait that are over the frame's budget, and places
+    /// the rest in the atlas.
+    pub fn schedule(&mut self, context: &Context, plan: &mut Plan) {
+        let settings = context.settings;
         self.entries.retain(|_, entry| {
             if entry.this_frame == Use::Unused {
                 self.packing.release(&mut entry.slice);
@@ -107,16 +108,19 @@ impl SliceCache {
             entry.this_frame != Use::Unused
         });
         let mut slices: Vec<&mut CachedSlice> = self.entries.values_mut().map(|entry| &mut entry.slice).collect();
-        self.packing.place(&mut slices, settings.resolution);
         plan.stats.slices_waiting = defer(&mut slices, settings.texel_budget);
+        for slice in &mut slices {
+            slice.cut_pages(context);
+        }
+        self.packing.place(&mut slices, settings.resolution);
         plan.stats.bytes_used = Layout::bytes_of(self.packing.allocator.used);
         plan.stats.atlas_full = self.packing.is_full();
     }
 
     /// Writes the tiles of every slice that is due into the plan.
-    pub fn bin(&mut self, plan: &mut Plan) {
+    pub fn bin(&mut self, settings: &Settings, plan: &mut Plan) {
         for entry in self.entries.values_mut() {
-            entry.slice.bin(&mut plan.work, plan.time);
+            entry.slice.bin(&mut plan.work, plan.time, settings);
         }
         plan.stats.slices_drawn = plan.work.jobs.len() as u32;
         plan.stats.texels_drawn = plan.work.texels();
@@ -144,10 +148,11 @@ impl SliceCache {
             }
             entry.published = None;
             if let (Some(fit), Some(rect), Some(drawn)) = (&slice.fit, slice.rect, &slice.drawn) {
-                let map =
-                    SliceMap::new(slice.surface_of_texels(drawn), slice.set.light_from_world, fit, rect, plan.layout);
-                entry.published = Some((plan.slices.len(), Arc::new(map)));
-                plan.slices.push(Slice::describe(key, slice, drawn, fit, rect, settings.resolution));
+                let fit = slice.paged.as_ref().map_or(*fit, |paged| paged.framed(fit));
+                let root = slice.paged.as_ref().map(|paged| paged.directory.root_cells().corners);
+                let map = SliceMap::new(&slice.set, slice.surface_of_texels(drawn), &fit, root, rect, plan.layout);
+                plan.slices.push(Slice::describe(key, slice, drawn, &fit, rect, &map, settings.resolution));
+                entry.published = Some((plan.slices.len() - 1, Arc::new(map)));
             }
         }
     }

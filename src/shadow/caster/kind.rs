@@ -10,6 +10,7 @@ use crate::{
             tile::TileBuilder,
             writer::{CasterHandle, CasterWriter},
         },
+        cull::cone::Sphere,
         fit::detail::Detail,
         geometry::{
             patch::Patch,
@@ -28,6 +29,11 @@ pub(crate) trait CasterKind {
 
     /// Whether its shadow may touch a patch that its cone touches, when either may move by `pad`.
     fn touches(&self, _at: &Placement, _patch: &Patch, _pad: f64) -> bool {
+        true
+    }
+
+    /// A closer test than `touches`, and a dearer one, for a patch that passes that.
+    fn reaches(&self, _at: &Placement, _patch: &Patch, _star: Sphere) -> bool {
         true
     }
 

@@ -15,12 +15,14 @@ use crate::{
     outline::Loop,
     shadow::{
         bin::{
-            tile::{FACE_REACH, FEW_TRIANGLES, MOST_TRIANGLES, TileBuilder},
+            tile::{FEW_TRIANGLES, MOST_TRIANGLES, TileBuilder},
             writer::{CasterHandle, CasterWriter},
         },
+        cull::cone::Sphere,
         fit::detail::Detail,
         geometry::{
             column::Column,
+            patch::Patch,
             posed::PosedMesh,
             star_disc::{Crossing, StarDisc},
         },
@@ -32,11 +34,14 @@ use crate::{
     },
 };
 
+/// Filtering reads texels √2 away, and the receiver may turn a little.
+const LIFT_TEXELS: f64 = 2.0;
+
 #[derive(Clone, Debug)]
 pub(crate) struct MeshCaster {
-    source: Source,
+    pub source: Source,
     /// Length per unit of the source.
-    scale: f64,
+    pub scale: f64,
 }
 
 /// Whether all of a caster lies on the star's side of the disc's point.
@@ -91,6 +96,11 @@ impl CasterKind for MeshCaster {
         centre.distance(at.centre()) - radius - at.bound()
     }
 
+    fn reaches(&self, at: &Placement, patch: &Patch, star: Sphere) -> bool {
+        let is_near = at.centre().z - patch.centre.z < near::SPHERE_IS_LOOSE * at.bound();
+        !is_near || Column::new(patch, star).triangles(self.posed(at)).next().is_some()
+    }
+
     fn triangles(&self, at: &Placement) -> Option<PosedMesh<'_>> {
         Some(self.posed(at))
     }
@@ -137,10 +147,10 @@ impl CasterKind for MeshCaster {
         let mesh = self.posed(at);
         // Texels just inside a closed mesh would darken its lit foot through the filter. Lifted along their own rays
         // they come out into the light, and no shadow's edge moves.
-        let lift = if mesh.bvh.solid { FACE_REACH * tile.texel_width() } else { 0.0 };
+        let lift = if mesh.bvh.solid { LIFT_TEXELS * tile.texel_width() } else { 0.0 };
         let gpu = GpuCaster {
             kind: KIND_TRIANGLES,
-            triangles: tile.push_triangles(Some(handle.index), mesh, triangles.into_iter()),
+            triangles: tile.push_triangles(handle.index, mesh, triangles.into_iter()),
             lift: lift as f32,
             ..tile.list.casters[handle.index as usize]
         };

@@ -34,6 +34,7 @@ use super::{
     geometry::{patch::Patch, posed::PosedMesh},
     terrain::Terrain,
 };
+use crate::outline::Mesh;
 
 #[derive(Clone, Debug)]
 enum Kind {
@@ -66,10 +67,11 @@ impl Caster {
             _ => Self::solid(body, pose)?,
         };
         let at = Placement::new(body.id, pose.light_from_body, Sphere { centre: pose.centre, radius }, star);
-        if matches!(&kind, Kind::Terrain(terrain) if !terrain.may_hide(&at, receiver_bound, star)) {
+        let receiver = Sphere { centre: DVec3::ZERO, radius: receiver_bound };
+        if matches!(&kind, Kind::Terrain(terrain) if !terrain.may_hide(&at, receiver, star)) {
             return None;
         }
-        at.cone.shades(Sphere { centre: DVec3::ZERO, radius: receiver_bound }).then_some(Self { at, part, kind })
+        at.cone.shades(receiver).then_some(Self { at, part, kind })
     }
 
     /// The kind of a body's solid part, and the radius that holds it.
@@ -127,6 +129,15 @@ impl Caster {
         }
     }
 
+    /// Its mesh, and the length of a unit of that.
+    pub fn as_mesh(&self) -> Option<(&Mesh, f64)> {
+        if let Kind::Mesh(MeshCaster { source: Source::Mesh(mesh), scale }) = &self.kind {
+            Some((mesh, *scale))
+        } else {
+            None
+        }
+    }
+
     pub fn as_terrain(&self) -> Option<&TerrainCaster> {
         if let Kind::Terrain(terrain) = &self.kind { Some(terrain) } else { None }
     }
@@ -156,6 +167,11 @@ impl Caster {
     /// Whether its shadow may touch a patch, when either may move by `pad`.
     pub fn touches(&self, patch: &Patch, pad: f64) -> bool {
         self.at.cone_touches(patch, pad) && self.kind().touches(&self.at, patch, pad)
+    }
+
+    /// The same without motion, and by its true shape where that is near.
+    pub fn reaches(&self, patch: &Patch, star: Sphere) -> bool {
+        self.touches(patch, 0.0) && self.kind().reaches(&self.at, patch, star)
     }
 
     pub fn depth_in_umbra(&self, patch: &Patch) -> f64 {

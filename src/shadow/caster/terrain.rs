@@ -46,16 +46,17 @@ impl TerrainCaster {
         Self { terrain: terrain.clone(), smooth, is_receiver }
     }
 
-    /// Whether it may hide any of the star from a sphere about the origin.
-    pub fn may_hide(&self, at: &Placement, radius: f64, star: Sphere) -> bool {
-        let distance = at.centre().length();
-        let tangent = 1.1 * (star.radius + radius) / star.centre.z;
+    /// Whether it may hide any of the star from a sphere.
+    pub fn may_hide(&self, at: &Placement, Sphere { centre, radius }: Sphere, star: Sphere) -> bool {
+        let offset = centre - at.centre();
+        let distance = offset.length();
+        let tangent = 1.1 * (star.radius + radius + centre.truncate().length()) / star.centre.z;
         // Under a star that is higher than any slope, even what stands on the ground is clear.
-        let elevation = (-at.centre().z / distance).asin() - radius / distance;
+        let elevation = (offset.z / distance).asin() - radius / distance;
         let star_is_low = elevation < self.terrain.slope().atan() + tangent || radius > distance;
         let body_from_light = at.light_from_body.transpose();
         star_is_low
-            && self.terrain.cone_hit(body_from_light * -at.centre(), body_from_light.z_axis, radius, tangent).is_some()
+            && self.terrain.cone_hit(body_from_light * offset, body_from_light.z_axis, radius, tangent).is_some()
     }
 
     /// Whether it is a horizon, and not a limb, to a receiver of this radius at the origin.
@@ -114,6 +115,10 @@ fn list_limb(at: &Placement, points: &[DVec3], detail: Detail, writer: &mut Cast
 impl CasterKind for TerrainCaster {
     fn edge_distance(&self, at: &Placement, centre: DVec3, radius: f64) -> f64 {
         self.smooth.edge_distance(at, centre, radius)
+    }
+
+    fn reaches(&self, at: &Placement, patch: &Patch, star: Sphere) -> bool {
+        self.may_hide(at, Sphere { centre: patch.centre, radius: patch.radius() + patch.half_thickness() }, star)
     }
 
     fn depth_in_umbra(&self, at: &Placement, patch: &Patch) -> f64 {

@@ -57,7 +57,8 @@ impl<'a> Culled<'a> {
             is_alone || shades_within(star, caster, receiver, settings.light_speed, [0.0; 2])
         };
         self.casters.extend(candidates.filter(shades_now));
-        let may_shade_itself = receiver.rings.is_some() || receiver.shape.as_terrain().is_some();
+        let may_shade_itself =
+            receiver.rings.is_some() || receiver.shape.as_terrain().is_some() || receiver.shades_own_hull(star);
         if self.casters.len() > first || may_shade_itself {
             self.shaded.push((star, receiver, first..self.casters.len()));
         }

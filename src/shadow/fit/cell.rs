@@ -2,12 +2,16 @@
 
 use glam::{DVec2, DVec3};
 
+use super::detail::TEXEL_PIXELS;
+
 pub(crate) struct Cell {
     /// In base coordinates.
     pub corners: [DVec2; 8],
     pub centre: DVec2,
     /// The least and greatest corner of a box that holds its shadows, where that cuts it down.
     pub limit: Option<[DVec2; 2]>,
+    /// The share of a globe's air that its shadows reach up through, as a lookup's depth. It is 1 for other surfaces.
+    pub ceiling: f64,
     /// `None` deep in an umbra, where any texel will do.
     pub demand: Option<Demand>,
 }
@@ -39,5 +43,12 @@ impl Demand {
         let across_sight = (step.cross(self.sight).length() + self.sight_spread * length).min(length);
         let across_light = step.truncate().length() + step.z.abs() * self.star_sin;
         (across_sight * self.pixels_per_length, across_light)
+    }
+
+    /// The longest texel along a step in base coordinates, as a share of that step. It may span its share of a pixel
+    /// and, on top of that, its share of the penumbra.
+    pub fn texel_along(&self, base: DVec2) -> f64 {
+        let (pixels, across_light) = self.measure(base);
+        TEXEL_PIXELS / pixels + self.penumbra_texel / across_light
     }
 }

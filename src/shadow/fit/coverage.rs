@@ -39,17 +39,20 @@ pub(crate) struct Margins {
     /// The view that it was found for, and all that a camera near that one can see.
     pub view: Viewpoint,
     pub frustum: Frustum,
-    /// For `SurfaceDrift::turn`.
-    pub turn_margin: f64,
+    /// For a mesh that is small on screen: the length of a pixel that it holds for, seen from any side.
+    pub all_round_pixel: Option<f64>,
     /// For each caster's shadow.
     pub shadow_margins: Vec<f64>,
-    /// For each caster, the least and the greatest corner of a box around its cells.
+    /// For each caster, the least and the greatest corner of a box around its cells. A mesh has none.
     pub boxes: Vec<[DVec3; 2]>,
 }
 
 impl Margins {
     /// Whether a camera sees no more than they allow for, when the surface has moved by `surface_drift`.
     pub fn hold_view(&self, view: &Viewpoint, surface_drift: f64) -> bool {
+        if let Some(finest) = self.all_round_pixel {
+            return (finest..2.0 * finest).contains(&view.pixel_at_origin());
+        }
         view.eye.distance(self.view.eye) + view.spread + surface_drift <= self.frustum.shift
             && view.turned(&self.view) <= self.frustum.turn
             && (view.focal / self.view.focal - 1.0).abs() < 0.02
@@ -59,7 +62,9 @@ impl Margins {
 impl Coverage {
     /// Rectangles of the picture that hold every shadow, for a view that the coverage holds for.
     pub fn rectangles(&self, view: &Viewpoint) -> Vec<[u32; 4]> {
-        let Some(margins) = &self.margins else { return vec![view.whole()] };
+        let Some(margins) = self.margins.as_ref().filter(|margins| !margins.boxes.is_empty()) else {
+            return vec![view.whole()];
+        };
         let rectangle = |(&[low, high], &pad): (&[DVec3; 2], &f64)| -> Option<[u32; 4]> {
             // The surface itself may have moved by the slack.
             let pad = pad.min(margins.frustum.shift);

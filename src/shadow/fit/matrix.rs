@@ -45,13 +45,9 @@ impl Aabb {
 impl Fit {
     /// `None` without cells. The longer side comes first, like that of the atlas's layers, which have `layer` texels.
     pub fn new(cells: &[&Cell], view: &Viewpoint, layer: DVec2) -> Option<Self> {
-        let texel_size = |demand: &Demand| -> f64 { demand.penumbra_texel + TEXEL_PIXELS / demand.pixels_per_length };
-        let demands = cells.iter().filter_map(|cell| Some((cell.centre, cell.demand.as_ref()?)));
-        let finest = demands.min_by(|a, b| texel_size(a.1).total_cmp(&texel_size(b.1)));
-        let focus = finest.map_or(cells.first()?.centre, |(centre, _)| centre);
-
+        let (focus, finest) = Self::finest(cells)?;
         let mut best = Self::around(cells, focus, DMat3::IDENTITY);
-        if let Some((_, demand)) = finest {
+        if let Some(demand) = finest {
             if best.cost(layer) > WORTH_SEARCHING {
                 // Turned maps suit shadows that lie askew.
                 let turns = (1..4).map(|step| DMat3::from_angle(f64::from(step) * FRAC_PI_8));
@@ -69,6 +65,16 @@ impl Fit {
             best.texels = DVec2::new(best.texels.y, best.texels.x);
         }
         best.square_from_base.is_finite().then_some(best)
+    }
+
+    /// The centre and the demand of the cell that needs the finest texels. `None` without cells.
+    pub fn finest<'a>(cells: &[&'a Cell]) -> Option<(DVec2, Option<&'a Demand>)> {
+        let texel_size = |cell: &Cell| -> f64 {
+            let of_demand = |demand: &Demand| demand.penumbra_texel + TEXEL_PIXELS / demand.pixels_per_length;
+            cell.demand.as_ref().map_or(f64::INFINITY, of_demand)
+        };
+        let finest = cells.iter().min_by(|a, b| texel_size(a).total_cmp(&texel_size(b)))?;
+        Some((finest.centre, finest.demand.as_ref()))
     }
 
     /// Its texels. Those past the size of a layer, which the slice will not get, count dearly.
@@ -103,17 +109,19 @@ impl Fit {
         (bounds, all_ahead)
     }
 
-    /// Of the cells, after the map.
+    /// The least and the greatest corner of a cell, after the map.
+    pub fn bounds_of(&self, cell: &Cell) -> [DVec2; 2] {
+        let (own, _) = self.mapped(&cell.corners);
+        match cell.limit.map(|[low, high]| self.mapped(&[low, low.with_x(high.x), low.with_y(high.y), high])) {
+            Some((limit, true)) => [own.min, own.max].map(|corner| corner.clamp(limit.min, limit.max)),
+            _ => [own.min, own.max],
+        }
+    }
+
     fn bounds(&self, cells: &[&Cell]) -> Aabb {
         let mut all = Aabb::EMPTY;
-        for cell in cells {
-            let (own, _) = self.mapped(&cell.corners);
-            match cell.limit.map(|[low, high]| self.mapped(&[low, low.with_x(high.x), low.with_y(high.y), high])) {
-                Some((limit, true)) => {
-                    all.grow(own.min.clamp(limit.min, limit.max), own.max.clamp(limit.min, limit.max))
-                }
-                _ => all.grow(own.min, own.max),
-            }
+        for [min, max] in cells.iter().map(|cell| self.bounds_of(cell)) {
+            all.grow(min, max);
         }
         all
     }
@@ -131,9 +139,8 @@ impl Fit {
             let Some(demand) = &cell.demand else { continue };
             let base_from_square = self.jacobian(cell.centre).inverse();
             for side in 0..2 {
-                let (pixels, across_light) = demand.measure(base_from_square.col(side));
-                // A texel may span its share of a pixel and, on top of that, its share of the penumbra.
-                let exact = 1.0 / (TEXEL_PIXELS / pixels + demand.penumbra_texel / across_light);
+                let (pixels, _) = demand.measure(base_from_square.col(side));
+                let exact = demand.texel_along(base_from_square.col(side)).recip();
                 texels[side] = texels[side].max(exact).max(pixels.min(demand.least_texels));
             }
         }

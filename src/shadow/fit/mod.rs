@@ -7,5 +7,6 @@ pub(crate) mod cell;
 pub(crate) mod coverage;
 pub(crate) mod detail;
 pub(crate) mod matrix;
+pub(crate) mod penumbra;
 pub(crate) mod region;
 pub(crate) mod survey;

@@ -14,11 +14,6 @@ use crate::shadow::{
 
 /// Faces whose lean is unknown stretch texels by 1 / cos. This pays for a lean of up to 66°.
 pub(crate) const FACE_STRETCH: f64 = 2.5;
-/// A face gets texels for a star as low as this over its width in pixels: an edge across a narrower one cannot move
-/// far. So the thin and the curved parts of a mesh ask for no more than `FACE_STRETCH`.
-const NARROW_FACE: f64 = 4.0;
-/// A cell is split only while its radius is more pixels than this, which makes it about as wide as one tile's texels.
-pub(crate) const SMALLEST_CELL: f64 = 6.0;
 /// However soft the shadow, a receiver that is large on screen gets this many texels a side. Zoomed in on a small
 /// part of a penumbra, they show its finer structure, such as the edge of the umbra.
 pub(crate) const LEAST_TEXELS: f64 = 160.0;
@@ -35,14 +30,12 @@ pub(crate) struct Piece {
     pub bend: f64,
     /// How far from `point` along the rays the receiver's faces may lie.
     pub depth: f64,
-    /// Of the mesh's face that it is a part of.
-    pub face_width: f64,
 }
 
 impl Piece {
-    /// A piece without bend, depth or faces.
+    /// A piece without bend or depth.
     pub fn flat(patch: Patch, normal: DVec3) -> Self {
-        Self { patch, point: patch.centre, normal, bend: 0.0, depth: 0.0, face_width: f64::INFINITY }
+        Self { patch, point: patch.centre, normal, bend: 0.0, depth: 0.0 }
     }
 }
 
@@ -58,14 +51,12 @@ pub(crate) struct TexelShape {
 }
 
 impl TexelShape {
-    pub const FACING_THE_STAR: Self = Self { steps: [DVec3::X, DVec3::Y], slant: 1.0, any_lean: false };
-    pub const ANY_LEAN: Self = Self { any_lean: true, ..Self::FACING_THE_STAR };
+    pub const ANY_LEAN: Self = Self { steps: [DVec3::X, DVec3::Y], slant: 1.0, any_lean: true };
 
     /// Where rays from z = `source` land on a piece that leans.
-    pub fn under_rays(piece: &Piece, source: f64, pixels_per_length: f64) -> Self {
+    pub fn under_rays(piece: &Piece, source: f64) -> Self {
         let ray = (DVec3::Z * source - piece.point).normalize();
-        let lowest = (NARROW_FACE / (piece.face_width * pixels_per_length)).clamp(LOWEST_STAR, FACE_STRETCH.recip());
-        let sin = (piece.normal.dot(ray) - piece.bend / 2.0).max(lowest);
+        let sin = (piece.normal.dot(ray) - piece.bend / 2.0).max(LOWEST_STAR);
         let scale = 1.0 - piece.point.z / source;
         let steps = [DVec3::X, DVec3::Y].map(|axis| (axis - ray * (piece.normal.dot(axis) / sin)) * scale);
         Self { steps, slant: sin, any_lean: false }
@@ -79,19 +70,13 @@ pub(crate) struct Square {
     pub half: f64,
 }
 
-impl<S: ?Sized> Region<S> for Square {
+impl Square {
     /// Sixteen that cover the disc.
-    fn roots() -> impl Iterator<Item = Self> {
+    pub fn roots() -> impl Iterator<Item = Self> {
         Self { centre: DVec2::ZERO, half: 1.0 }.quarters().flat_map(Self::quarters)
     }
 
-    fn split(self, _: &S) -> impl Iterator<Item = Self> {
-        self.quarters()
-    }
-}
-
-impl Square {
-    fn quarters(self) -> impl Iterator<Item = Self> {
+    pub fn quarters(self) -> impl Iterator<Item = Self> {
         let half = self.half / 2.0;
         SQUARE.into_iter().map(move |corner| Self { centre: self.centre + corner * half, half })
     }
@@ -106,25 +91,16 @@ impl Square {
     }
 }
 
-/// A part of a surface `S`, which a survey may split into smaller ones.
-pub(crate) trait Region<S: ?Sized>: Copy {
-    fn roots() -> impl Iterator<Item = Self>;
-
-    fn split(self, surface: &S) -> impl Iterator<Item = Self>;
-}
-
 pub(crate) trait Regions: SurfaceKind {
-    type Region: Region<Self>;
-
     /// `None` if a region holds nothing that the star lights. `ceiling` is from `Self::ceiling`, or infinite.
-    fn piece(&self, region: Self::Region, ceiling: f64) -> Option<Piece>;
+    fn piece(&self, region: Square, ceiling: f64) -> Option<Piece>;
 
     /// Whether the surface itself hides a piece from every eye of a frustum.
     fn hides(&self, _piece: &Piece, _frustum: &Frustum) -> bool {
         false
     }
 
-    fn texel_shape(&self, piece: &Piece, pixels_per_length: f64, star_sin: f64) -> TexelShape;
+    fn texel_shape(&self, piece: &Piece, star_sin: f64) -> TexelShape;
 
     /// A point's base coordinates.
     fn base(&self, point: DVec3) -> DVec2 {
@@ -136,19 +112,14 @@ pub(crate) trait Regions: SurfaceKind {
         None
     }
 
-    /// From an eye to the nearest of the surface. It may be closer to the truth than `SurfaceKind::distance`.
-    fn distance_from_eye(&self, eye: DVec3) -> f64 {
-        self.distance(eye)
+    /// The same as `Cell::ceiling`.
+    fn ceiling_share(&self, _caster: &Caster) -> f64 {
+        1.0
     }
 
     /// From an eye to where a piece's pixels are measured.
     fn distance_to_piece(&self, eye: DVec3, piece: &Piece) -> f64 {
         eye.distance(piece.point).max(1e-9 * self.extent().bound)
-    }
-
-    /// The radius in pixels below which no cell is split.
-    fn smallest_cell(&self) -> f64 {
-        SMALLEST_CELL
     }
 
     fn least_texels(&self) -> f64 {

@@ -6,7 +6,8 @@ use super::{
     cell::{Cell, Demand},
     coverage::{Coverage, Margins, Query},
     detail::{Detail, LAG_PIXELS, STEEPEST},
-    region::{FACE_STRETCH, Piece, Region, Regions},
+    penumbra::penumbra_texel,
+    region::{FACE_STRETCH, Piece, Regions, Square},
 };
 use crate::shadow::{
     caster::Caster,
@@ -30,6 +31,8 @@ const MOST_BEND: f64 = 0.12;
 /// it closely. Among three or more the gaps are shaded anyway, and one cell a shadow will do.
 const CELL_OF_LONE_SHADOW: f64 = 0.6;
 const CELL_AMONG_SHADOWS: f64 = 1.5;
+/// A cell is split only while its radius is more pixels than this, which makes it about as wide as one tile's texels.
+const SMALLEST_CELL: f64 = 6.0;
 /// A shadow with a radius of fewer pixels gets the slack of one with this many, since its texels cost less than finding
 /// them again.
 const SMALL_SHADOW: f64 = 50.0;
@@ -39,7 +42,8 @@ pub(crate) fn survey<S: Regions>(surface: &S, query: &Query) -> Coverage {
     loop {
         let mut survey = Survey::new(surface, query, rim_angle);
         let mut stack: Vec<usize> = (0..query.casters.len()).collect();
-        for region in S::Region::roots() {
+        stack.sort_by(|&a, &b| survey.ceilings[b].total_cmp(&survey.ceilings[a]));
+        for region in Square::roots() {
             survey.visit(region, &mut stack, 0);
         }
         if survey.rim_splits <= MOST_RIM_SPLITS {
@@ -54,9 +58,8 @@ struct Survey<'a, S> {
     query: &'a Query<'a>,
     found: Coverage,
     margins: Margins,
-    /// For each caster, whether it is so low that it shades nothing above `ceiling`.
-    is_low: Vec<bool>,
-    ceiling: Option<f64>,
+    /// For each caster, the height above which it shades nothing. It is infinite for most.
+    ceilings: Vec<f64>,
     /// `CELL_ANGLE` for cells on the picture's rim, and how many splits it has caused.
     rim_angle: f64,
     rim_splits: u32,
@@ -81,7 +84,7 @@ impl<'a, S: Regions> Survey<'a, S> {
     fn new(surface: &'a S, query: &'a Query<'a>, rim_angle: f64) -> Self {
         let &Query { casters, view, slack, expected_motion, .. } = query;
         let bound = surface.extent().bound;
-        let distance = surface.distance_from_eye(view.eye);
+        let distance = surface.distance(view.eye);
         let least_radius = (SMALL_SHADOW * distance / view.focal).min(bound);
         let pad = |(index, caster): (usize, &Caster)| -> f64 {
             let radius = surface.shadow_radius(caster).min(bound);
@@ -90,32 +93,31 @@ impl<'a, S: Regions> Survey<'a, S> {
         };
         let margins = Margins {
             view: *view,
+            all_round_pixel: None,
             frustum: Frustum::new(view, distance, slack),
-            turn_margin: if surface.can_slide() { 0.0 } else { slack * (0.5 * distance).min(bound) },
             shadow_margins: casters.iter().enumerate().map(pad).collect(),
             boxes: vec![[DVec3::INFINITY, DVec3::NEG_INFINITY]; casters.len()],
         };
         let details = vec![Detail::ANY; casters.len()];
         let found = Coverage { cells: Vec::new(), pixels: 0.0, details, turn_tolerance: f64::INFINITY, margins: None };
-        let ceilings = casters.iter().map(|caster| surface.ceiling(caster));
-        let is_low = ceilings.clone().map(|ceiling| ceiling.is_some()).collect();
-        let ceiling = ceilings.flatten().reduce(f64::max);
-        Self { surface, query, found, margins, is_low, ceiling, rim_angle, rim_splits: 0 }
+        let ceilings = casters.iter().map(|caster| surface.ceiling(caster).unwrap_or(f64::INFINITY)).collect();
+        Self { surface, query, found, margins, ceilings, rim_angle, rim_splits: 0 }
     }
 
-    fn visible(&self, region: S::Region, ceiling: f64) -> Option<Visible> {
+    fn visible(&self, region: Square, ceiling: f64) -> Option<Visible> {
         let piece = self.surface.piece(region, ceiling)?;
         let on_rim = self.margins.frustum.cuts(&piece.patch)?;
         (!self.surface.hides(&piece, &self.margins.frustum)).then_some(Visible { piece, on_rim })
     }
 
     /// Keeps a region as a cell, splits it, or drops it. `stack[from..]` has the casters that touch its parent.
-    fn visit(&mut self, region: S::Region, stack: &mut Vec<usize>, from: usize) {
+    fn visit(&mut self, region: Square, stack: &mut Vec<usize>, from: usize) {
         if self.rim_splits > MOST_RIM_SPLITS {
             return;
         }
         let Some(whole) = self.visible(region, f64::INFINITY) else { return };
-        let below_ceiling = self.ceiling.and_then(|ceiling| self.visible(region, ceiling));
+        // The part below the last caster's ceiling, which is mostly that of the next too.
+        let mut below = (f64::INFINITY, Some(whole));
 
         let start = stack.len();
         let mut umbra_of = None;
@@ -124,8 +126,10 @@ impl<'a, S: Regions> Survey<'a, S> {
             let index = stack[slot];
             let caster = &self.query.casters[index];
             let pad = self.margins.shadow_margins[index];
-            let in_reach = if self.is_low[index] { below_ceiling.as_ref() } else { Some(&whole) };
-            let Some(Visible { piece, .. }) = in_reach.filter(|part| self.touches(index, &part.piece.patch)) else {
+            if below.0 != self.ceilings[index] {
+                below = (self.ceilings[index], self.visible(region, self.ceilings[index]));
+            }
+            let Some(Visible { piece, .. }) = below.1.filter(|part| self.touches(index, &part.piece.patch)) else {
                 continue;
             };
             if umbra_of.is_none() && caster.depth_in_umbra(&whole.piece.patch) > pad {
@@ -138,17 +142,17 @@ impl<'a, S: Regions> Survey<'a, S> {
             return;
         }
 
-        let all_low = stack[start..].iter().all(|&index| self.is_low[index]);
-        let shaded = below_ceiling.filter(|_| all_low).unwrap_or(whole);
+        // The casters are in the order of their ceilings, the highest first.
+        let highest = self.ceilings[stack[start]];
+        let shaded = if highest.is_finite() { self.visible(region, highest).unwrap_or(whole) } else { whole };
         match self.split_reason(&shaded, &stack[start..], smallest_shadow, umbra_of.is_some()) {
             Some(reason) => {
                 self.rim_splits += u32::from(reason == Split::Rim);
-                let surface = self.surface;
-                for part in region.split(surface) {
+                for part in region.quarters() {
                     self.visit(part, stack, start);
                 }
             }
-            None => self.keep(&shaded.piece, &stack[start..], umbra_of),
+            None => self.keep_layers(region, &shaded.piece, &stack[start..], umbra_of),
         }
         stack.truncate(start);
     }
@@ -157,8 +161,8 @@ impl<'a, S: Regions> Survey<'a, S> {
         let Visible { piece, on_rim } = shaded;
         let radius = piece.patch.radius();
         let distance = self.surface.distance_to_piece(self.query.view.eye, piece);
-        let divisible = radius * self.query.view.focal > self.surface.smallest_cell() * distance
-            && radius > 1e-10 * self.surface.extent().bound;
+        let divisible =
+            radius * self.query.view.focal > SMALLEST_CELL * distance && radius > 1e-10 * self.surface.extent().bound;
         if !divisible {
             return None;
         }
@@ -196,7 +200,7 @@ impl<'a, S: Regions> Survey<'a, S> {
         let Some(mesh) = self.near_triangles(index, patch) else { return true };
         // A fit that slides with its shadow needs bounds that slide smoothly too. Cells around single triangles would
         // change in steps, so there only `shadow_box` cuts the cells down.
-        let slides = self.surface.can_slide() && self.surface.shadow_centre(caster, self.query.star).is_some();
+        let slides = self.surface.shadow_centre(caster, self.query.star).is_some();
         slides || Column::new(patch, self.query.star).padded(pad).triangles(mesh).next().is_some()
     }
 
@@ -240,6 +244,18 @@ impl<'a, S: Regions> Survey<'a, S> {
         in_base
     }
 
+    /// Makes a cell of a region for each ceiling among its casters. `highest` is its piece below the first.
+    fn keep_layers(&mut self, region: Square, highest: &Piece, mut casters: &[usize], umbra_of: Option<usize>) {
+        let mut piece = Some(*highest);
+        while let (Some(&first), Some(below)) = (casters.first(), piece) {
+            let (own, lower) =
+                casters.split_at(casters.partition_point(|&index| self.ceilings[index] == self.ceilings[first]));
+            self.keep(&below, own, umbra_of);
+            casters = lower;
+            piece = lower.first().and_then(|&next| self.surface.piece(region, self.ceilings[next]));
+        }
+    }
+
     /// Makes a cell of a piece. `umbra_of` is a caster in whose umbra it lies.
     fn keep(&mut self, piece: &Piece, casters: &[usize], umbra_of: Option<usize>) {
         let (mut demand, pixel) = self.demand_of_view(piece);
@@ -254,8 +270,7 @@ impl<'a, S: Regions> Survey<'a, S> {
             let half_penumbra = caster.half_penumbra(piece.point, piece.patch.radius() + piece.depth);
             // The caster's size over the star's, as they are seen from here. A smaller caster takes less light.
             let size_ratio = caster.bound() / half_penumbra;
-            demand.penumbra_texel =
-                demand.penumbra_texel.min(penumbra_texel(caster, half_penumbra, size_ratio, budget));
+            demand.penumbra_texel = demand.penumbra_texel.min(penumbra_texel(caster, half_penumbra, budget));
             let mut detail = Detail::new(half_penumbra, STEEPEST * size_ratio.clamp(0.05, 1.0), pixel, budget);
             // Black texels stay right until the umbra's rim could reach them, whatever else moves.
             if umbra_of == Some(index) {
@@ -270,15 +285,13 @@ impl<'a, S: Regions> Survey<'a, S> {
         }
         self.found.turn_tolerance = self.found.turn_tolerance.min(LAG_PIXELS * pixel);
 
-        let padded = |corner: DVec3| -> DVec3 {
-            corner + (corner - piece.point).signum().with_z(0.0) * self.margins.turn_margin
-        };
-        let corners = piece.patch.corners().map(|corner| self.surface.base(padded(corner)));
+        let corners = piece.patch.corners().map(|corner| self.surface.base(corner));
         let is_cut = corners.iter().any(|&corner| corner.clamp(limit[0], limit[1]) != corner);
         self.found.cells.push(Cell {
             corners,
             centre: self.surface.base(piece.point),
             limit: is_cut.then_some(limit),
+            ceiling: self.surface.ceiling_share(&self.query.casters[casters[0]]),
             demand: umbra_of.is_none().then_some(demand),
         });
     }
@@ -296,7 +309,7 @@ impl<'a, S: Regions> Survey<'a, S> {
         self.found.pixels += (radius * pixels_per_length).powi(2);
 
         let star_sin = self.query.star.sin_from_origin();
-        let shape = self.surface.texel_shape(piece, pixels_per_length, star_sin);
+        let shape = self.surface.texel_shape(piece, star_sin);
         let mut demand = Demand {
             point: piece.point,
             normal: Some(piece.normal),
@@ -316,14 +329,4 @@ impl<'a, S: Regions> Survey<'a, S> {
         let pixel = shape.slant / demand.pixels_per_length;
         (demand, pixel)
     }
-}
-
-/// The texel size at which filtering errs by `budget` in a penumbra that is twice `half_penumbra` wide.
-///
-/// Light curves by about 1 per (half a penumbra)², whatever the caster's size,
-/// so texels h apart err by h² / 3. Only as a globe
-/// comes to just cover the star does the middle of its shadow sharpen to a kink.
-fn penumbra_texel(caster: &Caster, half_penumbra: f64, size_ratio: f64, budget: f64) -> f64 {
-    let smoothness = if caster.as_round().is_some() { (size_ratio - 1.0).abs() / 0.15 } else { 1.0 };
-    half_penumbra * (3.0 * budget).sqrt() * smoothness.cbrt().clamp(0.55, 1.0)
 }

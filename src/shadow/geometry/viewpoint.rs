@@ -72,6 +72,11 @@ impl Viewpoint {
         self.focal * (1.0 / (cos * cos)).min(1.0 + (self.middle.abs() + self.extent).length_squared())
     }
 
+    /// The length of the smallest pixel that the origin may have, wherever it is in the picture.
+    pub fn pixel_at_origin(&self) -> f64 {
+        (self.eye.length() - self.spread).max(0.0) / self.sharpness(-self.eye.normalize_or(DVec3::Z), 0.0)
+    }
+
     /// The left, top, right and bottom of the pixels that a box may cover, if there are any.
     pub fn rectangle(&self, low: DVec3, high: DVec3) -> Option<[u32; 4]> {
         let size = DVec2::from(self.size.map(f64::from));
@@ -131,13 +136,15 @@ pub(crate) struct Frustum {
     pub shift: f64,
     /// How far the sides may turn.
     pub turn: f64,
+    /// From `eye` to the nearest thing in view.
+    pub nearest: f64,
 }
 
 impl Frustum {
     /// `slack` is the share of the picture by which things `distance` away may move, for each of the two causes.
     pub fn new(view: &Viewpoint, distance: f64, slack: f64) -> Self {
         let turn = slack * 2.0 * view.extent.min_element().min(0.5);
-        Self { eye: view.eye, sides: view.sides(), shift: turn * distance + view.spread, turn }
+        Self { eye: view.eye, sides: view.sides(), shift: turn * distance + view.spread, turn, nearest: distance }
     }
 
     /// `None` if the patch is out of sight, else whether a side cuts through it.

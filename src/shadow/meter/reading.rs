@@ -74,7 +74,7 @@ impl Sensor {
     pub(super) fn visible_part(&self, body: &Body) -> Option<Body> {
         let (solid, rings) = match self.0 {
             _ if self.body() != Some(body.id) => return None,
-            Mount::Fixed(_, Part::Solid, _) => (body.shape.shades_itself(), true),
+            Mount::Fixed(_, Part::Solid, _) => (body.shape.can_shade_itself(), true),
             Mount::Fixed(_, Part::Air, _) => (false, true),
             Mount::Fixed(..) => (true, false),
             _ => (false, false),

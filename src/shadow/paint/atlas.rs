@@ -23,6 +23,7 @@ const SHADER: &str = concat!(
     include_str!("../../../shaders/paint/horizon.wgsl"),
     include_str!("../../../shaders/paint/limb.wgsl"),
     include_str!("../../../shaders/paint/general.wgsl"),
+    include_str!("../../../shaders/paint/hull.wgsl"),
 );
 
 /// The painters' pipelines, each made by whichever thread first needs it.
@@ -65,7 +66,8 @@ const TILES_PER_ROW: u32 = 64;
 ///
 /// A texel is the light times [`Atlas::SCALE`]: R and G are the green band at the depth nearer to the star and at the
 /// farther one; B and A are red and blue, averaged over both. In a slice [on a mesh](crate::Slice::on_mesh), A is
-/// the depth that parts R from G.
+/// the depth that parts R from G. A slice of [pages](crate::Slice::pages) has its tiles in any order, among those of a
+/// directory: read it with [`Slice::picture`](crate::Slice::picture).
 pub struct Atlas {
     layout: Layout,
     texture: wgpu::Texture,
@@ -273,7 +275,8 @@ mod tests {
     use super::*;
     use crate::{
         shadow::{
-            lookup::{LOOKUP_BLEND, LOOKUP_DIRECT, LOOKUP_STEP, TableEntry},
+            lookup::{LOOKUP_BLEND, LOOKUP_DIRECT, LOOKUP_PAGED, LOOKUP_STEP, TableEntry},
+            pages::directory::{ENTRY_DARK, ENTRY_GRID, ENTRY_PAIR, LIT_ABOVE, OFFSET_BIAS},
             paint::structs::*,
         },
         wgsl::{self, assert_mirrors},
@@ -296,7 +299,7 @@ mod tests {
             module,
             "Job",
             Job {
-                base_from_texel,
+                base_from_place,
                 surface_from_light,
                 star_centre,
                 star_radius,
@@ -304,12 +307,13 @@ mod tests {
                 base_scale,
                 depths,
                 shells,
-                corner,
+                sky,
                 layer,
                 surface,
                 terrain,
                 near,
                 depth_scale,
+                star_tangent,
                 limb_darkening
             }
         );
@@ -333,7 +337,11 @@ mod tests {
                 is_receiver
             }
         );
-        assert_mirrors!(module, "Tile", Tile { column_and_row, job, casters, faces });
+        assert_mirrors!(
+            module,
+            "Tile",
+            Tile { column_and_row, job, casters, faces, first, plane, step, heights, chord_direction, chords, ceiling }
+        );
         macro_rules! assert_constants {
             ($($name:ident)*) => { $(assert_eq!(constant(&module, stringify!($name)), $name);)* };
         }
@@ -353,8 +361,14 @@ mod tests {
             TableEntry { slice_from_position, bounds, blend_linear, blend_square, layer, kind }
         );
         assert_eq!(
-            ["ANTUMBRA_BLEND", "ANTUMBRA_DIRECT", "ANTUMBRA_STEP"].map(|name| constant(&module, name)),
-            [LOOKUP_BLEND, LOOKUP_DIRECT, LOOKUP_STEP]
+            ["ANTUMBRA_BLEND", "ANTUMBRA_DIRECT", "ANTUMBRA_STEP", "ANTUMBRA_PAGED"]
+                .map(|name| constant(&module, name)),
+            [LOOKUP_BLEND, LOOKUP_DIRECT, LOOKUP_STEP, LOOKUP_PAGED]
+        );
+        assert_eq!(
+            ["LIT_ABOVE", "DARK", "GRID", "PAIR", "OFFSET_BIAS"]
+                .map(|name| constant(&module, &format!("ANTUMBRA_{name}"))),
+            [LIT_ABOVE, ENTRY_DARK, ENTRY_GRID, ENTRY_PAIR, OFFSET_BIAS]
         );
         assert_eq!(wgsl::layout(&module, "AntumbraReceiver").1, size_of::<crate::ReceiverUniform>());
     }

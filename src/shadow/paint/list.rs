@@ -3,7 +3,7 @@
 //! Positions are in the slice's light frame. They count from an *origin* on its surface, so that f32 is enough, and
 //! whatever would still cancel in f32 is worked out on the CPU.
 
-use glam::{DMat3, DQuat, DVec3, DVec4, UVec2};
+use glam::{DMat3, DQuat, DVec3, DVec4};
 
 use super::{
     painter::Painter,
@@ -25,7 +25,7 @@ pub(crate) struct PaintList {
     pub tiles: [Vec<Tile>; Painter::ALL.len()],
     /// Each tile's indices into `casters`, and runs of the indices at which triangles start in `data`.
     pub indices: Vec<u32>,
-    /// Ring steps, outline edges, triangles, dust, terrains, limbs and tables of refracted light.
+    /// Ring steps, outline edges, triangles, dust, terrains, limbs, tables of refracted light and directories.
     pub data: Vec<[f32; 4]>,
     /// The terrains that it reads. Their levels lie one after the other in a buffer of their own.
     pub terrains: Vec<Terrain>,
@@ -57,11 +57,14 @@ impl PaintList {
     }
 
     /// A tile of the job that will be pushed next.
-    pub fn push_tile(&mut self, painter: Painter, at: UVec2, casters: &[u32], faces: Run) {
-        let run = Run { first: self.indices.len() as u32, count: casters.len() as u32 };
-        self.indices.extend(casters);
-        let tile = Tile { column_and_row: at.x | at.y << 16, job: self.jobs.len() as u32, casters: run, faces };
-        self.tiles[painter as usize].push(tile);
+    pub fn push_tile(&mut self, painter: Painter, tile: Tile) {
+        self.tiles[painter as usize].push(Tile { job: self.jobs.len() as u32, ..tile });
+    }
+
+    pub fn push_indices(&mut self, indices: &[u32]) -> Run {
+        let first = self.indices.len() as u32;
+        self.indices.extend(indices);
+        Run { first, count: indices.len() as u32 }
     }
 
     pub fn push_data(&mut self, vectors: impl IntoIterator<Item = DVec4>) -> Run {

@@ -2,7 +2,7 @@
 //! field holds.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, UVec2};
 
 pub(crate) const SURFACE_GLOBE: u32 = 0;
 pub(crate) const SURFACE_PLANE: u32 = 1;
@@ -30,7 +30,7 @@ pub(crate) struct Run {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Job {
-    pub base_from_texel: [[f32; 4]; 3],
+    pub base_from_place: [[f32; 4]; 3],
     pub surface_from_light: [[f32; 4]; 3],
     pub star_centre: [f32; 3],
     pub star_radius: f32,
@@ -38,13 +38,13 @@ pub(crate) struct Job {
     pub base_scale: f32,
     pub depths: [f32; 2],
     pub shells: [f32; 2],
-    pub corner: [u32; 2],
+    pub sky: Run,
     pub layer: u32,
     pub surface: u32,
     pub terrain: u32,
     pub near: f32,
     pub depth_scale: f32,
-    pub padding: u32,
+    pub star_tangent: f32,
     pub limb_darkening: [[f32; 4]; 6],
 }
 
@@ -75,6 +75,21 @@ pub(crate) struct Tile {
     pub job: u32,
     pub casters: Run,
     pub faces: Run,
+    pub first: [f32; 2],
+    pub plane: [f32; 3],
+    pub step: f32,
+    pub heights: [f32; 2],
+    pub chord_direction: [f32; 2],
+    pub chords: u32,
+    pub ceiling: f32,
+    pub padding: [u32; 2],
+}
+
+impl Tile {
+    /// At a column and a row of the atlas's layer, with nothing in it.
+    pub fn at(place: UVec2) -> Self {
+        Self { column_and_row: place.x | place.y << 16, step: 1.0, ceiling: 1.0, ..Zeroable::zeroed() }
+    }
 }
 
 /// The rows of an affine map.

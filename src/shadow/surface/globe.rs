@@ -9,7 +9,7 @@ use glam::{DMat3, DVec2, DVec3, DVec4};
 use super::kind::{Blend, SurfaceKind};
 use crate::shadow::{
     bin::{
-        binner::{Binner, BlockBounds, Candidate},
+        binner::{Binner, BlockBounds, Candidate, PlainSlice},
         grid::{Block, Bounds, TileGrid},
     },
     caster::Caster,
@@ -24,6 +24,10 @@ use crate::shadow::{
         patch::{Patch, SQUARE},
         spheroid::Spheroid,
         viewpoint::Frustum,
+    },
+    pages::{
+        ground,
+        paging::{Grain, Pages},
     },
     paint::{
         list::PaintList,
@@ -90,6 +94,14 @@ impl SurfaceKind for Globe {
         survey(self, query)
     }
 
+    fn has_pages(&self) -> bool {
+        true
+    }
+
+    fn pages(&self, query: &Query, coverage: &Coverage, grain: Grain) -> Option<Pages> {
+        ground::cut(self, query, coverage, grain)
+    }
+
     fn height_change(&self, from: DVec2, radius: f64, slid: DVec2, rise: f64) -> f64 {
         let change = |corner: DVec2| -> f64 {
             let start = from + corner * radius;
@@ -114,7 +126,6 @@ impl SurfaceKind for Globe {
             linear: DVec4::W * (self.high * self.high / span),
             square: -DVec2::new(equator, polar - equator) / span,
             pole: self.shape.pole,
-            is_step: false,
         })
     }
 
@@ -132,8 +143,8 @@ impl SurfaceKind for Globe {
         }
     }
 
-    fn bin(&self, binner: &mut Binner) {
-        binner.run(self);
+    fn bin(&self, binner: &mut Binner, slice: PlainSlice) {
+        binner.run(self, slice);
     }
 
     fn quads(&self, fit: &Fit) -> Vec<[DVec3; 4]> {
@@ -143,8 +154,6 @@ impl SurfaceKind for Globe {
 
 /// The disc is the stereographic projection of the day side, and of the air that is lit past it.
 impl Regions for Globe {
-    type Region = Square;
-
     fn piece(&self, square: Square, ceiling: f64) -> Option<Piece> {
         if square.nearest() > 1.0 {
             return None;
@@ -184,8 +193,8 @@ impl Regions for Globe {
         eye.length() - shift > self.low && nearest > tangent(eye.length() + shift) + tangent(self.high)
     }
 
-    fn texel_shape(&self, piece: &Piece, pixels_per_length: f64, _: f64) -> TexelShape {
-        TexelShape::under_rays(piece, self.extent.source, pixels_per_length)
+    fn texel_shape(&self, piece: &Piece, _: f64) -> TexelShape {
+        TexelShape::under_rays(piece, self.extent.source)
     }
 
     /// A shell that lies well above the caster and so above all its shadow, if that is below the top of the air. It
@@ -196,17 +205,18 @@ impl Regions for Globe {
         let ceiling = self.low + height.log2().ceil().exp2();
         (ceiling < self.high).then_some(ceiling)
     }
+
+    fn ceiling_share(&self, caster: &Caster) -> f64 {
+        let above_ground = |shell: f64| -> f64 { (shell - self.low) * (shell + self.low) };
+        self.ceiling(caster).map_or(1.0, |ceiling| above_ground(ceiling) / above_ground(self.high))
+    }
 }
 
 impl BlockBounds for Globe {
     fn bounds(&self, grid: &TileGrid, block: Block, _: &[Candidate]) -> Option<Bounds> {
-        let corners = grid.corners(block, 0.0);
+        let corners = grid.corners(block);
         let depths = corners.map(|base| self.ground_depth(base).0);
         Some(Bounds::of_smooth_surface(depths, |z| corners.map(|base| self.extent.point(base, z))))
-    }
-
-    fn dust_penumbra(&self, caster: &Caster) -> f64 {
-        self.distance(caster.centre()) * caster.at.star_sin
     }
 }
 

@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec2, DVec3, DVec4};
 
 use crate::shadow::{
-    bin::binner::Binner,
+    bin::binner::{Binner, PlainSlice},
     caster::Caster,
     cull::cone::Sphere,
     fit::{
@@ -12,18 +12,18 @@ use crate::shadow::{
     },
     geometry::{extent::Extent, viewpoint::Viewpoint},
     near,
+    pages::paging::{Grain, Pages},
     paint::{list::PaintList, painter::Painter, structs::Job},
 };
 
 /// How a lookup chooses between a texel's two depths, for a position p in the light frame.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Blend {
-    /// The blend from the first to the second is linear · (p, 1) + square.x · |p|² + square.y · (pole · p)².
+    /// The blend from the first to the second is linear · (p, 1) + square.x · |p|² + square.y · (pole · p)². On a
+    /// mesh that value over w is no blend but a depth, which chooses one of the two.
     pub linear: DVec4,
     pub square: DVec2,
     pub pole: DVec3,
-    /// If so, that value is no blend but a depth. The lookup compares it with the texel's A, and takes one of the two.
-    pub is_step: bool,
 }
 
 /// One caster now and at an earlier time.
@@ -49,6 +49,16 @@ pub(crate) trait SurfaceKind {
     // 1. Which cells must the slice cover, and how finely? Asked by `fit`.
 
     fn cover(&self, query: &Query) -> Coverage;
+
+    /// Whether it can be cut into pages.
+    fn has_pages(&self) -> bool {
+        false
+    }
+
+    /// Cuts it into pages that hold a coverage, and the room about it that the query's slack asks for.
+    fn pages(&self, _query: &Query, _coverage: &Coverage, _grain: Grain) -> Option<Pages> {
+        None
+    }
 
     /// About the radius of a caster's penumbra on it. A near caster's ends far short of the receiver's centre, even
     /// under a star as low as 3°.
@@ -135,8 +145,13 @@ pub(crate) trait SurfaceKind {
     /// A job with the fields that tell the painters where the points are, and 0 in the rest.
     fn job(&self, origin: DVec3, list: &mut PaintList) -> Job;
 
-    /// Calls `Binner::run` with bounds on those points.
-    fn bin(&self, binner: &mut Binner);
+    /// For a slice without pages: calls `Binner::run` with bounds on those points.
+    fn bin(&self, _binner: &mut Binner, _slice: PlainSlice) {}
+
+    /// Half the width of a caster's penumbra on it, by which small casters become dust.
+    fn dust_penumbra(&self, caster: &Caster) -> f64 {
+        self.distance(caster.centre()) * caster.at.star_sin
+    }
 
     /// The painter of tiles that no caster reaches.
     fn unreached_painter(&self) -> Painter {

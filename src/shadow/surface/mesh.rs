@@ -1,9 +1,7 @@
-//! A mesh's own faces, for casters that are too near for a volume's two planes.
+//! A mesh's own faces: for its shadow on itself, and for casters that are too near for a volume's two planes.
 //!
-//! A texel holds the light on the first two faces that a ray from the star meets, and a depth between them. A lookup
-//! takes the one on its own side of that depth. `shaders/paint/mesh_surface.wgsl` finds the faces.
-
-use std::cell::Cell;
+//! Its slice is always cut into pages, by `../hull`, and turns with the body. A texel holds the light on the first two
+//! faces of its layer, and a depth between them. A lookup takes the one on its own side of that depth.
 
 use bytemuck::Zeroable;
 use glam::{DMat3, DVec3, DVec4};
@@ -13,122 +11,110 @@ use super::{
     volume::Volume,
 };
 use crate::{
-    outline::{LEAF, Mesh, normal_of},
+    outline::Mesh,
     shadow::{
-        bin::{
-            binner::{Binner, BlockBounds, Candidate, TilePoints},
-            grid::{Block, Bounds, TileGrid},
-            tile::FACE_REACH,
-        },
         caster::Caster,
-        cull::cone::Sphere,
         fit::{
-            coverage::{Coverage, Query},
-            detail::LOWEST_STAR,
+            coverage::{Coverage, Margins, Query},
+            detail::{Detail, LAG_PIXELS, STEEPEST},
             matrix::Fit,
-            region::{Piece, Region, Regions, SMALLEST_CELL, TexelShape},
-            survey::survey,
+            region::FACE_STRETCH,
         },
-        geometry::{column::Column, extent::Extent, patch::Patch, posed::PosedMesh, viewpoint::Frustum},
+        geometry::{
+            extent::Extent,
+            viewpoint::{Frustum, Viewpoint},
+        },
+        hull::{
+            cutter::{Hull, cut},
+            faces::PlacedLevel,
+            sky::{Sky, SkyDisc},
+            space::{DEPTH_SCALE, HullSpace},
+        },
         near,
+        pages::paging::{Grain, Pages},
         paint::{
             list::PaintList,
-            painter::Painter,
             structs::{Job, SURFACE_MESH},
         },
     },
 };
 
-/// Smooth shading lights a face that is turned from the star by up to this sine.
-const TURNED_AWAY: f64 = 0.3;
-/// A piece whose normal turns through more than this, in radians, has faces of any lean.
-const MOST_BEND: f64 = 0.5;
+/// A level of detail may lie off the mesh by this share of a pixel. On a face under the lowest star that gets texels, a
+/// shadow's edge then strays by less than a pixel.
+const LEVEL_PIXELS: f64 = 0.08;
+/// Up to this radius in pixels, a mesh gets pages for every side. They cost little more, and outlast the camera's moves.
+const ALL_ROUND_PIXELS: f64 = 48.0;
+/// Those serve until its pixels have shrunk by this share.
+const ALL_ROUND_ROOM: f64 = 0.75;
+/// So few triangles of a far mesh cost less than its outline, while there are no more such meshes than this.
+const FEW_FACES: usize = 256;
+const FEW_CASTERS: usize = 32;
+/// In f32, a disc of more radii of the star would lose its limb's place. Its limb is straight to 0.0005 by then.
+const LARGEST_DISC: f64 = 1000.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct MeshSurface {
     /// The sphere that holds it.
     volume: Volume,
     mesh: Mesh,
-    /// It turns and scales.
-    light_from_mesh: DMat3,
-}
-
-/// A part of a mesh.
-#[derive(Clone, Copy)]
-pub(crate) enum MeshRegion {
-    /// A node of its tree.
-    Node(usize),
-    /// The part of a triangle within a rectangle in its plane, whose longer edge comes first.
-    Face { triangle: usize, rectangle: Patch },
-}
-
-/// From a point to a box whose edges are at right angles.
-fn distance_to_box(point: DVec3, patch: Patch) -> f64 {
-    let mut offset = point - patch.centre;
-    for edge in patch.edges {
-        offset -= edge * (offset.dot(edge) / edge.length_squared().max(f64::MIN_POSITIVE)).clamp(-1.0, 1.0);
-    }
-    offset.length()
+    scale: f64,
+    pub light_from_body: DMat3,
+    pub shades_itself: bool,
+    pub sky: Sky,
+    star_sin: f64,
 }
 
 impl MeshSurface {
-    pub fn new(volume: Volume, mesh: &Mesh, light_from_mesh: DMat3) -> Self {
-        Self { volume, mesh: mesh.clone(), light_from_mesh }
+    pub fn new(
+        volume: Volume,
+        mesh: &Mesh,
+        light_from_body: DMat3,
+        shades_itself: bool,
+        sky: Sky,
+        star_sin: f64,
+    ) -> Self {
+        let scale = volume.extent().bound / mesh.bound();
+        Self { volume, mesh: mesh.clone(), scale, light_from_body, shades_itself, sky, star_sin }
     }
 
-    /// How far its points have moved since it was `old`. `None` for another mesh.
+    /// How far its shadows on itself may have moved since it was `old`, for each of its radii that they fall through.
+    /// `None` for another mesh.
     pub fn turn_since(&self, old: &Self) -> Option<f64> {
-        let change = (self.light_from_mesh - old.light_from_mesh).to_cols_array();
-        // A turn moves a point by at most the matrix's norm over √2.
-        let turn = (change.iter().map(|part| part * part).sum::<f64>() / 2.0).sqrt();
-        (self.mesh == old.mesh).then(|| turn * self.mesh.bound())
+        let turn = self.light_from_body.row(2).distance(old.light_from_body.row(2));
+        // What is left of the star's disc throws them too.
+        let of_star = (self.star_sin - old.star_sin).abs() + self.sky.shift_since(&old.sky) * self.star_sin;
+        let is_same = self.mesh == old.mesh && self.shades_itself == old.shades_itself;
+        is_same.then(|| (turn + of_star) * self.extent().bound)
     }
 
-    fn posed(&self) -> PosedMesh<'_> {
-        PosedMesh { bvh: self.mesh.bvh(), light_from_mesh: self.light_from_mesh, centre: DVec3::ZERO }
+    /// The map that takes its points to where they were when it was `old`.
+    pub fn back_to(&self, old: &Self) -> DMat3 {
+        old.light_from_body * self.light_from_body.transpose() * (old.scale / self.scale)
     }
 
-    /// The rectangle on a triangle's longest side that holds it.
-    fn rectangle(&self, triangle: usize) -> Patch {
-        let corners = self.posed().triangle(triangle);
-        let sides = [0, 1, 2].map(|side| corners[side].distance_squared(corners[(side + 1) % 3]));
-        let longest = DVec3::from(sides).max_position();
-        let [a, b, c] = [0, 1, 2].map(|step| corners[(longest + step) % 3]);
-        let up = (c - a).reject_from(b - a) / 2.0;
-        Patch { centre: (a + b) / 2.0 + up, edges: [(b - a) / 2.0, up, DVec3::ZERO] }
+    /// About how far its nearest face is from a camera.
+    fn distance_from(&self, view: &Viewpoint) -> f64 {
+        let distance = self.mesh.distance_from(self.light_from_body.transpose() * view.eye / self.scale);
+        (distance * self.scale - view.spread).max(1e-6 * self.extent().bound)
     }
 
-    fn node_piece(&self, node: usize) -> Piece {
-        let node = &self.mesh.bvh().nodes[node];
-        let mut patch = self.posed().patch(node);
-        patch.edges.sort_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
-        Piece {
-            bend: 2.0 * node.spread,
-            depth: patch.half_thickness(),
-            face_width: 2.0 * patch.edges[1].length(),
-            ..Piece::flat(patch, (self.light_from_mesh * node.normal).normalize())
-        }
-    }
-
-    /// `None` if the rectangle misses the triangle.
-    fn face_piece(&self, triangle: usize, rectangle: Patch) -> Option<Piece> {
-        let [a, b, c] = self.posed().triangle(triangle);
-        let normal = normal_of([a, b, c]).try_normalize()?;
-        let separates = |(from, to): (DVec3, DVec3)| -> bool {
-            let outward = (to - from).cross(normal);
-            outward.dot(rectangle.centre - from) > rectangle.reach(outward)
-        };
-        if [(a, b), (b, c), (c, a)].into_iter().any(separates) {
+    /// A caster as triangles, if it is near or has few. `pixel` is the length of the smallest.
+    fn by_triangles<'a>(
+        caster: &'a Caster,
+        space: &HullSpace,
+        pixel: f64,
+        has_few_casters: bool,
+    ) -> Option<PlacedLevel<'a>> {
+        let (mesh, scale) = caster.as_mesh().filter(|_| space.holds(caster.centre().z + caster.bound()))?;
+        let is_near = caster.centre().z - space.unit < near::SPHERE_IS_LOOSE * caster.bound();
+        if !is_near && !has_few_casters {
             return None;
         }
-        Some(Piece { face_width: 2.0 * self.rectangle(triangle).edges[1].length(), ..Piece::flat(rectangle, normal) })
-    }
-
-    /// The rays of a block's texels through the whole mesh.
-    fn rays(&self, grid: &TileGrid, block: Block) -> Column {
-        let extent = self.extent();
-        let corners = grid.corners(block, FACE_REACH).map(|base| extent.point(base, -extent.bound));
-        Column::new(&Patch::around(corners), Sphere { centre: DVec3::Z * extent.source, radius: 0.0 })
+        // An edge that is off by this share of half its penumbra errs by 0.001.
+        let tolerance = LEVEL_PIXELS * pixel + 0.0015 * caster.half_penumbra(DVec3::ZERO, space.unit);
+        let level = mesh.level_within(tolerance / scale);
+        let placed = PlacedLevel { level, light_from_mesh: caster.at.light_from_body * scale, centre: caster.centre() };
+        (is_near || level.faces.len() <= FEW_FACES).then_some(placed)
     }
 }
 
@@ -141,8 +127,52 @@ impl SurfaceKind for MeshSurface {
         self.volume.distance(point)
     }
 
+    /// It has no cells, since its pages are cut straight from the view.
     fn cover(&self, query: &Query) -> Coverage {
-        survey(self, query)
+        let &Query { casters, view, slack, .. } = query;
+        let bound = self.extent().bound;
+        let distance = self.distance_from(view);
+        let radius_in_pixels = bound / view.pixel_at_origin();
+        let is_small = radius_in_pixels <= ALL_ROUND_PIXELS && view.eye.length() > 8.0 * bound;
+        let all_round_pixel = is_small.then(|| ALL_ROUND_ROOM * view.pixel_at_origin());
+        let pixel = all_round_pixel.unwrap_or(distance / view.focal) / FACE_STRETCH;
+        let budget = query.error_budget / 2.0;
+        let detail = |caster: &Caster| Detail::new(caster.half_penumbra(DVec3::ZERO, bound), STEEPEST, pixel, budget);
+        Coverage {
+            cells: Vec::new(),
+            pixels: radius_in_pixels.powi(2).min((2.0 * view.focal * view.extent).element_product()),
+            details: casters.iter().map(detail).collect(),
+            // A shadow falls through two radii at most.
+            turn_tolerance: bound * budget * self.star_sin / STEEPEST + LAG_PIXELS * pixel / 2.0,
+            margins: Some(Margins {
+                view: *view,
+                frustum: Frustum::new(view, distance, slack),
+                all_round_pixel,
+                shadow_margins: vec![f64::INFINITY; casters.len()],
+                boxes: Vec::new(),
+            }),
+        }
+    }
+
+    fn has_pages(&self) -> bool {
+        true
+    }
+
+    fn pages(&self, query: &Query, coverage: &Coverage, grain: Grain) -> Option<Pages> {
+        let margins = coverage.margins.as_ref()?;
+        let space = HullSpace::new(self.extent(), query.star, margins.view.eye);
+        let pixel = margins.all_round_pixel.unwrap_or(margins.frustum.nearest / margins.view.focal);
+        let level = self.mesh.level_within(LEVEL_PIXELS * pixel / self.scale);
+        let mesh = PlacedLevel { level, light_from_mesh: self.light_from_body * self.scale, centre: DVec3::ZERO };
+        let mut hull =
+            Hull { space, mesh, shades_itself: self.shades_itself, near_meshes: Vec::new(), others: Vec::new() };
+        for (index, caster) in query.casters.iter().enumerate() {
+            match Self::by_triangles(caster, &space, pixel, query.casters.len() <= FEW_CASTERS) {
+                Some(mesh) => hull.near_meshes.push(mesh),
+                None => hull.others.push(index),
+            }
+        }
+        Some(cut(&hull, query, margins, grain))
     }
 
     fn can_slide(&self) -> bool {
@@ -153,147 +183,34 @@ impl SurfaceKind for MeshSurface {
         caster.gap(self.extent().bound) <= 0.0
     }
 
-    /// The depth from the painters' origin, in radii.
     fn blend(&self) -> Option<Blend> {
-        Some(Blend { linear: DVec4::Z / self.extent().bound, is_step: true, ..Blend::default() })
+        let linear = DVec4::Z * (DEPTH_SCALE / HullSpace::unit_of(self.extent()));
+        Some(Blend { linear, ..Blend::default() })
     }
 
     fn origin(&self, fit: &Fit) -> DVec3 {
         self.extent().point(fit.focus, fit.depth)
     }
 
-    fn job(&self, _: DVec3, _: &mut PaintList) -> Job {
-        Job { surface: SURFACE_MESH, depth_scale: self.extent().bound.recip() as f32, ..Zeroable::zeroed() }
-    }
-
-    fn bin(&self, binner: &mut Binner) {
-        binner.run(self);
-    }
-
-    fn quads(&self, fit: &Fit) -> Vec<[DVec3; 4]> {
-        vec![fit.corners().map(|base| self.extent().point(base, fit.depth))]
-    }
-}
-
-impl Region<MeshSurface> for MeshRegion {
-    fn roots() -> impl Iterator<Item = MeshRegion> {
-        std::iter::once(MeshRegion::Node(0))
-    }
-
-    fn split(self, surface: &MeshSurface) -> impl Iterator<Item = MeshRegion> {
-        let nodes = &surface.mesh.bvh().nodes;
-        let mut parts = [None; LEAF];
-        match self {
-            MeshRegion::Node(node) if nodes[node].run.len() > LEAF => {
-                parts[0] = Some(MeshRegion::Node(node + 1));
-                parts[1] = Some(MeshRegion::Node(nodes[node + 1].next));
-            }
-            MeshRegion::Node(node) => {
-                for (part, triangle) in parts.iter_mut().zip(nodes[node].run.clone()) {
-                    *part = Some(MeshRegion::Face { triangle, rectangle: surface.rectangle(triangle) });
-                }
-            }
-            MeshRegion::Face { triangle, rectangle: Patch { centre, edges: [long, short, through] } } => {
-                let half = long / 2.0;
-                let still_longer = half.length_squared() > short.length_squared();
-                let edges = if still_longer { [half, short, through] } else { [short, half, through] };
-                for (part, step) in parts.iter_mut().zip([-half, half]) {
-                    *part = Some(MeshRegion::Face { triangle, rectangle: Patch { centre: centre + step, edges } });
-                }
-            }
-        }
-        parts.into_iter().flatten()
-    }
-}
-
-impl Regions for MeshSurface {
-    type Region = MeshRegion;
-
-    fn piece(&self, region: MeshRegion, _: f64) -> Option<Piece> {
-        let piece = match region {
-            MeshRegion::Node(node) => self.node_piece(node),
-            MeshRegion::Face { triangle, rectangle } => self.face_piece(triangle, rectangle)?,
-        };
-        if self.mesh.is_solid() {
-            (piece.normal.z + piece.bend / 2.0 > -TURNED_AWAY).then_some(piece)
-        } else {
-            // An open mesh is lit from either side.
-            Some(Piece { normal: if piece.normal.z > 0.0 { piece.normal } else { -piece.normal }, ..piece })
-        }
-    }
-
-    /// Whether all its faces are turned from the eye.
-    fn hides(&self, piece: &Piece, frustum: &Frustum) -> bool {
-        let Piece { patch, normal, bend, .. } = *piece;
-        let to_eye = frustum.eye - patch.centre;
-        let size = patch.radius() + patch.half_thickness();
-        // The 0.1 allows for a turn of the mesh.
-        let slack = (bend / 2.0 + 0.1) * (to_eye.length() + size) + frustum.shift;
-        self.mesh.is_solid() && normal.dot(to_eye) + patch.reach(normal) + slack <= 0.0
-    }
-
-    fn texel_shape(&self, piece: &Piece, pixels_per_length: f64, _: f64) -> TexelShape {
-        if piece.bend > MOST_BEND {
-            TexelShape::ANY_LEAN
-        } else if piece.normal.z + piece.bend < 0.5 * LOWEST_STAR {
-            // A face that gets next to no light needs texels, but not fine ones.
-            TexelShape::FACING_THE_STAR
-        } else {
-            TexelShape::under_rays(piece, self.extent().source, pixels_per_length)
-        }
-    }
-
-    fn distance_from_eye(&self, eye: DVec3) -> f64 {
-        // Searching only for faces that are a fifth nearer is far quicker.
-        const SHARE: f64 = 0.8;
-        let mesh = self.posed();
-        let nearest = Cell::new(f64::INFINITY);
-        for triangle in mesh.bvh.search(|node| distance_to_box(eye, mesh.patch(node)) < SHARE * nearest.get()) {
-            nearest.set(nearest.get().min(distance_to_box(eye, self.rectangle(triangle))));
-        }
-        (SHARE * nearest.get()).max(1e-6 * self.extent().bound)
-    }
-
-    /// A dense mesh bends everywhere, and would be cut into cells of the smallest size.
-    fn smallest_cell(&self) -> f64 {
-        SMALLEST_CELL * (self.mesh.bvh().triangles.len() as f64 / 2048.0).sqrt().clamp(1.0, 4.0)
-    }
-}
-
-impl BlockBounds for MeshSurface {
-    fn bounds(&self, grid: &TileGrid, block: Block, candidates: &[Candidate]) -> Option<Bounds> {
-        self.volume.bounds(grid, block, candidates)
-    }
-
-    fn is_empty(&self, grid: &TileGrid, block: Block) -> bool {
-        self.rays(grid, block).triangles(self.posed()).next().is_none()
-    }
-
-    fn tile_points(
-        &self,
-        grid: &TileGrid,
-        tile: Block,
-        bounds: Bounds,
-        candidates: &[Candidate],
-    ) -> Option<TilePoints<'_>> {
+    fn job(&self, origin: DVec3, list: &mut PaintList) -> Job {
         let extent = self.extent();
-        let depth_matters = |candidate: &Candidate| -> bool {
-            candidate.handle.slabs.is_some() || candidate.caster.gap(extent.bound) < near::ONE_DEPTH
+        let circle = |disc: &SkyDisc| -> DVec4 {
+            let radius = disc.radius.min(LARGEST_DISC);
+            (-disc.outward * (radius + disc.gap)).extend(radius).extend(0.0)
         };
-        if !candidates.iter().any(depth_matters) {
-            return (!self.is_empty(grid, tile)).then(|| TilePoints::plain(bounds));
+        Job {
+            surface: SURFACE_MESH,
+            depth_scale: (HullSpace::unit_of(extent) * (1.0 - origin.z / extent.source).powi(2)) as f32,
+            sky: list.push_data(self.sky.cutting_discs().map(circle)),
+            ..Zeroable::zeroed()
         }
-        let (faces, z_ranges): (Vec<usize>, Vec<[f64; 2]>) = self.rays(grid, tile).triangles(self.posed()).unzip();
-        let [bottom, top] = z_ranges.into_iter().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
-        let patch = Patch::around(grid.corners(tile, 0.0).map(|base| extent.point(base, bottom)));
-        Some(TilePoints {
-            bounds: Bounds { patch, top },
-            painter: Painter::Triangles,
-            faces: Some((self.posed(), faces)),
-        })
     }
 
     fn dust_penumbra(&self, caster: &Caster) -> f64 {
         self.volume.dust_penumbra(caster)
+    }
+
+    fn quads(&self, fit: &Fit) -> Vec<[DVec3; 4]> {
+        vec![fit.corners().map(|base| self.extent().point(base, -self.extent().bound))]
     }
 }

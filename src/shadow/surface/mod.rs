@@ -5,7 +5,7 @@
 //! | Globe | `globe` | A smooth globe and its air | Where a ray from the star meets two shells |
 //! | Plane | `plane` | Rings, or a flat sheet | One point of the plane |
 //! | Volume | `volume` | A ship, or several close together | Where a ray meets two planes across it |
-//! | Mesh | `mesh` | A ship with a caster near by | The first two faces that a ray meets |
+//! | Mesh | `mesh` | A ship that shades itself, or has a caster near by | The first two faces of a layer |
 //! | Terrain | `terrain` | Mountains that show in the picture | One point of the ground |
 //!
 //! To add a kind, implement [`SurfaceKind`] in a new file, give it a variant of [`Surface`], and follow the compiler to
@@ -13,7 +13,7 @@
 
 mod globe;
 pub(crate) mod kind;
-mod mesh;
+pub(crate) mod mesh;
 mod plane;
 pub(crate) mod terrain;
 mod terrain_bounds;
@@ -28,7 +28,7 @@ use self::{globe::Globe, kind::SurfaceKind, mesh::MeshSurface, plane::Plane, ter
 use super::{
     body::{Body, Part, ShapeKind},
     caster::Caster,
-    geometry::{spheroid::Spheroid, viewpoint::Viewpoint},
+    geometry::spheroid::Spheroid,
 };
 
 #[derive(Clone, Debug)]
@@ -36,7 +36,7 @@ pub(crate) enum Surface {
     Globe(Globe),
     Plane(Plane),
     Volume(Volume),
-    Mesh(MeshSurface),
+    Mesh(Box<MeshSurface>),
     Terrain(Box<TerrainSurface>),
 }
 
@@ -57,7 +57,7 @@ impl Deref for Surface {
             Self::Globe(globe) => globe,
             Self::Plane(plane) => plane,
             Self::Volume(volume) => volume,
-            Self::Mesh(mesh) => mesh,
+            Self::Mesh(mesh) => mesh.as_ref(),
             Self::Terrain(terrain) => terrain.as_ref(),
         }
     }
@@ -95,20 +95,8 @@ impl Surface {
         }
     }
 
-    /// Moves a volume's texels onto its mesh, if a caster is near enough for the picture to show the difference.
-    pub fn refine(
-        &mut self,
-        body: &Body,
-        light_from_world: DMat3,
-        casters: &[Caster],
-        view: &Viewpoint,
-        star_sin: f64,
-    ) {
-        if let (Self::Volume(volume), ShapeKind::Mesh(mesh, scale)) = (&*self, &body.shape.0)
-            && volume.needs_faces(casters, view, star_sin)
-        {
-            *self = Self::Mesh(MeshSurface::new(*volume, mesh, light_from_world * body.world_from_body() * *scale));
-        }
+    pub fn as_mesh(&self) -> Option<&MeshSurface> {
+        if let Self::Mesh(mesh) = self { Some(mesh) } else { None }
     }
 
     /// Has a volume serve several receivers.

@@ -7,7 +7,7 @@ use glam::{DMat3, DVec2, DVec3, DVec4};
 use super::kind::{Blend, SurfaceKind};
 use crate::shadow::{
     bin::{
-        binner::{Binner, BlockBounds, Candidate},
+        binner::{Binner, BlockBounds, Candidate, PlainSlice},
         grid::{Block, Bounds, TileGrid},
     },
     caster::Caster,
@@ -21,6 +21,10 @@ use crate::shadow::{
     geometry::{
         extent::Extent,
         patch::{Patch, annulus_distance, axes_around},
+    },
+    pages::{
+        ground,
+        paging::{Grain, Pages},
     },
     paint::{
         list::PaintList,
@@ -66,6 +70,14 @@ impl SurfaceKind for Plane {
         survey(self, query)
     }
 
+    fn has_pages(&self) -> bool {
+        true
+    }
+
+    fn pages(&self, query: &Query, coverage: &Coverage, grain: Grain) -> Option<Pages> {
+        ground::cut(self, query, coverage, grain)
+    }
+
     /// A shadow on a tilted plane changes its distance from the caster as it moves, and so its shape.
     fn shadow_centre(&self, _: &Caster, _: Sphere) -> Option<DVec2> {
         None
@@ -91,8 +103,8 @@ impl SurfaceKind for Plane {
         }
     }
 
-    fn bin(&self, binner: &mut Binner) {
-        binner.run(self);
+    fn bin(&self, binner: &mut Binner, slice: PlainSlice) {
+        binner.run(self, slice);
     }
 
     fn quads(&self, fit: &Fit) -> Vec<[DVec3; 4]> {
@@ -101,8 +113,6 @@ impl SurfaceKind for Plane {
 }
 
 impl Regions for Plane {
-    type Region = Square;
-
     fn piece(&self, square: Square, _: f64) -> Option<Piece> {
         let outer = self.extent.bound;
         if square.nearest() > 1.0 || square.farthest() * outer < self.inner {
@@ -113,7 +123,7 @@ impl Regions for Plane {
         Some(Piece::flat(Patch { centre: self.point(square.centre * outer), edges }, self.axes.z_axis))
     }
 
-    fn texel_shape(&self, _: &Piece, _: f64, star_sin: f64) -> TexelShape {
+    fn texel_shape(&self, _: &Piece, star_sin: f64) -> TexelShape {
         let slant = self.axes.z_axis.z.abs().max(star_sin);
         TexelShape { steps: [self.axes.x_axis, self.axes.y_axis], slant, any_lean: false }
     }
@@ -125,11 +135,7 @@ impl Regions for Plane {
 
 impl BlockBounds for Plane {
     fn bounds(&self, grid: &TileGrid, block: Block, _: &[Candidate]) -> Option<Bounds> {
-        let corners = grid.corners(block, 0.0).map(|base| self.point(base));
+        let corners = grid.corners(block).map(|base| self.point(base));
         Some(Bounds::of_smooth_surface(corners.map(|corner| corner.z), |_| corners))
-    }
-
-    fn dust_penumbra(&self, caster: &Caster) -> f64 {
-        self.distance(caster.centre()) * caster.at.star_sin
     }
 }

@@ -14,7 +14,7 @@ use super::{
     terrain_view::{Projection, TerrainView},
 };
 use crate::shadow::{
-    bin::binner::Binner,
+    bin::binner::{Binner, PlainSlice},
     body::{Body, Part},
     caster::Caster,
     cull::cone::Sphere,
@@ -125,6 +125,7 @@ impl TerrainSurface {
             corners: std::array::from_fn(|corner| corners[corner % 4]),
             centre: DVec2::ZERO,
             limit: None,
+            ceiling: 1.0,
             demand: Some(demand),
         }
     }
@@ -235,10 +236,15 @@ impl SurfaceKind for TerrainSurface {
         }
     }
 
-    fn bin(&self, binner: &mut Binner) {
+    fn bin(&self, binner: &mut Binner, slice: PlainSlice) {
         let bounds =
             TerrainBounds::new(&self.terrain, self.light_from_body, &self.projection, self.extent, binner.casters);
-        binner.run(&bounds);
+        binner.run(&bounds, slice);
+    }
+
+    /// Dust is culled by blocks' bounds, which a terrain lacks.
+    fn dust_penumbra(&self, _: &Caster) -> f64 {
+        0.0
     }
 
     fn unreached_painter(&self) -> Painter {

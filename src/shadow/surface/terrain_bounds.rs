@@ -10,7 +10,7 @@ use glam::{DMat3, DVec3, UVec2};
 use super::terrain_view::Projection;
 use crate::shadow::{
     bin::{
-        binner::{BlockBounds, Candidate, TilePoints},
+        binner::{BlockBounds, Candidate},
         grid::{Block, Bounds, TileGrid},
     },
     cache::allocator::TILE,
@@ -148,12 +148,7 @@ impl BlockBounds for TerrainBounds<'_> {
         move |index| self.capsules[index].as_ref().is_some_and(|capsule| capsule.may_meet(rays))
     }
 
-    fn tile_points(&self, _: &TileGrid, _: Block, bounds: Bounds, _: &[Candidate]) -> Option<TilePoints<'_>> {
-        Some(TilePoints { bounds, painter: Painter::Horizons, faces: None })
-    }
-
-    /// Dust is culled by blocks' bounds, which a terrain lacks.
-    fn dust_penumbra(&self, _: &Caster) -> f64 {
-        0.0
+    fn least_painter(&self) -> Painter {
+        Painter::Horizons
     }
 }

@@ -7,7 +7,7 @@ use glam::{DVec3, DVec4};
 use super::kind::{Blend, SurfaceKind};
 use crate::shadow::{
     bin::{
-        binner::{Binner, BlockBounds, Candidate},
+        binner::{Binner, BlockBounds, Candidate, PlainSlice},
         grid::{Block, Bounds, TileGrid},
     },
     caster::Caster,
@@ -94,8 +94,12 @@ impl SurfaceKind for Volume {
         Job { surface: SURFACE_VOLUME, depths: self.planes().map(|z| z as f32), ..Zeroable::zeroed() }
     }
 
-    fn bin(&self, binner: &mut Binner) {
-        binner.run(self);
+    fn bin(&self, binner: &mut Binner, slice: PlainSlice) {
+        binner.run(self, slice);
+    }
+
+    fn dust_penumbra(&self, caster: &Caster) -> f64 {
+        caster.half_penumbra(DVec3::ZERO, self.extent.bound)
     }
 
     fn quads(&self, fit: &Fit) -> Vec<[DVec3; 4]> {
@@ -105,8 +109,6 @@ impl SurfaceKind for Volume {
 
 /// The disc is the sphere as the star sees it, and a piece is all of the sphere behind a square.
 impl Regions for Volume {
-    type Region = Square;
-
     fn piece(&self, square: Square, _: f64) -> Option<Piece> {
         let nearest = square.nearest();
         if nearest > 1.0 {
@@ -120,7 +122,7 @@ impl Regions for Volume {
         Some(Piece { depth, ..Piece::flat(patch, DVec3::Z) })
     }
 
-    fn texel_shape(&self, _: &Piece, _: f64, _: f64) -> TexelShape {
+    fn texel_shape(&self, _: &Piece, _: f64) -> TexelShape {
         TexelShape::ANY_LEAN
     }
 
@@ -139,11 +141,7 @@ impl Regions for Volume {
 
 impl BlockBounds for Volume {
     fn bounds(&self, grid: &TileGrid, block: Block, _: &[Candidate]) -> Option<Bounds> {
-        let corners = grid.corners(block, 0.0).map(|base| self.extent.point(base, -self.extent.bound));
+        let corners = grid.corners(block).map(|base| self.extent.point(base, -self.extent.bound));
         Some(Bounds { patch: Patch::around(corners), top: self.extent.bound })
-    }
-
-    fn dust_penumbra(&self, caster: &Caster) -> f64 {
-        caster.half_penumbra(DVec3::ZERO, self.extent.bound)
     }
 }

@@ -18,6 +18,9 @@ use crate::shadow::{
     tier::kinds::Cause,
 };
 
+/// A mesh with a radius of fewer pixels shows no shadow on itself.
+const SMALLEST_HULL: f64 = 3.0;
+
 /// It writes pairs, and the shades of receivers without texels, straight into the plan.
 pub(crate) struct Tiers<'a, 'b> {
     pub settings: &'b Settings,
@@ -49,9 +52,33 @@ impl<'a> Tiers<'a, '_> {
             return;
         }
 
-        let Some(set) = CasterSet::new(bodies, key.part, self.cache.last_set(&key), self.settings) else { return };
+        let receiver = bodies.receiver;
+        let is_large = || receiver.shape.bound() * view.focal > SMALLEST_HULL * view.eye.distance(receiver.centre());
+        let shades_itself = key.part == Part::Solid && receiver.shades_own_hull(bodies.star) && is_large();
+        let last = self.cache.last_set(&key);
+        let set = if shades_itself {
+            CasterSet::of_hull(bodies, last, self.settings)
+        } else {
+            CasterSet::new(bodies, key.part, last, self.settings)
+        };
+        let Some(mut set) = set else { return };
         self.plan.add_pairs(key, &set);
-        match (self.cpu.classify(&set, self.settings.error_budget / 2.0), size) {
+
+        let allowed = self.settings.error_budget / 2.0;
+        let need = self.cpu.classify(&set, allowed);
+        let cause_on_faces = match need {
+            Need::Linear(_, Cause::Umbra) => None,
+            _ if shades_itself => Some(Cause::Hull),
+            Need::Texels(cause) if size == ScreenSize::Larger && set.needs_faces(receiver, view) => Some(cause),
+            _ => None,
+        };
+        if let Some(cause) = cause_on_faces {
+            let sky = self.cpu.take_sky(&mut set, allowed);
+            set.move_onto_faces(receiver, shades_itself, sky);
+            self.requests.push(SliceRequest { key, bodies, set, cause });
+            return;
+        }
+        match (need, size) {
             (Need::Nothing, _) => {}
             (Need::Linear(light, cause), _) => self.plan.shades.push(Shade::without_texels(key, &set, &light, cause)),
             (Need::Texels(cause), ScreenSize::Larger) => self.requests.push(SliceRequest { key, bodies, set, cause }),

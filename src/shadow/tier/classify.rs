@@ -3,9 +3,9 @@
 //! Angles here are sines, and are small. Only round casters that stay apart on the sky have a closed form, so any other
 //! caster that touches the receiver calls for texels.
 
-use std::f64::consts::FRAC_1_SQRT_2;
+use std::{f64::consts::FRAC_1_SQRT_2, slice::from_ref};
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::{
     glows::Glows,
@@ -13,7 +13,13 @@ use super::{
     linear::LinearLight,
     round::{NearLimb, SMALL_STAR, round_light},
 };
-use crate::shadow::{caster::Caster, caster_set::CasterSet, geometry::patch::Patch, limb::Polynomial};
+use crate::shadow::{
+    caster::Caster,
+    caster_set::CasterSet,
+    geometry::patch::Patch,
+    hull::sky::{Sky, SkyDisc},
+    limb::Polynomial,
+};
 
 /// What a receiver needs.
 pub(crate) enum Need {
@@ -117,15 +123,37 @@ impl<'a> Occluder<'a> {
     }
 }
 
-/// The least that errs by no more than `allowed`. `law` is the star's, as a small disc.
-pub(super) fn classify(set: &CasterSet, allowed: f64, law: &Polynomial, glows: &mut Glows) -> Need {
+/// Takes the globes from a set's casters whose light on its mesh needs no texels. The arguments are those of `classify`.
+pub(super) fn take_sky(set: &mut CasterSet, allowed: f64, law: &Polynomial, glows: &mut Glows) -> Sky {
+    let mut globes: Vec<Caster> = set.casters.extract_if(.., |caster| caster.as_round().is_some()).collect();
+    let misses_star = |globe: &mut Caster| matches!(classify(set, from_ref(globe), allowed, law, glows), Need::Nothing);
+    let mut aside: Vec<Caster> = globes.extract_if(.., misses_star).collect();
+    let mut sky = Sky::CLEAR;
+    if let Need::Linear(light, _) = classify(set, &globes, allowed, law, glows) {
+        sky.light = light;
+        aside.append(&mut globes);
+    }
+    set.casters.append(&mut globes);
+    set.casters.sort_by_key(Caster::key);
+
+    let star = set.star.sin_from_origin();
+    let disc = |globe: &Caster| -> Option<SkyDisc> {
+        let limb = NearLimb::new(&globe.as_round()?.shape, globe.centre());
+        let outward = limb.normal.truncate().normalize_or(DVec2::X);
+        Some(SkyDisc { id: globe.at.id, outward, gap: limb.gap / star, radius: limb.curve / star })
+    };
+    Sky { discs: aside.iter().filter_map(disc).collect(), ..sky }
+}
+
+/// The least that errs by no more than `allowed` past these casters. `law` is the star's, as a small disc.
+pub(super) fn classify(set: &CasterSet, casters: &[Caster], allowed: f64, law: &Polynomial, glows: &mut Glows) -> Need {
     let radius = set.bound();
     let star = set.star.sin_from_origin();
     let mut sum = LinearLight::constant(DVec3::ONE);
     let mut touching: Vec<&Caster> = Vec::new();
     let mut has_edge = false;
     let mut is_complex = star > SMALL_STAR;
-    for caster in &set.casters {
+    for caster in casters {
         let Some(occluder) = Occluder::new(caster, set, radius) else {
             if caster.touches(&Patch::cube(radius), 0.0) {
                 is_complex = true;

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::{
     chords::{Outlined, light_past, star_disc},
-    classify::{Need, classify},
+    classify::{Need, classify, take_sky},
     glows::Glows,
     linear::LinearLight,
     round::{NearLimb, round_light},
@@ -16,6 +16,7 @@ use crate::shadow::{
     caster_set::CasterSet,
     fit::detail::{Detail, GRAINS},
     frame::MAX_STARS,
+    hull::sky::Sky,
     limb::{LimbDarkening, Polynomial},
 };
 
@@ -57,7 +58,13 @@ impl CpuLight {
     /// The least that a receiver needs to err by no more than `allowed`.
     pub fn classify(&mut self, set: &CasterSet, allowed: f64) -> Need {
         let law = self.law(set.limb_darkening);
-        classify(set, allowed, &law, &mut self.glows)
+        classify(set, &set.casters, allowed, &law, &mut self.glows)
+    }
+
+    /// Takes the far globes from the casters of a mesh, as far as that errs by no more than `allowed`.
+    pub fn take_sky(&mut self, set: &mut CasterSet, allowed: f64) -> Sky {
+        let law = self.law(set.limb_darkening);
+        take_sky(set, allowed, &law, &mut self.glows)
     }
 
     /// About the mean over a receiver's disc. Averaging over that is much like widening the star by it.

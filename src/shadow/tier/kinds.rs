@@ -32,6 +32,8 @@ pub enum Cause {
     Edge,
     /// The light has no closed form: its casters overlap or are not round, or the star is wide.
     Complex,
+    /// It is a mesh that shades itself.
+    Hull,
     /// The atlas has no room for its slice. Edges across it are lost.
     NoRoom,
 }

@@ -48,7 +48,7 @@ pub(crate) fn find_groups<'a>(
         let star_sin = set.star.sin_from_origin();
         let reach = set.least_half_penumbra() * REACH.min(DEEPEST / star_sin);
         let size = body.bound();
-        if 2.0 * size > reach || body.rings.is_some() {
+        if 2.0 * size > reach || body.rings.is_some() || set.surface.as_mesh().is_some() {
             continue;
         }
         // Another velocity sees each caster elsewhere, by light time. This keeps that to 0.002 of half a penumbra.

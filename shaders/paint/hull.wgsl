@@ -1,0 +1,298 @@
+
+// A tile on a mesh that only triangles shade. See `src/shadow/hull/`.
+//
+// A thread paints 2×2 texels, which are the lanes of each vec4, so it reads each triangle once for all four. The tile's
+// `casters` are a run of `indices`, which say where in `data` each triangle starts. Lengths are in texels, and X runs
+// along the chords. A chord has 31 cells, each a bit that stands for an equal share of its flux.
+
+// An edge is blurred as by a star that is this many texels wide at the caster, so that a sharp one does not alias.
+const BLUR = 0.5;
+// Triangles grow by this share of the star's radius, which closes the cracks that rounding leaves between them.
+const OVERLAP = 0.001;
+const CELLS = 0x7fffffffu;
+// The middle half of them.
+const INNER_CELLS = 0x007fff00u;
+
+// Four points that light is found for, and the slopes of the faces that they lie on.
+struct Points {
+    x: vec4<f32>,
+    y: vec4<f32>,
+    z: vec4<f32>,
+    slope_x: vec4<f32>,
+    slope_y: vec4<f32>,
+}
+
+// The plane through each point and a side of a triangle. The triangle hides the ray to (u, v) on the star's disc if
+// x·u + y·v + z is not negative for any of its sides.
+struct Side {
+    x: vec4<f32>,
+    y: vec4<f32>,
+    z: vec4<f32>,
+    // The most by which that differs over the disc from z.
+    reach: vec4<f32>,
+}
+
+struct Sides {
+    a: Side,
+    b: Side,
+    c: Side,
+}
+
+// `start` and `end` have the x, y and z of a corner from each point. `facing` is the triangle's sign from there.
+fn side_between(start: mat3x4<f32>, end: mat3x4<f32>, facing: vec4<f32>) -> Side {
+    let x = (start[1] * end[2] - start[2] * end[1]) * facing;
+    let y = (start[2] * end[0] - start[0] * end[2]) * facing;
+    let z = (start[0] * end[1] - start[1] * end[0]) * facing;
+    let reach = sqrt(x * x + y * y);
+    return Side(x, y, z + OVERLAP * reach, reach);
+}
+
+fn along_chords(tile: Tile, place: vec2<f32>) -> vec2<f32> {
+    let direction = tile.chord_direction;
+    return vec2(dot(place, direction), place.y * direction.x - place.x * direction.y);
+}
+
+fn corner_from(tile: Tile, points: Points, corner: vec3<f32>) -> mat3x4<f32> {
+    let place = along_chords(tile, corner.xy);
+    return mat3x4(place.x - points.x, place.y - points.y, corner.z - points.z);
+}
+
+// How far a corner stands above the plane of each point's face.
+fn above_face(points: Points, corner: mat3x4<f32>) -> vec4<f32> {
+    return corner[2] - points.slope_x * corner[0] - points.slope_y * corner[1];
+}
+
+fn see_sides(tile: Tile, points: Points, tangent: f32, slot: u32) -> Sides {
+    let corners = load_triangle(tile, slot);
+    var a = corner_from(tile, points, corners[0]);
+    var b = corner_from(tile, points, corners[1]);
+    var c = corner_from(tile, points, corners[2]);
+
+    // Its normal, turned to the star, and how far its plane lies ahead of each point along that.
+    let plain_normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
+    let winding = select(-1.0, 1.0, plain_normal.z >= 0.0);
+    let normal = vec3(along_chords(tile, plain_normal.xy), plain_normal.z) * winding;
+    let ahead = normal.x * a[0] + normal.y * a[1] + normal.z * a[2];
+
+    // Blur is a step back from the triangle. That is wrong for the point's own face, and for those that fall away from it.
+    let stands_clear = max(above_face(points, a), max(above_face(points, b), above_face(points, c))) > vec4(0.0);
+    let is_overhead = ahead > vec4(0.0);
+    let blur = select(vec4(0.0), vec4(BLUR), is_overhead & stands_clear);
+    a[2] = a[2] * tangent + blur;
+    b[2] = b[2] * tangent + blur;
+    c[2] = c[2] * tangent + blur;
+    let facing = select(vec4(-winding), vec4(winding), is_overhead);
+    return Sides(side_between(b, c, facing), side_between(c, a, facing), side_between(a, b, facing));
+}
+
+// What a first look at a tile's triangles tells of each point.
+struct Glance {
+    is_covered: vec4<bool>,
+    // The triangles fall into 32 groups. Each point has a bit for each group with one that hides a part of its star.
+    groups: vec4<u32>,
+}
+
+fn glance_at_triangles(tile: Tile, points: Points, tangent: f32, group_size: u32) -> Glance {
+    var found = Glance();
+    for (var index = 0u; index < tile.casters.count; index++) {
+        let sides = see_sides(tile, points, tangent, tile.casters.first + index);
+        let least = min(sides.a.z - sides.a.reach, min(sides.b.z - sides.b.reach, sides.c.z - sides.c.reach));
+        let most = min(sides.a.z + sides.a.reach, min(sides.b.z + sides.b.reach, sides.c.z + sides.c.reach));
+        found.is_covered |= least > vec4(0.0);
+        found.groups |= select(vec4(0u), vec4(1u << (index / group_size)), most > vec4(0.0));
+    }
+    return found;
+}
+
+// Four chords, one in each lane.
+struct Chords {
+    y: vec4<f32>,
+    half_width: vec4<f32>,
+    // See `ChordRow::bulge`.
+    bulge: vec4<f32>,
+    // Each rounds to its cells differently, so that their errors cancel.
+    rounding: vec4<f32>,
+}
+
+fn chords_from(first: u32, count: u32, darkening: f32) -> Chords {
+    let number = f32(first) + vec4(0.0, 1.0, 2.0, 3.0);
+    let y = (number + 0.5) * (2.0 / f32(count)) - 1.0;
+    let half_width = sqrt(1.0 - y * y);
+    return Chords(y, half_width, chord_bulge(half_width, darkening), 15.52 + 0.96 * fract(0.5 + number * 0.618034));
+}
+
+// The cells to the right of t, which runs from -1 to 1 along a chord. It is `bits_past` with a shorter polynomial.
+fn cells_past(t: vec4<f32>, bulge: vec4<f32>, rounding: vec4<f32>) -> vec4<u32> {
+    let along = clamp(t, vec4(-1.0), vec4(1.0));
+    let cell = along * (15.5 + (15.5 * 0.295) * bulge * (1.0 - along * along)) + rounding;
+    return ALL << vec4<u32>(vec4<i32>(cell));
+}
+
+// Where a side crosses the chord at y, as x = slope·y + at. It bounds the triangle on the left or the right, and the
+// other pair then lies off the disc.
+struct Limit {
+    left_slope: vec4<f32>,
+    left_at: vec4<f32>,
+    right_slope: vec4<f32>,
+    right_at: vec4<f32>,
+}
+
+fn limit_of(side: Side) -> Limit {
+    let opens = side.x >= vec4(0.0);
+    let across = max(abs(side.x), 1e-6 * (abs(side.y) + abs(side.z)) + 1e-30);
+    let slope = side.y / across;
+    let at = side.z / across;
+    let none = vec4(0.0);
+    return Limit(select(none, -slope, opens), select(none - 2.0, -at, opens), select(slope, none, opens), select(at, none + 2.0, opens));
+}
+
+// The cells of one chord that a triangle hides from each point.
+fn cells_behind(a: Limit, b: Limit, c: Limit, y: f32, half_width: f32, bulge: f32, rounding: f32) -> vec4<u32> {
+    let left = max(a.left_slope * y + a.left_at, max(b.left_slope * y + b.left_at, c.left_slope * y + c.left_at));
+    let right = min(a.right_slope * y + a.right_at, min(b.right_slope * y + b.right_at, c.right_slope * y + c.right_at));
+    let scale = 1.0 / half_width;
+    return cells_past(left * scale, vec4(bulge), vec4(rounding)) & ~cells_past(right * scale, vec4(bulge), vec4(rounding));
+}
+
+// The hidden cells of four chords, each for the four points. An array would go to a GPU's slow memory.
+struct HiddenCells {
+    first: vec4<u32>,
+    second: vec4<u32>,
+    third: vec4<u32>,
+    fourth: vec4<u32>,
+}
+
+fn hide_behind(hidden: HiddenCells, a: Limit, b: Limit, c: Limit, chords: Chords) -> HiddenCells {
+    return HiddenCells(
+        hidden.first | cells_behind(a, b, c, chords.y.x, chords.half_width.x, chords.bulge.x, chords.rounding.x),
+        hidden.second | cells_behind(a, b, c, chords.y.y, chords.half_width.y, chords.bulge.y, chords.rounding.y),
+        hidden.third | cells_behind(a, b, c, chords.y.z, chords.half_width.z, chords.bulge.z, chords.rounding.z),
+        hidden.fourth | cells_behind(a, b, c, chords.y.w, chords.half_width.w, chords.bulge.w, chords.rounding.w),
+    );
+}
+
+// The cells of four chords that the job's far globes leave open. Each is a centre and a radius in `data`.
+fn open_sky(job: Job, tile: Tile, chords: Chords) -> vec4<u32> {
+    var open = vec4(CELLS);
+    for (var index = job.sky.first; index < end_of(job.sky); index++) {
+        let disc = data[index];
+        let centre = along_chords(tile, disc.xy);
+        let aside = chords.y - centre.y;
+        let half = sqrt(max((disc.z - aside) * (disc.z + aside), vec4(0.0)));
+        let left = cells_past((centre.x - half) / chords.half_width, chords.bulge, chords.rounding);
+        open &= ~left | cells_past((centre.x + half) / chords.half_width, chords.bulge, chords.rounding);
+    }
+    return open;
+}
+
+// The flux of some cells in red and in green, from the weights of a red cell, an inner red one and a green one.
+fn flux_of(cells: vec4<u32>, weights: mat3x4<f32>) -> mat2x4<f32> {
+    let count = vec4<f32>(countOneBits(cells));
+    let inner = vec4<f32>(countOneBits(cells & vec4(INNER_CELLS)));
+    return mat2x4(count * weights[0] + inner * weights[1], count * weights[2]);
+}
+
+fn flux_of_chord(cells: vec4<u32>, weights: vec3<f32>) -> mat2x4<f32> {
+    return flux_of(cells, mat3x4(vec4(weights.x), vec4(weights.y), vec4(weights.z)));
+}
+
+// The red and green flux that reaches each point, and that which would without the triangles.
+struct Flux {
+    arrived: mat2x4<f32>,
+    total: vec2<f32>,
+}
+
+fn add_flux(before: Flux, job: Job, tile: Tile, chords: Chords, hidden: HiddenCells, darkening: vec3<f32>) -> Flux {
+    let whole = chord_flux(job, chords.half_width);
+    // The cells have equal flux in green. Red darkens less, so it has less of its flux in the inner ones.
+    let inward = 0.21 * (chord_bulge(chords.half_width, darkening.r) - chords.bulge);
+    let weights = mat3x4(whole[0] * (1.0 - inward), whole[0] * 2.0 * inward, whole[1]);
+    let by_chord = transpose(weights);
+    let sky = open_sky(job, tile, chords);
+    let arrived = flux_of_chord(vec4(sky.x) & ~hidden.first, by_chord[0]) + flux_of_chord(vec4(sky.y) & ~hidden.second, by_chord[1])
+        + flux_of_chord(vec4(sky.z) & ~hidden.third, by_chord[2]) + flux_of_chord(vec4(sky.w) & ~hidden.fourth, by_chord[3]);
+    return Flux(before.arrived + arrived, before.total + vec4(1.0) * flux_of(sky, weights));
+}
+
+// The red and the green light at each point that `is_wanted`.
+fn light_past_triangles(job: Job, tile: Tile, points: Points, is_wanted: vec4<bool>) -> mat2x4<f32> {
+    let group_size = (tile.casters.count + 31u) / 32u;
+    let glance = glance_at_triangles(tile, points, job.star_tangent, group_size);
+    let own_groups = select(vec4(0u), glance.groups, is_wanted & !glance.is_covered);
+    let groups = own_groups.x | own_groups.y | own_groups.z | own_groups.w;
+    let darkening = linear_darkening(job);
+
+    var flux = Flux();
+    for (var first = 0u; first < tile.chords && groups != 0u; first += 8u) {
+        let lower = chords_from(first, tile.chords, darkening.g);
+        let upper = chords_from(first + 4u, tile.chords, darkening.g);
+        var hidden_lower = HiddenCells();
+        var hidden_upper = HiddenCells();
+        // One loop goes through the groups and their triangles.
+        var waiting = groups;
+        var index = firstTrailingBit(waiting) * group_size;
+        loop {
+            let sides = see_sides(tile, points, job.star_tangent, tile.casters.first + index);
+            let a = limit_of(sides.a);
+            let b = limit_of(sides.b);
+            let c = limit_of(sides.c);
+            hidden_lower = hide_behind(hidden_lower, a, b, c, lower);
+            hidden_upper = hide_behind(hidden_upper, a, b, c, upper);
+            index++;
+            let ends_group = index == (firstTrailingBit(waiting) + 1u) * group_size;
+            waiting = select(waiting, waiting & (waiting - 1u), ends_group);
+            index = select(index, firstTrailingBit(waiting) * group_size, ends_group);
+            if waiting == 0u || index >= tile.casters.count {
+                break;
+            }
+        }
+        flux = add_flux(flux, job, tile, lower, hidden_lower, darkening);
+        flux = add_flux(flux, job, tile, upper, hidden_upper, darkening);
+    }
+    // A sliver of the star may fall between the chords. It then counts as hidden only where all of the star is.
+    let plain = vec4<f32>(!glance.is_covered);
+    let is_summed = flux.total.y > 0.0;
+    let red = select(plain, plain * flux.arrived[0] / flux.total.x, is_summed);
+    return mat2x4(red, select(plain, plain * flux.arrived[1] / flux.total.y, is_summed));
+}
+
+fn points_on(tile: Tile, x: vec4<f32>, y: vec4<f32>, faces: Faces) -> Points {
+    let turn = tile.chord_direction;
+    return Points(
+        x * turn.x + y * turn.y, y * turn.x - x * turn.y, lifted(tile, faces),
+        faces.slope_x * turn.x + faces.slope_y * turn.y, faces.slope_y * turn.x - faces.slope_x * turn.y,
+    );
+}
+
+@compute @workgroup_size(8, 8)
+fn paint_hull(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    // Eight threads in a row paint a block of 8×4 texels, which an edge more often misses than a whole row.
+    let block = thread / 8u;
+    let local = vec2((block % 2u) * 8u + (thread % 4u) * 2u, (block / 2u) * 4u + ((thread / 4u) % 2u) * 2u);
+    let texel = find_texel(group, vec3(local, 0u));
+    let tile = texel.tile;
+    let job = jobs[tile.job];
+    let x = f32(local.x) + vec4(0.0, 1.0, 0.0, 1.0);
+    let y = f32(local.y) + vec4(0.0, 0.0, 1.0, 1.0);
+    let layers = find_faces(tile, x, y);
+
+    var near = mat2x4<f32>();
+    var far = mat2x4<f32>();
+    var faces = layers.first;
+    var is_wanted = vec4(true);
+    for (var which = 0u; which < 2u && any(is_wanted); which++) {
+        let light = light_past_triangles(job, tile, points_on(tile, x, y, faces), is_wanted);
+        far = mat2x4(select(far[0], light[0], is_wanted), select(far[1], light[1], is_wanted));
+        near = mat2x4(select(near[0], light[0], which == 0u), select(near[1], light[1], which == 0u));
+        faces = layers.second;
+        is_wanted = layers.second.z != layers.first.z;
+    }
+
+    let values = transpose(mat4x4(near[1] * SCALE, far[1] * SCALE, (near[0] + far[0]) * (0.5 * SCALE), separator(tile, layers)));
+    if texel.exists {
+        textureStore(atlas, texel.at, job.layer, values[0]);
+        textureStore(atlas, texel.at + vec2(1u, 0u), job.layer, values[1]);
+        textureStore(atlas, texel.at + vec2(0u, 1u), job.layer, values[2]);
+        textureStore(atlas, texel.at + vec2(1u, 1u), job.layer, values[3]);
+    }
+}

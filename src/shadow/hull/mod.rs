@@ -1,0 +1,19 @@
+//! Cuts the pages of a slice that lies on a mesh's own faces. See `../pages` for what they are.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `space` | The space in which the star's rays are parallel, and planes stay planes |
+//! | `faces` | The receiver's triangles and those of near meshes, placed there |
+//! | `cutter` | Splits pages and layers until each is lit, dark, or fine enough for a tile |
+//! | `sheets` | Tells lit and dark from which faces hang together |
+//! | `quality` | How fine a tile must be, and along which chords it is painted |
+//! | `sky` | Far globes, whose light is linear across the mesh and needs no texels |
+//!
+//! The painter is `shaders/paint/hull.wgsl`.
+
+pub(crate) mod cutter;
+pub(crate) mod faces;
+mod quality;
+mod sheets;
+pub(crate) mod sky;
+pub(crate) mod space;

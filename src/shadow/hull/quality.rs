@@ -1,0 +1,79 @@
+//! How fine a tile on a mesh must be, and along which chords of the star's disc it is painted.
+
+use std::f64::consts::FRAC_PI_8;
+
+use glam::{DVec2, DVec3};
+
+use super::faces::{HullFace, Piece};
+use crate::shadow::fit::detail::LOWEST_STAR;
+
+/// The hull painter takes this many chords in one pass over a tile's triangles.
+const CHORDS_PER_PASS: f64 = 8.0;
+/// An edge along the chords moves in steps of one chord. With this many, a step is 0.01 of the light.
+const MOST_CHORDS: f64 = 64.0;
+/// An edge that crosses them at 17° or more errs by under 0.003 with this many.
+const CROSSED_CHORDS: f64 = 24.0;
+const CROSSING_SINE: f64 = 0.3;
+/// With more triangles, their rims run every way and their errors cancel.
+const FEW_TRIANGLES: usize = 48;
+/// However narrow a face is, it gets texels for a lean of 60°.
+const LEAST_STRETCH_LIMIT: f64 = 2.0;
+
+/// How a camera sees one layer of a page, in hull space.
+pub(super) struct Sight {
+    /// From the eye, and by how much that may differ in radians.
+    pub direction: DVec3,
+    pub spread: f64,
+    /// The length of its smallest pixel.
+    pub pixel: f64,
+}
+
+impl Sight {
+    /// The least length across the light that a pixel covers on a face.
+    pub fn pixel_on(&self, face: &HullFace) -> f64 {
+        let steps = [DVec2::X.extend(face.slope.x), DVec2::Y.extend(face.slope.y)];
+        let [a, b] = steps.map(|step| step.reject_from_normalized(self.direction));
+        // The greater singular value of the map from the light's plane to the picture.
+        let mean = (a.length_squared() + b.length_squared()) / 2.0;
+        let seen = (mean + (mean - b.length_squared()).hypot(a.dot(b))).sqrt();
+        let secant = face.slope.extend(1.0).length();
+        let stretch = (seen + self.spread * secant).min(secant).min(LOWEST_STAR.recip());
+        if stretch <= LEAST_STRETCH_LIMIT {
+            return self.pixel / stretch;
+        }
+        // An edge on a narrow face cannot stray by more than the face is wide.
+        let [a, b, c] = face.corners;
+        let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a)).sqrt();
+        let width_in_pixels = (b - a).cross(c - a).length() / (longest * self.pixel);
+        self.pixel / stretch.min(width_in_pixels.max(LEAST_STRETCH_LIMIT))
+    }
+}
+
+/// The chords of one tile.
+#[derive(Clone, Copy)]
+pub(crate) struct Chords {
+    pub direction: DVec2,
+    pub count: u32,
+}
+
+impl Chords {
+    /// For casters whose widest penumbra spans this many pixels.
+    pub(super) fn across(faces: &[HullFace], casters: &[Piece], penumbra_pixels: f64) -> Self {
+        // Askew, so that with many triangles the sides of boxes seldom lie along a chord.
+        let directions: [DVec2; 8] = std::array::from_fn(|step| DVec2::from_angle(0.2 + step as f64 * FRAC_PI_8));
+        // For each direction, the sine of the least angle at which a rim crosses it.
+        let mut sines = [1.0_f64; 8];
+        for face in casters.iter().filter(|_| casters.len() <= FEW_TRIANGLES).map(|piece| &faces[piece.face as usize]) {
+            for (from, to) in (0..3).filter(|&side| face.neighbours[side].is_none()).map(|side| face.side(side)) {
+                let Some(rim) = (to - from).truncate().try_normalize() else { continue };
+                for (sine, direction) in sines.iter_mut().zip(directions) {
+                    *sine = sine.min(rim.perp_dot(direction).abs());
+                }
+            }
+        }
+        let best = (0..8).max_by(|&a, &b| sines[a].total_cmp(&sines[b])).unwrap_or(0);
+        let most = (CROSSED_CHORDS * CROSSING_SINE / sines[best]).clamp(CROSSED_CHORDS, MOST_CHORDS);
+        let passes = (penumbra_pixels.min(most) / CHORDS_PER_PASS).ceil().max(1.0);
+        Self { direction: directions[best], count: (passes * CHORDS_PER_PASS) as u32 }
+    }
+}
