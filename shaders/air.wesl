@@ -181,8 +181,10 @@ fn air_glow(@builtin(position) pixel: vec4<f32>) -> Pixel {
     for (var ray = 0.0; ray < rays.count; ray += 1.0) {
         let path = air_path(nth_ray(rays, ray));
         var light = scatter(path, 0u);
-        for (var star = 1u; star < STARS; star++) {
-            light += scatter(path, star);
+        if STARS > 1u {
+            for (var star = 1u; star < STARS; star++) {
+                light += scatter(path, star);
+            }
         }
         sum += light * nth_ray(rays, ray).w;
     }

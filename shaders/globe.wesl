@@ -154,8 +154,10 @@ fn under_clouds(below: vec3<f32>, ray: vec3<f32>) -> vec3<f32> {
     let broad = read_globe(relief_map, place).z;
     let cover = saturate(broad + 2.2 * wisps * sqrt(broad) * (1.0 - broad));
     var light = cloud_light(0u, hit);
-    for (var star = 1u; star < STARS; star++) {
-        light += cloud_light(star, hit);
+    if STARS > 1u {
+        for (var star = 1u; star < STARS; star++) {
+            light += cloud_light(star, hit);
+        }
     }
     // They thin out as the eye comes down to them, and from below the sky is clear.
     return mix(below, light, cover * saturate((instance.eye_power / grown - 1.0) / 4.0));
@@ -218,8 +220,10 @@ fn globe(corner: Corner) -> Pixel {
         ground = textured(ground, ray, hit);
     }
     var sum = lit(0u, hit.position, ground);
-    for (var star = 1u; star < STARS; star++) {
-        sum += lit(star, hit.position, ground);
+    if STARS > 1u {
+        for (var star = 1u; star < STARS; star++) {
+            sum += lit(star, hit.position, ground);
+        }
     }
     var colour = sum.rgb + ground.albedo * (lighting.fill.rgb + lamp_light(hit.position, ground.normal));
     if TEXTURED {

@@ -72,7 +72,7 @@ fn antumbra_page(
     var next = corner + select(vec2(0.0), floor(cell) - slice.bounds.xy, is_inside);
     var entry: vec4<f32>;
     var within: vec2<f32>;
-    // The count only ends a walk through texels that were never drawn.
+    // The count only ends a walk through texels that were never drawn. A low one would have the loop unrolled.
     var turns = 0u;
     loop {
         entry = textureLoad(atlas, vec2<i32>(next), layer, 0);
@@ -83,7 +83,7 @@ fn antumbra_page(
         let step = select(in_grid, vec2(f32(depth <= entry.a), 0.0), code >= ANTUMBRA_PAIR);
         next = corner + f32(ANTUMBRA_OFFSET_BIAS) + entry.xy + select(vec2(0.0), step, code >= ANTUMBRA_GRID);
         turns++;
-        if code < ANTUMBRA_GRID || turns == 24u {
+        if code < ANTUMBRA_GRID || turns == 100u {
             break;
         }
     }

@@ -111,8 +111,10 @@ fn rings(@builtin(position) pixel: vec4<f32>) -> Pixel {
     let position = instance.world_from_local * vec3(point, 0.0);
     let view = normalize(instance.world_from_local * (instance.eye - vec3(point, 0.0)));
     var sum = ring_lit(0u, position, view, depth);
-    for (var star = 1u; star < STARS; star++) {
-        sum += ring_lit(star, position, view, depth);
+    if STARS > 1u {
+        for (var star = 1u; star < STARS; star++) {
+            sum += ring_lit(star, position, view, depth);
+        }
     }
     let cover = 1.0 - exp(-depth / max(abs(dot(instance.normal_from_local[2], view)), 1e-4));
     let colour = seen.colour * (sum.rgb + lighting.fill.rgb * cover);

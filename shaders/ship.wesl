@@ -91,8 +91,10 @@ fn shade_mesh(input: Varyings) -> vec4<f32> {
         pbr = read_pbr(pbr, input.place, input.even);
     }
     var sum = star_light(0u, input, point, pbr, view);
-    for (var star = 1u; star < STARS; star++) {
-        sum += star_light(star, input, point, pbr, view);
+    if STARS > 1u {
+        for (var star = 1u; star < STARS; star++) {
+            sum += star_light(star, input, point, pbr, view);
+        }
     }
     let colour = sum.rgb + pbr.albedo * (input.fill + lamp_light(position, pbr.normal)) + pbr.glow;
     return select(vec4(storable(colour), 1.0), light_only(sum), LIGHT_ONLY);

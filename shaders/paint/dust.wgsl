@@ -3,6 +3,7 @@
 //
 // Within a layer the overlaps are already taken out, so what its points hide adds up. Each layer is dimmed by those
 // before it, zone by zone of a 4×4 grid on the star's disc, since a swarm may crowd into one part of that.
+// Dust before a solid caster hides nothing more, which a second grid tells.
 
 // The disc's area over that of each zone's part of it.
 const OUTER_ZONES = vec4(39.87, 13.76, 13.76, 39.87);
@@ -21,8 +22,40 @@ fn zone(place: f32) -> vec4<f32> {
     return vec4<f32>(vec4(clamp(floor(2.0 * place), -2.0, 1.0)) == vec4(-2.0, -1.0, 0.0, 1.0));
 }
 
-// The share of the star's light that gets past a run of layers.
-fn past_dust(job: Job, disc: StarDisc, layers: Run) -> vec3<f32> {
+// How much of the star's disc solid casters hide, in 8×8 cells. Each block of chords has a word, with four bits for
+// each eighth of its flux.
+struct SolidCover {
+    lower: vec4<u32>,
+    upper: vec4<u32>,
+}
+
+// Adds the block that `hidden` holds, as the last so far.
+fn add_solid_block(cover: SolidCover) -> SolidCover {
+    var left = vec4(0u);
+    var right = vec4(0u);
+    for (var row = 0u; row < BLOCK; row++) {
+        left += countOneBits(hidden[row] & vec4(0xffffu));
+        right += countOneBits(hidden[row] >> vec4(16u));
+    }
+    // Of 128 bits each, to 15ths.
+    let quarters = ((left * 15u + 64u) / 128u) | (((right * 15u + 64u) / 128u) << vec4(4u));
+    let word = quarters.x | (quarters.y << 8u) | (quarters.z << 16u) | (quarters.w << 24u);
+    return SolidCover(vec4(cover.lower.yzw, cover.upper.x), vec4(cover.upper.yzw, word));
+}
+
+// The share of the cell at a place on the disc that they leave open.
+fn left_open(cover: SolidCover, at: vec2<f32>) -> f32 {
+    let row = u32(clamp(4.0 + 4.0 * at.y, 0.0, 7.0));
+    let four = select(cover.lower, cover.upper, row >= 4u);
+    let two = select(four.xy, four.zw, (row & 2u) != 0u);
+    let t = clamp(at.x * inverseSqrt(max(1.0 - at.y * at.y, 1e-4)), -1.0, 1.0);
+    // See `bits_past`. This is the bulge of a middling chord of the Sun.
+    let column = u32(min(4.0 + 4.0 * t * (1.0 + 0.15 * (1.0 - t * t)), 7.0));
+    return 1.0 - f32((select(two.x, two.y, (row & 1u) != 0u) >> (4u * column)) & 15u) / 15.0;
+}
+
+// The share of the star's light that a run of layers hides, beside what solid casters do.
+fn hidden_by_dust(job: Job, disc: StarDisc, layers: Run, cover: SolidCover) -> vec3<f32> {
     let axes = mat3x3(disc.u / disc.tangent, disc.v / disc.tangent, disc.w * disc.tangent);
     var open = mat4x4(vec4(1.0), vec4(1.0), vec4(1.0), vec4(1.0));
     // What is hidden, weighed by the even and the odd powers of mu.
@@ -45,7 +78,7 @@ fn past_dust(job: Job, disc: StarDisc, layers: Run) -> vec3<f32> {
             taken += mat4x4(row * column.x, row * column.y, row * column.z, row * column.w);
             // With this floor, the soft rim gains as much flux outside the disc as it loses inside.
             let mu2 = saturate(max(1.0 - dot(at, at), 0.21 * cell / radius));
-            let powers = vec3(1.0, mu2, mu2 * mu2) * dot(row, open * column);
+            let powers = vec3(1.0, mu2, mu2 * mu2) * (dot(row, open * column) * left_open(cover, at));
             even += powers;
             odd += powers * sqrt(mu2);
         }
@@ -57,5 +90,5 @@ fn past_dust(job: Job, disc: StarDisc, layers: Run) -> vec3<f32> {
     let limb_darkening = job.limb_darkening;
     let hidden_even = mat3x3(limb_darkening[0].rgb, limb_darkening[2].rgb, limb_darkening[4].rgb) * even;
     let hidden_odd = mat3x3(limb_darkening[1].rgb, limb_darkening[3].rgb, limb_darkening[5].rgb) * odd;
-    return saturate(1.0 - hidden_even - hidden_odd);
+    return saturate(hidden_even + hidden_odd);
 }

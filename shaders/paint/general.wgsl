@@ -110,8 +110,15 @@ fn dim_block(run: Run, disc: StarDisc, first: u32, texel_steps: mat2x3<f32>) {
     }
 }
 
+struct PastSolids {
+    light: vec3<f32>,
+    // Only for a tile with dust, and only if no rings have dimmed the light unevenly.
+    cover: SolidCover,
+    has_cover: bool,
+}
+
 // The light that gets past the union of the casters, chord by chord.
-fn integrate_disc(job: Job, texel: Texel, which: u32, run: Run, found: CasterSummary, last_kind: u32) -> vec3<f32> {
+fn integrate_disc(job: Job, texel: Texel, which: u32, run: Run, found: CasterSummary, last_kind: u32) -> PastSolids {
     let disc = found.disc;
     let darkening = linear_darkening(job);
     var edges = EdgeGroups();
@@ -128,29 +135,39 @@ fn integrate_disc(job: Job, texel: Texel, which: u32, run: Run, found: CasterSum
 
     // What arrives, and what would without casters.
     var flux = mat2x3<f32>();
+    var cover = SolidCover();
+    let has_cover = last_kind >= KIND_DUST && run.count < texel.tile.casters.count && !needs_dimming;
     for (var first = 0u; first < CHORD_ROWS; first += BLOCK) {
         hide_block(run, found, first, edges.lower.x, darkening.g, last_kind);
         edges = next_block(edges);
+        if has_cover {
+            cover = add_solid_block(cover);
+        }
         if needs_dimming {
             dim_block(run, disc, first, mat2x3(right, down));
         }
         flux += sum_rows(job, first, darkening, needs_dimming);
     }
-    return flux[0] / flux[1];
+    return PastSolids(flux[0] / flux[1], cover, has_cover);
 }
 
-// The light at one of a texel's two points, past a run of casters without dust.
-fn light_past(job: Job, texel: Texel, which: u32, run: Run, last_kind: u32) -> vec3<f32> {
-    var found = summarize_casters(job, run, disc_at(job, texel, which), last_kind);
+// The light at one of a texel's two points.
+fn light_past(job: Job, texel: Texel, which: u32, solid: Run, dust: Run, last_kind: u32) -> vec3<f32> {
+    var found = summarize_casters(job, solid, disc_at(job, texel, which), last_kind);
     var above_horizon = vec3(1.0);
     if found.has_horizon {
         above_horizon = light_above_horizon(job);
         found.disc = found.upright_disc;
     }
-    if found.covering > 0u || found.partial == 0u {
-        return (f32(found.covering == 0u) + found.glow) * found.uniform_share * above_horizon;
+    var past = PastSolids(f32(found.covering == 0u) * above_horizon, SolidCover(), false);
+    if found.covering == 0u && (found.partial > 0u || (found.has_horizon && dust.count > 0u)) {
+        past = integrate_disc(job, texel, which, solid, found, last_kind);
     }
-    return (integrate_disc(job, texel, which, run, found, last_kind) + found.glow * above_horizon) * found.uniform_share;
+    var light = past.light;
+    if last_kind >= KIND_DUST && dust.count > 0u {
+        light -= hidden_by_dust(job, found.disc, dust, past.cover) * select(light, vec3(1.0), past.has_cover);
+    }
+    return (max(light, vec3(0.0)) + found.glow * above_horizon) * found.uniform_share;
 }
 
 fn paint(found: Texel, last_kind: u32) {
@@ -180,10 +197,7 @@ fn paint(found: Texel, last_kind: u32) {
     var near = vec3(1.0);
     var far = vec3(1.0);
     for (var which = 0u; which < point_count(job); which++) {
-        far = light_past(job, texel, which, solid, last_kind);
-        if last_kind >= KIND_DUST && dust.count > 0u {
-            far *= past_dust(job, disc_at(job, texel, which), dust);
-        }
+        far = light_past(job, texel, which, solid, dust, last_kind);
         near = select(near, far, which == 0u);
     }
     store(job, texel, near, far);

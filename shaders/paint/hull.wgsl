@@ -5,8 +5,6 @@
 // `casters` are a run of `indices`, which say where in `data` each triangle starts. Lengths are in texels, and X runs
 // along the chords. A chord has 31 cells, each a bit that stands for an equal share of its flux.
 
-// An edge is blurred as by a star that is this many texels wide at the caster, so that a sharp one does not alias.
-const BLUR = 0.5;
 // Triangles grow by this share of the star's radius, which closes the cracks that rounding leaves between them.
 const OVERLAP = 0.001;
 const CELLS = 0x7fffffffu;
@@ -77,7 +75,7 @@ fn see_sides(tile: Tile, points: Points, tangent: f32, slot: u32) -> Sides {
     // Blur is a step back from the triangle. That is wrong for the point's own face, and for those that fall away from it.
     let stands_clear = max(above_face(points, a), max(above_face(points, b), above_face(points, c))) > vec4(0.0);
     let is_overhead = ahead > vec4(0.0);
-    let blur = select(vec4(0.0), vec4(BLUR), is_overhead & stands_clear);
+    let blur = select(vec4(0.0), vec4(tile.blur), is_overhead & stands_clear);
     a[2] = a[2] * tangent + blur;
     b[2] = b[2] * tangent + blur;
     c[2] = c[2] * tangent + blur;

@@ -115,6 +115,8 @@ struct Tile {
     chords: u32,
     // On a mesh: the depth that its separators count from. On a globe: its upper shell, as a share of the job's.
     ceiling: f32,
+    // For `paint_hull`: the texels that it adds to half of each penumbra, so that a sharp edge does not alias.
+    blur: f32,
 }
 
 @group(0) @binding(0) var<storage> jobs: array<Job>;

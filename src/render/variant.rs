@@ -1,7 +1,8 @@
 //! What a pipeline of the scene pass is compiled for. What a draw does not use is left out of its shader.
 //!
 //! Prefer a constant here to a uniform that switches off most of a shader: lavapipe 22.3 compiles such a shader again
-//! for each draw, and leaks it.
+//! for each draw, and leaks it. It also takes one idle turn of a loop that holds another, so loops over further stars
+//! stand within a test of `STARS`.
 
 use super::shaders::Linkage;
 

@@ -56,6 +56,8 @@ pub(crate) struct Binner<'a> {
     pub casters: &'a [Caster],
     /// How closely each caster's shadow must be drawn.
     pub details: &'a [Detail],
+    /// For each caster, as from `dust::choose_layers`.
+    pub dust_layers: &'a [Option<i32>],
     /// The column and the row of each tile that a caster reaches. The receiver's own shadow does not count.
     pub reached: Vec<UVec2>,
     /// The casters that are listed one by one, in order.
@@ -74,13 +76,13 @@ pub(crate) struct PlainSlice {
 }
 
 impl<'a> Binner<'a> {
-    /// Lists the casters whose indices pass `is_used`. `dust_layers` is from `dust::choose_layers`.
+    /// Lists the casters whose indices pass `is_used`.
     pub fn new(
         mut writer: CasterWriter<'a>,
         extent: Extent,
         casters: &'a [Caster],
         details: &'a [Detail],
-        dust_layers: &[Option<i32>],
+        dust_layers: &'a [Option<i32>],
         is_used: impl Fn(usize) -> bool,
     ) -> Self {
         let mut swarm = Swarm::default();
@@ -105,6 +107,7 @@ impl<'a> Binner<'a> {
             extent,
             casters,
             details,
+            dust_layers,
             reached: Vec::new(),
             listed,
             dust,

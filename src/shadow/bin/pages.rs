@@ -80,6 +80,7 @@ impl<'a> HullWriter<'a> {
         tile.heights = on_mesh.heights.map(|z| (z - origin) as f32);
         tile.chord_direction = on_mesh.chord_direction.as_vec2().into();
         tile.chords = on_mesh.chords;
+        tile.blur = on_mesh.blur as f32;
     }
 
     fn push_in_hull_space(&mut self, indices: &[u32], list: &mut PaintList) -> Run {

@@ -25,6 +25,8 @@ use crate::shadow::{
 
 /// A page's square is grown by this many texels: a face counts for one texel past its rim, and an edge's blur for half.
 const MARGIN_TEXELS: f64 = 1.6;
+/// A sharper edge is blurred until half its penumbra spans this many texels, so that it does not alias.
+const LEAST_HALF_PENUMBRA: f64 = 0.5;
 /// At this level, a texel is as wide as `ROUNDING`.
 const DEEPEST_LEVEL: i32 = 17;
 /// A page with more receivers is quartered before it is cut into layers, since sorting them would gain nothing yet.
@@ -177,9 +179,11 @@ impl Cutter<'_> {
             return Node::Lit;
         }
 
+        let lowest = casters.iter().map(|piece| piece.low).fold(f64::INFINITY, f64::min);
+        let half_penumbra = self.query.star.sin_from_origin() * (lowest - top).max(0.0);
         let sight = self.sight(patch);
         let pixel = receivers.iter().map(|piece| sight.pixel_on(self.face(piece))).fold(f64::INFINITY, f64::min);
-        let wanted = self.grain.coarseness * (TEXEL_PIXELS * pixel + self.texel_of_penumbras(slab, &casters, &others));
+        let wanted = self.grain.coarseness * (TEXEL_PIXELS * pixel + self.texel_of_penumbras(slab, half_penumbra, &others));
         let rise = casters.iter().map(|piece| piece.high - shaft.bottom).fold(0.0, f64::max);
         let plane = self.common_plane(slab, casters.is_empty(), &others);
         let is_crowded = (plane.is_none() && receivers.len() > MANY_TRIANGLES)
@@ -200,6 +204,7 @@ impl Cutter<'_> {
             triangles: indices(&casters),
             chord_direction: chords.direction,
             chords: chords.count,
+            blur: (LEAST_HALF_PENUMBRA - half_penumbra / page.texel()).max(0.0),
         };
         let leaf = Leaf { index: self.tiles.len() as u32, page, ceiling: self.ceiling(top) };
         let bounds =
@@ -222,18 +227,15 @@ impl Cutter<'_> {
         Sight { direction, spread, pixel: pixel / self.space.unit }
     }
 
-    /// The texel size that the sharpest penumbra on a slab allows.
-    fn texel_of_penumbras(&self, slab: &Slab, casters: &[Piece], others: &[usize]) -> f64 {
+    /// The texel size that the sharpest penumbra on a slab allows. `half_penumbra` is the least of its triangles'.
+    fn texel_of_penumbras(&self, slab: &Slab, half_penumbra: f64, others: &[usize]) -> f64 {
         let budget = self.query.error_budget / 2.0;
-        let lowest = casters.iter().map(|piece| piece.low).fold(f64::INFINITY, f64::min);
-        let star_sin = self.query.star.sin_from_origin();
-        let of_triangles = texel_of_edge(star_sin * (lowest - slab.top).max(0.0), budget);
         let of_other = |&index: &usize| -> f64 {
             let caster = &self.query.casters[index];
             let radius = slab.patch.radius() + slab.patch.half_thickness();
             penumbra_texel(caster, caster.half_penumbra(slab.patch.centre, radius), budget) / self.space.unit
         };
-        others.iter().map(of_other).fold(of_triangles, f64::min)
+        others.iter().map(of_other).fold(texel_of_edge(half_penumbra, budget), f64::min)
     }
 
     /// The slope of a plane that all of a slab's texels may lie on, and its Z at the page's first corner. Under nothing

@@ -59,6 +59,8 @@ pub(crate) struct HullFace {
     pub(super) tilt: f64,
     /// 1 if its corners run anticlockwise as the star sees them, and else -1.
     sign: f64,
+    /// Whether it is open, and its front faces the star. A host may shade its back by the light on that.
+    is_lit_from_the_front: bool,
     /// Whether a part of the star sees its other side.
     pub(super) is_steep: bool,
     /// Across each side, the face with which it goes on as the star sees it. A side without one is a *rim*.
@@ -66,7 +68,7 @@ pub(crate) struct HullFace {
 }
 
 impl HullFace {
-    fn new(corners: Triangle, normal: DVec3, lean: f64) -> Self {
+    fn new(corners: Triangle, normal: DVec3, is_closed: bool, lean: f64) -> Self {
         let [a, b, c] = corners;
         let is_edge_on = normal.z * normal.z <= EDGE_ON * EDGE_ON * normal.length_squared();
         let slope = if is_edge_on { DVec2::ZERO } else { -normal.truncate() / normal.z };
@@ -77,6 +79,7 @@ impl HullFace {
             slope,
             tilt: if is_edge_on { f64::INFINITY } else { slope.abs().element_sum() },
             sign: normal.z.signum(),
+            is_lit_from_the_front: !is_closed && normal.z > 0.0,
             is_steep: is_edge_on || lean * lean * slope.length_squared() >= 1.0,
             neighbours: [None; 3],
         }
@@ -160,7 +163,7 @@ impl HullFaces {
         });
         self.add(mesh, space, casts, is_inside);
         let is_seen = |face: &HullFace| -> bool {
-            eye.is_none_or(|eye| eye.place.z - face.height_at(eye.place.truncate()) > -eye.shift * (1.0 + face.tilt))
+            face.is_lit_from_the_front || eye.is_none_or(|eye| eye.place.z - face.height_at(eye.place.truncate()) > -eye.shift * (1.0 + face.tilt))
         };
         let own = self.all.iter().zip(0..).skip(first);
         self.receivers.extend(own.filter(|(face, _)| face.tilt.is_finite() && is_seen(face)).map(|(_, index)| index));
@@ -184,7 +187,7 @@ impl HullFaces {
                 *index = Some(self.all.len() as u32);
                 self.casters.extend(*index);
             }
-            self.all.push(HullFace::new(corners, normal, space.lean));
+            self.all.push(HullFace::new(corners, normal, face.is_closed, space.lean));
         }
 
         for (face, index) in faces.iter().zip(&indices) {

@@ -60,4 +60,6 @@ pub(crate) struct MeshTile {
     pub triangles: Vec<u32>,
     pub chord_direction: DVec2,
     pub chords: u32,
+    /// In texels.
+    pub blur: f64,
 }

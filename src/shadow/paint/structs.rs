@@ -82,7 +82,8 @@ pub(crate) struct Tile {
     pub chord_direction: [f32; 2],
     pub chords: u32,
     pub ceiling: f32,
-    pub padding: [u32; 2],
+    pub blur: f32,
+    pub padding: u32,
 }
 
 impl Tile {

@@ -237,14 +237,8 @@ impl SurfaceKind for TerrainSurface {
     }
 
     fn bin(&self, binner: &mut Binner, slice: PlainSlice) {
-        let bounds =
-            TerrainBounds::new(&self.terrain, self.light_from_body, &self.projection, self.extent, binner.casters);
+        let bounds = TerrainBounds::new(&self.terrain, self.light_from_body, &self.projection, binner);
         binner.run(&bounds, slice);
-    }
-
-    /// Dust is culled by blocks' bounds, which a terrain lacks.
-    fn dust_penumbra(&self, _: &Caster) -> f64 {
-        0.0
     }
 
     fn unreached_painter(&self) -> Painter {

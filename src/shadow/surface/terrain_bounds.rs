@@ -10,7 +10,7 @@ use glam::{DMat3, DVec3, UVec2};
 use super::terrain_view::Projection;
 use crate::shadow::{
     bin::{
-        binner::{BlockBounds, Candidate},
+        binner::{Binner, BlockBounds, Candidate},
         grid::{Block, Bounds, TileGrid},
     },
     cache::allocator::TILE,
@@ -78,6 +78,8 @@ pub(super) struct TerrainBounds<'a> {
     extent: Extent,
     /// For each caster.
     capsules: Vec<Option<Capsule>>,
+    /// From the projection's centre to the farthest ground that dust may shade. It is 0 without dust.
+    farthest_dust: f64,
     /// How far the rays at tiles' corners go. Neighbours share them.
     depths: RefCell<HashMap<UVec2, f64>>,
 }
@@ -87,8 +89,7 @@ impl<'a> TerrainBounds<'a> {
         terrain: &'a Terrain,
         light_from_body: DMat3,
         projection: &'a Projection,
-        extent: Extent,
-        casters: &[Caster],
+        binner: &Binner,
     ) -> Self {
         let capsule = |caster: &Caster| -> Option<Capsule> {
             if caster.is_receiver() {
@@ -97,8 +98,10 @@ impl<'a> TerrainBounds<'a> {
                 Capsule::new(terrain, light_from_body.transpose(), caster, projection.centre)
             }
         };
-        let capsules = casters.iter().map(capsule).collect();
-        Self { terrain, light_from_body, projection, extent, capsules, depths: RefCell::default() }
+        let capsules: Vec<Option<Capsule>> = binner.casters.iter().map(capsule).collect();
+        let of_dust = capsules.iter().zip(binner.dust_layers).filter(|(_, layer)| layer.is_some());
+        let farthest_dust = of_dust.flat_map(|(capsule, _)| capsule).map(Capsule::farthest).fold(0.0, f64::max);
+        Self { terrain, light_from_body, projection, extent: binner.extent, capsules, farthest_dust, depths: RefCell::default() }
     }
 
     /// Through a corner of the tiles, which lies between texels.
@@ -133,11 +136,11 @@ impl BlockBounds for TerrainBounds<'_> {
         let reaching: Vec<&Candidate> = candidates.iter().filter(|candidate| may_reach(candidate.index)).collect();
         // Ellipsoids have no use for a closer bound than the whole globe.
         let all_round = reaching.iter().all(|one| one.handle.slabs.is_none() && one.caster.as_round().is_some());
-        let patch = if all_round {
+        let patch = if all_round && self.farthest_dust == 0.0 {
             Patch::cube(self.extent.bound)
         } else {
             let capsules = reaching.iter().flat_map(|candidate| &self.capsules[candidate.index]);
-            self.ground(grid, block.at, capsules.map(Capsule::farthest).fold(0.0, f64::max))
+            self.ground(grid, block.at, capsules.map(Capsule::farthest).fold(self.farthest_dust, f64::max))
         };
         Some(Bounds { patch, top: patch.centre.z + patch.reach(DVec3::Z) })
     }
