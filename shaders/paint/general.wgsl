@@ -175,10 +175,10 @@ fn paint(found: Texel, last_kind: u32) {
     var job = job_of(texel.tile);
     if last_kind >= KIND_TRIANGLES && job.surface == SURFACE_MESH {
         let tile = texel.tile;
-        let layers = find_faces(tile, vec4(f32(texel.at.x % 16u)), vec4(f32(texel.at.y % 16u)));
+        let layers = find_faces(tile, texel.at % 16u, vec4(f32(texel.at.x % 16u)), vec4(f32(texel.at.y % 16u)));
         let heights = vec2(lifted(tile, layers.first).x, lifted(tile, layers.second).x);
         job.depths = depths_on_mesh(job, tile.heights.x + heights * tile.step);
-        texel.separator = separator(tile, layers).x;
+        texel.depths = transpose(depths_to_part(tile, layers))[0];
     }
     if last_kind >= KIND_HORIZON && job.surface == SURFACE_TERRAIN {
         let ground = find_ground(job, texel);

@@ -1,8 +1,7 @@
 
 // A tile on a mesh that only triangles shade. See `src/shadow/hull/`.
 //
-// A thread paints 2×2 texels, which are the lanes of each vec4, so it reads each triangle once for all four. The tile's
-// `casters` are a run of `indices`, which say where in `data` each triangle starts. Lengths are in texels, and X runs
+// A thread paints 2×2 texels, which are the lanes of each vec4, so it reads each triangle once for all four. Lengths are in texels, and X runs
 // along the chords. A chord has 31 cells, each a bit that stands for an equal share of its flux.
 
 // Triangles grow by this share of the star's radius, which closes the cracks that rounding leaves between them.
@@ -264,15 +263,16 @@ fn points_on(tile: Tile, x: vec4<f32>, y: vec4<f32>, faces: Faces) -> Points {
 
 @compute @workgroup_size(8, 8)
 fn paint_hull(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    // Eight threads in a row paint a block of 8×4 texels, which an edge more often misses than a whole row.
+    // Eight threads in a row paint one block of `block_run`.
     let block = thread / 8u;
     let local = vec2((block % 2u) * 8u + (thread % 4u) * 2u, (block / 2u) * 4u + ((thread / 4u) % 2u) * 2u);
     let texel = find_texel(group, vec3(local, 0u));
-    let tile = texel.tile;
+    var tile = texel.tile;
+    tile.casters = block_run(tile.casters, local);
     let job = jobs[tile.job];
     let x = f32(local.x) + vec4(0.0, 1.0, 0.0, 1.0);
     let y = f32(local.y) + vec4(0.0, 0.0, 1.0, 1.0);
-    let layers = find_faces(tile, x, y);
+    let layers = find_faces(tile, local, x, y);
 
     var near = mat2x4<f32>();
     var far = mat2x4<f32>();
@@ -286,7 +286,9 @@ fn paint_hull(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation
         is_wanted = layers.second.z != layers.first.z;
     }
 
-    let values = transpose(mat4x4(near[1] * SCALE, far[1] * SCALE, (near[0] + far[0]) * (0.5 * SCALE), separator(tile, layers)));
+    let depths = depths_to_part(tile, layers);
+    let between_faces = separator(depths[0], depths[1], near[1] - far[1]);
+    let values = transpose(mat4x4(near[1] * SCALE, far[1] * SCALE, (near[0] + far[0]) * (0.5 * SCALE), between_faces));
     if texel.exists {
         textureStore(atlas, texel.at, job.layer, values[0]);
         textureStore(atlas, texel.at + vec2(1u, 0u), job.layer, values[1]);

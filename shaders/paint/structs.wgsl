@@ -97,10 +97,10 @@ struct Tile {
     // In the atlas's layer: the column in the low 16 bits, and the row in the high.
     column_and_row: u32,
     job: u32,
-    // A run of `indices` into `casters`. For `paint_hull` they say where triangles start in `data`.
+    // A run of `indices` into `casters`. For `paint_hull`: its triangles, as `block_run` takes them.
     casters: Run,
-    // On a mesh: a run of `indices` into `data`, where the receiver's triangles start. For `paint_directory`: where its
-    // texels start in `data`.
+    // On a mesh: the receiver's triangles, as `block_run` takes them. For `paint_directory`: where its texels start in
+    // `data`.
     faces: Run,
     // The place of its first texel. That counts texels, or in a paged slice page coordinates from the origin.
     first: vec2<f32>,
@@ -117,6 +117,8 @@ struct Tile {
     ceiling: f32,
     // For `paint_hull`: the texels that it adds to half of each penumbra, so that a sharp edge does not alias.
     blur: f32,
+    // On a mesh: the height in texels of the lowest step between parallel faces that casts.
+    least_step: f32,
 }
 
 @group(0) @binding(0) var<storage> jobs: array<Job>;

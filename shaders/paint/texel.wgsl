@@ -9,8 +9,8 @@ struct Texel {
     tile: Tile,
     // In the atlas's layer.
     at: vec2<u32>,
-    // On a mesh: the depth that parts its two points.
-    separator: f32,
+    // On a mesh: as from `depths_to_part`.
+    depths: vec2<f32>,
     // The last row of a dispatch has workgroups to spare.
     exists: bool,
 }
@@ -19,7 +19,7 @@ fn find_texel(group: vec3<u32>, local: vec3<u32>) -> Texel {
     let index = group.y * TILES_PER_ROW + group.x;
     let tile = tiles[min(index, arrayLength(&tiles) - 1u)];
     let corner = vec2(tile.column_and_row & 0xffffu, tile.column_and_row >> 16u) * 16u;
-    return Texel(tile, corner + local.xy, 0.0, index < arrayLength(&tiles));
+    return Texel(tile, corner + local.xy, vec2(0.0), index < arrayLength(&tiles));
 }
 
 fn place_of(texel: Texel) -> vec2<f32> {
@@ -43,7 +43,8 @@ fn job_of(tile: Tile) -> Job {
 // `near` is the light at the point that is nearer to the star.
 fn store(job: Job, texel: Texel, near: vec3<f32>, far: vec3<f32>) {
     var value = saturate(vec4(near.g, far.g, 0.5 * (near.rb + far.rb))) * SCALE;
-    value.a = select(value.a, texel.separator, job.surface == SURFACE_MESH);
+    let between_faces = separator(texel.depths.xxxx, texel.depths.yyyy, near.gggg - far.gggg).x;
+    value.a = select(value.a, between_faces, job.surface == SURFACE_MESH);
     if texel.exists {
         textureStore(atlas, texel.at, job.layer, value);
     }

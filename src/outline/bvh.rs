@@ -79,18 +79,25 @@ impl TriangleBvh {
 
     /// Whether a ray meets a triangle at a parameter within `range`.
     pub fn blocks(&self, origin: DVec3, direction: DVec3, range: Range<f64>) -> bool {
+        self.hits(origin, direction, range).next().is_some()
+    }
+
+    /// Each such parameter, with the triangle's normal, in no order.
+    pub fn hits(&self, origin: DVec3, direction: DVec3, range: Range<f64>) -> impl Iterator<Item = (f64, DVec3)> {
         let inverse = direction.recip();
-        let enter = |node: &BvhNode| -> bool {
+        let Range { start, end } = range;
+        let enter = move |node: &BvhNode| -> bool {
             let half = node.half + 1e-9 * node.half.max_element();
             let [a, b] = [-half, half].map(|side| (node.centre + side - origin) * inverse);
-            a.min(b).max_element().max(range.start) <= a.max(b).min_element().min(range.end)
+            a.min(b).max_element().max(start) <= a.max(b).min_element().min(end)
         };
-        self.search(enter).any(|index| {
+        self.search(enter).filter_map(move |index| {
             let normal = normal_of(self.triangles[index]);
             let [a, b, c] = self.triangles[index].map(|corner| corner - origin);
             let turns = [a.cross(b), b.cross(c), c.cross(a)].map(|side| side.dot(direction));
             let inside = turns.iter().all(|&turn| turn >= 0.0) || turns.iter().all(|&turn| turn <= 0.0);
-            inside && range.contains(&(a.dot(normal) / direction.dot(normal)))
+            let along = a.dot(normal) / direction.dot(normal);
+            (inside && range.contains(&along)).then_some((along, normal))
         })
     }
 }

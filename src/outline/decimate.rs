@@ -19,7 +19,7 @@ const WORTH_KEEPING: f64 = 0.6;
 const FEW_FACES: usize = 128;
 /// A collapse may change the area about its vertex by this share. That keeps wires and small parts, which shade by
 /// their area however thin they are.
-const MOST_AREA_CHANGE: f64 = 0.04;
+const MOST_AREA_CHANGE: f64 = 0.15;
 /// A vertex with more faces stays, since trying each neighbour would take their square.
 const MOST_FACES: usize = 24;
 

@@ -82,6 +82,7 @@ impl Renderer {
         let airs: Vec<(Arc<Air>, f64)> =
             frame.looks.iter().filter_map(|look| Some((look.air.clone()?, look.radii.x))).collect();
         let models: Vec<Model> = frame.looks.iter().filter_map(|look| look.model.clone()).collect();
+        let shapes: Vec<antumbra::Shape> = frame.bodies.iter().map(|body| body.shape.clone()).collect();
         let (variants, painters) = (foreseen_variants(frame), lighting.atlas().map(antumbra::Atlas::warm_up));
         // It stops when the scene or the renderer goes, which takes the uploads along.
         let (uploads, pipelines) = (Arc::downgrade(&materials.uploads), self.scene_pass.pipelines.clone());
@@ -89,6 +90,10 @@ impl Renderer {
             painters.into_iter().for_each(|painters| painters());
             for (air, radius) in &airs {
                 uploads.upgrade()?.air(&gpu, air, *radius);
+            }
+            for shape in &shapes {
+                uploads.upgrade()?;
+                shape.warm_up();
             }
             for model in &models {
                 uploads.upgrade()?.mesh(&gpu, &model.geometry.vertices);

@@ -1,6 +1,6 @@
 //! What lies along a ray.
 
-use antumbra::{Part, Reference};
+use antumbra::{Part, Reference, Shape};
 use glam::{DVec2, DVec3};
 use hecs::Entity;
 
@@ -28,14 +28,6 @@ pub fn enter(radii: DVec3, start: DVec3, ray: DVec3) -> Option<f64> {
     Some(nearest - (square / ray.length_squared()).sqrt()).filter(|&along| along > 0.0)
 }
 
-fn cross_triangle([a, b, c]: [DVec3; 3], start: DVec3, ray: DVec3) -> Option<(f64, DVec3)> {
-    let face = (b - a).cross(c - a);
-    let along = (a - start).dot(face) / ray.dot(face);
-    let point = start + ray * along;
-    let inside = [(a, b), (b, c), (c, a)].iter().all(|&(from, to)| (to - from).cross(point - from).dot(face) >= 0.0);
-    (inside && along > 0.0).then(|| (along, face * -ray.dot(face).signum()))
-}
-
 impl Scene {
     /// The nearest surface of the `candidates` behind a place in the picture.
     pub fn pick(&self, eye: &Eye, pixel: DVec2, candidates: impl IntoIterator<Item = Entity>) -> Option<Hit> {
@@ -52,11 +44,9 @@ impl Scene {
                     .map(|along| (along, self.slope_normal(body, start + step * along))),
                 None => enter(self.radii(body), start, step)
                     .map(|along| (along, Some((start + step * along) / self.radii(body).powf(2.0)))),
-                Some(model) => (model.geometry.vertices.as_chunks::<3>().0.iter())
-                    .map(|corners| corners.map(|corner| corner.position.as_dvec3() * model.scale))
-                    .filter_map(|triangle| cross_triangle(triangle, start, step))
-                    .min_by(|a, b| a.0.total_cmp(&b.0))
-                    .map(|(along, face)| (along, model.sheet.is_none().then_some(face))),
+                Some(model) => (self.get::<Shape>(body))
+                    .and_then(|shape| shape.first_face(start.into(), step.into()))
+                    .map(|(along, face)| (along, model.sheet.is_none().then_some(face.into()))),
             };
             let in_rings = |&along: &f64| -> bool {
                 let radius = (start + step * along).length();

@@ -295,6 +295,26 @@ impl Shape {
         if let ShapeKind::Ellipsoid { terrain, .. } = &self.0 { terrain.as_ref() } else { None }
     }
 
+    /// For a mesh or a sheet: how many lengths of a ray lie before its first face, and that face's normal on the ray's
+    /// side. The ray is in the body's own axes.
+    pub fn first_face(&self, start: [f64; 3], ray: [f64; 3]) -> Option<(f64, [f64; 3])> {
+        let (bvh, scale) = match &self.0 {
+            ShapeKind::Mesh(mesh, scale) => (mesh.bvh(), *scale),
+            ShapeKind::Sheet(sheet, scale) => (sheet.bvh(), *scale),
+            _ => return None,
+        };
+        let [start, ray] = [start, ray].map(|vector| DVec3::from(vector) / scale);
+        let (along, normal) = bvh.hits(start, ray, f64::MIN_POSITIVE..f64::INFINITY).min_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some((along, (normal.normalize() * -ray.dot(normal).signum()).into()))
+    }
+
+    /// Makes what a mesh's shadows need at close range: see [`Mesh::warm_up`]. Other shapes need nothing.
+    pub fn warm_up(&self) {
+        if let ShapeKind::Mesh(mesh, _) = &self.0 {
+            mesh.warm_up();
+        }
+    }
+
     /// The heights between which there is air above all of a terrain, if there is any.
     pub(crate) fn air_over_terrain(&self) -> Option<[f64; 2]> {
         let ShapeKind::Ellipsoid { heights: [_, top], terrain: Some(terrain), .. } = &self.0 else { return None };

@@ -8,10 +8,10 @@ use crate::{
     outline::Triangle,
     shadow::{
         cache::allocator::Rect,
-        hull::space::HullSpace,
+        hull::space::{DEPTH_SCALE, HullSpace},
         pages::{
             directory::Directory,
-            paging::{MeshTile, Pages},
+            paging::{Blocks, MeshTile, Pages},
         },
         paint::{
             list::PaintList,
@@ -81,19 +81,31 @@ impl<'a> HullWriter<'a> {
         tile.chord_direction = on_mesh.chord_direction.as_vec2().into();
         tile.chords = on_mesh.chords;
         tile.blur = on_mesh.blur as f32;
+        tile.least_step = on_mesh.least_step as f32;
+        tile.ceiling += (on_mesh.sinkage * DEPTH_SCALE) as f32 * tile.step;
     }
 
-    fn push_in_hull_space(&mut self, indices: &[u32], list: &mut PaintList) -> Run {
+    /// As `block_run` in `shaders/paint/mesh_surface.wgsl` takes them.
+    fn push_in_hull_space(&mut self, blocks: &Blocks, list: &mut PaintList) -> Run {
         let origin = self.space.origin;
-        push_triangles(self.triangles, indices, &mut self.in_hull_space, list, |corner| corner - origin)
+        let header = list.indices.len();
+        list.indices.resize(header + 2 * blocks.0.len(), 0);
+        for (block, indices) in blocks.0.iter().enumerate() {
+            let run = push_triangles(self.triangles, indices, &mut self.in_hull_space, list, |corner| corner - origin);
+            list.indices[header + 2 * block..][..2].copy_from_slice(&[run.first, run.first + run.count]);
+        }
+        Run { first: header as u32, count: blocks.0.len() as u32 }
     }
 
     /// As a caster for the general painters. Returns its index.
-    fn push_caster(&mut self, indices: &[u32], list: &mut PaintList) -> u32 {
+    fn push_caster(&mut self, blocks: &Blocks, list: &mut PaintList) -> u32 {
+        let mut indices = blocks.0.concat();
+        indices.sort_unstable();
+        indices.dedup();
         let space = self.space;
         let origin = space.in_light(space.origin);
         let place = |corner: DVec3| -> DVec3 { space.in_light(corner) - origin };
-        let triangles = push_triangles(self.triangles, indices, &mut self.in_light, list, place);
+        let triangles = push_triangles(self.triangles, &indices, &mut self.in_light, list, place);
         list.push_caster(GpuCaster { kind: KIND_TRIANGLES, triangles, bound: space.unit as f32, ..Zeroable::zeroed() })
     }
 }

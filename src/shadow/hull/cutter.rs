@@ -5,7 +5,8 @@ use glam::{DVec2, DVec3};
 use super::{
     faces::{Eye, HullFace, HullFaces, Piece, PlacedLevel, ROUNDING, Shaft},
     quality::{Chords, Sight},
-    sheets::Sheets,
+    blocks::share_out,
+    sheets::{STEP_PIXELS, Sheets},
     space::HullSpace,
 };
 use crate::shadow::{
@@ -31,8 +32,10 @@ const LEAST_HALF_PENUMBRA: f64 = 0.5;
 const DEEPEST_LEVEL: i32 = 17;
 /// A page with more receivers is quartered before it is cut into layers, since sorting them would gain nothing yet.
 const MOST_SORTED: usize = 1024;
-/// A tile with more triangles is quartered, up to three times, since each texel goes through all of them.
-const MANY_TRIANGLES: usize = 192;
+/// The most triangles in a tile whose blocks each take only a part of them. One with more is quartered, up to three times.
+const MOST_IN_BLOCKS: usize = 3 * MOST_TRIANGLES;
+/// Filtering may misplace the depth between two faces by this many texels.
+const SINKAGE_TEXELS: f64 = 0.2;
 /// A layer that is this share as deep as its casters are far has one light throughout, to within 0.002.
 const SHALLOW: f64 = 0.01;
 
@@ -174,34 +177,38 @@ impl Cutter<'_> {
         if in_umbra || self.sheets.any_covers(&casters, shaft, top) {
             return Node::Dark;
         }
-        self.sheets.drop_harmless(&mut casters, receivers, shaft, page.texel());
+        let sight = self.sight(patch);
+        self.sheets.drop_harmless(&mut casters, receivers, shaft, self.grain.coarseness.min(1.0) * sight.pixel);
         if casters.is_empty() && others.is_empty() {
             return Node::Lit;
         }
 
         let lowest = casters.iter().map(|piece| piece.low).fold(f64::INFINITY, f64::min);
         let half_penumbra = self.query.star.sin_from_origin() * (lowest - top).max(0.0);
-        let sight = self.sight(patch);
         let pixel = receivers.iter().map(|piece| sight.pixel_on(self.face(piece))).fold(f64::INFINITY, f64::min);
         let wanted = self.grain.coarseness * (TEXEL_PIXELS * pixel + self.texel_of_penumbras(slab, half_penumbra, &others));
         let rise = casters.iter().map(|piece| piece.high - shaft.bottom).fold(0.0, f64::max);
         let plane = self.common_plane(slab, casters.is_empty(), &others);
-        let is_crowded = (plane.is_none() && receivers.len() > MANY_TRIANGLES)
-            || (casters.len() > MANY_TRIANGLES && shaft.half > shaft.lean * rise);
+        let is_wide = shaft.half > shaft.lean * rise;
+        let most = if is_wide && others.is_empty() { MOST_IN_BLOCKS } else { MOST_TRIANGLES };
+        let is_crowded = (plane.is_none() && receivers.len() > most) || (casters.len() > most && is_wide);
         if page.level < DEEPEST_LEVEL && page.texel() * if is_crowded { 8.0 } else { 1.0 } > wanted {
             let (receivers, casters) = (indices(receivers), indices(&casters));
             return Node::of_quarters(page.quarters().map(|quarter| self.page(quarter, &receivers, &casters, &others)));
         }
 
         let chords = Chords::across(self.faces, &casters, 2.0 * shaft.lean * rise / pixel);
-        self.keep_largest(&mut casters, top);
-        let faces = if plane.is_some() { &[] } else { receivers };
+        self.keep_largest(&mut casters, top, most);
+        let mut faces = if plane.is_some() { Vec::new() } else { receivers.to_vec() };
+        self.keep_largest(&mut faces, f64::NEG_INFINITY, most);
+        let reach = shaft.half - page.width() / 2.0;
         let on_mesh = MeshTile {
             heights: [shaft.bottom, top],
             plane: plane.unwrap_or_default(),
-            // Where some are left out, a texel takes the depth of a neighbour.
-            faces: faces.iter().step_by(receivers.len().div_ceil(MOST_TRIANGLES)).map(|piece| piece.face).collect(),
-            triangles: indices(&casters),
+            faces: share_out(self.faces, &faces, page, reach, None),
+            triangles: share_out(self.faces, &casters, page, reach, Some(shaft)),
+            least_step: self.grain.coarseness.min(1.0) * STEP_PIXELS * sight.pixel / page.texel(),
+            sinkage: SINKAGE_TEXELS + 2.0 * self.error / page.texel(),
             chord_direction: chords.direction,
             chords: chords.count,
             blur: (LEAST_HALF_PENUMBRA - half_penumbra / page.texel()).max(0.0),
@@ -259,15 +266,12 @@ impl Cutter<'_> {
         receivers.iter().all(is_coplanar).then(|| first.slope.extend(first.height_at(page.corners()[0])))
     }
 
-    /// Of more triangles than a tile may have, keeps those that hide most of the star.
-    fn keep_largest(&mut self, casters: &mut Vec<Piece>, top: f64) {
-        if casters.len() > MOST_TRIANGLES {
-            let solid_angle = |piece: &Piece| -> f64 {
-                let [a, b, c] = self.face(piece).corners.map(DVec3::truncate);
-                (b - a).perp_dot(c - a).abs() / (piece.low - top).max(self.error).powi(2)
-            };
-            casters.select_nth_unstable_by(MOST_TRIANGLES, |a, b| solid_angle(b).total_cmp(&solid_angle(a)));
-            casters.truncate(MOST_TRIANGLES);
+    /// Of more triangles than a tile may have, keeps those that look largest from the height `top`.
+    fn keep_largest(&mut self, pieces: &mut Vec<Piece>, top: f64, most: usize) {
+        if pieces.len() > most {
+            let size = |piece: &Piece| self.face(piece).area() / (piece.low - top).clamp(self.error, 1e9).powi(2);
+            pieces.select_nth_unstable_by(most, |a, b| size(b).total_cmp(&size(a)));
+            pieces.truncate(most);
             self.has_lost_triangles = true;
         }
     }

@@ -94,27 +94,41 @@ impl HullFace {
         (self.corners[number], self.corners[(number + 1) % 3])
     }
 
-    /// Whether it meets a square, as the star sees them.
-    pub(super) fn overlaps(&self, centre: DVec2, half: f64) -> bool {
+    /// Whether it meets a rectangle, as the star sees them.
+    pub(super) fn overlaps(&self, centre: DVec2, half: DVec2) -> bool {
         let separates = |number: usize| -> bool {
             let (from, to) = self.side(number);
             let inward = (to - from).truncate().perp() * self.sign;
-            inward.dot(centre - from.truncate()) + half * inward.abs().element_sum() < 0.0
+            inward.dot(centre - from.truncate()) + half.dot(inward.abs()) < 0.0
         };
-        let boxes_meet = (self.low.truncate() - centre).max(centre - self.high.truncate()).max_element() <= half;
+        let boxes_meet = (self.low.truncate() - centre).max(centre - self.high.truncate()).cmple(half).all();
         boxes_meet && !(0..3).any(separates)
     }
 
     /// The least and the greatest Z of its part within a square.
     pub(super) fn heights_in(&self, centre: DVec2, half: f64) -> Option<[f64; 2]> {
-        self.overlaps(centre, half).then(|| {
+        self.overlaps(centre, DVec2::splat(half)).then(|| {
             let middle = self.height_at(centre);
             let reach = self.tilt * half;
             [middle - reach, middle + reach].map(|z| z.clamp(self.low.z, self.high.z))
         })
     }
 
-    /// The same within a shaft.
+    /// Bounds on how far its part within `half` of `centre` lies above the plane of another face.
+    pub(super) fn heights_off(&self, other: &Self, centre: DVec2, half: f64) -> [f64; 2] {
+        let [a, b, c] = self.corners.map(|corner| corner.z - other.height_at(corner.truncate()));
+        let middle = self.height_at(centre) - other.height_at(centre);
+        let reach = if self.tilt.is_finite() { (self.slope - other.slope).abs().element_sum() * half } else { self.tilt };
+        [a.min(b).min(c).max(middle - reach), a.max(b).max(c).min(middle + reach)]
+    }
+
+    /// Twice the area that the star sees of it.
+    pub(super) fn area(&self) -> f64 {
+        let [a, b, c] = self.corners.map(DVec3::truncate);
+        (b - a).perp_dot(c - a).abs()
+    }
+
+    /// `heights_in` for a shaft.
     pub(super) fn heights_over(&self, shaft: &Shaft) -> Option<[f64; 2]> {
         let mut rise = self.high.z - shaft.bottom;
         // Its plane meets the shaft's walls, unless it is about as steep as they are.

@@ -7,10 +7,12 @@
 //! | `cutter` | Splits pages and layers until each is lit, dark, or fine enough for a tile |
 //! | `sheets` | Tells lit and dark from which faces hang together |
 //! | `quality` | How fine a tile must be, and along which chords it is painted |
+//! | `blocks` | Shares a tile's triangles among the blocks of its texels |
 //! | `sky` | Far globes, whose light is linear across the mesh and needs no texels |
 //!
 //! The painter is `shaders/paint/hull.wgsl`.
 
+mod blocks;
 pub(crate) mod cutter;
 pub(crate) mod faces;
 mod quality;

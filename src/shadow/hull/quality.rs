@@ -16,8 +16,8 @@ const CROSSED_CHORDS: f64 = 24.0;
 const CROSSING_SINE: f64 = 0.3;
 /// With more triangles, their rims run every way and their errors cancel.
 const FEW_TRIANGLES: usize = 48;
-/// However narrow a face is, it gets texels for a lean of 60°.
-const LEAST_STRETCH_LIMIT: f64 = 2.0;
+/// However narrow a long face is, it gets texels for a lean of 60°.
+const NARROW_STRETCH: f64 = 2.0;
 
 /// How a camera sees one layer of a page, in hull space.
 pub(super) struct Sight {
@@ -38,14 +38,12 @@ impl Sight {
         let seen = (mean + (mean - b.length_squared()).hypot(a.dot(b))).sqrt();
         let secant = face.slope.extend(1.0).length();
         let stretch = (seen + self.spread * secant).min(secant).min(LOWEST_STAR.recip());
-        if stretch <= LEAST_STRETCH_LIMIT {
-            return self.pixel / stretch;
-        }
-        // An edge on a narrow face cannot stray by more than the face is wide.
+        // An edge on a small or narrow face cannot stray by more than the face is wide.
         let [a, b, c] = face.corners;
         let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a)).sqrt();
-        let width_in_pixels = (b - a).cross(c - a).length() / (longest * self.pixel);
-        self.pixel / stretch.min(width_in_pixels.max(LEAST_STRETCH_LIMIT))
+        let width = face.area() * secant / longest;
+        let most = (width / self.pixel).max((0.25 * longest / self.pixel).clamp(1.0, NARROW_STRETCH));
+        self.pixel / stretch.min(most)
     }
 }
 

@@ -3,10 +3,18 @@
 //! A *sheet* is a set of faces that hang together with no rim in the page's shaft. It spans all of the shaft, and never
 //! lies over itself. So it hides the whole star from what is under it, and none from its own faces.
 
+use glam::DVec2;
+
 use super::faces::{HullFace, Piece, ROUNDING, Shaft};
 
 /// Faces are tested two by two only while that makes at most this many pairs.
 const MOST_PAIRS: usize = 4096;
+/// The shadow of a lower step than this, in pixels, is narrower than a pixel from any side. It is left out.
+pub(super) const STEP_PIXELS: f64 = 0.8;
+/// Nothing can be seen between sheets that lie this close together, such as the two sides of a panel.
+const SEALED_PIXELS: f64 = 4.0;
+/// A face that rises less above another's plane is in that plane.
+const HAIR_PIXELS: f64 = 0.2;
 
 pub(super) struct Sheets<'a> {
     faces: &'a [HullFace],
@@ -53,29 +61,49 @@ impl<'a> Sheets<'a> {
     pub fn any_covers(&mut self, casters: &[Piece], shaft: &Shaft, top: f64) -> bool {
         let faces = self.faces;
         let is_above = |face: &HullFace| -> bool { face.heights_over(shaft).is_some_and(|[low, _]| low > top) };
-        let is_overhead = |piece: &&Piece| piece.low > top && faces[piece.face as usize].overlaps(shaft.centre, 0.0);
+        let is_overhead = |piece: &&Piece| piece.low > top && faces[piece.face as usize].overlaps(shaft.centre, DVec2::ZERO);
         casters.iter().filter(is_overhead).any(|piece| self.is_sheet(piece.face, shaft, is_above))
     }
 
-    /// Drops the casters that can shade none of the receivers by more than a hair, which is a share of a `texel`.
-    pub fn drop_harmless(&mut self, casters: &mut Vec<Piece>, receivers: &[Piece], shaft: &Shaft, texel: f64) {
+    /// Drops the casters that can shade none of the receivers, or whose shadow would not show. `pixel` is one's length.
+    pub fn drop_harmless(&mut self, casters: &mut Vec<Piece>, receivers: &[Piece], shaft: &Shaft, pixel: f64) {
         let is_one_sheet = self.is_sheet(receivers[0].face, shaft, |_| true)
             && receivers.iter().all(|receiver| self.was_reached(receiver.face));
         if is_one_sheet {
             casters.retain(|caster| !self.was_reached(caster.face));
         }
+        self.drop_low_relief(casters, receivers, shaft, pixel);
         if casters.len() * receivers.len() <= MOST_PAIRS {
-            casters.retain(|caster| receivers.iter().any(|receiver| self.may_shade(caster, receiver, shaft, texel)));
+            casters.retain(|caster| receivers.iter().any(|receiver| self.may_shade(caster, receiver, shaft, pixel)));
         }
     }
 
+    /// Drops the casters that stand only a low step above all receivers, as the cells of a solar panel do.
+    fn drop_low_relief(&self, casters: &mut Vec<Piece>, receivers: &[Piece], shaft: &Shaft, pixel: f64) {
+        let face = |piece: &Piece| -> &HullFace { &self.faces[piece.face as usize] };
+        let largest = receivers.iter().map(face).max_by(|a, b| a.area().total_cmp(&b.area()));
+        let Some(base) = largest.filter(|base| !base.is_steep) else { return };
+        let lows = receivers.iter().map(|piece| face(piece).heights_off(base, shaft.centre, shaft.half)[0]);
+        let lowest = lows.fold(0.0, f64::min);
+        let height = |piece: &Piece| -> f64 {
+            let half = shaft.half + shaft.lean * (piece.high - shaft.bottom);
+            face(piece).heights_off(base, shaft.centre, half)[1] - lowest
+        };
+        let has_rim = |piece: &Piece| -> bool {
+            let mut rims = (0..3).filter(|&side| face(piece).neighbours[side].is_none()).map(|side| face(piece).side(side));
+            rims.any(|(from, to)| shaft.is_crossed_by(from, to))
+        };
+        let is_sealed = casters.iter().all(|piece| height(piece) < SEALED_PIXELS * pixel && !has_rim(piece));
+        casters.retain(|piece| !is_sealed && height(piece) > STEP_PIXELS * pixel);
+    }
+
     /// A ray from a face to the star rises off that face's plane, and meets another face from under its plane.
-    fn may_shade(&self, caster: &Piece, receiver: &Piece, shaft: &Shaft, texel: f64) -> bool {
+    fn may_shade(&self, caster: &Piece, receiver: &Piece, shaft: &Shaft, pixel: f64) -> bool {
         let [over, under] = [caster, receiver].map(|piece| &self.faces[piece.face as usize]);
         if under.is_steep {
             return true;
         }
-        let hair = 0.02 * texel + ROUNDING * (1.0 + under.tilt);
+        let hair = HAIR_PIXELS * pixel + ROUNDING * (1.0 + under.tilt);
         let rises = over.corners.iter().any(|corner| corner.z > under.height_at(corner.truncate()) + hair);
         if !rises || caster.high < receiver.low {
             return false;

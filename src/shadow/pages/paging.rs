@@ -1,6 +1,6 @@
 //! A slice that has been cut into pages, with all that its tiles need to be painted.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, UVec2};
 
 use super::tree::{Leaf, Node};
 use crate::{
@@ -49,17 +49,32 @@ pub(crate) struct PageTile {
     pub on_mesh: Option<MeshTile>,
 }
 
+/// Triangles by their indices: one list for all of a tile, or one for each of its blocks, row by row.
+pub(crate) struct Blocks(pub Vec<Vec<u32>>);
+
+impl Blocks {
+    /// The columns and the rows of blocks in a tile, as in `block_run` in `shaders/paint/mesh_surface.wgsl`.
+    pub const GRID: UVec2 = UVec2::new(2, 4);
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(Vec::is_empty)
+    }
+}
+
 /// In hull space.
 pub(crate) struct MeshTile {
     /// The least and the greatest Z of its texels.
     pub heights: [f64; 2],
     /// The triangles that its texels lie on. Without any, they lie on `plane`: a slope, and the Z of the first texel.
-    pub faces: Vec<u32>,
+    pub faces: Blocks,
     pub plane: DVec3,
     /// The triangles that may shade them, and the chords of the star's disc that those are drawn along.
-    pub triangles: Vec<u32>,
+    pub triangles: Blocks,
     pub chord_direction: DVec2,
     pub chords: u32,
-    /// In texels.
+    /// These three are in texels. See `Tile` in `shaders/paint/structs.wgsl` for the first two.
     pub blur: f64,
+    pub least_step: f64,
+    /// How far under its faces a point that is looked up may lie.
+    pub sinkage: f64,
 }

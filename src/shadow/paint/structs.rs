@@ -83,7 +83,7 @@ pub(crate) struct Tile {
     pub chords: u32,
     pub ceiling: f32,
     pub blur: f32,
-    pub padding: u32,
+    pub least_step: f32,
 }
 
 impl Tile {
