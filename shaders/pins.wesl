@@ -11,6 +11,7 @@ const PEAK = 1u;
 const BODY = 2u;
 
 struct Table {
+    // For positions on the body, or for SLICE those across the slice.
     slice: AntumbraSlice,
     clip_from_table: mat4x4<f32>,
     body_from_table: mat3x3<f32>,
@@ -19,9 +20,6 @@ struct Table {
     // The globe's, or 0 for none.
     radii: vec3<f32>,
     mesh_scale: f32,
-    // The slice's first texel and its size, which is 0 without a slice.
-    first_texel: vec2<f32>,
-    texels: vec2<f32>,
     toward_star: vec3<f32>,
     // What is left of the held shadow after this frame.
     kept: f32,
@@ -37,7 +35,8 @@ struct Table {
     source: u32,
     // 1 if the shadows are read on the plane z = 0, and not on the captured body.
     is_flat: u32,
-    layer: u32,
+    // The slice's size, which is 0 without one.
+    texels: vec2<f32>,
     gradient: array<vec4<f32>, 6>,
 }
 
@@ -53,13 +52,12 @@ struct Place {
     // Copies from `table`. To branch on the uniform itself makes lavapipe 22.3 compile the shader at each draw.
     @location(1) @interpolate(flat, either) source: u32,
     @location(2) @interpolate(flat, either) is_flat: u32,
-    @location(3) @interpolate(flat, either) layer: u32,
 }
 
 @vertex
 fn whole(@builtin(vertex_index) index: u32) -> Place {
     let at = vec2(f32(index & 1u), f32(index >> 1u));
-    return Place(vec4((at - 0.5) * vec2(2.0, -2.0), 0.0, 1.0), at, table.source, table.is_flat, table.layer);
+    return Place(vec4((at - 0.5) * vec2(2.0, -2.0), 0.0, 1.0), at, table.source, table.is_flat);
 }
 
 fn on_table(at: vec2<f32>) -> vec2<f32> {
@@ -127,14 +125,13 @@ fn filter_source(place: Place) -> @location(0) vec4<f32> {
         texels = table.texels;
     }
     let taps = clamp(ceil(texels / table.pins_across), vec2(2.0), vec2(64.0));
+    let slice = table.slice;
     var sum = vec4(0.0);
     for (var tap = 0.0; tap < taps.x * taps.y; tap += 1.0) {
         let at = place.at + ((vec2(tap % taps.x, floor((tap + 0.5) / taps.x)) + 0.5) / taps - 0.5) / table.pins_across;
         var value = textureSampleLevel(first, clamped, at, 0.0);
         if place.source == SLICE {
-            let inside = (table.first_texel + 0.5 + at * (texels - 1.0)) / vec2<f32>(textureDimensions(atlas));
-            let texel = textureSampleLevel(atlas, clamped, inside, place.layer, 0.0);
-            value = vec4(vec3(0.25), (1.0 - (texel.r + texel.g) / 32768.0) * f32(texels.x > 0.0));
+            value = vec4(vec3(0.25), 1.0 - antumbra_light(atlas, clamped, slice, vec3(at, 0.0)).g);
         } else if place.source == PEAK {
             value.a = textureLoad(second, vec2<i32>(at * texels), 0).r;
         }

@@ -1,4 +1,4 @@
-// Lamps, and the depth maps through which they are blocked and ships shade themselves.
+// Lamps, and the depth maps through which they are blocked.
 
 import package::common::lighting::{Lamp, lighting};
 import package::common::view::{clamped, depth_maps, lamp_shapes};

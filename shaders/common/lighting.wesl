@@ -23,7 +23,7 @@ struct Lighting {
     stars: array<vec4<f32>, 4>,
     // The light at the origin, and the sine of the star's radius.
     starlight: array<vec4<f32>, 4>,
-    // For each star, the layer of a ship's depth map, plus 1.
+    // For `bench/shadow_map`: for each star, the layer of a ship's depth map, plus 1.
     depth_layers: vec4<u32>,
     lamps: array<Lamp, 2>,
 }

@@ -261,15 +261,10 @@ fn points_on(tile: Tile, x: vec4<f32>, y: vec4<f32>, faces: Faces) -> Points {
     );
 }
 
-@compute @workgroup_size(8, 8)
-fn paint_hull(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    // Eight threads in a row paint one block of `block_run`.
-    let block = thread / 8u;
-    let local = vec2((block % 2u) * 8u + (thread % 4u) * 2u, (block / 2u) * 4u + ((thread / 4u) % 2u) * 2u);
-    let texel = find_texel(group, vec3(local, 0u));
+// `local` is the first of the four texels, within the tile.
+fn paint_four(job: Job, texel: Texel, local: vec2<u32>) {
     var tile = texel.tile;
     tile.casters = block_run(tile.casters, local);
-    let job = jobs[tile.job];
     let x = f32(local.x) + vec4(0.0, 1.0, 0.0, 1.0);
     let y = f32(local.y) + vec4(0.0, 0.0, 1.0, 1.0);
     let layers = find_faces(tile, local, x, y);
@@ -290,9 +285,20 @@ fn paint_hull(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation
     let between_faces = separator(depths[0], depths[1], near[1] - far[1]);
     let values = transpose(mat4x4(near[1] * SCALE, far[1] * SCALE, (near[0] + far[0]) * (0.5 * SCALE), between_faces));
     if texel.exists {
-        textureStore(atlas, texel.at, job.layer, values[0]);
-        textureStore(atlas, texel.at + vec2(1u, 0u), job.layer, values[1]);
-        textureStore(atlas, texel.at + vec2(0u, 1u), job.layer, values[2]);
-        textureStore(atlas, texel.at + vec2(1u, 1u), job.layer, values[3]);
+        textureStore(atlas, texel.at + local, job.layer, values[0]);
+        textureStore(atlas, texel.at + local + vec2(1u, 0u), job.layer, values[1]);
+        textureStore(atlas, texel.at + local + vec2(0u, 1u), job.layer, values[2]);
+        textureStore(atlas, texel.at + local + vec2(1u, 1u), job.layer, values[3]);
+    }
+}
+
+// Eight threads in a row paint one block of `block_run`, in the upper half of the tile and then in the lower.
+@compute @workgroup_size(32)
+fn paint_hull(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let texel = find_texel(group, vec3(0u));
+    let job = jobs[texel.tile.job];
+    let within = vec2(thread % 4u, (thread / 4u) % 2u) * 2u;
+    for (var block = thread / 8u; block < 8u; block += 4u) {
+        paint_four(job, texel, vec2(block % 2u * 8u, block / 2u * 4u) + within);
     }
 }

@@ -80,8 +80,6 @@ pub struct PinUniform {
     pub position_from_table: [Vec4; 3],
     pub radii: Vec3,
     pub mesh_scale: f32,
-    pub first_texel: [f32; 2],
-    pub texels: [f32; 2],
     pub toward_star: Vec3,
     pub kept: f32,
     pub colour: Vec3,
@@ -92,8 +90,7 @@ pub struct PinUniform {
     pub pins_across: f32,
     pub source: u32,
     pub is_flat: u32,
-    pub layer: u32,
-    padding: u32,
+    pub texels: [f32; 2],
     pub gradient: [[f32; 4]; 6],
 }
 
@@ -121,13 +118,15 @@ impl PinUniform {
         let toward = (frame.position(table.star) - frame.position(body)).normalize_or_zero().as_vec3();
 
         Self {
-            slice: bytemuck::cast::<_, [TableEntry; antumbra::MAX_STARS]>(receiver)[number],
+            slice: match table.source {
+                PinSource::Slice => slice.map_or(plan.entry(0), |slice| slice.picture),
+                _ => bytemuck::cast::<_, [TableEntry; antumbra::MAX_STARS]>(receiver)[number],
+            },
             clip_from_table: Mat4::from_cols(rows[0], rows[1], rows[2], rows[3]).transpose(),
             body_from_table: columns(table.body_from_table),
             position_from_table: columns(DMat3::from_quat(frame.orientation(body)) * table.body_from_table * radius),
             radii: (radii / radius).as_vec3(),
             mesh_scale: model.map_or(0.0, |model| model.scale / radius) as f32,
-            first_texel: slice.map_or([0; 2], |slice| slice.origin).map(|part| part as f32),
             texels: slice.map_or([0; 2], |slice| slice.size).map(|part| part as f32),
             toward_star: toward,
             kept: table.kept,
@@ -139,8 +138,6 @@ impl PinUniform {
             pins_across: table.count as f32,
             source: table.source as u32,
             is_flat: u32::from(table.part == Part::Rings),
-            layer: slice.map_or(0, |slice| slice.layer),
-            padding: 0,
             gradient: GRADIENT,
         }
     }

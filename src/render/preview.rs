@@ -1,7 +1,7 @@
-//! Copies live slices to one 8-bit sheet that the inspector can show. See `shaders/preview.wesl`.
+//! Draws live slices on one 8-bit sheet that the inspector can show. See `shaders/preview.wesl`.
 
-use antumbra::{Atlas, Slice};
-use glam::{UVec2, Vec2};
+use antumbra::{Atlas, Slice, TableEntry};
+use glam::{Vec2, Vec3};
 use wgpu::BindingResource;
 
 use super::{
@@ -10,23 +10,11 @@ use super::{
     shaders::Linkage,
 };
 
-const SIZE: u32 = 1024;
+pub const SIZE: u32 = 1024;
 
 pub struct Preview {
     pub sheet: wgpu::TextureView,
     pipeline: wgpu::RenderPipeline,
-}
-
-/// One slice's attributes.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Cell {
-    first_texel: Vec2,
-    last_texel: Vec2,
-    corner: Vec2,
-    size: f32,
-    layer: u32,
-    on_mesh: u32,
 }
 
 /// The corner and the size of a slice's cell, as shares of the sheet.
@@ -37,14 +25,11 @@ fn cell(number: usize, count: usize) -> (Vec2, f32) {
 
 impl Preview {
     pub fn new(gpu: &Gpu) -> Self {
-        let (format, attributes) = (
-            wgpu::TextureFormat::Rgba8Unorm,
-            &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x3, 2 => Uint32, 3 => Uint32],
-        );
+        let format = wgpu::TextureFormat::Rgba8Unorm;
         let vertices = &[wgpu::VertexBufferLayout {
-            array_stride: size_of::<Cell>() as u64,
+            array_stride: size_of::<Vec3>() as u64,
             step_mode: wgpu::VertexStepMode::Instance,
-            attributes,
+            attributes: &wgpu::vertex_attr_array![0 => Float32x3],
         }];
         let spec = PipelineSpec {
             label: "slice preview",
@@ -67,28 +52,33 @@ impl Preview {
     }
 
     pub fn record(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, atlas: &Atlas, slices: &[Slice]) {
-        let instance = |(number, slice): (usize, &Slice)| -> Cell {
-            let (corner, size) = cell(number, slices.len());
-            let first_texel = UVec2::from(slice.origin).as_vec2() + 0.5;
-            let last_texel = first_texel + UVec2::from(slice.size).as_vec2() - 1.0;
-            Cell { first_texel, last_texel, corner, size, layer: slice.layer, on_mesh: slice.on_mesh.into() }
-        };
-        let instances: Vec<Cell> = slices.iter().enumerate().map(instance).collect();
-        if instances.is_empty() {
-            return;
+        let places = (0..slices.len()).map(|number| cell(number, slices.len()));
+        let places: Vec<Vec3> = places.map(|(corner, size)| corner.extend(size)).collect();
+        if !slices.is_empty() {
+            self.draw(gpu, encoder, atlas, slices, &places);
         }
-        let resources = [BindingResource::TextureView(atlas.view()), BindingResource::Sampler(atlas.sampler())];
-        let mut pass = begin_pass(encoder, ("slice preview", None), &[Some(cleared(&self.sheet))], None);
+    }
+
+    /// Fills the whole sheet with one slice.
+    pub fn record_alone(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, atlas: &Atlas, slice: &Slice) {
+        self.draw(gpu, encoder, atlas, std::slice::from_ref(slice), &[Vec3::Z]);
+    }
+
+    /// `places` has the corner and the size of each slice's cell.
+    fn draw(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, atlas: &Atlas, slices: &[Slice], places: &[Vec3]) {
+        let label = "slice preview";
+        let pictures: Vec<TableEntry> = slices.iter().map(|slice| slice.picture).collect();
+        let pictures = gpu.buffer(label, bytemuck::cast_slice(&pictures), wgpu::BufferUsages::STORAGE);
+        let places = gpu.buffer(label, bytemuck::cast_slice(places), wgpu::BufferUsages::VERTEX);
+        let resources = [
+            BindingResource::TextureView(atlas.view()),
+            BindingResource::Sampler(atlas.sampler()),
+            pictures.as_entire_binding(),
+        ];
+        let mut pass = begin_pass(encoder, (label, None), &[Some(cleared(&self.sheet))], None);
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(
-            0,
-            &gpu.bind("slice preview", &self.pipeline.get_bind_group_layout(0), (0..).zip(resources)),
-            &[],
-        );
-        pass.set_vertex_buffer(
-            0,
-            gpu.buffer("slice preview", bytemuck::cast_slice(&instances), wgpu::BufferUsages::VERTEX).slice(..),
-        );
-        pass.draw(0..4, 0..instances.len() as u32);
+        pass.set_bind_group(0, &gpu.bind(label, &self.pipeline.get_bind_group_layout(0), (0..).zip(resources)), &[]);
+        pass.set_vertex_buffer(0, places.slice(..));
+        pass.draw(0..4, 0..slices.len() as u32);
     }
 }

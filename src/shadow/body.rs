@@ -304,7 +304,8 @@ impl Shape {
             _ => return None,
         };
         let [start, ray] = [start, ray].map(|vector| DVec3::from(vector) / scale);
-        let (along, normal) = bvh.hits(start, ray, f64::MIN_POSITIVE..f64::INFINITY).min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (along, normal) =
+            bvh.hits(start, ray, f64::MIN_POSITIVE..f64::INFINITY).min_by(|a, b| a.0.total_cmp(&b.0))?;
         Some((along, (normal.normalize() * -ray.dot(normal).signum()).into()))
     }
 

@@ -60,6 +60,15 @@ impl Celestial {
         Ok(Self::new(Shape::mesh(&antumbra::Mesh::new(positions, indices.as_chunks().0)?, scale)))
     }
 
+    /// The same mesh, casting on its own faces too: exactly, and as one union with the eclipses.
+    ///
+    /// Leave `in_shadow_maps` off, or it gets that shadow twice.
+    #[must_use]
+    pub fn shading_itself(mut self) -> Self {
+        self.body.shades_itself = true;
+        self
+    }
+
     /// The same body with rings in its XY plane, where Bevy's `Annulus` lies. Mark their mesh as a [`RingMesh`].
     #[must_use]
     pub fn with_rings(self, rings: Rings) -> Self {

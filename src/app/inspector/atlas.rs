@@ -37,6 +37,8 @@ fn facts(scene: &Scene, slice: &Slice) -> String {
             "its globe"
         } else if scene.terrain(entity_of(id)).is_some() {
             "its own terrain"
+        } else if slice.on_mesh {
+            "its own hull"
         } else {
             "its rings"
         };
@@ -49,14 +51,19 @@ fn facts(scene: &Scene, slice: &Slice) -> String {
     let ([width, height], [a, b, c, _]) = (slice.size, slice.planes[0].map(DVec3::from));
     let texel = (a.distance(b) / f64::from(width)).min(a.distance(c) / f64::from(height));
     let reason = match slice.reason {
-        Redraw::New => "new",
-        Redraw::Refitted => "refitted to the view",
-        Redraw::Moved => "moved in the atlas",
-        Redraw::CastersChanged => "casters changed",
+        Redraw::New => "it came into view",
+        Redraw::Refitted => "the view changed",
+        Redraw::Moved => "the atlas was repacked",
+        Redraw::CastersChanged => "its casters changed",
+        _ if slice.on_mesh => "the star or a caster moved over it",
         _ => "a shadow drifted",
     };
     let age = (scene.time - slice.drawn_at).abs();
-    format!("Shaded by {casters}\n{width}×{height}, {} per texel\n{age:.1} s old: {reason}", length(texel))
+    let size = match slice.pages {
+        Some(pages) => format!("{pages} pages with texels, over {}", length(a.distance(b).max(a.distance(c)))),
+        None => format!("{width}×{height}, {} per texel", length(texel)),
+    };
+    format!("Shaded by {casters}\n{size}\nDrawn {age:.1} s ago, since {reason}")
 }
 
 impl Inspector {
@@ -146,7 +153,9 @@ impl Inspector {
                     ui.allocate_exact_size(egui::Vec2::splat(0.3 * ui.available_width()), Sense::hover());
                 ui.painter().image(sheet, rect, on_sheet(number, plan), Color32::WHITE);
                 ui.painter().rect_stroke(rect, 0.0, self.outline(key, current), StrokeKind::Outside);
-                if let Some(share) = response.hover_pos().map(|at| (at - rect.min) / rect.size()) {
+                if slice.pages.is_some() {
+                    response.on_hover_text_at_pointer("Only pages with an edge have texels. The rest are lit or dark.");
+                } else if let Some(share) = response.hover_pos().map(|at| (at - rect.min) / rect.size()) {
                     let at =
                         [0, 1].map(|axis| ((share[axis] * slice.size[axis] as f32) as u32).min(slice.size[axis] - 1));
                     if let Some(text) = state.report(self.tip.at(graphics, slice, at)) {

@@ -5,7 +5,10 @@ use antumbra::{Atlas, Slice};
 use crate::{
     app::graphics::Graphics,
     failure::{Failure, Result},
-    render::pending::Pending,
+    render::{
+        pending::Pending,
+        preview::{self, Preview},
+    },
 };
 
 /// A rectangle of a slice as light: green at the two depths, red and blue.
@@ -20,8 +23,14 @@ fn read(graphics: &Graphics, slice: &Slice, corner: [u32; 2], size: [u32; 2]) ->
     }))
 }
 
-/// A slice as linear 16-bit red, green and blue.
+/// A slice as linear red, green and blue: its texels in 16 bits, or its pages put together in 8.
 pub fn picture(graphics: &Graphics, slice: &Slice) -> Result<Pending<image::DynamicImage>> {
+    if let (Some(_), Some(atlas)) = (slice.pages, graphics.lighting.atlas()) {
+        let gpu = &graphics.renderer.gpu;
+        let (preview, mut encoder) = (Preview::new(gpu), gpu.encoder("tools"));
+        preview.record_alone(gpu, &mut encoder, atlas, slice);
+        return gpu.read_part(encoder, preview.sheet.texture(), [0; 3], [preview::SIZE; 2]);
+    }
     Ok(read(graphics, slice, [0; 2], slice.size)?.map(|mut texels| {
         texels
             .pixels_mut()

@@ -26,7 +26,8 @@ use crate::{
 const KEPT_FRAMES: usize = 300;
 /// The table shows means over this many.
 const RECENT: usize = 30;
-const MODES: [Mode; 6] = [Mode::Atlas, Mode::Off, Mode::LoopLinear, Mode::LoopCulled, Mode::LoopTable, Mode::LoopAll];
+const MODES: [Mode; 7] =
+    [Mode::Atlas, Mode::Off, Mode::LoopLinear, Mode::LoopCulled, Mode::LoopTable, Mode::LoopAll, Mode::ShadowMap];
 
 struct Measured {
     start: Instant,

@@ -96,9 +96,7 @@ fn every_scene_of_the_suite_shows_exact_shadows() {
         let picture = studio.light();
         let judge = studio.judge(picture);
         let errors = judge.errors(0).unwrap();
-        // Ships that cast also shade themselves. That comes from a depth map, whose estimate errs by up to 0.3.
-        let worst = if benchmark.title.contains("shading each other") { 0.3 } else { 0.03 };
-        let is_exact = errors.p99 <= 0.01 && errors.max <= worst;
+        let is_exact = errors.p99 <= 0.01 && errors.max <= 0.03;
         assert!(judge.shadowed_pixels() > 20 && is_exact, "{}: {errors:?}", benchmark.title);
     }
 }

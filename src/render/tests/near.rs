@@ -5,17 +5,19 @@ use fastrand::Rng;
 use super::*;
 
 const SUN: &str = "[[body]]\nname = 'Sun'\nradius_km = 695700\nposition_km = ['1 au', 0, 0]\nstar = {}\n";
-const BALL: usize = 0;
-const HULL: usize = 2;
-const RINGED: usize = 4;
-const WORLD: usize = 5;
+pub(super) const BALL: usize = 0;
+pub(super) const HULL: usize = 2;
+pub(super) const RINGED: usize = 4;
+pub(super) const WORLD: usize = 5;
+pub(super) const TOWER: usize = 6;
+pub(super) const MOUNTAINS: usize = 7;
 
-fn scatter(rng: &mut Rng) -> DVec3 {
+pub(super) fn scatter(rng: &mut Rng) -> DVec3 {
     DVec3::new(rng.f64(), rng.f64(), rng.f64()) * 2.0 - 1.0
 }
 
 /// A body with a radius of about `size`.
-fn body(name: &str, kind: usize, size: f64, at: DVec3, rng: &mut Rng) -> String {
+pub(super) fn body(name: &str, kind: usize, size: f64, at: DVec3, rng: &mut Rng) -> String {
     let shape = match kind {
         BALL => format!("radius_km = {size}"),
         1 => format!("radius_km = {size}\npolar_radius_km = {}", size * 0.6),
@@ -26,19 +28,26 @@ fn body(name: &str, kind: usize, size: f64, at: DVec3, rng: &mut Rng) -> String 
             size * 0.2,
             size * 0.3
         ),
+        TOWER => format!("mesh = '{}'\nscale_km = {}", fixture("hull/tower.obj").display(), size / 5.0),
+        MOUNTAINS => format!(
+            "radius_km = {size}\nterrain = {{ image = '{}', lowest_km = {}, highest_km = {} }}",
+            fixture("terrain/craters.png").display(),
+            size * -0.02,
+            size * 0.02
+        ),
         _ => format!("radius_km = {size}\natmosphere = {{ preset = 'earth' }}"),
     };
     let (pole, prime) = (scatter(rng) * 0.8 + DVec3::X, scatter(rng));
     format!("[[body]]\nname = '{name}'\n{shape}\nposition_km = {at}\npole = {pole}\nprime = {prime}\n")
 }
 
-fn view(aim: DVec3, from: DVec3) -> String {
+pub(super) fn view(aim: DVec3, from: DVec3) -> String {
     format!("[[view]]\nname = 'v'\ntarget = 'A'\neye_km = {}\nlook_at_km = {aim}\n", aim + from)
 }
 
 impl Studio {
     /// Another scene on the same device, whose shaders are compiled by now.
-    fn restage(&mut self, text: &str) {
+    pub(super) fn restage(&mut self, text: &str) {
         self.scene = parse(&format!("{SUN}{text}"));
         self.renderer.forget_scene();
         self.lighting.controller().reset();
@@ -46,7 +55,7 @@ impl Studio {
     }
 
     /// A well lit place on a receiver at the origin.
-    fn lit_spot(&mut self, receiver: &str, size: f64, rng: &mut Rng) -> Hit {
+    pub(super) fn lit_spot(&mut self, receiver: &str, size: f64, rng: &mut Rng) -> Hit {
         self.restage(&format!("{receiver}{}", view(DVec3::ZERO, DVec3::X * 3.0 * size)));
         let try_pixel =
             || self.scene.pick(&self.eye(), DVec2::new(rng.f64() * 256.0, rng.f64() * 192.0), [self.scene.nth(1)]);

@@ -55,9 +55,8 @@ fn translate(linkage: Linkage) -> naga::Module {
 fn the_scene_shaders_translate() {
     let loops = [0, 1, 8, 12, 16, 20, 24, 25].map(|option| ShadowModule("bench/loops", option));
     let shadows = [ShadowModule::NONE, ShadowModule::DIRECT, ShadowModule::atlas(false), ShadowModule::atlas(true)];
-    for (shadow, on) in
-        shadows.into_iter().chain(loops).chain([ShadowModule("bench/march", 0)]).zip([false, true].into_iter().cycle())
-    {
+    let others = [ShadowModule("bench/march", 0), ShadowModule::PAGED, ShadowModule::ON_MESH];
+    for (shadow, on) in shadows.into_iter().chain(loops).chain(others).zip([false, true].into_iter().cycle()) {
         for pass in [Pass::Star, Pass::Rings, Pass::Ship, Pass::AirGlow, Pass::FromLamp, Pass::Globe] {
             let variant = Variant {
                 pass,
@@ -70,7 +69,6 @@ fn the_scene_shaders_translate() {
                 terrain: true,
                 lamps: on,
                 rough: on,
-                self_shaded: on,
                 culled: on,
             };
             let module = translate(variant.linkage(&variant.constants()));
@@ -139,6 +137,8 @@ fn the_scene_shaders_translate() {
 fn the_other_shaders_translate() {
     translate(Linkage { constants: &bake_constants(Surface::Earth, true), ..Linkage::of("bake") });
     translate(Linkage::of("preview"));
+    let shadow_map = Variant { pass: Pass::Ship, shadow: ShadowModule::SHADOW_MAP, stars: 2, ..Variant::default() };
+    translate(shadow_map.linkage(&shadow_map.constants()));
     translate(Linkage::of("bench/floor"));
     assert_mirrors!(
         translate(Linkage::of("post")),
@@ -155,7 +155,6 @@ fn the_other_shaders_translate() {
             position_from_table,
             radii,
             mesh_scale,
-            first_texel,
             texels,
             toward_star,
             kept,
@@ -167,7 +166,6 @@ fn the_other_shaders_translate() {
             pins_across,
             source,
             is_flat,
-            layer,
             gradient
         }
     );

@@ -56,9 +56,8 @@ fn a_slice_on_the_ground_lasts_while_the_star_is_still_and_follows_a_turning_glo
 
 #[test]
 fn a_moving_ship_repaints_only_its_own_tiles_of_the_ground() {
-    // A convex ship, since a mesh's shadow on itself comes from a depth map.
     let mut studio = with_terrain(
-        "[[body]]\nname = 'Ship'\nmesh = 'hull.obj'\nscale_km = 0.5\nposition_km = [120, 175, 0]\n\
+        "[[body]]\nname = 'Ship'\nmesh = 'builtin:deimos.obj'\nscale_km = 0.5\nposition_km = [120, 175, 0]\n\
          orbit = { semi_major_axis_km = 2, period_s = 30 }\n[[view]]\nname = 'v'\ntarget = 'Moon'\n\
          eye_km = [130, 245, 10]\nlook_at_km = [110, 172, 0]",
     );

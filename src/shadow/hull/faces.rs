@@ -102,7 +102,8 @@ impl HullFace {
             inward.dot(centre - from.truncate()) + half.dot(inward.abs()) < 0.0
         };
         let boxes_meet = (self.low.truncate() - centre).max(centre - self.high.truncate()).cmple(half).all();
-        boxes_meet && !(0..3).any(separates)
+        let has_corner_inside = || (self.corners[0].truncate() - centre).abs().cmple(half).all();
+        boxes_meet && (has_corner_inside() || !(0..3).any(separates))
     }
 
     /// The least and the greatest Z of its part within a square.
@@ -118,7 +119,8 @@ impl HullFace {
     pub(super) fn heights_off(&self, other: &Self, centre: DVec2, half: f64) -> [f64; 2] {
         let [a, b, c] = self.corners.map(|corner| corner.z - other.height_at(corner.truncate()));
         let middle = self.height_at(centre) - other.height_at(centre);
-        let reach = if self.tilt.is_finite() { (self.slope - other.slope).abs().element_sum() * half } else { self.tilt };
+        let reach =
+            if self.tilt.is_finite() { (self.slope - other.slope).abs().element_sum() * half } else { self.tilt };
         [a.min(b).min(c).max(middle - reach), a.max(b).max(c).min(middle + reach)]
     }
 
@@ -177,7 +179,10 @@ impl HullFaces {
         });
         self.add(mesh, space, casts, is_inside);
         let is_seen = |face: &HullFace| -> bool {
-            face.is_lit_from_the_front || eye.is_none_or(|eye| eye.place.z - face.height_at(eye.place.truncate()) > -eye.shift * (1.0 + face.tilt))
+            face.is_lit_from_the_front
+                || eye.is_none_or(|eye| {
+                    eye.place.z - face.height_at(eye.place.truncate()) > -eye.shift * (1.0 + face.tilt)
+                })
         };
         let own = self.all.iter().zip(0..).skip(first);
         self.receivers.extend(own.filter(|(face, _)| face.tilt.is_finite() && is_seen(face)).map(|(_, index)| index));

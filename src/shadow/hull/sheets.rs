@@ -5,7 +5,7 @@
 
 use glam::DVec2;
 
-use super::faces::{HullFace, Piece, ROUNDING, Shaft};
+use super::faces::{HullFace, Piece, Shaft};
 
 /// Faces are tested two by two only while that makes at most this many pairs.
 const MOST_PAIRS: usize = 4096;
@@ -22,11 +22,13 @@ pub(super) struct Sheets<'a> {
     reached: Vec<u32>,
     search: u32,
     waiting: Vec<u32>,
+    /// How far the faces may lie off the true mesh.
+    error: f64,
 }
 
 impl<'a> Sheets<'a> {
-    pub fn new(faces: &'a [HullFace]) -> Self {
-        Self { faces, reached: vec![0; faces.len()], search: 0, waiting: Vec::new() }
+    pub fn new(faces: &'a [HullFace], error: f64) -> Self {
+        Self { faces, reached: vec![0; faces.len()], search: 0, waiting: Vec::new(), error }
     }
 
     /// Whether the face `start` is part of a sheet, all of whose faces pass `accept`.
@@ -61,7 +63,8 @@ impl<'a> Sheets<'a> {
     pub fn any_covers(&mut self, casters: &[Piece], shaft: &Shaft, top: f64) -> bool {
         let faces = self.faces;
         let is_above = |face: &HullFace| -> bool { face.heights_over(shaft).is_some_and(|[low, _]| low > top) };
-        let is_overhead = |piece: &&Piece| piece.low > top && faces[piece.face as usize].overlaps(shaft.centre, DVec2::ZERO);
+        let is_overhead =
+            |piece: &&Piece| piece.low > top && faces[piece.face as usize].overlaps(shaft.centre, DVec2::ZERO);
         casters.iter().filter(is_overhead).any(|piece| self.is_sheet(piece.face, shaft, is_above))
     }
 
@@ -90,7 +93,8 @@ impl<'a> Sheets<'a> {
             face(piece).heights_off(base, shaft.centre, half)[1] - lowest
         };
         let has_rim = |piece: &Piece| -> bool {
-            let mut rims = (0..3).filter(|&side| face(piece).neighbours[side].is_none()).map(|side| face(piece).side(side));
+            let mut rims =
+                (0..3).filter(|&side| face(piece).neighbours[side].is_none()).map(|side| face(piece).side(side));
             rims.any(|(from, to)| shaft.is_crossed_by(from, to))
         };
         let is_sealed = casters.iter().all(|piece| height(piece) < SEALED_PIXELS * pixel && !has_rim(piece));
@@ -103,7 +107,7 @@ impl<'a> Sheets<'a> {
         if under.is_steep {
             return true;
         }
-        let hair = HAIR_PIXELS * pixel + ROUNDING * (1.0 + under.tilt);
+        let hair = HAIR_PIXELS * pixel + self.error * (1.0 + under.tilt);
         let rises = over.corners.iter().any(|corner| corner.z > under.height_at(corner.truncate()) + hair);
         if !rises || caster.high < receiver.low {
             return false;

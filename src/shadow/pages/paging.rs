@@ -44,7 +44,7 @@ pub(crate) struct PageTile {
     pub bounds: Bounds,
     /// The indices of the slice's casters that reach it, but for those that it has as triangles.
     pub casters: Vec<usize>,
-    /// On the ground: the texel size across the light that their penumbras allow.
+    /// The texel size across the light that their penumbras allow.
     pub penumbra_texel: f64,
     pub on_mesh: Option<MeshTile>,
 }

@@ -340,7 +340,21 @@ mod tests {
         assert_mirrors!(
             module,
             "Tile",
-            Tile { column_and_row, job, casters, faces, first, plane, step, heights, chord_direction, chords, ceiling, blur, least_step }
+            Tile {
+                column_and_row,
+                job,
+                casters,
+                faces,
+                first,
+                plane,
+                step,
+                heights,
+                chord_direction,
+                chords,
+                ceiling,
+                blur,
+                least_step
+            }
         );
         macro_rules! assert_constants {
             ($($name:ident)*) => { $(assert_eq!(constant(&module, stringify!($name)), $name);)* };

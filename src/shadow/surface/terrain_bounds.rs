@@ -85,12 +85,7 @@ pub(super) struct TerrainBounds<'a> {
 }
 
 impl<'a> TerrainBounds<'a> {
-    pub fn new(
-        terrain: &'a Terrain,
-        light_from_body: DMat3,
-        projection: &'a Projection,
-        binner: &Binner,
-    ) -> Self {
+    pub fn new(terrain: &'a Terrain, light_from_body: DMat3, projection: &'a Projection, binner: &Binner) -> Self {
         let capsule = |caster: &Caster| -> Option<Capsule> {
             if caster.is_receiver() {
                 None
@@ -101,7 +96,15 @@ impl<'a> TerrainBounds<'a> {
         let capsules: Vec<Option<Capsule>> = binner.casters.iter().map(capsule).collect();
         let of_dust = capsules.iter().zip(binner.dust_layers).filter(|(_, layer)| layer.is_some());
         let farthest_dust = of_dust.flat_map(|(capsule, _)| capsule).map(Capsule::farthest).fold(0.0, f64::max);
-        Self { terrain, light_from_body, projection, extent: binner.extent, capsules, farthest_dust, depths: RefCell::default() }
+        Self {
+            terrain,
+            light_from_body,
+            projection,
+            extent: binner.extent,
+            capsules,
+            farthest_dust,
+            depths: RefCell::default(),
+        }
     }
 
     /// Through a corner of the tiles, which lies between texels.
