@@ -118,6 +118,11 @@ fn antumbra_paged_light(
     return select(antumbra_blend(page.texel, 1.0 - depth / page.ceiling), on_mesh, is_on_mesh);
 }
 
+// Where w <= 0 there is full light in any case. A branch on a uniform alone makes lavapipe 22.3 compile at each draw.
+fn antumbra_has_pages(slice: AntumbraSlice, at: vec4<f32>) -> bool {
+    return ((slice.kind & ANTUMBRA_STEP) != 0u) & (at.w > 0.0);
+}
+
 // The share of one star's red, green and blue light that reaches `position`.
 fn antumbra_light(
     atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, position: vec3<f32>,
@@ -125,7 +130,7 @@ fn antumbra_light(
     let at = slice.slice_from_position * vec4(position, 1.0);
     let square = dot(slice.blend_square, vec2(dot(position, position), at.z * at.z));
     let blend = dot(slice.blend_linear, vec4(position, 1.0)) + select(square, 0.0, slice.kind == ANTUMBRA_STEP);
-    if (slice.kind & ANTUMBRA_STEP) != 0u {
+    if antumbra_has_pages(slice, at) {
         return antumbra_paged_light(atlas, atlas_sampler, slice, at, blend);
     }
     return antumbra_blend(antumbra_texel(atlas, atlas_sampler, slice, at), blend);
@@ -136,7 +141,7 @@ fn antumbra_light_flat(
     atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, position: vec3<f32>,
 ) -> vec3<f32> {
     let at = slice.slice_from_position * vec4(position, 1.0);
-    if slice.kind == ANTUMBRA_PAGED {
+    if antumbra_has_pages(slice, at) {
         return antumbra_page(atlas, atlas_sampler, slice, at, 0.0).texel.bga;
     }
     return antumbra_texel(atlas, atlas_sampler, slice, at).bga;

@@ -117,15 +117,17 @@ fn find_faces(tile: Tile, texel: vec2<u32>, x: vec4<f32>, y: vec4<f32>) -> FaceL
     return FaceLayers(first, second, parting);
 }
 
-// Just off the faces, by more than f32 misplaces them. A step along the ray moves no shadow's edge.
+// Just off the faces, by more than they may be misplaced. A step along the ray moves no shadow's edge.
 fn lifted(tile: Tile, faces: Faces) -> vec4<f32> {
-    return faces.z + (0.1 + 3e-7 / tile.step) * (1.0 + abs(faces.slope_x) + abs(faces.slope_y));
+    return faces.z + (0.1 + tile.face_error) * (1.0 + abs(faces.slope_x) + abs(faces.slope_y));
 }
 
 // The depth of each texel's second face from the tile's ceiling, and the way from there to the depth that parts the two.
 fn depths_to_part(tile: Tile, layers: FaceLayers) -> mat2x4<f32> {
     let scale = DEPTH_SCALE * tile.step;
-    let second = (tile.heights.x * DEPTH_SCALE - tile.ceiling) + layers.second.z * scale;
+    // Filtering misplaces a depth too, and a point that seems to lie under its face would get the second one's light.
+    let sinkage = 0.2 + 2.0 * tile.face_error;
+    let second = (tile.heights.x * DEPTH_SCALE - tile.ceiling) + (layers.second.z - sinkage) * scale;
     return mat2x4(second, layers.parting * scale);
 }
 

@@ -1,7 +1,7 @@
 
 // Rings as casters. Their `items` are steps: a radius, as a share of the outermost, and the depth from there on.
 // Each quarter chord takes one ray. The chords are turned to lie along the rings' edges, so that the 256 rays
-// cross an edge one at a time.
+// cross an edge one at a time. Rings that look about as small as the star curve across the chords, and take more.
 
 // How many of the steps lie at or within `radius`, given that it is from `known.x` to `known.y`.
 fn steps_within(caster: Caster, radius: f32, known: vec2<u32>) -> u32 {
@@ -29,6 +29,8 @@ struct RingCrossing {
     steepest: vec3<f32>,
     // The least and the most `steps_within` over the disc.
     steps: vec2<u32>,
+    // For each quarter chord.
+    rays: u32,
 }
 
 // Where the rays to the star's disc cross the rings' plane. `margin` widens the range of radii, as a
@@ -47,7 +49,7 @@ fn cross_rings(caster: Caster, disc: StarDisc, margin: f32) -> RingCrossing {
     let least_cosine = length(ray.xy) - disc.tangent;
     let passes_rings = height * least_cosine > steepest_sine * (length(origin.xy) + 1.0) * 2.0;
 
-    var crossing = RingCrossing(-1.0, axes[2], vec2(0u, caster.items.count));
+    var crossing = RingCrossing(-1.0, axes[2], vec2(0u, caster.items.count), 1u);
     if steepest_sine <= 0.0 || passes_rings {
         crossing.uniform_share = 1.0;
     } else if sine > 2.0 * sine_range {
@@ -67,6 +69,7 @@ fn cross_rings(caster: Caster, disc: StarDisc, margin: f32) -> RingCrossing {
         let least = steps_within(caster, radius - reach, crossing.steps);
         crossing.steps = vec2(least, steps_within(caster, radius + reach, vec2(least, caster.items.count)));
         crossing.steepest = axes * gradient;
+        crossing.rays = select(1u, 4u, cone_radius > 0.05);
 
         let depth = ring_depth(caster, least);
         let is_one_band = crossing.steps.y == least;
@@ -103,10 +106,14 @@ fn dim_by_rings(caster: Caster, disc: StarDisc, first: u32, texel: mat2x3<f32>) 
     let jitter = select(0.0, width, would_alias);
     let steps = select(crossing.steps, steps_in_texel, would_alias);
 
-    for (var index = first; index < first + BLOCK; index++) {
+    // One loop goes through the rows and their rays.
+    var kept = vec4(0.0);
+    for (var turn = 0u; turn < BLOCK * crossing.rays; turn++) {
+        let index = first + turn / crossing.rays;
+        let ray = turn % crossing.rays;
         let chord_row = chord_row_at(index, 0.0);
         // Each ray takes another place along its quarter.
-        let scatter = fract(f32(index) * 0.618034 + vec4(0.0, 0.25, 0.5, 0.75));
+        let scatter = (fract(f32(index) * 0.618034 + vec4(0.0, 0.25, 0.5, 0.75)) + f32(ray)) / f32(crossing.rays);
         let x = chord_row.half_width * (vec4(-0.93, -0.45, 0.0, 0.45) + scatter * vec4(0.48, 0.45, 0.45, 0.48));
         let rise = w.z + u.z * x + v.z * chord_row.y;
         let distance = -origin.z / rise;
@@ -120,7 +127,10 @@ fn dim_by_rings(caster: Caster, disc: StarDisc, first: u32, texel: mat2x3<f32>) 
             ring_depth(caster, steps_within(caster, radius.w, steps)),
         );
         let slant = sqrt(1.0 + disc.tangent * disc.tangent * (x * x + chord_row.y * chord_row.y)) / max(abs(rise), vec4(1e-12));
-        let kept = exp(-select(vec4(0.0), depth * slant, distance > vec4(0.0)));
-        hidden[index - first] = bitcast<vec4<u32>>(bitcast<vec4<f32>>(hidden[index - first]) * kept);
+        kept += exp(-select(vec4(0.0), depth * slant, distance > vec4(0.0))) / f32(crossing.rays);
+        if ray + 1u == crossing.rays {
+            hidden[index - first] = bitcast<vec4<u32>>(bitcast<vec4<f32>>(hidden[index - first]) * kept);
+            kept = vec4(0.0);
+        }
     }
 }

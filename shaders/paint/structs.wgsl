@@ -119,6 +119,8 @@ struct Tile {
     blur: f32,
     // On a mesh: the height in texels of the lowest step between parallel faces that casts.
     least_step: f32,
+    // On a mesh: how many texels its faces may lie off the true ones, by rounding and by their level of detail.
+    face_error: f32,
 }
 
 @group(0) @binding(0) var<storage> jobs: array<Job>;

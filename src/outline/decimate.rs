@@ -206,7 +206,6 @@ mod tests {
             let lost = vertices.iter().step_by(41).map(|&vertex| level.distance(vertex)).fold(0.0, f64::max);
             let middles = level.faces.iter().map(|face| level.triangle(face).iter().sum::<DVec3>() / 3.0);
             let added = middles.take(100).map(|middle| exact.distance(middle)).fold(0.0, f64::max);
-            eprintln!("{} {}", level.faces.len(), lost.max(added) / level.error);
             assert!(lost.max(added) <= 2.0 * level.error, "{lost} and {added} against {}", level.error);
         }
     }

@@ -116,6 +116,10 @@ impl Mesh {
         self.0.bound
     }
 
+    pub(crate) fn face_count(&self) -> usize {
+        self.0.faces.len()
+    }
+
     /// Whether it is known to be convex.
     pub(crate) fn is_convex(&self) -> bool {
         self.0.convex

@@ -202,7 +202,7 @@ fn the_profiler_counts_switches_modes_compares_and_traces() {
     // Without shadows the error is the shadow's own depth, and one shadowed pixel in 100 has lost over
     // 85% of its light.
     assert!(
-        errors.len() == 6 && errors[0] < 0.01 && (0.85..0.9).contains(&errors[1]) && user.sees("atlas"),
+        errors.len() == 7 && errors[0] < 0.01 && (0.85..0.9).contains(&errors[1]) && user.sees("atlas"),
         "{errors:?}"
     );
     user.0.get_by_role_and_label(Role::ComboBox, "Shadows").click();

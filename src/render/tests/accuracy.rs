@@ -102,8 +102,8 @@ pub(super) fn check_folder(folder: &str) {
         let asked = text.lines().find_map(|line| line.strip_prefix("# check:")).unwrap_or_default();
         let numbers: Vec<f64> = asked.split(' ').filter_map(|word| word.parse().ok()).collect();
         let [frames, step, fly] = [0, 1, 2].map(|place| numbers.get(place).copied().unwrap_or(0.0));
-        if folder == "fleet" || name == "squadron" {
-            // The judge leaves out a body's rim, so ships must be some pixels wide.
+        if folder == "fleet" || folder == "hull" {
+            // The judge leaves out a body's rim, so ships and struts must be some pixels wide.
             studio.shot.size = SIZE.map(|side| 2 * side);
         }
         let mut shadowed = 0;

@@ -58,7 +58,7 @@ fn edges_across_ships_get_slices_of_their_own_under_two_stars() {
     assert!(studio.check("two stars") > 100 && count(&studio, Tier::Own, Cause::Edge) > 5);
     let mut studio = fleet(true, "");
     assert!(studio.check("ships that shade each other") > 100);
-    assert!(count(&studio, Tier::Own, Cause::Edge) > 100);
+    assert!(count(&studio, Tier::Own, Cause::Hull) > 100);
 }
 
 #[test]

@@ -143,7 +143,7 @@ fn a_ship_is_redrawn_only_as_the_star_moves_in_its_own_axes() {
 
 #[test]
 fn nothing_shimmers_while_a_ship_turns_slowly_or_the_camera_moves() {
-    for (more, fly) in [("rotation_period_s = 3600", 0.0), ("", 0.05)] {
+    for (more, fly) in [("rotation_period_s = 3600", 0.0), ("", 0.1)] {
         let mut studio = station(&format!("pole = [1, 0.45, 0.35]\n{more}"));
         let mut redraws = 0;
         // Each frame moves things by under a fifth of a pixel.

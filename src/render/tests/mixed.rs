@@ -24,7 +24,7 @@ fn before_the_sun(name: &str, kind: usize, place: DVec3, distance: f64, size: f6
 fn random_mixes_of_every_kind_and_scale_match_the_reference() {
     let mut studio = Studio::of("near/docked.toml");
     let receivers = [WORLD, TOWER, BALL, RINGED, TOWER, MOUNTAINS, 3, HULL];
-    let cases: usize = std::env::var("CASES").map_or(24, |n| n.parse().unwrap());
+    let cases = 24;
     let mut shadowed = 0;
     for case in 0..cases {
         let rng = &mut Rng::with_seed(100 + case as u64);
@@ -61,27 +61,15 @@ fn random_mixes_of_every_kind_and_scale_match_the_reference() {
             text += &before_the_sun("Far", BALL, spot.point, 4e5, 3_f64.powf(rng.f64() * 2.0 - 0.5), rng);
         }
         let up = spot.zenith.unwrap_or(DVec3::X);
-        let height = if is_ship { 1.0 } else { 0.2 + rng.f64() };
+        // A sheet or a ring may lean any way, and must not be seen edge-on.
+        let height = if is_ship || spot.zenith.is_none() { 2.5 } else { 0.2 + rng.f64() };
         text += &view(spot.point, (up * height + scatter(rng).reject_from(up).normalize()).normalize() * scale * 6.0);
         studio.restage(&text);
         for _ in 0..if is_moving { 4 } else { 0 } {
             studio.light();
-            (studio.shot.time, studio.shot.rig) = (studio.shot.time + 0.05, studio.shot.rig);
+            studio.shot.time += 0.05;
         }
-        let picture = studio.light();
-        let judge = studio.judge(picture.clone());
-        let errors = judge.errors(0).unwrap_or_default();
-        if errors.p99 > 0.01 || errors.max > 0.03 {
-            eprintln!("CASE {case} {errors:?}");
-            std::fs::write(
-                format!("/tmp/case{case}.toml"),
-                format!(
-                    "[[body]]\nname = 'Sun'\nradius_km = 695700\nposition_km = ['1 au', 0, 0]\nstar = {{}}\n{text}"
-                ),
-            )
-            .unwrap();
-        }
-        shadowed += usize::from(judge.shadowed_pixels() > 20);
+        shadowed += usize::from(studio.assert_exact(&format!("case {case}:\n{text}")).shadowed_pixels() > 20);
     }
     assert!(shadowed > cases * 3 / 4, "{shadowed}");
 }

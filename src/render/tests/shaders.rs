@@ -155,7 +155,6 @@ fn the_other_shaders_translate() {
             position_from_table,
             radii,
             mesh_scale,
-            texels,
             toward_star,
             kept,
             colour,
@@ -166,6 +165,7 @@ fn the_other_shaders_translate() {
             pins_across,
             source,
             is_flat,
+            texels,
             gradient
         }
     );

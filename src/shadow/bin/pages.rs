@@ -8,7 +8,7 @@ use crate::{
     outline::Triangle,
     shadow::{
         cache::allocator::Rect,
-        hull::space::{DEPTH_SCALE, HullSpace},
+        hull::space::HullSpace,
         pages::{
             directory::Directory,
             paging::{Blocks, MeshTile, Pages},
@@ -82,7 +82,7 @@ impl<'a> HullWriter<'a> {
         tile.chords = on_mesh.chords;
         tile.blur = on_mesh.blur as f32;
         tile.least_step = on_mesh.least_step as f32;
-        tile.ceiling += (on_mesh.sinkage * DEPTH_SCALE) as f32 * tile.step;
+        tile.face_error = on_mesh.face_error as f32;
     }
 
     /// As `block_run` in `shaders/paint/mesh_surface.wgsl` takes them.

@@ -41,7 +41,7 @@ pub(crate) struct Hull<'a> {
 
 pub(crate) fn cut(hull: &Hull, query: &Query, margins: &Margins, grain: Grain) -> Pages {
     let space = hull.space;
-    let has_eye = margins.all_round_pixel.is_none() && space.holds(margins.view.eye.z);
+    let has_eye = margins.all_round_pixel.is_none() && HullSpace::holds(space.extent, margins.view.eye.z);
     let eye = has_eye.then(|| Eye { place: space.place(margins.view.eye), shift: margins.frustum.shift / space.unit });
     let mut faces = HullFaces::default();
     faces.add_receiver(&hull.mesh, &space, eye, hull.shades_itself);

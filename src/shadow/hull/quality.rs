@@ -17,6 +17,8 @@ const MOST_CHORDS: f64 = 64.0;
 /// An edge that crosses them at 17° or more errs by under 0.003 with this many.
 const CROSSED_CHORDS: f64 = 24.0;
 const CROSSING_SINE: f64 = 0.3;
+/// A wide penumbra has few tiles and shows every error, so it gets a chord for this many pixels.
+const WIDE_PIXELS: f64 = 2.0;
 /// With more triangles, their rims run every way and their errors cancel.
 const FEW_TRIANGLES: usize = 48;
 /// However narrow a long face is, it gets texels for a lean of 60°.
@@ -87,7 +89,9 @@ impl Chords {
             }
         }
         let best = (0..8).max_by(|&a, &b| sines[a].total_cmp(&sines[b])).unwrap_or(0);
-        let most = (CROSSED_CHORDS * CROSSING_SINE / sines[best]).clamp(CROSSED_CHORDS, MOST_CHORDS);
+        let most = (CROSSED_CHORDS * CROSSING_SINE / sines[best])
+            .max(penumbra_pixels / WIDE_PIXELS)
+            .clamp(CROSSED_CHORDS, MOST_CHORDS);
         let passes = (penumbra_pixels.min(most) / CHORDS_PER_PASS).ceil().max(1.0);
         Self { direction: directions[best], count: (passes * CHORDS_PER_PASS) as u32 }
     }

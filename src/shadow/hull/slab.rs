@@ -27,8 +27,6 @@ use crate::shadow::{
 const LEAST_HALF_PENUMBRA: f64 = 0.5;
 /// The most triangles in a tile whose blocks each take only a part of them.
 const MOST_IN_BLOCKS: usize = 3 * MOST_TRIANGLES;
-/// Filtering may misplace the depth between two faces by this many texels.
-const SINKAGE_TEXELS: f64 = 0.2;
 /// A slab that is this share as deep as its casters are far has one light throughout, to within 0.002.
 const SHALLOW: f64 = 0.01;
 /// Faces that lie within this many texels of each other's planes are one plane.
@@ -168,7 +166,7 @@ impl<'a> Shaded<'a> {
             chords: chords.count,
             blur: (LEAST_HALF_PENUMBRA - self.half_penumbras[0] / texel).max(0.0),
             least_step: STEP_PIXELS * least_shown / texel,
-            sinkage: SINKAGE_TEXELS + 2.0 * error / texel,
+            face_error: error / texel,
         };
         let floor = Patch { centre: centre - rise, edges: [x, y, DVec3::ZERO] };
         let bounds = Bounds { patch: floor, top: centre.z + rise.z };

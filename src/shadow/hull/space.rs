@@ -15,7 +15,7 @@ const NEAR_STAR: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct HullSpace {
-    extent: Extent,
+    pub extent: Extent,
     /// The length of one of its units.
     pub unit: f64,
     /// The point nearest to the eye. Depths and the painters' positions count from it, to be finest there.
@@ -43,8 +43,8 @@ impl HullSpace {
     }
 
     /// Whether a point of the light frame lies well before the star, where the projection is tame.
-    pub fn holds(&self, z: f64) -> bool {
-        z < 0.5 * self.extent.source
+    pub fn holds(extent: Extent, z: f64) -> bool {
+        z < 0.5 * extent.source
     }
 
     /// From the light frame.

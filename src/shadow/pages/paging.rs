@@ -72,9 +72,8 @@ pub(crate) struct MeshTile {
     pub triangles: Blocks,
     pub chord_direction: DVec2,
     pub chords: u32,
-    /// These three are in texels. See `Tile` in `shaders/paint/structs.wgsl` for the first two.
+    /// These three are in texels. See `Tile` in `shaders/paint/structs.wgsl`.
     pub blur: f64,
     pub least_step: f64,
-    /// How far under its faces a point that is looked up may lie.
-    pub sinkage: f64,
+    pub face_error: f64,
 }

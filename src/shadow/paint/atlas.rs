@@ -353,7 +353,8 @@ mod tests {
                 chords,
                 ceiling,
                 blur,
-                least_step
+                least_step,
+                face_error
             }
         );
         macro_rules! assert_constants {

@@ -97,24 +97,22 @@ impl MeshSurface {
         (distance * self.scale - view.spread).max(1e-6 * self.extent().bound)
     }
 
-    /// A caster as triangles, if it is near or has few. `pixel` is the length of the smallest.
-    fn by_triangles<'a>(
-        caster: &'a Caster,
-        space: &HullSpace,
-        pixel: f64,
-        has_few_casters: bool,
-    ) -> Option<PlacedLevel<'a>> {
-        let (mesh, scale) = caster.as_mesh().filter(|_| space.holds(caster.centre().z + caster.bound()))?;
-        let is_near = caster.centre().z - space.unit < near::SPHERE_IS_LOOSE * caster.bound();
-        if !is_near && !has_few_casters {
-            return None;
-        }
-        // An edge that is off by this share of half its penumbra errs by 0.001.
-        let tolerance = LEVEL_PIXELS * pixel + 0.0015 * caster.half_penumbra(DVec3::ZERO, space.unit);
-        let level = mesh.level_within(tolerance / scale);
-        let placed = PlacedLevel { level, light_from_mesh: caster.at.light_from_body * scale, centre: caster.centre() };
-        (is_near || level.faces.len() <= FEW_FACES).then_some(placed)
+    /// Whether one of `count` casters is painted by its triangles, on a mesh of this extent.
+    pub fn takes_triangles_of(caster: &Caster, count: usize, extent: Extent) -> bool {
+        let Some((mesh, _)) = caster.as_mesh() else { return false };
+        let is_near = caster.centre().z - extent.bound < near::SPHERE_IS_LOOSE * caster.bound();
+        let is_simple = count <= FEW_CASTERS && mesh.face_count() <= FEW_FACES;
+        (is_near || is_simple) && HullSpace::holds(extent, caster.centre().z + caster.bound())
     }
+}
+
+/// A mesh at a level of detail that neither its penumbra shows, nor a pixel of this length.
+fn placed_level(caster: &Caster, pixel: f64, receiver_bound: f64) -> Option<PlacedLevel<'_>> {
+    let (mesh, scale) = caster.as_mesh()?;
+    // An edge that is off by this share of half its penumbra errs by 0.001.
+    let tolerance = LEVEL_PIXELS * pixel + 0.0015 * caster.half_penumbra(DVec3::ZERO, receiver_bound);
+    let level = mesh.level_within(tolerance / scale);
+    Some(PlacedLevel { level, light_from_mesh: caster.at.light_from_body * scale, centre: caster.centre() })
 }
 
 impl SurfaceKind for MeshSurface {
@@ -166,7 +164,8 @@ impl SurfaceKind for MeshSurface {
         let mut hull =
             Hull { space, mesh, shades_itself: self.shades_itself, near_meshes: Vec::new(), others: Vec::new() };
         for (index, caster) in query.casters.iter().enumerate() {
-            match Self::by_triangles(caster, &space, pixel, query.casters.len() <= FEW_CASTERS) {
+            let by_triangles = Self::takes_triangles_of(caster, query.casters.len(), self.extent());
+            match by_triangles.then(|| placed_level(caster, pixel, self.extent().bound)).flatten() {
                 Some(mesh) => hull.near_meshes.push(mesh),
                 None => hull.others.push(index),
             }

@@ -19,6 +19,7 @@ use crate::shadow::{
     geometry::patch::Patch,
     hull::sky::{Sky, SkyDisc},
     limb::Polynomial,
+    surface::mesh::MeshSurface,
 };
 
 /// What a receiver needs.
@@ -129,7 +130,12 @@ pub(super) fn take_sky(set: &mut CasterSet, allowed: f64, law: &Polynomial, glow
     let misses_star = |globe: &mut Caster| matches!(classify(set, from_ref(globe), allowed, law, glows), Need::Nothing);
     let mut aside: Vec<Caster> = globes.extract_if(.., misses_star).collect();
     let mut sky = Sky::CLEAR;
-    if let Need::Linear(light, _) = classify(set, &globes, allowed, law, glows) {
+    // Only the hull painter leaves their discs out of the star's, and it takes nothing but triangles.
+    let is_triangles =
+        |caster: &Caster| MeshSurface::takes_triangles_of(caster, set.casters.len(), set.surface.extent());
+    if set.casters.iter().all(is_triangles)
+        && let Need::Linear(light, _) = classify(set, &globes, allowed, law, glows)
+    {
         sky.light = light;
         aside.append(&mut globes);
     }
