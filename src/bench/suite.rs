@@ -15,9 +15,15 @@ use crate::{
 };
 
 pub const SIZES: [[u32; 2]; 2] = [[1920, 1080], [3840, 2160]];
+/// Every scene is run in these modes, and in its own baselines.
+const COMMON: [Mode; 3] = [Mode::Floor, Mode::Off, Mode::Atlas];
 /// `loop-all` is left out: over 10,000 bodies it takes minutes a frame.
-pub const SUITE_MODES: [Mode; 6] =
-    [Mode::Floor, Mode::Off, Mode::Atlas, Mode::LoopTable, Mode::LoopCulled, Mode::LoopLinear];
+const LOOPS: &[Mode] = &[Mode::LoopTable, Mode::LoopCulled, Mode::LoopLinear];
+const MAPS: &[Mode] = &[Mode::ShadowMap];
+
+fn columns() -> Vec<Mode> {
+    [&COMMON, LOOPS, MAPS].concat()
+}
 
 /// A scene of `tests/scenes/bench/`, and how it is run.
 pub struct Benchmark {
@@ -27,35 +33,43 @@ pub struct Benchmark {
     /// Seconds and degrees a frame.
     step: f64,
     fly: f64,
+    baselines: &'static [Mode],
 }
 
 macro_rules! benchmark {
-    ($title:literal, $file:literal, $view:literal, $step:expr, $fly:literal) => {
+    ($title:literal, $file:literal, $view:literal, $step:expr, $fly:literal, $baselines:expr) => {
         Benchmark {
             title: $title,
             file: ($file, include_str!(concat!("../../tests/scenes/bench/", $file))),
             view: $view,
             step: $step,
             fly: $fly,
+            baselines: $baselines,
         }
     };
 }
 
 const LIVE: f64 = 1.0 / 60.0;
 
-pub const BENCHMARKS: [Benchmark; 9] = [
-    benchmark!("1 shadow, filling the picture", "umbra.toml", "fill", LIVE, 0.0),
-    benchmark!("4 shadows", "jupiter-moving.toml", "fill", LIVE, 0.0),
-    benchmark!("4 shadows, flying", "jupiter-moving.toml", "fill", LIVE, 0.25),
-    benchmark!("4 shadows, time warped", "jupiter-moving.toml", "fill", 15.0, 0.0),
-    benchmark!("64 shadows", "swarm-fill.toml", "fill", LIVE, 0.0),
-    benchmark!("A station's moving shadow", "station.toml", "fill", LIVE, 0.0),
-    benchmark!("10,000 ships at dusk", "fleet.toml", "dusk", LIVE, 0.0),
-    benchmark!("10,000 ships at night", "fleet.toml", "night", LIVE, 0.0),
-    benchmark!("2,000 ships shading each other", "fleet-casting.toml", "fill", LIVE, 0.0),
+pub const BENCHMARKS: [Benchmark; 11] = [
+    benchmark!("1 shadow, filling the picture", "umbra.toml", "fill", LIVE, 0.0, LOOPS),
+    benchmark!("4 shadows", "jupiter-moving.toml", "fill", LIVE, 0.0, LOOPS),
+    benchmark!("4 shadows, flying", "jupiter-moving.toml", "fill", LIVE, 0.25, LOOPS),
+    benchmark!("4 shadows, time warped", "jupiter-moving.toml", "fill", 15.0, 0.0, LOOPS),
+    benchmark!("64 shadows", "swarm-fill.toml", "fill", LIVE, 0.0, LOOPS),
+    benchmark!("A station's moving shadow", "station.toml", "fill", LIVE, 0.0, LOOPS),
+    benchmark!("10,000 ships at dusk", "fleet.toml", "dusk", LIVE, 0.0, LOOPS),
+    benchmark!("10,000 ships at night", "fleet.toml", "night", LIVE, 0.0, LOOPS),
+    benchmark!("2,000 ships shading each other", "fleet-casting.toml", "fill", LIVE, 0.0, LOOPS),
+    benchmark!("A station that shades itself, coasting", "hull-coasting.toml", "fill", LIVE, 0.0, MAPS),
+    benchmark!("The same, tumbling", "hull-tumbling.toml", "fill", LIVE, 0.0, MAPS),
 ];
 
 impl Benchmark {
+    pub fn modes(&self) -> Vec<Mode> {
+        [&COMMON, self.baselines].concat()
+    }
+
     pub fn load(&self, size: [u32; 2], frames: u32) -> Result<(Scene, Sequence)> {
         let mut scene = Scene::parse(Path::new(self.file.0), self.file.1)?;
         let view = scene.view(self.view)?.clone();
@@ -67,21 +81,25 @@ impl Benchmark {
 
 /// The lines above the table's rows.
 pub fn heading(adapter: &str, frames: u32) -> String {
-    let modes: String = SUITE_MODES.iter().map(|mode| format!(" `{}` |", mode.name())).collect();
+    let modes: String = columns().iter().map(|mode| format!(" `{}` |", mode.name())).collect();
     format!(
         "{adapter}, {frames} frames. Times are ms a frame. `floor` and `off` are whole; the other modes count from `off`, \
          with their error in brackets.\n\n| Scene | Size |{modes} Of `atlas`: controller | painters | MiB |\n|---|---|{}\n",
-        "--:|".repeat(SUITE_MODES.len() + 3)
+        "--:|".repeat(columns().len() + 3)
     )
 }
 
 pub fn row(benchmark: &Benchmark, [width, height]: [u32; 2], figures: &[(Mode, Figures)]) -> String {
     let mut cells = vec![benchmark.title.into(), format!("{width}×{height}")];
-    cells.extend(figures.iter().map(|(mode, own)| match (shadow_cost(figures, *mode), own.error_p99) {
-        (None, _) => format!("{:.2}", own.scene_ms),
-        (Some(cost), None) => format!("{cost:.2}"),
-        (Some(cost), Some(error)) => format!("{cost:.2} ({error:.3})"),
-    }));
+    let cell = |mode: Mode| -> String {
+        let Some((_, own)) = figures.iter().find(|(timed, _)| *timed == mode) else { return "-".into() };
+        match (shadow_cost(figures, mode), own.error_p99) {
+            (None, _) => format!("{:.2}", own.scene_ms),
+            (Some(cost), None) => format!("{cost:.2}"),
+            (Some(cost), Some(error)) => format!("{cost:.2} ({error:.3})"),
+        }
+    };
+    cells.extend(columns().into_iter().map(cell));
     for (_, atlas) in figures.iter().filter(|(mode, _)| *mode == Mode::Atlas) {
         let numbers = [Some(atlas.controller_ms), atlas.gpu_slices_ms, Some(atlas.atlas_bytes as f64 / 1_048_576.0)];
         cells.extend(numbers.map(|number| number.map_or("-".into(), |number| format!("{number:.2}"))));

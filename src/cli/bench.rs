@@ -8,7 +8,7 @@ use crate::{
     bench::{
         compare::{Comparison, Figures, shadow_cost, winner},
         mode::Mode,
-        suite::{self, BENCHMARKS, SIZES, SUITE_MODES},
+        suite::{self, BENCHMARKS, SIZES},
     },
     failure::Result,
     render::{gpu::Gpu, renderer::Renderer},
@@ -61,7 +61,7 @@ fn run_suite(options: &SequenceOptions) -> Result<()> {
         for benchmark in &BENCHMARKS {
             let (mut scene, sequence) = benchmark.load(size, frames)?;
             renderer.forget_scene();
-            let figures = measure(&mut renderer, &mut scene, &SUITE_MODES, sequence)?;
+            let figures = measure(&mut renderer, &mut scene, &benchmark.modes(), sequence)?;
             output::print(suite::row(benchmark, size, &figures).as_bytes())?;
         }
     }

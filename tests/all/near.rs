@@ -1,6 +1,6 @@
 //! What a game sees of the library at close range: masks, refits and degraded light.
 
-use antumbra::{Body, Controller, Frame, Mesh, Part, Plan, Settings, Shape, Tier};
+use antumbra::{Body, Cause, Controller, Frame, Mesh, Part, Plan, Settings, Shape, Tier};
 
 use crate::world::*;
 
@@ -84,5 +84,21 @@ fn the_reference_lights_a_small_mesh_far_from_the_origin() {
     for step in 0..20 {
         let on_face = glam::DQuat::from_rotation_y(0.7) * glam::DVec3::Z * 1e-4 * f64::from(step - 10);
         assert_eq!(reference.light(0, [on_face.x - AU, 0.0, on_face.z], Some((1, Part::Solid))).unwrap(), [1.0; 3]);
+    }
+}
+
+#[test]
+fn a_mesh_shades_itself_only_for_a_host_that_asks() {
+    let square = |x: f64, half: f64| [[x, -half, -half], [x, half, -half], [x, half, half], [x, -half, half]];
+    let faces = [[0, 1, 2], [0, 2, 3], [4, 5, 6], [4, 6, 7]];
+    let awning = Mesh::new(&[square(0.0, 1.0), square(0.5, 0.3)].concat(), &faces).unwrap();
+    let mut bodies = [sun(), Body::new(1, [0.0; 3], Shape::mesh(&awning, 0.01))];
+    let mut controller = Controller::new(Settings::default()).unwrap();
+    assert!(!bodies[1].shades_itself);
+    for (asks, mask) in [(false, 1), (true, 1), (true, 0), (true, 1), (false, 1)] {
+        (bodies[1].shades_itself, bodies[1].receiver_mask) = (asks, mask);
+        let shades = plan(&mut controller, &bodies, [0.02, 0.02, 0.0]).shades_of(0, 1, Part::Solid);
+        let causes: Vec<Cause> = shades.iter().map(|shade| shade.cause).collect();
+        assert_eq!(causes, if asks && mask == 1 { vec![Cause::Hull] } else { vec![] });
     }
 }

@@ -231,6 +231,33 @@ fn lamps_emission_ambient_light_and_shadow_maps_stay_as_they_are() {
 }
 
 #[test]
+fn a_mesh_that_asks_gets_its_own_shadow_once() {
+    let mut game = Game::new();
+    let mut hull: Mesh = Rectangle::new(4.0, 4.0).into();
+    hull.merge(&Mesh::from(Rectangle::new(1.0, 6.0)).translated_by(Vec3::Z * 20.0)).unwrap();
+    let (sun, body, look) = (game.sun(), Celestial::mesh(&hull, 1.0).unwrap(), game.look(hull));
+    game.edit(sun).insert(DirectionalLight { illuminance: 2000.0, shadow_maps_enabled: true, ..default() });
+    let ship = game.spawn((body.clone(), look));
+    game.camera(Vec3::Z * 4.0, Vec3::ZERO, ());
+    let row = (SIDE * SIDE / 2) as usize..(SIDE * SIDE / 2 + SIDE) as usize;
+    let clear = game.pictures().remove(0)[row.clone()].to_vec();
+    game.edit(ship).insert(body.shading_itself());
+    let shaded = game.pictures().remove(0)[row].to_vec();
+
+    let bodies = game.app.world().resource::<Eclipses>().bodies().to_vec();
+    let (reference, mut partial) = (Reference::new(&bodies, None).unwrap(), 0);
+    let centre = DVec3::from(bodies.iter().find(|body| body.id == ship.to_bits()).unwrap().position);
+    for (column, (shaded, clear)) in shaded.into_iter().zip(clear).enumerate() {
+        let x = ((column as f64 + 0.5) / f64::from(SIDE / 2) - 1.0) * 4.0 * (std::f64::consts::PI / 8.0).tan();
+        let point = centre + DVec3::new(x, 0.0, 1e-4);
+        let truth = reference.light(sun.to_bits(), point.into(), Some((ship.to_bits(), Part::Solid))).unwrap()[1];
+        assert!(clear > 0.5 && (shaded - truth as f32 * clear).abs() < 0.015, "{x}: {shaded} of {clear}, not {truth}");
+        partial += usize::from((0.05..0.95).contains(&truth));
+    }
+    assert!(partial > 30, "{partial}");
+}
+
+#[test]
 fn a_fleet_that_grows_shares_one_material_and_each_ship_has_its_own_light() {
     let mut game = Game::new();
     let rock = Celestial::mesh(&Cuboid::new(1.0, 0.6, 0.4).into(), 16.0).unwrap();
