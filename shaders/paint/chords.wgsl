@@ -1,30 +1,46 @@
 
 // Any casters at once: the union of what they hide along chords of the star's disc.
 //
-// The disc is cut into 64 rows. Each is sampled along four short chords, side by side and at four different
-// heights, which are the lanes of a vec4. The 32 bits of a word stand for equal shares of a chord's flux. A caster sets
-// the bits that it hides, so what two of them hide counts once.
+// A chord is a word, whose low 31 bits are *cells* that stand for equal shares of its flux. A caster sets the cells that
+// it hides, so what two of them hide counts once. A tile says how many chords it needs, and which way they run.
+//
+// A *pass* over the casters fills eight chords, which stay in registers. An array would go to a GPU's slow memory.
 
-const CHORD_ROWS = 64u;
+const CHORDS_PER_PASS = 8u;
 const ALL = vec4(0xffffffffu);
+const CELLS = 0x7fffffffu;
+// The middle half of them.
+const INNER_CELLS = 0x007fff00u;
 
-// The rows are worked through in blocks, which keeps this array to 32 words: a GPU spills larger ones to memory.
-// For the same reason rings have no array of their own. Once a block's opaque casters are in, `dim_block` turns each
-// word into its chord's share of light, as the bits of an f32.
-const BLOCK = CHORD_ROWS / 8u;
-var<private> hidden: array<vec4<u32>, BLOCK>;
-
-struct ChordRow {
+// Four chords, one in each lane.
+struct Chords {
     y: vec4<f32>,
     half_width: vec4<f32>,
     // The share of the chord's flux that is in proportion to mu, by the linear law nearest to the star's.
     bulge: vec4<f32>,
+    // Each rounds to its cells differently, so that their errors cancel.
+    rounding: vec4<f32>,
+}
+
+struct ChordPass {
+    lower: Chords,
+    upper: Chords,
+}
+
+// Some cells of each chord of a pass.
+struct PassCells {
+    lower: vec4<u32>,
+    upper: vec4<u32>,
+}
+
+fn either(one: PassCells, other: PassCells) -> PassCells {
+    return PassCells(one.lower | other.lower, one.upper | other.upper);
 }
 
 // The u of I = 1 - u(1 - mu) that has the same ratio of centre to mean.
 fn linear_darkening(job: Job) -> vec3<f32> {
-    let centre = (job.limb_darkening[0] + job.limb_darkening[1] + job.limb_darkening[2] + job.limb_darkening[3] + job.limb_darkening[4] + job.limb_darkening[5]).rgb;
-    return saturate(3.0 - 3.0 / centre);
+    let terms = job.limb_darkening;
+    return saturate(3.0 - 3.0 / (terms[0] + terms[1] + terms[2] + terms[3] + terms[4] + terms[5]).rgb);
 }
 
 fn chord_bulge(half_width: vec4<f32>, darkening: f32) -> vec4<f32> {
@@ -32,29 +48,28 @@ fn chord_bulge(half_width: vec4<f32>, darkening: f32) -> vec4<f32> {
     return curved / (1.0 - darkening + curved);
 }
 
-fn chord_row_at(index: u32, darkening: f32) -> ChordRow {
-    let y = (f32(index) + vec4(0.375, 0.875, 0.125, 0.625)) * (2.0 / f32(CHORD_ROWS)) - 1.0;
+fn chords_from(first: u32, count: u32, darkening: f32) -> Chords {
+    let number = f32(first) + vec4(0.0, 1.0, 2.0, 3.0);
+    let y = (number + 0.5) * (2.0 / f32(count)) - 1.0;
     let half_width = sqrt(1.0 - y * y);
-    return ChordRow(y, half_width, chord_bulge(half_width, darkening));
+    return Chords(y, half_width, chord_bulge(half_width, darkening), 15.52 + 0.96 * fract(0.5 + number * 0.618034));
 }
 
-// The bits to the right of x. The flux up to t along a chord is t plus a share of
+fn pass_from(first: u32, count: u32, darkening: f32) -> ChordPass {
+    return ChordPass(chords_from(first, count, darkening), chords_from(first + 4u, count, darkening));
+}
+
+// The cells to the right of t, which runs from -1 to 1 along a chord. The flux up to t is t plus a share of
 // (2/π)(t√(1 - t²) + asin t) - t, for which the polynomial stands in.
-fn bits_past(chord_row: ChordRow, x: vec4<f32>) -> vec4<u32> {
-    let t = clamp(x / chord_row.half_width, vec4(-1.0), vec4(1.0));
-    let t2 = t * t;
-    let flux = t + chord_row.bulge * t * (1.0 - t2) * (0.277 + t2 * (0.02 + 0.11 * t2));
-    let bit = flux * 64.0 + vec4(64.5, 32.5, 0.5, -31.5);
-    return select(ALL << vec4<u32>(clamp(bit, vec4(0.0), vec4(31.0))), vec4(0u), bit >= vec4(32.0));
+fn cells_past(t: vec4<f32>, bulge: vec4<f32>, rounding: vec4<f32>) -> vec4<u32> {
+    let along = clamp(t, vec4(-1.0), vec4(1.0));
+    let cell = along * (15.5 + (15.5 * 0.295) * bulge * (1.0 - along * along)) + rounding;
+    return ALL << vec4<u32>(vec4<i32>(cell));
 }
 
-// The first row at or above y.x, and the first that is wholly above y.y.
-fn rows_between(y: vec2<f32>) -> vec2<u32> {
-    return vec2<u32>(clamp((y + 1.0) * f32(CHORD_ROWS / 2u) + vec2(0.0, 1.0), vec2(0.0), vec2(f32(CHORD_ROWS))));
-}
-
-fn open_share(bits: vec4<u32>) -> vec4<f32> {
-    return vec4<f32>(countOneBits(~bits)) / 32.0;
+// The same for an x on the disc.
+fn cells_right_of(chords: Chords, x: vec4<f32>) -> vec4<u32> {
+    return cells_past(x / chords.half_width, chords.bulge, chords.rounding);
 }
 
 // The red, green and blue flux of chords. It is the sum of law[k] · half_width^(k + 1) · ∫(1 - t²)^(k/2) dt.
@@ -73,23 +88,43 @@ fn chord_flux(job: Job, half_width: vec4<f32>) -> mat3x4<f32> {
     );
 }
 
-// The flux from a block's bits that are not hidden, each dimmed by the rings before it, and that from all of them.
-// It leaves the array clear. `holds_shares` says that rings have turned its bits into shares of light.
-fn sum_rows(job: Job, first: u32, darkening: vec3<f32>, holds_shares: bool) -> mat2x3<f32> {
-    var arrived = vec3(0.0);
-    var total = vec3(0.0);
-    for (var index = 0u; index < BLOCK; index++) {
-        let chord_row = chord_row_at(first + index, darkening.g);
-        let word = hidden[index];
-        hidden[index] = vec4(0u);
-        let open = select(open_share(word), bitcast<vec4<f32>>(word), holds_shares);
-        var flux = chord_flux(job, chord_row.half_width);
-        // The quarters have equal flux in green. A colour that darkens more has more of its flux in the inner two.
-        let inward = vec4(-0.21, 0.21, 0.21, -0.21);
-        flux[0] *= 1.0 + inward * (chord_bulge(chord_row.half_width, darkening.r) - chord_row.bulge);
-        flux[2] *= 1.0 + inward * (chord_bulge(chord_row.half_width, darkening.b) - chord_row.bulge);
-        arrived += open * flux;
-        total += vec4(1.0) * flux;
-    }
-    return mat2x3(arrived, total);
+// The cells have equal flux in green. A colour that darkens more has this share more in the inner ones, and as much
+// less in the outer.
+fn inward_share(chords: Chords, darkening: f32) -> vec4<f32> {
+    return 0.21 * (chord_bulge(chords.half_width, darkening) - chords.bulge);
+}
+
+// The flux from the cells that are not hidden, of which each chord has `kept` a share, and that from all cells.
+fn sum_chords(job: Job, chords: Chords, hidden: vec4<u32>, kept: vec4<f32>, darkening: vec3<f32>) -> mat2x3<f32> {
+    let flux = chord_flux(job, chords.half_width);
+    let open = vec4<f32>(countOneBits(vec4(CELLS) & ~hidden)) * kept;
+    let inner = vec4<f32>(countOneBits(vec4(INNER_CELLS) & ~hidden)) * kept;
+    let excess = inner * (31.0 / 15.0) - open;
+    let red = dot(flux[0] * inward_share(chords, darkening.r), excess);
+    let blue = dot(flux[2] * inward_share(chords, darkening.b), excess);
+    return mat2x3(open * flux + vec3(red, 0.0, blue), vec4(31.0) * flux);
+}
+
+// A caster's edges or triangles fall into 32 groups, so that one word can tell a pass which of them matter. This goes
+// through those, in one loop. Past the last, its index is at least their count.
+struct GroupWalk {
+    index: u32,
+    waiting: u32,
+    group_size: u32,
+}
+
+fn first_of_groups(groups: u32, group_size: u32) -> u32 {
+    return min(firstTrailingBit(groups), 32u) * group_size;
+}
+
+fn start_walk(groups: u32, count: u32) -> GroupWalk {
+    let group_size = (count + 31u) / 32u;
+    return GroupWalk(first_of_groups(groups, group_size), groups, group_size);
+}
+
+fn walk_on(walk: GroupWalk) -> GroupWalk {
+    let ends_group = walk.index + 1u == first_of_groups(walk.waiting, walk.group_size) + walk.group_size;
+    let waiting = select(walk.waiting, walk.waiting & (walk.waiting - 1u), ends_group);
+    let index = select(walk.index + 1u, first_of_groups(waiting, walk.group_size), ends_group);
+    return GroupWalk(index, waiting, walk.group_size);
 }

@@ -22,24 +22,32 @@ fn zone(place: f32) -> vec4<f32> {
     return vec4<f32>(vec4(clamp(floor(2.0 * place), -2.0, 1.0)) == vec4(-2.0, -1.0, 0.0, 1.0));
 }
 
-// How much of the star's disc solid casters hide, in 8×8 cells. Each block of chords has a word, with four bits for
-// each eighth of its flux.
+// How much of the star's disc solid casters hide, in 8×8 cells. A tile with dust has eight passes, and each has a word,
+// with four bits for each eighth of its flux.
 struct SolidCover {
     lower: vec4<u32>,
     upper: vec4<u32>,
 }
 
-// Adds the block that `hidden` holds, as the last so far.
-fn add_solid_block(cover: SolidCover) -> SolidCover {
-    var left = vec4(0u);
-    var right = vec4(0u);
-    for (var row = 0u; row < BLOCK; row++) {
-        left += countOneBits(hidden[row] & vec4(0xffffu));
-        right += countOneBits(hidden[row] >> vec4(16u));
-    }
-    // Of 128 bits each, to 15ths.
-    let quarters = ((left * 15u + 64u) / 128u) | (((right * 15u + 64u) / 128u) << vec4(4u));
-    let word = quarters.x | (quarters.y << 8u) | (quarters.z << 16u) | (quarters.w << 24u);
+// In each four bits, how many of those four cells are hidden. The last cell counts twice.
+fn cells_in_eighths(hidden: vec4<u32>) -> vec4<u32> {
+    let cells = (hidden & vec4(CELLS)) | ((hidden << vec4(1u)) & vec4(~CELLS));
+    let pairs = cells - ((cells >> vec4(1u)) & vec4(0x55555555u));
+    return (pairs & vec4(0x33333333u)) + ((pairs >> vec4(2u)) & vec4(0x33333333u));
+}
+
+// Turns a count of up to 32 in each byte into 15ths.
+fn fifteenths(counts: u32) -> u32 {
+    let halves = (counts >> 1u) & 0x1f1f1f1fu;
+    return halves - ((halves >> 4u) & 0x01010101u);
+}
+
+// Adds a pass, as the last so far.
+fn add_solid_pass(cover: SolidCover, hidden: PassCells) -> SolidCover {
+    let counts = cells_in_eighths(hidden.lower) + cells_in_eighths(hidden.upper);
+    let even = dot(vec4(1u), counts & vec4(0x0f0f0f0fu));
+    let odd = dot(vec4(1u), (counts >> vec4(4u)) & vec4(0x0f0f0f0fu));
+    let word = fifteenths(even) | (fifteenths(odd) << 4u);
     return SolidCover(vec4(cover.lower.yzw, cover.upper.x), vec4(cover.upper.yzw, word));
 }
 
@@ -49,7 +57,7 @@ fn left_open(cover: SolidCover, at: vec2<f32>) -> f32 {
     let four = select(cover.lower, cover.upper, row >= 4u);
     let two = select(four.xy, four.zw, (row & 2u) != 0u);
     let t = clamp(at.x * inverseSqrt(max(1.0 - at.y * at.y, 1e-4)), -1.0, 1.0);
-    // See `bits_past`. This is the bulge of a middling chord of the Sun.
+    // See `cells_past`. This is the bulge of a middling chord of the Sun.
     let column = u32(min(4.0 + 4.0 * t * (1.0 + 0.15 * (1.0 - t * t)), 7.0));
     return 1.0 - f32((select(two.x, two.y, (row & 1u) != 0u) >> (4u * column)) & 15u) / 15.0;
 }

@@ -1,10 +1,19 @@
 
 // A near terrain as a caster: a horizon across the star's disc. Its `items` are what `load_terrain` reads.
 
-// The horizon's height over the star's centre in its radii, at even steps from one side of the disc to the other.
-var<private> horizon: array<f32, 9>;
-var<private> horizon_steps: u32;
+// The horizon's height over the star's centre in its radii, at nine even steps from one side of the disc to the other.
+struct Horizon {
+    // 1 if the star stands clear, -1 if it is hidden, and else 0. Only then do the heights count.
+    side: f32,
+    // The steps with even numbers from 0 to 6, those with odd numbers, and the last.
+    even: vec4<f32>,
+    odd: vec4<f32>,
+    last: f32,
+}
+
 const HORIZON_SPAN = 0.85;
+// A point that a horizon shades in part takes at least this many chords. The CPU does not know how wide that penumbra is.
+const HORIZON_CHORDS = 32u;
 
 // The sky turned so that u points away from a terrain's centre, and chords stand upright on its horizon.
 fn upright(disc: StarDisc, terrain: Terrain) -> StarDisc {
@@ -17,50 +26,51 @@ fn horizon_reach(terrain: Terrain) -> f32 {
     return min(1.05 * sqrt(1.0 + terrain.slope * terrain.slope), 4.0);
 }
 
-// 1 if the star stands clear, -1 if it is hidden, and else 0, with `horizon` filled.
-fn find_horizon(terrain: Terrain, disc: StarDisc, is_receiver: bool) -> f32 {
-    let steps = select(8u, 4u, is_receiver);
+// A receiver's own horizon is traced at every other step.
+fn find_horizon(terrain: Terrain, disc: StarDisc, is_receiver: bool) -> Horizon {
+    let stride = select(1u, 2u, is_receiver);
     let reach = horizon_reach(terrain);
     let lift = terrain_lift(terrain, disc.point, is_receiver);
+    var horizon = Horizon();
     // The middle comes first, since it mostly settles the matter.
-    for (var turn = 0u; turn <= steps; turn++) {
-        let index = (turn + steps / 2u) % (steps + 1u);
-        let ray = normalize(disc.w + disc.v * (HORIZON_SPAN * (2.0 * f32(index) / f32(steps) - 1.0)));
+    for (var turn = 0u; turn <= 8u && horizon.side == 0.0; turn += stride) {
+        let index = (turn + 4u) % (8u + stride);
+        let ray = normalize(disc.w + disc.v * (HORIZON_SPAN * (0.25 * f32(index) - 1.0)));
         let width = reach * select(1.5, 1.0, turn == 0u);
         let margin = vec2(1e-7 * terrain.cell_width, width * disc.tangent);
         let clear = trace_terrain(terrain, disc.point, ray, margin, lift).clearance;
-        if turn == 0u && abs(clear) >= 1.0 {
-            return clear;
-        }
-        horizon[index] = -clear * width;
+        horizon.side = select(0.0, clear, turn == 0u && abs(clear) >= 1.0);
+        horizon.even = select(horizon.even, vec4(-clear * width), vec4(index) == vec4(0u, 2u, 4u, 6u));
+        horizon.odd = select(horizon.odd, vec4(-clear * width), vec4(index) == vec4(1u, 3u, 5u, 7u));
+        horizon.last = select(horizon.last, -clear * width, index == 8u);
     }
-    horizon_steps = steps;
-    return 0.0;
+    horizon.odd = select(horizon.odd, 0.5 * (horizon.even + vec4(horizon.even.yzw, horizon.last)), is_receiver);
+    return horizon;
 }
 
-fn horizon_at(y: f32) -> f32 {
-    let place = (0.5 + 0.5 * y / HORIZON_SPAN) * f32(horizon_steps);
-    let below = min(u32(max(place, 0.0)), horizon_steps - 1u);
-    return mix(horizon[below], horizon[below + 1u], place - f32(below));
+// It is a sum of ramps, of which the first and the last go on past their steps.
+fn horizon_at(horizon: Horizon, y: f32) -> f32 {
+    let place = 4.0 + 4.0 * y / HORIZON_SPAN;
+    let from_even = clamp(place - vec4(0.0, 2.0, 4.0, 6.0), vec4(-9.0, 0.0, 0.0, 0.0), vec4(1.0));
+    let from_odd = clamp(place - vec4(1.0, 3.0, 5.0, 7.0), vec4(0.0), vec4(1.0, 1.0, 1.0, 9.0));
+    let next = vec4(horizon.even.yzw, horizon.last);
+    return horizon.even.x + dot(horizon.odd - horizon.even, from_even) + dot(next - horizon.odd, from_odd);
 }
 
-// Fills the block that starts at the row `first`.
-fn hide_below_horizon(first: u32, darkening: f32) {
-    for (var row = 0u; row < BLOCK; row++) {
-        let chord_row = chord_row_at(first + row, darkening);
-        let x = vec4(horizon_at(chord_row.y.x), horizon_at(chord_row.y.y), horizon_at(chord_row.y.z), horizon_at(chord_row.y.w));
-        hidden[row] |= ~bits_past(chord_row, x);
-    }
+fn cells_below(horizon: Horizon, chords: Chords) -> vec4<u32> {
+    let y = chords.y;
+    let x = vec4(horizon_at(horizon, y.x), horizon_at(horizon, y.y), horizon_at(horizon, y.z), horizon_at(horizon, y.w));
+    return ~cells_right_of(chords, x);
 }
 
-// The light above `horizon`, where nothing else hides any. See `bits_past` for the flux along a chord.
-fn light_above_horizon(job: Job) -> vec3<f32> {
+// The light above a horizon, where nothing else hides any. See `cells_past` for the flux along a chord.
+fn light_above_horizon(job: Job, horizon: Horizon) -> vec3<f32> {
     let darkening = linear_darkening(job);
     var arrived = vec3(0.0);
     var total = vec3(0.0);
     for (var y = -0.95; y < 1.0; y += 0.1) {
         let half_width = sqrt(1.0 - y * y);
-        let t = clamp(horizon_at(y) / half_width, -1.0, 1.0);
+        let t = clamp(horizon_at(horizon, y) / half_width, -1.0, 1.0);
         let curved = darkening * PI / 4.0 * half_width;
         let flux = half_width * (1.0 - darkening + curved);
         let bulge = half_width * curved * t * (1.0 - t * t) * (0.277 + t * t * (0.02 + 0.11 * t * t));
@@ -80,10 +90,10 @@ fn paint_own_terrain(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_inv
     if ground.exists {
         job.depths = vec2(ground.depth);
         let terrain = load_terrain(job.terrain);
-        let side = find_horizon(terrain, upright(disc_at(job, texel, 0u), terrain), true);
-        light = vec3(saturate(side));
-        if side == 0.0 {
-            light = light_above_horizon(job);
+        let horizon = find_horizon(terrain, upright(disc_at(job, texel, 0u), terrain), true);
+        light = vec3(saturate(horizon.side));
+        if horizon.side == 0.0 {
+            light = light_above_horizon(job, horizon);
         }
     }
     store(job, texel, light, light);

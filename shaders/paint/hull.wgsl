@@ -1,14 +1,11 @@
 
 // A tile on a mesh that only triangles shade. See `src/shadow/hull/`.
 //
-// A thread paints 2×2 texels, which are the lanes of each vec4, so it reads each triangle once for all four. Lengths are in texels, and X runs
-// along the chords. A chord has 31 cells, each a bit that stands for an equal share of its flux.
+// A thread paints 2×2 texels, which are the lanes of each vec4, so it reads each triangle once for all four. Lengths
+// are in texels, and X runs along the chords.
 
 // Triangles grow by this share of the star's radius, which closes the cracks that rounding leaves between them.
 const OVERLAP = 0.001;
-const CELLS = 0x7fffffffu;
-// The middle half of them.
-const INNER_CELLS = 0x007fff00u;
 
 // Four points that light is found for, and the slopes of the faces that they lie on.
 struct Points {
@@ -101,30 +98,6 @@ fn glance_at_triangles(tile: Tile, points: Points, tangent: f32, group_size: u32
     return found;
 }
 
-// Four chords, one in each lane.
-struct Chords {
-    y: vec4<f32>,
-    half_width: vec4<f32>,
-    // See `ChordRow::bulge`.
-    bulge: vec4<f32>,
-    // Each rounds to its cells differently, so that their errors cancel.
-    rounding: vec4<f32>,
-}
-
-fn chords_from(first: u32, count: u32, darkening: f32) -> Chords {
-    let number = f32(first) + vec4(0.0, 1.0, 2.0, 3.0);
-    let y = (number + 0.5) * (2.0 / f32(count)) - 1.0;
-    let half_width = sqrt(1.0 - y * y);
-    return Chords(y, half_width, chord_bulge(half_width, darkening), 15.52 + 0.96 * fract(0.5 + number * 0.618034));
-}
-
-// The cells to the right of t, which runs from -1 to 1 along a chord. It is `bits_past` with a shorter polynomial.
-fn cells_past(t: vec4<f32>, bulge: vec4<f32>, rounding: vec4<f32>) -> vec4<u32> {
-    let along = clamp(t, vec4(-1.0), vec4(1.0));
-    let cell = along * (15.5 + (15.5 * 0.295) * bulge * (1.0 - along * along)) + rounding;
-    return ALL << vec4<u32>(vec4<i32>(cell));
-}
-
 // Where a side crosses the chord at y, as x = slope·y + at. It bounds the triangle on the left or the right, and the
 // other pair then lies off the disc.
 struct Limit {
@@ -140,7 +113,10 @@ fn limit_of(side: Side) -> Limit {
     let slope = side.y / across;
     let at = side.z / across;
     let none = vec4(0.0);
-    return Limit(select(none, -slope, opens), select(none - 2.0, -at, opens), select(slope, none, opens), select(at, none + 2.0, opens));
+    return Limit(
+        select(none, -slope, opens), select(none - 2.0, -at, opens),
+        select(slope, none, opens), select(at, none + 2.0, opens),
+    );
 }
 
 // The cells of one chord that a triangle hides from each point.
@@ -151,7 +127,7 @@ fn cells_behind(a: Limit, b: Limit, c: Limit, y: f32, half_width: f32, bulge: f3
     return cells_past(left * scale, vec4(bulge), vec4(rounding)) & ~cells_past(right * scale, vec4(bulge), vec4(rounding));
 }
 
-// The hidden cells of four chords, each for the four points. An array would go to a GPU's slow memory.
+// The hidden cells of four chords, each for the four points.
 struct HiddenCells {
     first: vec4<u32>,
     second: vec4<u32>,
@@ -176,8 +152,8 @@ fn open_sky(job: Job, tile: Tile, chords: Chords) -> vec4<u32> {
         let centre = along_chords(tile, disc.xy);
         let aside = chords.y - centre.y;
         let half = sqrt(max((disc.z - aside) * (disc.z + aside), vec4(0.0)));
-        let left = cells_past((centre.x - half) / chords.half_width, chords.bulge, chords.rounding);
-        open &= ~left | cells_past((centre.x + half) / chords.half_width, chords.bulge, chords.rounding);
+        let left = cells_right_of(chords, centre.x - half);
+        open &= ~left | cells_right_of(chords, centre.x + half);
     }
     return open;
 }
@@ -201,13 +177,14 @@ struct Flux {
 
 fn add_flux(before: Flux, job: Job, tile: Tile, chords: Chords, hidden: HiddenCells, darkening: vec3<f32>) -> Flux {
     let whole = chord_flux(job, chords.half_width);
-    // The cells have equal flux in green. Red darkens less, so it has less of its flux in the inner ones.
-    let inward = 0.21 * (chord_bulge(chords.half_width, darkening.r) - chords.bulge);
+    let inward = inward_share(chords, darkening.r);
     let weights = mat3x4(whole[0] * (1.0 - inward), whole[0] * 2.0 * inward, whole[1]);
     let by_chord = transpose(weights);
     let sky = open_sky(job, tile, chords);
-    let arrived = flux_of_chord(vec4(sky.x) & ~hidden.first, by_chord[0]) + flux_of_chord(vec4(sky.y) & ~hidden.second, by_chord[1])
-        + flux_of_chord(vec4(sky.z) & ~hidden.third, by_chord[2]) + flux_of_chord(vec4(sky.w) & ~hidden.fourth, by_chord[3]);
+    let arrived = flux_of_chord(vec4(sky.x) & ~hidden.first, by_chord[0])
+        + flux_of_chord(vec4(sky.y) & ~hidden.second, by_chord[1])
+        + flux_of_chord(vec4(sky.z) & ~hidden.third, by_chord[2])
+        + flux_of_chord(vec4(sky.w) & ~hidden.fourth, by_chord[3]);
     return Flux(before.arrived + arrived, before.total + vec4(1.0) * flux_of(sky, weights));
 }
 
@@ -220,26 +197,21 @@ fn light_past_triangles(job: Job, tile: Tile, points: Points, is_wanted: vec4<bo
     let darkening = linear_darkening(job);
 
     var flux = Flux();
-    for (var first = 0u; first < tile.chords && groups != 0u; first += 8u) {
+    for (var first = 0u; first < tile.chords && groups != 0u; first += CHORDS_PER_PASS) {
         let lower = chords_from(first, tile.chords, darkening.g);
         let upper = chords_from(first + 4u, tile.chords, darkening.g);
         var hidden_lower = HiddenCells();
         var hidden_upper = HiddenCells();
-        // One loop goes through the groups and their triangles.
-        var waiting = groups;
-        var index = firstTrailingBit(waiting) * group_size;
+        var walk = start_walk(groups, tile.casters.count);
         loop {
-            let sides = see_sides(tile, points, job.star_tangent, tile.casters.first + index);
+            let sides = see_sides(tile, points, job.star_tangent, tile.casters.first + walk.index);
             let a = limit_of(sides.a);
             let b = limit_of(sides.b);
             let c = limit_of(sides.c);
             hidden_lower = hide_behind(hidden_lower, a, b, c, lower);
             hidden_upper = hide_behind(hidden_upper, a, b, c, upper);
-            index++;
-            let ends_group = index == (firstTrailingBit(waiting) + 1u) * group_size;
-            waiting = select(waiting, waiting & (waiting - 1u), ends_group);
-            index = select(index, firstTrailingBit(waiting) * group_size, ends_group);
-            if waiting == 0u || index >= tile.casters.count {
+            walk = walk_on(walk);
+            if walk.index >= tile.casters.count {
                 break;
             }
         }

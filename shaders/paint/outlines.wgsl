@@ -12,9 +12,6 @@ struct Winding {
     sixteens: vec4<u32>,
 }
 
-// It is all zero between casters.
-var<private> windings: array<Winding, BLOCK>;
-
 // Adds 1 to the counters of `cells`, or takes 1 away in the lanes where `down` is all ones.
 fn add_winding(winding: Winding, cells: vec4<u32>, down: vec4<u32>) -> Winding {
     let twos = cells & (winding.ones ^ down);
@@ -34,79 +31,91 @@ fn outline_in_reach(caster: Caster, disc: StarDisc) -> bool {
     return ahead > -caster.bound && length(cross(offset, disc.w)) < reach;
 }
 
-struct Edge {
-    // On the star's disc, in its radii.
-    a: vec2<f32>,
-    b: vec2<f32>,
-    // The rows that it crosses, if it is not to the right of the disc.
-    chord_rows: vec2<u32>,
+fn wound_cells(winding: Winding) -> vec4<u32> {
+    return winding.ones | winding.twos | winding.fours | winding.eights | winding.sixteens;
 }
 
-fn see_edge(caster: Caster, disc: StarDisc, index: u32) -> Edge {
+// Its ends on the star's disc, in radii of that.
+fn see_edge(caster: Caster, disc: StarDisc, index: u32) -> mat2x2<f32> {
     let axes = mat3x3(disc.u, disc.v, disc.w * (disc.tangent * disc.tangent));
     // Only a mesh too dense for `triangles.wgsl` has parts behind the point. They are pressed flat just before it.
     let least = 1e-3 * caster.bound * disc.tangent * disc.tangent;
     let start = (data[caster.items.first + 2u * index].xyz - disc.point) * axes;
     let end = (data[caster.items.first + 2u * index + 1u].xyz - disc.point) * axes;
-    let a = start.xy / max(start.z, least);
-    let b = end.xy / max(end.z, least);
-    return Edge(a, b, rows_between(vec2(min(a.y, b.y), max(a.y, b.y))) * u32(min(a.x, b.x) < 1.0));
+    return mat2x2(start.xy / max(start.z, least), end.xy / max(end.z, least));
 }
 
-// Each outline's edges fall into 32 groups. Each block of rows has a word with a bit for each group that crosses it,
-// in any outline.
+// Each outline's edges fall into 32 groups, and the disc into 8 bands along the chords. Each band has a word with a bit
+// for each group that crosses it, in any outline.
 struct EdgeGroups {
     lower: vec4<u32>,
     upper: vec4<u32>,
 }
 
-// Brings the next block's word to `lower.x`. An array would go to a GPU's slow memory.
-fn next_block(groups: EdgeGroups) -> EdgeGroups {
-    return EdgeGroups(vec4(groups.lower.yzw, groups.upper.x), groups.upper.yzwx);
+// Which of those bands reach into a range of y, as words of all ones.
+fn bands_between(low: f32, high: f32) -> EdgeGroups {
+    let bottoms = vec4(-1.0, -0.75, -0.5, -0.25);
+    return EdgeGroups(
+        select(vec4(0u), ALL, (vec4(high) >= bottoms) & (vec4(low) <= bottoms + 0.25)),
+        select(vec4(0u), ALL, (vec4(high) >= bottoms + 1.0) & (vec4(low) <= bottoms + 1.25)),
+    );
 }
 
-fn add_edge_groups(before: EdgeGroups, caster: Caster, disc: StarDisc) -> EdgeGroups {
-    let edges = caster.items.count / 2u;
+fn groups_across(groups: EdgeGroups, chords: ChordPass) -> u32 {
+    let bands = bands_between(chords.lower.y.x, chords.upper.y.w);
+    let words = (groups.lower & bands.lower) | (groups.upper & bands.upper);
+    return words.x | words.y | words.z | words.w;
+}
+
+struct OutlineSummary {
+    groups: EdgeGroups,
+    // Whether an edge crosses the disc, and whether the outline hides the disc's centre.
+    cuts: bool,
+    hides_centre: bool,
+}
+
+// It adds to the groups of the outlines before it.
+fn summarize_outline(caster: Caster, disc: StarDisc, before: EdgeGroups) -> OutlineSummary {
+    let edges = caster.items.count / 2u * u32(outline_in_reach(caster, disc));
     let group_size = (edges + 31u) / 32u;
-    var found = before;
+    var found = OutlineSummary(before, false, false);
+    var winding = 0;
     for (var index = 0u; index < edges; index++) {
         let edge = see_edge(caster, disc, index);
-        let crosses = edge.chord_rows.x < edge.chord_rows.y;
-        let bit = vec4(u32(crosses) << (index / group_size));
-        let first = vec4(edge.chord_rows.x / BLOCK);
-        let past = vec4((edge.chord_rows.y + BLOCK - 1u) / BLOCK);
-        found.lower |= bit * vec4<u32>(first <= vec4(0u, 1u, 2u, 3u)) * vec4<u32>(past > vec4(0u, 1u, 2u, 3u));
-        found.upper |= bit * vec4<u32>(first <= vec4(4u, 5u, 6u, 7u)) * vec4<u32>(past > vec4(4u, 5u, 6u, 7u));
+        let a = edge[0];
+        let b = edge[1];
+        let bands = bands_between(min(a.y, b.y), max(a.y, b.y));
+        let bit = vec4(u32(min(a.x, b.x) < 1.0) << (index / group_size));
+        found.groups = EdgeGroups(found.groups.lower | (bands.lower & bit), found.groups.upper | (bands.upper & bit));
+
+        let along = b - a;
+        let nearest = a + along * saturate(-dot(a, along) / max(dot(along, along), 1e-20));
+        found.cuts = found.cuts || dot(nearest, nearest) < 1.0;
+        let rise = i32(b.y > 0.0) - i32(a.y > 0.0);
+        winding += select(0, rise, f32(rise) * (a.x * along.y - a.y * along.x) < 0.0);
     }
+    found.hides_centre = winding != 0;
     return found;
 }
 
-// Fills the block that starts at the row `first`, which the groups in `crossing` cross.
-fn hide_outline(caster: Caster, disc: StarDisc, first: u32, crossing: u32, darkening: f32) {
-    let edges = caster.items.count / 2u;
-    let group_size = (edges + 31u) / 32u;
-    for (var groups = crossing; groups != 0u; groups &= groups - 1u) {
-        let start = firstTrailingBit(groups) * group_size;
-        for (var index = start; index < min(start + group_size, edges); index++) {
-            add_edge(see_edge(caster, disc, index), first, darkening);
-        }
-    }
-    for (var row = 0u; row < BLOCK && crossing != 0u; row++) {
-        let winding = windings[row];
-        hidden[row] |= winding.ones | winding.twos | winding.fours | winding.eights | winding.sixteens;
-        windings[row] = Winding();
-    }
+fn add_edge(winding: Winding, edge: mat2x2<f32>, chords: Chords) -> Winding {
+    let a = edge[0];
+    let b = edge[1];
+    let below = vec4(a.y) <= chords.y;
+    let x = a.x + (b.x - a.x) / (b.y - a.y) * (chords.y - a.y);
+    let cells = select(vec4(0u), cells_right_of(chords, x), below != (vec4(b.y) <= chords.y));
+    return add_winding(winding, cells, select(vec4(0u), ALL, below));
 }
 
-// Counts an edge in the block that starts at the row `first`.
-fn add_edge(edge: Edge, first: u32, darkening: f32) {
-    let a = edge.a;
-    let b = edge.b;
-    for (var row = max(edge.chord_rows.x, first); row < min(edge.chord_rows.y, first + BLOCK); row++) {
-        let chord_row = chord_row_at(row, darkening);
-        let below = vec4(a.y) <= chord_row.y;
-        let x = a.x + (b.x - a.x) * (chord_row.y - a.y) / (b.y - a.y);
-        let cells = select(vec4(0u), bits_past(chord_row, x), below != (vec4(b.y) <= chord_row.y));
-        windings[row - first] = add_winding(windings[row - first], cells, select(vec4(0u), ALL, below));
+// Only the groups in `crossing` cross these chords.
+fn hide_outline(caster: Caster, disc: StarDisc, chords: ChordPass, crossing: u32) -> PassCells {
+    let edges = caster.items.count / 2u * u32(outline_in_reach(caster, disc));
+    var lower = Winding();
+    var upper = Winding();
+    for (var walk = start_walk(crossing, edges); walk.index < edges; walk = walk_on(walk)) {
+        let edge = see_edge(caster, disc, walk.index);
+        lower = add_edge(lower, edge, chords.lower);
+        upper = add_edge(upper, edge, chords.upper);
     }
+    return PassCells(wound_cells(lower), wound_cells(upper));
 }

@@ -1,6 +1,6 @@
 
 // Rings as casters. Their `items` are steps: a radius, as a share of the outermost, and the depth from there on.
-// Each quarter chord takes one ray. The chords are turned to lie along the rings' edges, so that the 256 rays
+// Each chord takes one ray. The chords are turned to lie along the rings' edges, so that the rays
 // cross an edge one at a time. Rings that look about as small as the star curve across the chords, and take more.
 
 // How many of the steps lie at or within `radius`, given that it is from `known.x` to `known.y`.
@@ -29,7 +29,7 @@ struct RingCrossing {
     steepest: vec3<f32>,
     // The least and the most `steps_within` over the disc.
     steps: vec2<u32>,
-    // For each quarter chord.
+    // For each chord.
     rays: u32,
 }
 
@@ -69,7 +69,7 @@ fn cross_rings(caster: Caster, disc: StarDisc, margin: f32) -> RingCrossing {
         let least = steps_within(caster, radius - reach, crossing.steps);
         crossing.steps = vec2(least, steps_within(caster, radius + reach, vec2(least, caster.items.count)));
         crossing.steepest = axes * gradient;
-        crossing.rays = select(1u, 4u, cone_radius > 0.05);
+        crossing.rays = select(1u, 8u, cone_radius > 0.02);
 
         let depth = ring_depth(caster, least);
         let is_one_band = crossing.steps.y == least;
@@ -84,11 +84,12 @@ fn cross_rings(caster: Caster, disc: StarDisc, margin: f32) -> RingCrossing {
     return crossing;
 }
 
-// Dims the block that starts at the row `first`. `texel` holds the steps to the next texels in x and y.
-fn dim_by_rings(caster: Caster, disc: StarDisc, first: u32, texel: mat2x3<f32>) {
+// The share of its open cells' light that each chord of a pass keeps: the lower four, and the upper. `texel` holds the
+// steps to the next texels in x and y.
+fn dim_by_rings(caster: Caster, disc: StarDisc, chords: ChordPass, hidden: PassCells, texel: mat2x3<f32>) -> mat2x4<f32> {
     let crossing = cross_rings(caster, disc, 0.0);
     if crossing.uniform_share >= 0.0 {
-        return;
+        return mat2x4(vec4(1.0), vec4(1.0));
     }
     let origin = vec4(disc.point, 1.0) * caster.local_from_light;
     let u = vec4(disc.u, 0.0) * caster.local_from_light * caster.bound;
@@ -106,19 +107,24 @@ fn dim_by_rings(caster: Caster, disc: StarDisc, first: u32, texel: mat2x3<f32>) 
     let jitter = select(0.0, width, would_alias);
     let steps = select(crossing.steps, steps_in_texel, would_alias);
 
-    // One loop goes through the rows and their rays.
-    var kept = vec4(0.0);
-    for (var turn = 0u; turn < BLOCK * crossing.rays; turn++) {
-        let index = first + turn / crossing.rays;
+    // One loop goes through both halves of the pass, and their rays.
+    var kept = mat2x4<f32>();
+    var open = mat2x4<f32>();
+    for (var turn = 0u; turn < 2u * crossing.rays; turn++) {
+        let is_upper = turn >= crossing.rays;
         let ray = turn % crossing.rays;
-        let chord_row = chord_row_at(index, 0.0);
-        // Each ray takes another place along its quarter.
-        let scatter = (fract(f32(index) * 0.618034 + vec4(0.0, 0.25, 0.5, 0.75)) + f32(ray)) / f32(crossing.rays);
-        let x = chord_row.half_width * (vec4(-0.93, -0.45, 0.0, 0.45) + scatter * vec4(0.48, 0.45, 0.45, 0.48));
-        let rise = w.z + u.z * x + v.z * chord_row.y;
+        let y = select(chords.lower.y, chords.upper.y, is_upper);
+        // Each ray takes another place along its part of the chord, and counts for the open cells there.
+        let scatter = (select(chords.lower.rounding, chords.upper.rounding, is_upper) - 15.52) / 0.96;
+        let along = 2.0 * (scatter + f32(ray)) / f32(crossing.rays) - 1.0;
+        let x = select(chords.lower.half_width, chords.upper.half_width, is_upper) * along * (0.88 + 0.12 * along * along);
+        let part = select(CELLS, (15u << (4u * ray)) & CELLS, crossing.rays > 1u);
+        let cells = vec4<f32>(countOneBits(vec4(part) & ~select(hidden.lower, hidden.upper, is_upper)));
+
+        let rise = w.z + u.z * x + v.z * y;
         let distance = -origin.z / rise;
-        let hit_x = origin.x + distance * (w.x + u.x * x + v.x * chord_row.y);
-        let hit_y = origin.y + distance * (w.y + u.y * x + v.y * chord_row.y);
+        let hit_x = origin.x + distance * (w.x + u.x * x + v.x * y);
+        let hit_y = origin.y + distance * (w.y + u.y * x + v.y * y);
         let radius = sqrt(hit_x * hit_x + hit_y * hit_y) + jitter * (scatter.yzwx - 0.5);
         let depth = vec4(
             ring_depth(caster, steps_within(caster, radius.x, steps)),
@@ -126,11 +132,10 @@ fn dim_by_rings(caster: Caster, disc: StarDisc, first: u32, texel: mat2x3<f32>) 
             ring_depth(caster, steps_within(caster, radius.z, steps)),
             ring_depth(caster, steps_within(caster, radius.w, steps)),
         );
-        let slant = sqrt(1.0 + disc.tangent * disc.tangent * (x * x + chord_row.y * chord_row.y)) / max(abs(rise), vec4(1e-12));
-        kept += exp(-select(vec4(0.0), depth * slant, distance > vec4(0.0))) / f32(crossing.rays);
-        if ray + 1u == crossing.rays {
-            hidden[index - first] = bitcast<vec4<u32>>(bitcast<vec4<f32>>(hidden[index - first]) * kept);
-            kept = vec4(0.0);
-        }
+        let slant = sqrt(1.0 + disc.tangent * disc.tangent * (x * x + y * y)) / max(abs(rise), vec4(1e-12));
+        let passed = cells * exp(-select(vec4(0.0), depth * slant, distance > vec4(0.0)));
+        kept += mat2x4(passed * f32(!is_upper), passed * f32(is_upper));
+        open += mat2x4(cells * f32(!is_upper), cells * f32(is_upper));
     }
+    return mat2x4(kept[0] / max(open[0], vec4(1.0)), kept[1] / max(open[1], vec4(1.0)));
 }

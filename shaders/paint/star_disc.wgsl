@@ -24,8 +24,7 @@ fn disc_at(job: Job, texel: Texel, which: u32) -> StarDisc {
     let distance_squared = dot(toward, toward);
     let tangent = inverseSqrt(max(distance_squared - 1.0, 0.01));
     let disc = StarDisc(point, toward * inverseSqrt(distance_squared), vec3(0.0), vec3(0.0), tangent);
-    // Askew, so that the sides of boxes and tiles seldom lie along a chord.
-    return turn_disc(disc, vec3(0.39, 0.92, 0.0));
+    return turn_disc(disc, vec3(-texel.tile.chord_direction.y, texel.tile.chord_direction.x, 0.0));
 }
 
 // An ellipsoid from the point, in the space where it is the unit sphere.

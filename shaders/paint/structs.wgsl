@@ -13,15 +13,25 @@ const SURFACE_VOLUME = 2u;
 const SURFACE_MESH = 3u;
 const SURFACE_TERRAIN = 4u;
 
-// How a caster is drawn. A general painter takes all kinds up to one of these, so their order counts.
-const KIND_ELLIPSOID = 0u;
-const KIND_RINGS = 1u;
-const KIND_OUTLINE = 2u;
-const KIND_DUST = 3u;
-const KIND_TRIANGLES = 4u;
-const KIND_HORIZON = 5u;
+// How a caster is drawn. Each is a bit, since a general painter is compiled for a set of them.
+const KIND_ELLIPSOID = 1u;
+const KIND_RINGS = 2u;
+const KIND_OUTLINE = 4u;
+const KIND_DUST = 8u;
+const KIND_TRIANGLES = 16u;
+const KIND_HORIZON = 32u;
 // Only `paint_limb` takes this one.
-const KIND_LIMB = 6u;
+const KIND_LIMB = 64u;
+
+// The kinds that each general painter takes. With triangles it also finds texels on a mesh, and with horizons those on a
+// terrain.
+const ELLIPSOIDS_KINDS = KIND_ELLIPSOID;
+const RINGS_KINDS = KIND_ELLIPSOID | KIND_RINGS;
+const OUTLINES_KINDS = KIND_OUTLINE;
+const TRIANGLES_KINDS = KIND_OUTLINE | KIND_TRIANGLES;
+const SOLIDS_KINDS = TRIANGLES_KINDS | KIND_ELLIPSOID | KIND_DUST;
+const HORIZONS_KINDS = TRIANGLES_KINDS | KIND_HORIZON;
+const ANYTHING_KINDS = SOLIDS_KINDS | KIND_RINGS | KIND_HORIZON;
 
 // Consecutive elements of an array.
 struct Run {
@@ -110,7 +120,7 @@ struct Tile {
     step: f32,
     // On a mesh: the least and the greatest Z of its texels.
     heights: vec2<f32>,
-    // For `paint_hull`: the chords that it cuts the star's disc into.
+    // The chords that its painter cuts the star's disc into, if it uses any.
     chord_direction: vec2<f32>,
     chords: u32,
     // On a mesh: the depth that its separators count from. On a globe: its upper shell, as a share of the job's.

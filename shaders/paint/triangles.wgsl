@@ -25,15 +25,12 @@ fn triangle_reach(sides: mat3x3<f32>) -> vec3<f32> {
     return sqrt(sides[0] * sides[0] + sides[1] * sides[1]);
 }
 
-// The rows that a triangle may hide some of.
-fn triangle_rows(corners: mat3x3<f32>, sides: mat3x3<f32>) -> vec2<u32> {
+// Whether a triangle may hide a part of the disc.
+fn triangle_reaches(corners: mat3x3<f32>, sides: mat3x3<f32>) -> bool {
     let parts = transpose(corners);
-    let ahead = all(parts[2] > vec3(0.0));
-    let x = parts[0] / parts[2];
-    let y = parts[1] / parts[2];
-    let beside = ahead && (all(x > vec3(1.0)) || all(x < vec3(-1.0)));
-    let chord_rows = select(vec2(0u, CHORD_ROWS), rows_between(vec2(min(y.x, min(y.y, y.z)), max(y.x, max(y.y, y.z)))), ahead);
-    return chord_rows * u32(!beside && all(sides[2] > -triangle_reach(sides)));
+    let z = parts[2];
+    let beside = all(parts[0] > z) || all(parts[0] < -z) || all(parts[1] > z) || all(parts[1] < -z);
+    return !(beside && all(z > vec3(0.0))) && all(sides[2] > -triangle_reach(sides));
 }
 
 struct TriangleSummary {
@@ -49,36 +46,36 @@ fn summarize_triangles(caster: Caster, disc: StarDisc) -> TriangleSummary {
     for (var index = 0u; index < caster.triangles.count && !found.covers; index++) {
         let corners = see_triangle(caster, disc, index);
         let sides = triangle_sides(corners);
-        let chord_rows = triangle_rows(corners, sides);
         found.covers = all(sides[2] > triangle_reach(sides));
-        found.groups |= u32(chord_rows.x < chord_rows.y) << (index / group_size);
+        found.groups |= u32(triangle_reaches(corners, sides)) << (index / group_size);
     }
     return found;
 }
 
-// Fills the block that starts at the row `first`, from the groups that have a bit in `reaching`.
-fn hide_triangles(caster: Caster, disc: StarDisc, first: u32, reaching: u32, darkening: f32) {
-    let group_size = (caster.triangles.count + 31u) / 32u;
-    for (var groups = reaching; groups != 0u; groups &= groups - 1u) {
-        let start = firstTrailingBit(groups) * group_size;
-        for (var index = start; index < min(start + group_size, caster.triangles.count); index++) {
-            let corners = see_triangle(caster, disc, index);
-            let sides = triangle_sides(corners);
-            let chord_rows = triangle_rows(corners, sides);
-            let across = select(sides[0], vec3(1e-25), abs(sides[0]) < vec3(1e-25));
-            let opens = across > vec3(0.0);
-            for (var row = max(chord_rows.x, first); row < min(chord_rows.y, first + BLOCK); row++) {
-                let chord_row = chord_row_at(row, darkening);
-                // Where each side crosses the chords. The triangle starts at the last that opens, and ends at the
-                // first that closes.
-                let a = -(sides[1].x * chord_row.y + sides[2].x) / across.x;
-                let b = -(sides[1].y * chord_row.y + sides[2].y) / across.y;
-                let c = -(sides[1].z * chord_row.y + sides[2].z) / across.z;
-                let far = vec4(2.0);
-                let left = max(select(-far, a, opens.x), max(select(-far, b, opens.y), select(-far, c, opens.z)));
-                let right = min(select(a, far, opens.x), min(select(b, far, opens.y), select(c, far, opens.z)));
-                hidden[row - first] |= bits_past(chord_row, left) & ~bits_past(chord_row, right);
-            }
+// A triangle starts at the last side that opens along a chord, and ends at the first that closes.
+fn cells_behind_sides(sides: mat3x3<f32>, chords: Chords) -> vec4<u32> {
+    let across = select(sides[0], vec3(1e-25), abs(sides[0]) < vec3(1e-25));
+    let opens = across > vec3(0.0);
+    let a = (sides[1].x * chords.y + sides[2].x) * (-1.0 / across.x);
+    let b = (sides[1].y * chords.y + sides[2].y) * (-1.0 / across.y);
+    let c = (sides[1].z * chords.y + sides[2].z) * (-1.0 / across.z);
+    let far = vec4(2.0);
+    let left = max(select(-far, a, opens.x), max(select(-far, b, opens.y), select(-far, c, opens.z)));
+    let right = min(select(a, far, opens.x), min(select(b, far, opens.y), select(c, far, opens.z)));
+    return cells_right_of(chords, left) & ~cells_right_of(chords, right);
+}
+
+// From the groups that have a bit in `reaching`.
+fn hide_triangles(caster: Caster, disc: StarDisc, chords: ChordPass, reaching: u32) -> PassCells {
+    let count = caster.triangles.count;
+    var hidden = PassCells();
+    for (var walk = start_walk(reaching, count); walk.index < count; walk = walk_on(walk)) {
+        let corners = see_triangle(caster, disc, walk.index);
+        let sides = triangle_sides(corners);
+        if triangle_reaches(corners, sides) {
+            hidden.lower |= cells_behind_sides(sides, chords.lower);
+            hidden.upper |= cells_behind_sides(sides, chords.upper);
         }
     }
+    return hidden;
 }

@@ -30,6 +30,9 @@ const SCAN_RAYS: u32 = 48;
 const MEASURE_RAYS: u32 = 2048;
 /// An error below this is within the rays' own, so the pixels beside it are not traced.
 const NEGLIGIBLE: f64 = 0.0025;
+/// Above this, the truth is also traced between those pixels, where a shadow that is narrower than one may lie.
+const SUSPECT: f64 = 0.02;
+const STEPS_PER_PIXEL: i32 = 4;
 /// The sine of 6°. Under a lower star a surface is too dim to judge.
 const LOWEST_STAR: f64 = 0.11;
 
@@ -65,6 +68,17 @@ impl Truth<'_> {
         self.scene.reference_light(&self.reference.with_rays(rays), hit).unwrap_or(DVec3::INFINITY)
     }
 
+    /// The least and the greatest light within one pixel of a pixel.
+    fn extremes_about(&self, pixel: UVec2) -> Vec<DVec3> {
+        let steps = -STEPS_PER_PIXEL..=STEPS_PER_PIXEL;
+        let offsets = steps.clone().flat_map(|y| steps.clone().map(move |x| IVec2::new(x, y).as_dvec2()));
+        let places = offsets.map(|offset| pixel.as_dvec2() + offset / f64::from(STEPS_PER_PIXEL));
+        let hits = places.filter_map(|place| surface_behind(self.scene, self.frame, place));
+        let mut rough: Vec<(f64, Hit)> = hits.map(|hit| (self.light(&hit, SCAN_RAYS).y, hit)).collect();
+        rough.sort_by(|a, b| a.0.total_cmp(&b.0));
+        rough.first().into_iter().chain(rough.last()).map(|(_, hit)| self.light(hit, MEASURE_RAYS)).collect()
+    }
+
     /// The surface behind a pixel, if the pixels at its corners show the same one.
     fn inner_surface(&self, pixel: UVec2) -> Option<Hit> {
         let hit = judged_surface(self.scene, self.frame, pixel.into())?;
@@ -80,8 +94,9 @@ fn beside(pixel: UVec2, step: [i32; 2]) -> UVec2 {
     pixel.saturating_add_signed(IVec2::from(step))
 }
 
-fn surface_behind(scene: &Scene, frame: &RenderFrame, pixel: UVec2) -> Option<Hit> {
-    let centre = pixel.as_dvec2() + 0.5;
+/// `pixel` may lie between whole ones.
+fn surface_behind(scene: &Scene, frame: &RenderFrame, pixel: DVec2) -> Option<Hit> {
+    let centre = pixel + 0.5;
     let ray = (frame.eye.ray_from_pixel() * centre.extend(1.0)).normalize();
     let near_ray = |body: &&antumbra::Body| -> bool {
         let aside = (DVec3::from(body.position) - frame.eye.position).cross(ray);
@@ -92,7 +107,7 @@ fn surface_behind(scene: &Scene, frame: &RenderFrame, pixel: UVec2) -> Option<Hi
 
 /// The surface behind a pixel, unless it is a star's, or has a star low over its horizon.
 pub fn judged_surface(scene: &Scene, frame: &RenderFrame, pixel: [u32; 2]) -> Option<Hit> {
-    let hit = surface_behind(scene, frame, pixel.into())?;
+    let hit = surface_behind(scene, frame, UVec2::from(pixel).as_dvec2())?;
     let stars_are_high = scene.stars.iter().all(|&star| scene.star_altitude(star, &hit) > LOWEST_STAR);
     (stars_are_high && !scene.is_star(hit.body)).then_some(hit)
 }
@@ -238,8 +253,14 @@ impl Judge {
             if errors_outside(low, high).iter().all(|&error| error <= NEGLIGIBLE) {
                 break;
             }
-            if let Some(hit) = surface_behind(truth.scene, truth.frame, beside(sample.pixel, step)) {
+            if let Some(hit) = surface_behind(truth.scene, truth.frame, beside(sample.pixel, step).as_dvec2()) {
                 let light = truth.light(&hit, MEASURE_RAYS);
+                low = low.min(light);
+                high = high.max(light);
+            }
+        }
+        if errors_outside(low, high).iter().any(|&error| error > SUSPECT) {
+            for light in truth.extremes_about(sample.pixel) {
                 low = low.min(light);
                 high = high.max(light);
             }

@@ -89,7 +89,7 @@ fn the_reference_lights_a_small_mesh_far_from_the_origin() {
 
 #[test]
 fn a_mesh_shades_itself_only_for_a_host_that_asks() {
-    let square = |x: f64, half: f64| [[x, -half, -half], [x, half, -half], [x, half, half], [x, -half, half]];
+    let square = |x: f32, half: f32| [[x, -half, -half], [x, half, -half], [x, half, half], [x, -half, half]];
     let faces = [[0, 1, 2], [0, 2, 3], [4, 5, 6], [4, 6, 7]];
     let awning = Mesh::new(&[square(0.0, 1.0), square(0.5, 0.3)].concat(), &faces).unwrap();
     let mut bodies = [sun(), Body::new(1, [0.0; 3], Shape::mesh(&awning, 0.01))];

@@ -145,30 +145,32 @@ fn a_ship_is_redrawn_only_as_the_star_moves_in_its_own_axes() {
 fn nothing_shimmers_while_a_ship_turns_slowly_or_the_camera_moves() {
     for (more, fly) in [("rotation_period_s = 3600", 0.0), ("", 0.1)] {
         let mut studio = station(&format!("pole = [1, 0.45, 0.35]\n{more}"));
-        let mut redraws = 0;
+        let mut is_redrawn = Vec::new();
         // Each frame moves things by under a fifth of a pixel.
         let film: Vec<Rgb32FImage> = (0..60)
             .map(|_| {
                 (studio.shot.time, studio.shot.rig) = (studio.shot.time + 0.3, studio.shot.rig.flown(fly));
                 let light = studio.light();
-                redraws += studio.lighting.last_plan().stats.slices_drawn;
+                is_redrawn.push(studio.lighting.last_plan().stats.slices_drawn > 0);
                 light
             })
             .collect();
         let deck = |hit: Option<Hit>| {
             hit.and_then(|hit| hit.zenith).zip(hit).map(|(up, hit)| (hit.point.dot(up) * 1e5).round())
         };
-        // The way that a pixel's light goes back and forth, where it shows one face all the while.
+        // The way that a pixel's light goes back and forth at a redraw, where it shows one face all the while. Between
+        // redraws it does so only as a thin shadow passes.
         let flickers = |&[x, y]: &[u32; 2]| {
-            let turns = film.windows(3).filter(|three| {
+            let turns = film.windows(3).zip(is_redrawn.windows(3)).filter(|(three, is_redrawn)| {
                 let [a, b, c] = [0, 1, 2].map(|frame| three[frame][(x, y)][1]);
-                (b - a).min(b - c) > 0.15 || (a - b).min(c - b) > 0.15
+                is_redrawn[1..].contains(&true) && ((b - a).min(b - c) > 0.15 || (a - b).min(c - b) > 0.15)
             });
             turns.count() > 0
                 && (0..49).all(|at| deck(studio.hit([x + at % 7 - 3, y + at / 7 - 3])) == deck(studio.hit([x, y])))
         };
         let pixels = (4..SIZE[1] - 4).flat_map(|y| (4..SIZE[0] - 4).map(move |x| [x, y]));
         let flickering = pixels.filter(|&pixel| studio.hit(pixel).is_some()).filter(flickers).count();
+        let redraws = is_redrawn.iter().filter(|&&is| is).count();
         assert!(redraws > 1 && flickering < 5, "{more}: {flickering} pixels, {redraws} redraws");
     }
 }

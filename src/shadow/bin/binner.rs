@@ -17,8 +17,9 @@ use crate::shadow::{
     geometry::{column::Column, extent::Extent, patch::Patch},
     pages::paging::PageTile,
     paint::{
+        chords::Crossings,
         painter::Painter,
-        structs::{Run, Tile},
+        structs::{KIND_HORIZON, Tile},
     },
     tier::round::SMALL_STAR,
 };
@@ -43,9 +44,9 @@ pub(crate) trait BlockBounds {
         |_| true
     }
 
-    /// The cheapest painter that can find the points of its texels. Most follow from the job alone.
-    fn least_painter(&self) -> Painter {
-        Painter::Lit
+    /// The `KIND_` bits that a painter needs to find the points of its texels. Most follow from the job alone.
+    fn own_kinds(&self) -> u32 {
+        0
     }
 }
 
@@ -160,9 +161,10 @@ impl<'a> Binner<'a> {
             }
         } else if let Some(bounds) = bounds {
             stack.extend(self.own.clone());
-            let (painter, casters) = self.fill_tile(bounds, surface.least_painter(), None, &stack[start..], &dust);
-            if casters.count > 0 {
-                self.writer.list.push_tile(painter, Tile { casters, ..plain_tile(slice.corner, block.at) });
+            let mut tile = plain_tile(slice.corner, block.at);
+            let painter = self.fill_tile(&mut tile, bounds, surface.own_kinds(), None, &stack[start..], &dust);
+            if tile.casters.count > 0 {
+                self.writer.list.push_tile(painter, tile);
                 self.reached.push(block.at);
             }
         }
@@ -170,7 +172,7 @@ impl<'a> Binner<'a> {
     }
 
     /// Lists the tile of a page. `triangles` is a caster that holds those which the page has found for itself.
-    pub fn push_page(&mut self, tile: Tile, page: &PageTile, triangles: Option<u32>, least_painter: Painter) {
+    pub fn push_page(&mut self, mut tile: Tile, page: &PageTile, triangles: Option<u32>, own_kinds: u32) {
         let column = Column::new(&page.bounds.patch, self.writer.star);
         let trimmed = |index: &usize| -> Option<Candidate<'a>> {
             let listed = &self.listed[self.listed.binary_search_by_key(index, |listed| listed.index).ok()?];
@@ -178,19 +180,21 @@ impl<'a> Binner<'a> {
         };
         let candidates: Vec<Candidate> = page.casters.iter().filter_map(trimmed).collect();
         let dust: Vec<DustPoint> = self.dust.iter().copied().filter(|point| point.reaches(&column)).collect();
-        let (painter, casters) = self.fill_tile(page.bounds, least_painter, triangles, &candidates, &dust);
-        self.writer.list.push_tile(painter, Tile { casters, ..tile });
+        let painter = self.fill_tile(&mut tile, page.bounds, own_kinds, triangles, &candidates, &dust);
+        self.writer.list.push_tile(painter, tile);
     }
 
-    /// Returns a tile's painter, and the run of its casters. `first` is one that is listed already.
+    /// Gives a tile its casters and its chords, and returns its painter. `first` is a caster that is listed already,
+    /// and for which the tile has chords.
     fn fill_tile(
         &mut self,
+        target: &mut Tile,
         bounds: Bounds,
-        least_painter: Painter,
+        own_kinds: u32,
         first: Option<u32>,
         candidates: &[Candidate],
         dust: &[DustPoint],
-    ) -> (Painter, Run) {
+    ) -> Painter {
         let small_star = self.writer.star.sin_from_origin() < SMALL_STAR;
         let mut tile = TileBuilder {
             list: self.writer.list,
@@ -199,25 +203,39 @@ impl<'a> Binner<'a> {
             star: self.writer.star,
             bounds,
             casters: first.into_iter().collect(),
-            painter: least_painter,
+            kinds: own_kinds,
+            crossings: Crossings::NONE,
+            penumbra_pixels: 0.0,
         };
+        if first.is_some() {
+            tile.crossings.add_any();
+            tile.penumbra_pixels = target.chords.into();
+        }
+        let lowest = bounds.patch.centre.z - bounds.patch.reach(DVec3::Z);
         for Candidate { index, caster, handle } in candidates {
+            if tile.list.casters[handle.index as usize].kind != KIND_HORIZON {
+                let widest = 2.0 * (caster.centre().z + caster.bound() - lowest) * caster.at.star_sin;
+                tile.penumbra_pixels = tile.penumbra_pixels.max(widest / self.details[*index].pixel);
+            }
             caster.kind().add_to_tile(&caster.at, handle, self.details[*index], &mut tile);
         }
         // The painters look for dust at the end of a tile's casters.
         dust::add_to_tile(dust, &mut tile);
+        let chords = tile.chords();
+        target.chord_direction = chords.direction.as_vec2().into();
+        target.chords = if dust.is_empty() { chords.count } else { dust::CHORDS };
 
-        if small_star && dust.is_empty() && least_painter == Painter::Lit && !tile.casters.is_empty() {
+        let mut painter = Painter::of_kinds(tile.kinds);
+        if small_star && dust.is_empty() && own_kinds == 0 && !tile.casters.is_empty() {
             if let [Candidate { handle: CasterHandle { limb: Some(limb), .. }, .. }] = candidates {
-                tile.painter = Painter::Limb;
+                painter = Painter::Limb;
                 tile.casters = vec![*limb];
-            } else if tile.painter == Painter::Ellipsoids
-                && are_disjoint_spheres(candidates, &bounds.patch, self.extent)
-            {
-                tile.painter = if candidates.len() == 1 { Painter::Sphere } else { Painter::DisjointSpheres };
+            } else if painter == Painter::Ellipsoids && are_disjoint_spheres(candidates, &bounds.patch, self.extent) {
+                painter = if candidates.len() == 1 { Painter::Sphere } else { Painter::DisjointSpheres };
             }
         }
-        (tile.painter, tile.list.push_indices(&tile.casters))
+        target.casters = tile.list.push_indices(&tile.casters);
+        painter
     }
 }
 

@@ -34,7 +34,7 @@ pub(super) fn bin_pages(pages: &Pages, directory: &Directory, rect: Rect, binner
             ..Tile::at(rect.origin + directory.place_of(leaf.index, rect.size.x))
         };
         let (Some(hull), Some(on_mesh)) = (&mut hull, &page_tile.on_mesh) else {
-            binner.push_page(tile, page_tile, None, Painter::Lit);
+            binner.push_page(tile, page_tile, None, 0);
             continue;
         };
         let list = &mut *binner.writer.list;
@@ -46,8 +46,8 @@ pub(super) fn bin_pages(pages: &Pages, directory: &Directory, rect: Rect, binner
             let own = (!on_mesh.triangles.is_empty()).then(|| hull.push_caster(&on_mesh.triangles, list));
             // The cheaper painters put all of a tile's texels at one depth.
             let is_level = on_mesh.faces.is_empty() && on_mesh.plane.truncate() == DVec2::ZERO;
-            let painter = if own.is_none() && is_level { Painter::Lit } else { Painter::Triangles };
-            binner.push_page(tile, page_tile, own, painter);
+            let own_kinds = if own.is_none() && is_level { 0 } else { KIND_TRIANGLES };
+            binner.push_page(tile, page_tile, own, own_kinds);
         }
     }
 

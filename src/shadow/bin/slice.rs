@@ -51,7 +51,11 @@ pub(crate) fn bin_slice(drawing: &Drawing, cache: &mut BinCache, list: &mut Pain
         Some(_) => DMat3 { z_axis: DVec3::Z, ..fit.square_from_base.inverse() },
         None => grid.base_from_texel,
     };
-    let job = job(set, base_from_place, rect, origin, list);
+    let mut job = job(set, base_from_place, rect, origin, list);
+    // Where no penumbra widens by enough to show from a volume's middle to its ends, one plane will do.
+    if details.iter().all(|detail| set.bound() * set.star.sin_from_origin() < 0.5 * detail.tolerance) {
+        job.depths = [0.0; 2];
+    }
     let writer = CasterWriter {
         list,
         origin,

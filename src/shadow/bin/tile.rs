@@ -5,13 +5,14 @@ use std::collections::HashMap;
 use glam::DVec3;
 
 use super::{grid::Bounds, writer::CasterHandle};
+use crate::outline::sides;
 use crate::shadow::{
     cache::allocator::TILE,
     cull::cone::Sphere,
     geometry::posed::PosedMesh,
     paint::{
+        chords::{Chords, Crossings},
         list::PaintList,
-        painter::Painter,
         structs::{GpuCaster, Run},
     },
 };
@@ -20,6 +21,13 @@ use crate::shadow::{
 pub(crate) const MOST_TRIANGLES: usize = 1024;
 /// So few triangles cost about as much as an outline.
 pub(crate) const FEW_TRIANGLES: usize = 64;
+
+/// An edge along the chords moves in steps of one chord, and errs by 0.006 with this many.
+const MOST_CHORDS: f64 = 128.0;
+/// For each pixel of a penumbra's width. An edge needs one, but a strut that is thinner than a pixel needs more.
+const CHORDS_PER_PIXEL: f64 = 3.0;
+/// With more edges than this, a tile does not ask which way they run.
+const FEW_EDGES: u32 = 48;
 
 /// Where each triangle of a slice starts in `PaintList::data`, so that its tiles share them. The key is the index of
 /// its listed caster, and its index in that mesh.
@@ -34,14 +42,17 @@ pub(crate) struct TileBuilder<'a> {
     pub bounds: Bounds,
     /// Into `PaintList::casters`.
     pub casters: Vec<u32>,
-    /// The cheapest general painter that can draw them all.
-    pub painter: Painter,
+    /// The `KIND_` bits of them all.
+    pub kinds: u32,
+    /// Which way their edges run, and how many pixels their widest penumbra spans.
+    pub crossings: Crossings,
+    pub penumbra_pixels: f64,
 }
 
 impl TileBuilder<'_> {
-    pub fn add(&mut self, caster: u32, painter: Painter) {
+    pub fn add(&mut self, caster: u32) {
         self.casters.push(caster);
-        self.painter = self.painter.max(painter);
+        self.kinds |= self.list.casters[caster as usize].kind;
     }
 
     /// Adds a caster by what is left of its outline.
@@ -52,6 +63,13 @@ impl TileBuilder<'_> {
             if ends == 0 {
                 continue;
             }
+            if ends > 2 * FEW_EDGES {
+                self.crossings.add_any();
+            } else {
+                for (from, to) in loops.iter().flat_map(|path| sides(path)) {
+                    self.crossings.add((to - from).truncate());
+                }
+            }
             let worth_a_copy = 4 * ends <= 3 * whole.items.count && !self.list.is_nearly_full();
             let index = if worth_a_copy {
                 let items = self.list.push_edges(loops, self.origin);
@@ -59,7 +77,7 @@ impl TileBuilder<'_> {
             } else {
                 whole_index
             };
-            self.add(index, Painter::Outlines);
+            self.add(index);
         }
     }
 
@@ -73,6 +91,10 @@ impl TileBuilder<'_> {
             self.list.indices.push(start);
         }
         Run { first, count: self.list.indices.len() as u32 - first }
+    }
+
+    pub fn chords(&self) -> Chords {
+        self.crossings.chords(self.penumbra_pixels, CHORDS_PER_PIXEL * self.penumbra_pixels, MOST_CHORDS)
     }
 
     /// The longer side of a texel, across the light.

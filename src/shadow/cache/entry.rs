@@ -46,6 +46,9 @@ const SHARPEST: f64 = 16.0;
 const FEW_TILES: f64 = 1024.0;
 /// A fit that needs this many times the texels along a side that it can get gives way to pages.
 const STARVED: f64 = 1.25;
+/// So does one that would paint more than this many texels, and this many times as many as pages would.
+const MANY_TEXELS: f64 = 512.0 * 512.0;
+const WASTE: f64 = 3.0;
 /// A slice sleeps until its shadows may have moved by this share of a pixel, or of what is left of their tolerance.
 const LEEWAY: f64 = 0.125;
 /// It falls asleep if that would take at least this many frames, which pays for the copies that sleep needs.
@@ -254,12 +257,15 @@ impl CachedSlice {
         self.redraw = Some(if self.drawn.is_some() { Redraw::Refitted } else { Redraw::New });
     }
 
-    /// Whether one matrix cannot hold its shadows: some end low in the air, or they need more texels than it can get.
+    /// Whether one matrix cannot hold its shadows: some end low in the air, they need more texels than it can get, or
+    /// most of its texels would be far finer than they need be.
     fn needs_pages(&self, context: &Context) -> bool {
         let resolution = context.settings.resolution;
         let sizes = self.wanted_tiles(resolution).zip(self.plain_size(resolution, f64::INFINITY, context.layer));
         let is_starved = sizes.is_some_and(|(wanted, size)| wanted.cmpgt((size + 1).as_dvec2() * STARVED).any());
-        is_starved || self.coverage.cells.iter().any(|cell| cell.ceiling < 1.0)
+        let texels = self.fit.map(|fit| fit.texels_in(&self.coverage.cells));
+        let is_wasteful = texels.is_some_and(|[even, fitted]| even > MANY_TEXELS.max(WASTE * fitted));
+        is_starved || is_wasteful || self.coverage.cells.iter().any(|cell| cell.ceiling < 1.0)
     }
 
     /// If it is paged and due, cuts its pages as finely as the atlas's layers allow.

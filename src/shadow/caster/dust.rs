@@ -20,12 +20,14 @@ use crate::{
         fit::detail::GRAINS,
         geometry::column::Column,
         paint::{
-            painter::Painter,
+            chords::CHORDS_PER_PASS,
             structs::{GpuCaster, KIND_DUST},
         },
     },
 };
 
+/// A tile with dust has one pass for each row of the painter's grid of what solid casters hide.
+pub(crate) const CHORDS: u32 = 8 * CHORDS_PER_PASS;
 /// Fewer tiny casters are painted one by one, which also counts their overlap with larger ones exactly.
 const FEWEST_TINY: usize = 128;
 /// Larger meshes, up to the size of the disc, become dust only where this many could reach one tile.
@@ -69,7 +71,7 @@ pub(crate) fn add_to_tile(points: &[DustPoint], tile: &mut TileBuilder) {
             ..Zeroable::zeroed()
         };
         let index = tile.list.push_caster(gpu);
-        tile.add(index, Painter::Outlines);
+        tile.add(index);
     }
 }
 

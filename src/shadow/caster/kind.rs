@@ -78,7 +78,7 @@ pub(crate) trait CasterKind {
     /// Writes it into the paint list, once for each drawing of a slice.
     fn list(&self, at: &Placement, detail: Detail, writer: &mut CasterWriter) -> CasterHandle;
 
-    /// Adds it to a tile that it reaches, and names the cheapest painter that can draw it there.
+    /// Adds it to a tile that it reaches, in the cheapest form that is exact there, and tells which way its edges run.
     fn add_to_tile(&self, at: &Placement, handle: &CasterHandle, detail: Detail, tile: &mut TileBuilder);
 
     /// Its silhouette as slabs of loops, for when it is too small to draw alone. See `dust`.

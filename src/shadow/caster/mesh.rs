@@ -27,10 +27,7 @@ use crate::{
             star_disc::{Crossing, StarDisc},
         },
         near,
-        paint::{
-            painter::Painter,
-            structs::{GpuCaster, KIND_TRIANGLES},
-        },
+        paint::structs::{GpuCaster, KIND_TRIANGLES},
     },
 };
 
@@ -155,7 +152,8 @@ impl CasterKind for MeshCaster {
             ..tile.list.casters[handle.index as usize]
         };
         let index = tile.list.push_caster(gpu);
-        tile.add(index, Painter::Triangles);
+        tile.crossings.add_any();
+        tile.add(index);
     }
 
     fn dust_outline(&self, at: &Placement, detail: Detail, writer: &mut CasterWriter) -> Vec<Vec<Loop>> {

@@ -120,6 +120,11 @@ impl Caster {
         }
     }
 
+    /// For a terrain that is the horizon of a receiver of this radius: how far its shadow has moved since it was `old`.
+    pub fn horizon_drift(&self, old: &Self, receiver_bound: f64) -> Option<f64> {
+        self.as_terrain()?.horizon_drift(&self.at, old.as_terrain()?, &old.at, receiver_bound)
+    }
+
     /// The ellipsoid of a globe, smooth or not. Light behind one has a closed form.
     pub fn as_round(&self) -> Option<&RoundCaster> {
         match &self.kind {

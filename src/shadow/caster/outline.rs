@@ -110,6 +110,7 @@ impl Outline {
         let detail = Detail {
             tolerance: (detail.tolerance / scale).min(0.02 * bound),
             grain: (detail.grain / scale).min(0.25 * bound),
+            pixel: detail.pixel / scale,
         };
         let is_similar = |old: f64, new: f64| -> bool { (0.5..1.3).contains(&(old / new)) };
         // A silhouette's corners are carried along as it turns, so it errs only as its faces turn edge-on.

@@ -16,13 +16,13 @@ use crate::{
             patch::{Patch, annulus_distance},
             star_disc::{Crossing, StarDisc},
         },
-        paint::{
-            painter::Painter,
-            structs::{GpuCaster, KIND_RINGS, rows},
-        },
+        paint::structs::{GpuCaster, KIND_RINGS, rows},
         rings::Rings,
     },
 };
+
+/// However sharp their shadow, rings get the chords of one this wide.
+const LEAST_PENUMBRA_PIXELS: f64 = 5.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct RingCaster(pub Rings);
@@ -96,6 +96,9 @@ impl CasterKind for RingCaster {
     }
 
     fn add_to_tile(&self, _: &Placement, handle: &CasterHandle, _: Detail, tile: &mut TileBuilder) {
-        tile.add(handle.index, Painter::Rings);
+        // The painter turns the chords to lie along the bands. Its rays also average the bands within a texel.
+        tile.crossings.add_any();
+        tile.penumbra_pixels = tile.penumbra_pixels.max(LEAST_PENUMBRA_PIXELS);
+        tile.add(handle.index);
     }
 }

@@ -19,14 +19,14 @@ use crate::{
             spheroid::Spheroid,
             star_disc::{Crossing, StarDisc},
         },
-        paint::{
-            painter::Painter,
-            structs::{GpuCaster, KIND_ELLIPSOID, rows},
-        },
+        paint::structs::{GpuCaster, KIND_ELLIPSOID, rows},
         refraction::Refraction,
     },
 };
 
+/// Those painters place a flattened limb exactly, but take the star as round against it. That errs by a quarter of the
+/// flattening, which here is 0.001.
+const NEARLY_ROUND: f64 = 1.004;
 /// The corners of the polygon that stands for an ellipsoid in dust.
 const DUST_CORNERS: u32 = 12;
 
@@ -46,9 +46,9 @@ impl RoundCaster {
         Self { shape, air_height, refraction: body.refraction.clone() }
     }
 
-    /// Whether it is a true sphere that bends no light, which the cheapest painters can draw.
+    /// Whether it is so nearly a sphere, and bends no light, that the cheapest painters can draw it.
     pub fn is_plain_sphere(&self) -> bool {
-        self.refraction.is_none() && self.shape.radius == self.shape.polar
+        self.refraction.is_none() && self.shape.greatest_radius() < NEARLY_ROUND * self.shape.least_radius()
     }
 
     pub fn reshaped(&self, old: &Self) -> f64 {
@@ -99,8 +99,17 @@ impl CasterKind for RoundCaster {
         writer.push(gpu)
     }
 
-    fn add_to_tile(&self, _: &Placement, handle: &CasterHandle, _: Detail, tile: &mut TileBuilder) {
-        tile.add(handle.index, Painter::Ellipsoids);
+    fn add_to_tile(&self, at: &Placement, handle: &CasterHandle, _: Detail, tile: &mut TileBuilder) {
+        let patch = &tile.bounds.patch;
+        let to_centre = (at.centre() - patch.centre).truncate();
+        let half_penumbra = at.shadow_radius(patch.centre) - at.bound();
+        // Far from the shadow's middle, all of the tile sees the limb run one way.
+        if to_centre.length() > 2.0 * (patch.radius() + half_penumbra) {
+            tile.crossings.add(to_centre.perp());
+        } else {
+            tile.crossings.add_curved(half_penumbra / at.bound());
+        }
+        tile.add(handle.index);
     }
 
     /// A polygon with the area of its silhouette.

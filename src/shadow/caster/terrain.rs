@@ -22,10 +22,7 @@ use crate::{
             star_disc::{Crossing, StarDisc},
         },
         near,
-        paint::{
-            painter::Painter,
-            structs::{GpuCaster, KIND_HORIZON, KIND_LIMB, rows},
-        },
+        paint::structs::{GpuCaster, KIND_HORIZON, KIND_LIMB, rows},
         terrain::Terrain,
     },
 };
@@ -75,6 +72,16 @@ impl TerrainCaster {
         // As it turns, the limb turns and other mountains come onto it.
         let lever = self.terrain.horizon_range().max(self.terrain.slope().min(1.0) * at.bound());
         self.smooth.reshaped(&old.smooth) + at.turn_since(old_at) * lever
+    }
+
+    /// It counts in the terrain's own axes, where what stands on the ground is at rest. `None` if it is no horizon.
+    pub fn horizon_drift(&self, at: &Placement, old: &Self, old_at: &Placement, receiver_bound: f64) -> Option<f64> {
+        let [now, then] = [at, old_at].map(|at| at.light_from_body.transpose());
+        let moved = (now * at.centre()).distance(then * old_at.centre());
+        let turn = now.z_axis.distance(then.z_axis) + (at.star_sin - old_at.star_sin).abs();
+        // A farther crest moves its shadow farther, but only in step with its penumbra.
+        let lever = self.edge_distance(at, DVec3::ZERO, receiver_bound) + 2.0 * receiver_bound;
+        (self.terrain == old.terrain && self.is_horizon(at, receiver_bound)).then_some(moved + turn * lever)
     }
 
     /// The points of its limb in the light frame, if its mountains show in the light or in the umbra's shape.
@@ -154,7 +161,9 @@ impl CasterKind for TerrainCaster {
 
     fn add_to_tile(&self, at: &Placement, handle: &CasterHandle, detail: Detail, tile: &mut TileBuilder) {
         if tile.list.casters[handle.index as usize].kind == KIND_HORIZON {
-            tile.add(handle.index, Painter::Horizons);
+            // The painter turns the chords upright, whatever other edges they then run along.
+            tile.crossings.add_any();
+            tile.add(handle.index);
         } else if handle.limb.is_some() {
             tile.add_outline(handle);
         } else {

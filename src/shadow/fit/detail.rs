@@ -21,12 +21,14 @@ pub(crate) struct Detail {
     pub tolerance: f64,
     /// Within squares this wide, only the area that it covers matters.
     pub grain: f64,
+    /// The smallest pixel that shows it.
+    pub pixel: f64,
 }
 
 impl Detail {
     /// For a shadow that is out of sight.
-    pub const ANY: Self = Self { tolerance: f64::INFINITY, grain: f64::INFINITY };
-    pub const EXACT: Self = Self { tolerance: 0.0, grain: 0.0 };
+    pub const ANY: Self = Self { tolerance: f64::INFINITY, grain: f64::INFINITY, pixel: f64::INFINITY };
+    pub const EXACT: Self = Self { tolerance: 0.0, grain: 0.0, pixel: 0.0 };
 
     /// `half_penumbra` is half the penumbra's width, over which light changes by `steepness`. `pixel` is a pixel's length across
     /// the light, and `budget` the error in light that drift may cause.
@@ -34,6 +36,16 @@ impl Detail {
         Self {
             tolerance: budget * half_penumbra / steepness + LAG_PIXELS * pixel,
             grain: (half_penumbra / GRAINS).max(TEXEL_PIXELS * pixel),
+            pixel,
+        }
+    }
+
+    /// What suits both.
+    pub fn finest(self, other: Self) -> Self {
+        Self {
+            tolerance: self.tolerance.min(other.tolerance),
+            grain: self.grain.min(other.grain),
+            pixel: self.pixel.min(other.pixel),
         }
     }
 }

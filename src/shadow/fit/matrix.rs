@@ -134,17 +134,25 @@ impl Fit {
 
     /// The texels along each side of the square that satisfy every cell.
     pub fn needs(&self, cells: &[&Cell]) -> DVec2 {
-        let mut texels = DVec2::ONE;
-        for cell in cells {
-            let Some(demand) = &cell.demand else { continue };
-            let base_from_square = self.jacobian(cell.centre).inverse();
-            for side in 0..2 {
-                let (pixels, _) = demand.measure(base_from_square.col(side));
-                let exact = demand.texel_along(base_from_square.col(side)).recip();
-                texels[side] = texels[side].max(exact).max(pixels.min(demand.least_texels));
-            }
-        }
-        texels
+        cells.iter().map(|cell| self.needs_of(cell)).fold(DVec2::ONE, DVec2::max)
+    }
+
+    fn needs_of(&self, cell: &Cell) -> DVec2 {
+        let Some(demand) = &cell.demand else { return DVec2::ONE };
+        let base_from_square = self.jacobian(cell.centre).inverse();
+        DVec2::from([0, 1].map(|side| {
+            let (pixels, _) = demand.measure(base_from_square.col(side));
+            demand.texel_along(base_from_square.col(side)).recip().max(pixels.min(demand.least_texels))
+        }))
+    }
+
+    /// About how many texels lie in these cells, and how many would if each had only as fine ones as it needs.
+    pub fn texels_in(&self, cells: &[Cell]) -> [f64; 2] {
+        cells.iter().fold([0.0; 2], |[even, fitted], cell| {
+            let [min, max] = self.bounds_of(cell);
+            let texels = ((max - min) * self.texels).element_product();
+            [even + texels, fitted + texels * (self.needs_of(cell) / self.texels).max_element().powi(2)]
+        })
     }
 
     /// The map's derivative at a base point.

@@ -279,9 +279,7 @@ impl<'a, S: Regions> Survey<'a, S> {
             } else if umbra_of.is_some() {
                 detail.tolerance = f64::INFINITY;
             }
-            let finest = &mut self.found.details[index];
-            finest.tolerance = finest.tolerance.min(detail.tolerance);
-            finest.grain = finest.grain.min(detail.grain);
+            self.found.details[index] = self.found.details[index].finest(detail);
         }
         self.found.turn_tolerance = self.found.turn_tolerance.min(LAG_PIXELS * pixel);
 

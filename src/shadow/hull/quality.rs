@@ -1,24 +1,16 @@
 //! How fine a tile on a mesh must be, and along which chords of the star's disc it is painted.
 
-use std::f64::consts::FRAC_PI_8;
-
 use glam::{DVec2, DVec3};
 
 use super::faces::{HullFace, Piece};
 use crate::shadow::{
     fit::{coverage::Margins, detail::LOWEST_STAR},
     geometry::patch::Patch,
+    paint::chords::{Chords, Crossings},
 };
 
-/// The hull painter takes this many chords in one pass over a tile's triangles.
-const CHORDS_PER_PASS: f64 = 8.0;
 /// An edge along the chords moves in steps of one chord. With this many, a step is 0.01 of the light.
 const MOST_CHORDS: f64 = 64.0;
-/// An edge that crosses them at 17° or more errs by under 0.003 with this many.
-const CROSSED_CHORDS: f64 = 24.0;
-const CROSSING_SINE: f64 = 0.3;
-/// A wide penumbra has few tiles and shows every error, so it gets a chord for this many pixels.
-const WIDE_PIXELS: f64 = 2.0;
 /// With more triangles, their rims run every way and their errors cancel.
 const FEW_TRIANGLES: usize = 48;
 /// However narrow a long face is, it gets texels for a lean of 60°.
@@ -66,33 +58,13 @@ impl Sight {
     }
 }
 
-/// The chords of one tile.
-#[derive(Clone, Copy)]
-pub(crate) struct Chords {
-    pub direction: DVec2,
-    pub count: u32,
-}
-
-impl Chords {
-    /// For casters whose widest penumbra spans this many pixels.
-    pub(super) fn across(faces: &[HullFace], casters: &[Piece], penumbra_pixels: f64) -> Self {
-        // Askew, so that with many triangles the sides of boxes seldom lie along a chord.
-        let directions: [DVec2; 8] = std::array::from_fn(|step| DVec2::from_angle(0.2 + step as f64 * FRAC_PI_8));
-        // For each direction, the sine of the least angle at which a rim crosses it.
-        let mut sines = [1.0_f64; 8];
-        for face in casters.iter().filter(|_| casters.len() <= FEW_TRIANGLES).map(|piece| &faces[piece.face as usize]) {
-            for (from, to) in (0..3).filter(|&side| face.neighbours[side].is_none()).map(|side| face.side(side)) {
-                let Some(rim) = (to - from).truncate().try_normalize() else { continue };
-                for (sine, direction) in sines.iter_mut().zip(directions) {
-                    *sine = sine.min(rim.perp_dot(direction).abs());
-                }
-            }
+/// The chords for casters whose widest penumbra spans this many pixels.
+pub(super) fn chords_across(faces: &[HullFace], casters: &[Piece], penumbra_pixels: f64) -> Chords {
+    let mut crossings = Crossings::NONE;
+    for face in casters.iter().filter(|_| casters.len() <= FEW_TRIANGLES).map(|piece| &faces[piece.face as usize]) {
+        for (from, to) in (0..3).filter(|&side| face.neighbours[side].is_none()).map(|side| face.side(side)) {
+            crossings.add((to - from).truncate());
         }
-        let best = (0..8).max_by(|&a, &b| sines[a].total_cmp(&sines[b])).unwrap_or(0);
-        let most = (CROSSED_CHORDS * CROSSING_SINE / sines[best])
-            .max(penumbra_pixels / WIDE_PIXELS)
-            .clamp(CROSSED_CHORDS, MOST_CHORDS);
-        let passes = (penumbra_pixels.min(most) / CHORDS_PER_PASS).ceil().max(1.0);
-        Self { direction: directions[best], count: (passes * CHORDS_PER_PASS) as u32 }
     }
+    crossings.chords(penumbra_pixels, penumbra_pixels, MOST_CHORDS)
 }

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use super::{
     blocks::share_out,
     faces::{HullFace, Piece, Shaft},
-    quality::{Chords, Sight},
+    quality::{Sight, chords_across},
     sheets::STEP_PIXELS,
     space::HullSpace,
 };
@@ -154,7 +154,7 @@ impl<'a> Shaded<'a> {
         let texel = page.texel();
         let pixels = receivers.iter().map(|piece| sight.pixel_on(&self.faces[piece.face as usize]));
         let widest_in_pixels = 2.0 * self.half_penumbras[1] / pixels.fold(f64::INFINITY, f64::min);
-        let chords = Chords::across(self.faces, &self.casters, widest_in_pixels);
+        let chords = chords_across(self.faces, &self.casters, widest_in_pixels);
         let own_faces = self.largest(if self.plane.is_some() { &[] } else { receivers }, f64::NEG_INFINITY);
         let reach = shaft.half - page.width() / 2.0;
         let on_mesh = MeshTile {

@@ -362,6 +362,8 @@ mod tests {
         }
         assert_constants!(SURFACE_GLOBE SURFACE_PLANE SURFACE_VOLUME SURFACE_MESH SURFACE_TERRAIN TILES_PER_ROW);
         assert_constants!(KIND_ELLIPSOID KIND_RINGS KIND_OUTLINE KIND_TRIANGLES KIND_DUST KIND_HORIZON KIND_LIMB);
+        assert_constants!(ELLIPSOIDS_KINDS RINGS_KINDS OUTLINES_KINDS TRIANGLES_KINDS);
+        assert_constants!(SOLIDS_KINDS HORIZONS_KINDS ANYTHING_KINDS);
         for painter in Painter::ALL {
             assert!(module.entry_points.iter().any(|entry| entry.name == painter.entry_point()), "{painter:?}");
         }

@@ -1,6 +1,7 @@
 //! The GPU's part: the atlas, and the compute pass that paints tiles into it. The shaders are in `shaders/paint/`.
 
 pub(crate) mod atlas;
+pub(crate) mod chords;
 pub(crate) mod group;
 pub(crate) mod list;
 pub(crate) mod painter;

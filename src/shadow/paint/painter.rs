@@ -1,8 +1,12 @@
 //! The painters: the entry points of the compute pass, each of which fills one tile.
 
-/// Cheapest first. The first seven are shortcuts, each for one case. From `Ellipsoids` on, each also takes the casters
-/// of those before it, so a tile gets the greatest that any of its casters asks for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+use super::structs::{
+    ANYTHING_KINDS, ELLIPSOIDS_KINDS, HORIZONS_KINDS, OUTLINES_KINDS, RINGS_KINDS, SOLIDS_KINDS, TRIANGLES_KINDS,
+};
+
+/// The first seven are shortcuts, each for one case. From `Ellipsoids` on they are *general*: each takes any number of
+/// casters, of a set of kinds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Painter {
     /// No caster.
     Lit,
@@ -20,17 +24,32 @@ pub(crate) enum Painter {
     Hull,
     /// Any ellipsoids, by chords of the star's disc.
     Ellipsoids,
+    /// Rings too.
     Rings,
-    /// Meshes and sheets by their outlines, and dust.
+    /// Meshes and sheets by their outlines.
     Outlines,
-    /// Near meshes by their triangles. It also finds texels that lie on a mesh.
+    /// Near ones by their triangles too.
     Triangles,
-    /// Near terrain by its horizon. It also finds texels that lie on a terrain.
+    /// Ellipsoids and dust too.
+    Solids,
+    /// Near terrain by its horizon, with outlines and triangles.
     Horizons,
+    Anything,
 }
 
+/// Each general painter with its kinds, the cheapest first.
+const GENERAL: [(Painter, u32); 7] = [
+    (Painter::Ellipsoids, ELLIPSOIDS_KINDS),
+    (Painter::Rings, RINGS_KINDS),
+    (Painter::Outlines, OUTLINES_KINDS),
+    (Painter::Triangles, TRIANGLES_KINDS),
+    (Painter::Solids, SOLIDS_KINDS),
+    (Painter::Horizons, HORIZONS_KINDS),
+    (Painter::Anything, ANYTHING_KINDS),
+];
+
 impl Painter {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 14] = [
         Self::Lit,
         Self::Directory,
         Self::Sphere,
@@ -42,8 +61,16 @@ impl Painter {
         Self::Rings,
         Self::Outlines,
         Self::Triangles,
+        Self::Solids,
         Self::Horizons,
+        Self::Anything,
     ];
+
+    /// The cheapest that takes all these `KIND_` bits.
+    pub fn of_kinds(kinds: u32) -> Self {
+        let general = GENERAL.into_iter().find(|(_, own)| kinds & !own == 0);
+        if kinds == 0 { Self::Lit } else { general.map_or(Self::Anything, |(painter, _)| painter) }
+    }
 
     pub fn entry_point(self) -> &'static str {
         match self {
@@ -58,7 +85,9 @@ impl Painter {
             Self::Rings => "paint_rings",
             Self::Outlines => "paint_outlines",
             Self::Triangles => "paint_triangles",
+            Self::Solids => "paint_solids",
             Self::Horizons => "paint_horizons",
+            Self::Anything => "paint_anything",
         }
     }
 }

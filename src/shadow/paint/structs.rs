@@ -10,13 +10,21 @@ pub(crate) const SURFACE_VOLUME: u32 = 2;
 pub(crate) const SURFACE_MESH: u32 = 3;
 pub(crate) const SURFACE_TERRAIN: u32 = 4;
 
-pub(crate) const KIND_ELLIPSOID: u32 = 0;
-pub(crate) const KIND_RINGS: u32 = 1;
-pub(crate) const KIND_OUTLINE: u32 = 2;
-pub(crate) const KIND_DUST: u32 = 3;
-pub(crate) const KIND_TRIANGLES: u32 = 4;
-pub(crate) const KIND_HORIZON: u32 = 5;
-pub(crate) const KIND_LIMB: u32 = 6;
+pub(crate) const KIND_ELLIPSOID: u32 = 1;
+pub(crate) const KIND_RINGS: u32 = 2;
+pub(crate) const KIND_OUTLINE: u32 = 4;
+pub(crate) const KIND_DUST: u32 = 8;
+pub(crate) const KIND_TRIANGLES: u32 = 16;
+pub(crate) const KIND_HORIZON: u32 = 32;
+pub(crate) const KIND_LIMB: u32 = 64;
+
+pub(crate) const ELLIPSOIDS_KINDS: u32 = KIND_ELLIPSOID;
+pub(crate) const RINGS_KINDS: u32 = KIND_ELLIPSOID | KIND_RINGS;
+pub(crate) const OUTLINES_KINDS: u32 = KIND_OUTLINE;
+pub(crate) const TRIANGLES_KINDS: u32 = KIND_OUTLINE | KIND_TRIANGLES;
+pub(crate) const SOLIDS_KINDS: u32 = TRIANGLES_KINDS | KIND_ELLIPSOID | KIND_DUST;
+pub(crate) const HORIZONS_KINDS: u32 = TRIANGLES_KINDS | KIND_HORIZON;
+pub(crate) const ANYTHING_KINDS: u32 = SOLIDS_KINDS | KIND_RINGS | KIND_HORIZON;
 
 /// Consecutive elements of an array.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -91,7 +99,8 @@ pub(crate) struct Tile {
 impl Tile {
     /// At a column and a row of the atlas's layer, with nothing in it.
     pub fn at(place: UVec2) -> Self {
-        Self { column_and_row: place.x | place.y << 16, step: 1.0, ceiling: 1.0, ..Zeroable::zeroed() }
+        let column_and_row = place.x | place.y << 16;
+        Self { column_and_row, step: 1.0, ceiling: 1.0, chord_direction: [1.0, 0.0], ..Zeroable::zeroed() }
     }
 }
 

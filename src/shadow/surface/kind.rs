@@ -106,6 +106,9 @@ pub(crate) trait SurfaceKind {
         let extent = self.extent();
         let star_growth = (star.sin_from_origin() - old_star.sin_from_origin()).abs();
         let of_surroundings = surface_drift + star_growth * (now.centre().length() + extent.bound);
+        if let Some(drift) = now.horizon_drift(then, extent.bound).filter(|_| slid == DVec2::ZERO) {
+            return surface_drift + drift;
+        }
         let moved = now.centre() - then.centre();
         let reshaped = now.reshaped(then);
         // A step along the light moves a shadow's edges as far as rays lean from the Z axis.

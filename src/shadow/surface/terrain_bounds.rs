@@ -16,7 +16,7 @@ use crate::shadow::{
     cache::allocator::TILE,
     caster::Caster,
     geometry::{extent::Extent, patch::Patch},
-    paint::painter::Painter,
+    paint::structs::KIND_HORIZON,
     terrain::Terrain,
 };
 
@@ -154,7 +154,7 @@ impl BlockBounds for TerrainBounds<'_> {
         move |index| self.capsules[index].as_ref().is_some_and(|capsule| capsule.may_meet(rays))
     }
 
-    fn least_painter(&self) -> Painter {
-        Painter::Horizons
+    fn own_kinds(&self) -> u32 {
+        KIND_HORIZON
     }
 }

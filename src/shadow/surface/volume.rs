@@ -14,7 +14,7 @@ use crate::shadow::{
     fit::{
         coverage::{Coverage, Query},
         matrix::Fit,
-        region::{LEAST_TEXELS, Piece, Regions, Square, TexelShape},
+        region::{Piece, Regions, Square, TexelShape},
         survey::survey,
     },
     geometry::{extent::Extent, patch::Patch, viewpoint::Viewpoint},
@@ -28,6 +28,8 @@ use crate::shadow::{
 /// The planes lie at this share of the radius. Inside the sphere, a blend between them errs less than one between its
 /// ends.
 const PLANES: f64 = 0.65;
+/// However soft the shadow, a ship gets this many texels a side. Its faces hide the finer structure that a globe shows.
+const LEAST_TEXELS: f64 = 24.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Volume {

@@ -149,7 +149,7 @@ impl CpuLight {
     fn outlined<'a>(&mut self, caster: &'a Caster, half_penumbra: f64, share: f64) -> Outlined<'a> {
         // Tolerances are powers of two, so that receivers at about the same distance share an outline.
         let exponent = (share * half_penumbra).clamp(1e-6 * caster.bound(), caster.bound()).log2().floor();
-        let detail = Detail { tolerance: exponent.exp2(), grain: exponent.exp2() / share / GRAINS };
+        let detail = Detail { tolerance: exponent.exp2(), grain: exponent.exp2() / share / GRAINS, pixel: 0.0 };
         let key = (caster.at.id, exponent as i32);
         let known = self.outlines.entry(key).or_insert_with(|| self.last_outlines.remove(&key).unwrap_or_default());
         let Some(outline) = caster.kind().outline(&caster.at, detail, known) else { return (caster, Vec::new()) };
