@@ -35,8 +35,9 @@ struct CasterSummary {
     uniform_share: f32,
     // Light that air refracts toward the point.
     glow: vec3<f32>,
-    // Whether a translucent caster dims the disc unevenly, as where the edges of rings cross it.
+    // Whether a translucent caster dims the disc unevenly, as where the edges of rings cross it, and the last such one.
     needs_dimming: bool,
+    dimming_slot: u32,
     // See `TriangleSummary::groups`.
     triangle_groups: u32,
     edge_groups: EdgeGroups,
@@ -47,7 +48,7 @@ struct CasterSummary {
 }
 
 fn summarize_casters(job: Job, run: Run, disc: StarDisc, kinds: u32) -> CasterSummary {
-    var found = CasterSummary(disc, 0u, 0u, 1.0, vec3(0.0), false, 0u, EdgeGroups(), false, Horizon(), disc);
+    var found = CasterSummary(disc, 0u, 0u, 1.0, vec3(0.0), false, 0u, 0u, EdgeGroups(), false, Horizon(), disc);
     var glow_is_hidden = false;
     var slot = run.first;
     loop {
@@ -69,6 +70,7 @@ fn summarize_casters(job: Job, run: Run, disc: StarDisc, kinds: u32) -> CasterSu
             } else {
                 found.disc = turn_disc(found.disc, crossing.steepest);
                 found.needs_dimming = true;
+                found.dimming_slot = slot;
                 found.partial++;
             }
         } else if is_kind(caster, KIND_TRIANGLES, kinds) {
@@ -168,12 +170,9 @@ struct PastSolids {
 }
 
 // The light that gets past the union of the casters, chord by chord.
-fn integrate_disc(job: Job, texel: Texel, which: u32, run: Run, found: CasterSummary, kinds: u32) -> PastSolids {
+fn integrate_disc(job: Job, texel: Texel, steps: mat2x3<f32>, run: Run, found: CasterSummary, kinds: u32) -> PastSolids {
     let disc = found.disc;
     let darkening = linear_darkening(job);
-    let at = place_of(texel);
-    let right = texel_point(job, at + vec2(texel.tile.step, 0.0), which) - disc.point;
-    let down = texel_point(job, at + vec2(0.0, texel.tile.step), which) - disc.point;
     let needs_dimming = takes(kinds, KIND_RINGS) && found.needs_dimming;
 
     // What arrives, and what would without casters.
@@ -190,7 +189,7 @@ fn integrate_disc(job: Job, texel: Texel, which: u32, run: Run, found: CasterSum
         }
         var kept = mat2x4(vec4(1.0), vec4(1.0));
         if needs_dimming {
-            kept = dim_chords(run, disc, chords, hidden, mat2x3(right, down));
+            kept = dim_chords(run, disc, chords, hidden, steps);
         }
         flux += sum_chords(job, chords.lower, hidden.lower, kept[0], darkening);
         flux += sum_chords(job, chords.upper, hidden.upper, kept[1], darkening);
@@ -210,8 +209,14 @@ fn light_past(job: Job, texel: Texel, which: u32, solid: Run, dust: Run, kinds: 
         above_horizon = light_above_horizon(job, found.horizon);
     }
     var past = PastSolids(f32(found.covering == 0u) * above_horizon, SolidCover(), false);
-    if found.covering == 0u && (found.partial > 0u || (found.has_horizon && dust.count > 0u)) {
-        past = integrate_disc(job, texel, which, solid, found, kinds);
+    var needs_chords = found.covering == 0u && (found.partial > 0u || (found.has_horizon && dust.count > 0u));
+    let steps = steps_to_next(job, texel, which, found.disc.point);
+    if takes(kinds, KIND_RINGS) && needs_chords && found.needs_dimming && found.partial == 1u && !found.has_horizon {
+        past.light = light_past_bands(casters[indices[found.dimming_slot]], found.disc, linear_darkening(job), steps);
+        needs_chords = past.light.g < 0.0;
+    }
+    if needs_chords {
+        past = integrate_disc(job, texel, steps, solid, found, kinds);
     }
     var light = past.light;
     if takes(kinds, KIND_DUST) && dust.count > 0u {

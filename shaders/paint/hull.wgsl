@@ -41,11 +41,6 @@ fn side_between(start: mat3x4<f32>, end: mat3x4<f32>, facing: vec4<f32>) -> Side
     return Side(x, y, z + OVERLAP * reach, reach);
 }
 
-fn along_chords(tile: Tile, place: vec2<f32>) -> vec2<f32> {
-    let direction = tile.chord_direction;
-    return vec2(dot(place, direction), place.y * direction.x - place.x * direction.y);
-}
-
 fn corner_from(tile: Tile, points: Points, corner: vec3<f32>) -> mat3x4<f32> {
     let place = along_chords(tile, corner.xy);
     return mat3x4(place.x - points.x, place.y - points.y, corner.z - points.z);
@@ -127,14 +122,6 @@ fn cells_behind(a: Limit, b: Limit, c: Limit, y: f32, half_width: f32, bulge: f3
     return cells_past(left * scale, vec4(bulge), vec4(rounding)) & ~cells_past(right * scale, vec4(bulge), vec4(rounding));
 }
 
-// The hidden cells of four chords, each for the four points.
-struct HiddenCells {
-    first: vec4<u32>,
-    second: vec4<u32>,
-    third: vec4<u32>,
-    fourth: vec4<u32>,
-}
-
 fn hide_behind(hidden: HiddenCells, a: Limit, b: Limit, c: Limit, chords: Chords) -> HiddenCells {
     return HiddenCells(
         hidden.first | cells_behind(a, b, c, chords.y.x, chords.half_width.x, chords.bulge.x, chords.rounding.x),
@@ -156,36 +143,6 @@ fn open_sky(job: Job, tile: Tile, chords: Chords) -> vec4<u32> {
         open &= ~left | cells_right_of(chords, centre.x + half);
     }
     return open;
-}
-
-// The flux of some cells in red and in green, from the weights of a red cell, an inner red one and a green one.
-fn flux_of(cells: vec4<u32>, weights: mat3x4<f32>) -> mat2x4<f32> {
-    let count = vec4<f32>(countOneBits(cells));
-    let inner = vec4<f32>(countOneBits(cells & vec4(INNER_CELLS)));
-    return mat2x4(count * weights[0] + inner * weights[1], count * weights[2]);
-}
-
-fn flux_of_chord(cells: vec4<u32>, weights: vec3<f32>) -> mat2x4<f32> {
-    return flux_of(cells, mat3x4(vec4(weights.x), vec4(weights.y), vec4(weights.z)));
-}
-
-// The red and green flux that reaches each point, and that which would without the triangles.
-struct Flux {
-    arrived: mat2x4<f32>,
-    total: vec2<f32>,
-}
-
-fn add_flux(before: Flux, job: Job, tile: Tile, chords: Chords, hidden: HiddenCells, darkening: vec3<f32>) -> Flux {
-    let whole = chord_flux(job, chords.half_width);
-    let inward = inward_share(chords, darkening.r);
-    let weights = mat3x4(whole[0] * (1.0 - inward), whole[0] * 2.0 * inward, whole[1]);
-    let by_chord = transpose(weights);
-    let sky = open_sky(job, tile, chords);
-    let arrived = flux_of_chord(vec4(sky.x) & ~hidden.first, by_chord[0])
-        + flux_of_chord(vec4(sky.y) & ~hidden.second, by_chord[1])
-        + flux_of_chord(vec4(sky.z) & ~hidden.third, by_chord[2])
-        + flux_of_chord(vec4(sky.w) & ~hidden.fourth, by_chord[3]);
-    return Flux(before.arrived + arrived, before.total + vec4(1.0) * flux_of(sky, weights));
 }
 
 // The red and the green light at each point that `is_wanted`.
@@ -215,8 +172,8 @@ fn light_past_triangles(job: Job, tile: Tile, points: Points, is_wanted: vec4<bo
                 break;
             }
         }
-        flux = add_flux(flux, job, tile, lower, hidden_lower, darkening);
-        flux = add_flux(flux, job, tile, upper, hidden_upper, darkening);
+        flux = add_flux(flux, job, lower, open_sky(job, tile, lower), hidden_lower, darkening);
+        flux = add_flux(flux, job, upper, open_sky(job, tile, upper), hidden_upper, darkening);
     }
     // A sliver of the star may fall between the chords. It then counts as hidden only where all of the star is.
     let plain = vec4<f32>(!glance.is_covered);
@@ -255,13 +212,8 @@ fn paint_four(job: Job, texel: Texel, local: vec2<u32>) {
 
     let depths = depths_to_part(tile, layers);
     let between_faces = separator(depths[0], depths[1], near[1] - far[1]);
-    let values = transpose(mat4x4(near[1] * SCALE, far[1] * SCALE, (near[0] + far[0]) * (0.5 * SCALE), between_faces));
-    if texel.exists {
-        textureStore(atlas, texel.at + local, job.layer, values[0]);
-        textureStore(atlas, texel.at + local + vec2(1u, 0u), job.layer, values[1]);
-        textureStore(atlas, texel.at + local + vec2(0u, 1u), job.layer, values[2]);
-        textureStore(atlas, texel.at + local + vec2(1u, 1u), job.layer, values[3]);
-    }
+    let channels = mat4x4(near[1] * SCALE, far[1] * SCALE, (near[0] + far[0]) * (0.5 * SCALE), between_faces);
+    store_four(job, Texel(texel.tile, texel.at + local, texel.depths, texel.exists), channels);
 }
 
 // Eight threads in a row paint one block of `block_run`, in the upper half of the tile and then in the lower.

@@ -1,7 +1,11 @@
 
 // Rings as casters. Their `items` are steps: a radius, as a share of the outermost, and the depth from there on.
-// Each chord takes one ray. The chords are turned to lie along the rings' edges, so that the rays
+// Where nothing else hides the star, the light is a sum over their bands. Elsewhere each chord takes one ray.
+// The chords are turned to lie along the rings' edges, so that the rays
 // cross an edge one at a time. Rings that look about as small as the star curve across the chords, and take more.
+
+// More bands on the disc cost more than its chords do.
+const MOST_BANDS = 128u;
 
 // How many of the steps lie at or within `radius`, given that it is from `known.x` to `known.y`.
 fn steps_within(caster: Caster, radius: f32, known: vec2<u32>) -> u32 {
@@ -31,6 +35,12 @@ struct RingCrossing {
     steps: vec2<u32>,
     // For each chord.
     rays: u32,
+    // The radius behind the disc's centre, and by how much that differs at its rim, to the first order and past that.
+    radius: f32,
+    spread: f32,
+    bend: f32,
+    // Of the angle at which the rays cross.
+    sine: f32,
 }
 
 // Where the rays to the star's disc cross the rings' plane. `margin` widens the range of radii, as a
@@ -49,7 +59,7 @@ fn cross_rings(caster: Caster, disc: StarDisc, margin: f32) -> RingCrossing {
     let least_cosine = length(ray.xy) - disc.tangent;
     let passes_rings = height * least_cosine > steepest_sine * (length(origin.xy) + 1.0) * 2.0;
 
-    var crossing = RingCrossing(-1.0, axes[2], vec2(0u, caster.items.count), 1u);
+    var crossing = RingCrossing(-1.0, axes[2], vec2(0u, caster.items.count), 1u, 0.0, 0.0, 1e30, sine);
     if steepest_sine <= 0.0 || passes_rings {
         crossing.uniform_share = 1.0;
     } else if sine > 2.0 * sine_range {
@@ -66,6 +76,9 @@ fn cross_rings(caster: Caster, disc: StarDisc, margin: f32) -> RingCrossing {
         // Over that image, the radius changes by the first order, and by at most the second.
         let second_order = min(image_radius * image_radius / max(radius, 1e-9), image_radius);
         let reach = cone_radius * length(gradient) + second_order + margin;
+        crossing.radius = radius;
+        crossing.spread = distance * disc.tangent * length(gradient);
+        crossing.bend = select(1e30, second_order + crossing.spread * sine_range / sine, sine_range < 0.05 * sine);
         let least = steps_within(caster, radius - reach, crossing.steps);
         crossing.steps = vec2(least, steps_within(caster, radius + reach, vec2(least, caster.items.count)));
         crossing.steepest = axes * gradient;
@@ -84,8 +97,43 @@ fn cross_rings(caster: Caster, disc: StarDisc, margin: f32) -> RingCrossing {
     return crossing;
 }
 
-// The share of its open cells' light that each chord of a pass keeps: the lower four, and the upper. `texel` holds the
-// steps to the next texels in x and y.
+// By how much the radius changes over a texel. `texel` holds the steps to the next ones in x and y.
+fn radii_in_texel(caster: Caster, disc: StarDisc, texel: mat2x3<f32>) -> f32 {
+    let origin = vec4(disc.point, 1.0) * caster.local_from_light;
+    let w = vec4(disc.w, 0.0) * caster.local_from_light;
+    let outward = origin.xy - w.xy * (origin.z / w.z);
+    let gradient = vec3(outward, -dot(outward, w.xy) / w.z) / max(length(outward), 1e-9);
+    let along_x = dot(vec4(texel[0], 0.0) * caster.local_from_light, gradient);
+    return length(vec2(along_x, dot(vec4(texel[1], 0.0) * caster.local_from_light, gradient)));
+}
+
+// The share of a star's flux to one side of a straight line, which is t radii past its centre.
+fn flux_before(t: f32, darkening: vec3<f32>) -> vec3<f32> {
+    let even = t * sqrt(1.0 - t * t) + PI - arc_cosine(vec3(t));
+    let curved = PI / 6.0 * (2.0 + t * (3.0 - t * t));
+    return mix(even, vec3(curved), darkening) / (PI * (1.0 - darkening / 3.0));
+}
+
+// The light past rings alone, as a sum over their bands. It is negative where those do not run straight across the
+// disc, or are very many.
+fn light_past_bands(caster: Caster, disc: StarDisc, darkening: vec3<f32>, texel: mat2x3<f32>) -> vec3<f32> {
+    let width = radii_in_texel(caster, disc, texel);
+    let crossing = cross_rings(caster, disc, 0.5 * width);
+    // A penumbra that is narrower than the texel would alias.
+    let spread = max(crossing.spread, 0.5 * width);
+    let is_straight = crossing.bend < 0.008 * spread + 0.1 * width && crossing.steps.y - crossing.steps.x < MOST_BANDS;
+    var kept = exp(-ring_depth(caster, crossing.steps.x) / crossing.sine);
+    var light = vec3(0.0);
+    for (var index = crossing.steps.x; index < crossing.steps.y && is_straight; index++) {
+        let step = data[caster.items.first + index];
+        let next = exp(-step.y / crossing.sine);
+        light += (kept - next) * flux_before(clamp((step.x - crossing.radius) / spread, -1.0, 1.0), darkening);
+        kept = next;
+    }
+    return select(vec3(-1.0), saturate(light + kept), is_straight);
+}
+
+// The share of its open cells' light that each chord of a pass keeps: the lower four, and the upper.
 fn dim_by_rings(caster: Caster, disc: StarDisc, chords: ChordPass, hidden: PassCells, texel: mat2x3<f32>) -> mat2x4<f32> {
     let crossing = cross_rings(caster, disc, 0.0);
     if crossing.uniform_share >= 0.0 {
@@ -97,11 +145,7 @@ fn dim_by_rings(caster: Caster, disc: StarDisc, chords: ChordPass, hidden: PassC
     let w = vec4(disc.w, 0.0) * caster.local_from_light * caster.bound;
 
     // Bands that are finer than the texel would alias, so there the rays also spread over the texel's radii.
-    let outward = (origin.xy - w.xy * (origin.z / w.z));
-    let gradient = vec3(outward, -dot(outward, w.xy) / w.z) / max(length(outward), 1e-9);
-    let radius_step_x = dot(vec4(texel[0], 0.0) * caster.local_from_light, gradient);
-    let radius_step_y = dot(vec4(texel[1], 0.0) * caster.local_from_light, gradient);
-    let width = length(vec2(radius_step_x, radius_step_y));
+    let width = radii_in_texel(caster, disc, texel);
     let steps_in_texel = cross_rings(caster, disc, 0.5 * width).steps;
     let would_alias = steps_in_texel.y - steps_in_texel.x > crossing.steps.y - crossing.steps.x + 2u;
     let jitter = select(0.0, width, would_alias);

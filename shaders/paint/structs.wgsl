@@ -107,7 +107,8 @@ struct Tile {
     // In the atlas's layer: the column in the low 16 bits, and the row in the high.
     column_and_row: u32,
     job: u32,
-    // A run of `indices` into `casters`. For `paint_hull`: its triangles, as `block_run` takes them.
+    // A run of `indices` into `casters`. For `paint_hull`: its triangles, as `block_run` takes them. For
+    // `paint_edges`: a run of `data`.
     casters: Run,
     // On a mesh: the receiver's triangles, as `block_run` takes them. For `paint_directory`: where its texels start in
     // `data`.

@@ -91,6 +91,12 @@ fn texel_point(job: Job, place: vec2<f32>, which: u32) -> vec3<f32> {
     return start + ray * depth;
 }
 
+// From one of a texel's points to those of the next texels in x and y.
+fn steps_to_next(job: Job, texel: Texel, which: u32, point: vec3<f32>) -> mat2x3<f32> {
+    let right = texel_point(job, place_of(texel) + vec2(texel.tile.step, 0.0), which);
+    return mat2x3(right - point, texel_point(job, place_of(texel) + vec2(0.0, texel.tile.step), which) - point);
+}
+
 // The cheapest painters take four rows of a tile at a time, so that a thread reads its job once for four texels.
 @compute @workgroup_size(16, 4)
 fn paint_lit(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {

@@ -230,6 +230,12 @@ impl<'a> Binner<'a> {
             if let [Candidate { handle: CasterHandle { limb: Some(limb), .. }, .. }] = candidates {
                 painter = Painter::Limb;
                 tile.casters = vec![*limb];
+            } else if self.extent.bound < SMALL_STAR * self.extent.source
+                && !tile.list.is_nearly_full()
+                && let Some(edges) = tile.push_few_edges()
+            {
+                target.casters = edges;
+                return Painter::Edges;
             } else if painter == Painter::Ellipsoids && are_disjoint_spheres(candidates, &bounds.patch, self.extent) {
                 painter = if candidates.len() == 1 { Painter::Sphere } else { Painter::DisjointSpheres };
             }

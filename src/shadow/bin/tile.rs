@@ -13,7 +13,7 @@ use crate::shadow::{
     paint::{
         chords::{Chords, Crossings},
         list::PaintList,
-        structs::{GpuCaster, Run},
+        structs::{GpuCaster, KIND_OUTLINE, Run},
     },
 };
 
@@ -26,6 +26,8 @@ pub(crate) const FEW_TRIANGLES: usize = 64;
 const MOST_CHORDS: f64 = 128.0;
 /// For each pixel of a penumbra's width. An edge needs one, but a strut that is thinner than a pixel needs more.
 const CHORDS_PER_PIXEL: f64 = 3.0;
+/// An outline of so few edges winds at most 7 times about any point, which `Painter::Edges` can count.
+const SIMPLE_OUTLINE: u32 = 16;
 /// With more edges than this, a tile does not ask which way they run.
 const FEW_EDGES: u32 = 48;
 
@@ -91,6 +93,24 @@ impl TileBuilder<'_> {
             self.list.indices.push(start);
         }
         Run { first, count: self.list.indices.len() as u32 - first }
+    }
+
+    /// Writes the edges of its casters as `Painter::Edges` takes them, if all are outlines with few.
+    pub fn push_few_edges(&mut self) -> Option<Run> {
+        let PaintList { casters, data, .. } = &mut *self.list;
+        let outlines = self.casters.iter().map(|&index| &casters[index as usize]);
+        if self.kinds != KIND_OUTLINE || outlines.clone().any(|outline| outline.items.count > 2 * SIMPLE_OUTLINE) {
+            return None;
+        }
+        let first = data.len();
+        for outline in outlines {
+            let start = data.len();
+            data.extend_from_within(outline.items.first as usize..(outline.items.first + outline.items.count) as usize);
+            // As in `see_edge` in `shaders/paint/outlines.wgsl`.
+            data[start..].iter_mut().step_by(2).for_each(|end| end[3] = 1e-3 * outline.bound);
+            data.last_mut()?[3] = 1.0;
+        }
+        Some(Run { first: first as u32, count: (data.len() - first) as u32 })
     }
 
     pub fn chords(&self) -> Chords {

@@ -23,6 +23,8 @@ const SHADER: &str = concat!(
     include_str!("../../../shaders/paint/horizon.wgsl"),
     include_str!("../../../shaders/paint/limb.wgsl"),
     include_str!("../../../shaders/paint/general.wgsl"),
+    include_str!("../../../shaders/paint/four_texels.wgsl"),
+    include_str!("../../../shaders/paint/edges.wgsl"),
     include_str!("../../../shaders/paint/hull.wgsl"),
 );
 

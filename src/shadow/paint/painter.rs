@@ -4,7 +4,7 @@ use super::structs::{
     ANYTHING_KINDS, ELLIPSOIDS_KINDS, HORIZONS_KINDS, OUTLINES_KINDS, RINGS_KINDS, SOLIDS_KINDS, TRIANGLES_KINDS,
 };
 
-/// The first seven are shortcuts, each for one case. From `Ellipsoids` on they are *general*: each takes any number of
+/// The first eight are shortcuts, each for one case. From `Ellipsoids` on they are *general*: each takes any number of
 /// casters, of a set of kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Painter {
@@ -22,6 +22,8 @@ pub(crate) enum Painter {
     OwnTerrain,
     /// Texels on a mesh, which only triangles and far globes shade.
     Hull,
+    /// Outlines with few edges, before a small star.
+    Edges,
     /// Any ellipsoids, by chords of the star's disc.
     Ellipsoids,
     /// Rings too.
@@ -49,7 +51,7 @@ const GENERAL: [(Painter, u32); 7] = [
 ];
 
 impl Painter {
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 15] = [
         Self::Lit,
         Self::Directory,
         Self::Sphere,
@@ -57,6 +59,7 @@ impl Painter {
         Self::Limb,
         Self::OwnTerrain,
         Self::Hull,
+        Self::Edges,
         Self::Ellipsoids,
         Self::Rings,
         Self::Outlines,
@@ -81,6 +84,7 @@ impl Painter {
             Self::Limb => "paint_limb",
             Self::OwnTerrain => "paint_own_terrain",
             Self::Hull => "paint_hull",
+            Self::Edges => "paint_edges",
             Self::Ellipsoids => "paint_ellipsoids",
             Self::Rings => "paint_rings",
             Self::Outlines => "paint_outlines",
