@@ -134,7 +134,7 @@ impl App {
 
     fn record(&mut self) {
         let Self { state, graphics, recorder, .. } = self;
-        if state.recording && graphics.last.is_some() {
+        if state.recording && graphics.last.is_some() && !graphics.is_sharpening() {
             let added = graphics.snapshot(state).and_then(|frame| recorder.add(frame));
             state.recording = state.report(added).is_some() && !recorder.is_full();
             self.settling = SETTLING;
@@ -156,6 +156,10 @@ impl App {
                 }
                 Request::Remove(body) => {
                     state.remove(body);
+                    continue;
+                }
+                Request::Screenshot if graphics.is_sharpening() => {
+                    state.requests.push(request);
                     continue;
                 }
                 Request::Screenshot => {
@@ -201,9 +205,11 @@ impl App {
         let Some([left, top, right, bottom]) = self.margins.filter(fits) else { return };
         let shot = self.shot([width - left - right, height - top - bottom]);
         let Self { state, graphics, tools, .. } = self;
-        if graphics.last != Some(shot) {
+        if graphics.last != Some(shot) || graphics.is_sharpening() {
             self.settling = SETTLING;
         }
+        let is_saved = state.recording || state.requests.iter().any(|request| matches!(request, Request::Screenshot));
+        state.report(graphics.limit_painting(state.interactive && !is_saved));
         let adapts = state.interactive && graphics.last.is_some();
         let exposure = Exposure {
             stops: state.exposure,

@@ -25,6 +25,11 @@ use crate::{
     scene::{shot::Shot, world::Scene},
 };
 
+/// In texels a frame. Lavapipe paints so many in about the time of its scene.
+const SOFTWARE_PAINT_LIMIT: u64 = 1 << 18;
+/// Enough for a station that tumbles at 1080p.
+const GPU_PAINT_LIMIT: u64 = 1 << 22;
+
 pub struct Graphics {
     pub renderer: Renderer,
     pub mode: Mode,
@@ -102,6 +107,20 @@ impl Graphics {
         let Renderer { gpu, timer, .. } = &mut self.renderer;
         timer.submit(gpu, std::mem::replace(&mut self.encoder, gpu.encoder("frame")));
         self.shown.drain(..).for_each(|id| self.painter.free_texture(&id));
+    }
+
+    /// Has the next frames leave for later what would make them slow, or else finish their light.
+    pub fn limit_painting(&mut self, is_limited: bool) -> Result<()> {
+        let limit = if self.renderer.gpu.is_software() { SOFTWARE_PAINT_LIMIT } else { GPU_PAINT_LIMIT };
+        let controller = self.lighting.controller();
+        let mut settings = controller.settings();
+        settings.paint_limit = is_limited.then_some(limit);
+        Ok(controller.set_settings(settings)?)
+    }
+
+    /// Whether later frames will sharpen the light.
+    pub fn is_sharpening(&self) -> bool {
+        self.lighting.last_plan().stats.slices_coarse > 0 && !self.lighting.frozen
     }
 
     /// Extracts a shot, and records its slices and scene.

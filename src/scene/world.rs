@@ -60,7 +60,7 @@ impl Shadowing<'_> {
         (body.velocity, body.max_acceleration) = (self.velocity.0.into(), self.acceleration.0);
         (body.casts_shadow, body.shadow_height) = (self.casting.on, self.casting.height);
         (body.star, body.rings, body.refraction) = (self.star.copied(), self.rings.cloned(), self.refraction.cloned());
-        body.shades_itself = true;
+        (body.shades_itself, body.hides_view) = (true, true);
         body.orientation = self.orientation.0.to_array();
         body
     }

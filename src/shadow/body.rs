@@ -47,6 +47,8 @@ pub struct Body {
     /// Makes a mesh cast on its own faces, as one union with all other shadows. It is off at first, since a host that has
     /// shadow maps draws that shadow already.
     pub shades_itself: bool,
+    /// Says that every camera draws this globe as opaque, so that what lies behind it needs no texels. It is off at first.
+    pub hides_view: bool,
     /// It shades only receivers whose `receiver_mask` shares a bit with this. At first, every bit is set.
     pub caster_mask: u32,
     /// Clear the bits of the casters that the host's own shadow maps draw on it.
@@ -74,6 +76,7 @@ impl Body {
             casts_shadow: true,
             receives_shadow: true,
             shades_itself: false,
+            hides_view: false,
             caster_mask: u32::MAX,
             receiver_mask: u32::MAX,
             shadow_height: 0.0,
@@ -182,6 +185,7 @@ impl Body {
             orientation: _,
             receives_shadow: _,
             teleported: _,
+            hides_view: _,
         } = other;
         (&self.id, &self.shape, &self.rings, &self.star) == (id, shape, rings, star)
             && (&self.casts_shadow, &self.shades_itself) == (casts_shadow, shades_itself)

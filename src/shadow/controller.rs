@@ -46,7 +46,7 @@ impl Controller {
     pub fn update(&mut self, frame: &Frame) -> Result<&Plan, Error> {
         let settings = self.settings;
         let clock_runs = frame.time != self.plan.time;
-        let context = Context { settings: &settings, layer: self.plan.layout.tiles, clock_runs };
+        let context = Context { settings: &settings, layer: self.plan.layout.tiles, clock_runs, time: frame.time };
 
         // 1. Validate: refuse nonsense before anything changes.
         let frame = ValidFrame::new(frame)?;
@@ -74,7 +74,8 @@ impl Controller {
                 self.plan.add_pairs(key, &set);
             }
         });
-        let context = Context { settings: &self.settings, layer: self.plan.layout.tiles, clock_runs: false };
+        let context =
+            Context { settings: &self.settings, layer: self.plan.layout.tiles, clock_runs: false, time: frame.time };
         self.cache.schedule(&context, &mut self.plan);
         self.publish(&[]);
         Ok(&self.plan)
@@ -120,13 +121,15 @@ impl Controller {
         self.settings
     }
 
-    /// Changes any setting but the atlas's memory. After a change, the next frame draws every slice.
+    /// Changes any setting but the atlas's memory. After a change to any but `paint_limit`, the next frame draws every
+    /// slice.
     pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
         settings.validate()?;
         if settings.atlas_bytes != self.settings.atlas_bytes {
             return Err(Error::Value("the atlas's memory is fixed; make a new controller and atlas to change it"));
         }
-        if std::mem::replace(&mut self.settings, settings) != settings {
+        let old = std::mem::replace(&mut self.settings, settings);
+        if (Settings { paint_limit: settings.paint_limit, ..old }) != settings {
             self.reset();
         }
         Ok(())

@@ -31,6 +31,10 @@ pub struct Settings {
     /// The texels that a frame redraws for shadows that have drifted, the farthest first. The rest wait, but never
     /// for more than a quarter of the error budget. Default: 65,536.
     pub texel_budget: u64,
+    /// About the most texels that a frame paints. What does not fit is drawn coarser, and sharpened over the next frames,
+    /// the worst first. [`Stats::worst_error`](crate::Stats::worst_error) tells meanwhile. Default: none, so that every
+    /// frame has its finished light.
+    pub paint_limit: Option<u64>,
 }
 
 impl Default for Settings {
@@ -42,6 +46,7 @@ impl Default for Settings {
             resolution: 1.0,
             light_speed: None,
             texel_budget: 1 << 16,
+            paint_limit: None,
         }
     }
 }
@@ -54,6 +59,7 @@ impl Settings {
             ((1e-5..=1.0).contains(&self.error_budget), "the error budget must be from 0.00001 to 1"),
             ((0.01..=16.0).contains(&self.resolution), "the resolution must be from 0.01 to 16"),
             (self.light_speed.is_none_or(|speed| speed > 0.0), "the speed of light must be above 0"),
+            (self.paint_limit.is_none_or(|limit| limit >= 4096), "the limit on painting must be at least 4,096 texels"),
         ])
         .map_err(Error::Value)
     }

@@ -152,6 +152,8 @@ pub struct Stats {
     pub slices_drawn: u32,
     /// Slices that are due, and wait for a frame with texels to spare.
     pub slices_waiting: u32,
+    /// Slices that are coarse for [`Settings::paint_limit`](crate::Settings::paint_limit). Later frames sharpen them.
+    pub slices_coarse: u32,
     /// Texels that are written.
     pub texels_drawn: u64,
     /// The memory of the live slices.

@@ -28,7 +28,8 @@ impl<'a> ValidFrame<'a> {
     pub fn new(frame: &Frame<'a>) -> Result<Self, Error> {
         let stars = frame.validate()?;
         let anchor = stars.iter().copied().find(|&star| !frame.bodies[star].is_distant());
-        let views: Vec<Viewpoint> = frame.cameras.iter().map(Viewpoint::new).collect();
+        let views: Vec<Viewpoint> =
+            frame.cameras.iter().map(|camera| Viewpoint::new(camera).among(frame.bodies)).collect();
         let visibilities = views.iter().map(Visibility::new).collect();
         Ok(Self { time: frame.time, bodies: placed(frame.bodies), stars, anchor, views, visibilities })
     }

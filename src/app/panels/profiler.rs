@@ -154,13 +154,14 @@ impl Profiler {
             ("Slices live", plan.slices.len().to_string()),
             ("Slices redrawn", per_frame(|stats| stats.slices_drawn.into())),
             ("Slices waiting", per_frame(|stats| stats.slices_waiting.into())),
+            ("Slices to sharpen", plan.stats.slices_coarse.to_string()),
             ("Texels drawn", per_frame(|stats| stats.texels_drawn)),
             ("Atlas memory", format!("{used:.2} of {total:.1} MiB")),
         ];
         table(ui, "counts", rows.map(|(name, value)| [name.into(), value]));
         if plan.stats.atlas_full {
             ui.colored_label(colours::ANTUMBRA, "The atlas is full: the least visible slices have lost resolution.");
-        } else if plan.stats.worst_error > 0.01 {
+        } else if plan.stats.worst_error > 0.01 && plan.stats.slices_coarse == 0 {
             let error = plan.stats.worst_error;
             ui.colored_label(
                 colours::ANTUMBRA,

@@ -12,6 +12,7 @@ use crate::{
         pages::{
             directory::Directory,
             paging::{Blocks, MeshTile, Pages},
+            seating::{Content, Painted, seat},
         },
         paint::{
             list::PaintList,
@@ -21,17 +22,20 @@ use crate::{
     },
 };
 
-pub(super) fn bin_pages(pages: &Pages, directory: &Directory, rect: Rect, binner: &mut Binner) {
+pub(super) fn bin_pages(pages: &Pages, directory: &Directory, rect: Rect, painted: &mut Painted, binner: &mut Binner) {
+    let mut contents: Vec<Option<Content>> = pages.tiles.iter().map(|tile| tile.content).collect();
+    contents.resize(directory.slots() as usize, None);
+    let seats = seat(&contents, rect, directory.root_tiles(), painted);
     let mut hull = pages.hull.as_ref().map(|(space, triangles)| HullWriter::new(space, triangles));
     // The painters' base coordinates count from the focus.
     let focus = pages.fit.square_from_base.transform_point2(DVec2::ZERO);
-    for page_tile in &pages.tiles {
+    for (page_tile, seat) in pages.tiles.iter().zip(&seats).filter(|(_, seat)| !seat.is_painted) {
         let leaf = page_tile.leaf;
         let mut tile = Tile {
             first: (leaf.page.corners()[0] - focus).as_vec2().into(),
             step: leaf.page.texel() as f32,
             ceiling: leaf.ceiling,
-            ..Tile::at(rect.origin + directory.place_of(leaf.index, rect.size.x))
+            ..Tile::at(rect.origin + seat.place)
         };
         let (Some(hull), Some(on_mesh)) = (&mut hull, &page_tile.on_mesh) else {
             binner.push_page(tile, page_tile, None, 0);
@@ -52,7 +56,7 @@ pub(super) fn bin_pages(pages: &Pages, directory: &Directory, rect: Rect, binner
     }
 
     let list = &mut *binner.writer.list;
-    directory.for_each_tile(rect.size.x, |place, texels| {
+    directory.for_each_tile(&seats, |place, texels| {
         let faces = Run { first: list.data.len() as u32, count: 0 };
         list.data.extend(texels);
         list.push_tile(Painter::Directory, Tile { faces, ..Tile::at(rect.origin + place) });

@@ -13,7 +13,7 @@ use crate::shadow::{
     caster::dust::choose_layers,
     caster_set::CasterSet,
     fit::{detail::Detail, matrix::Fit},
-    pages::{directory::Directory, paging::Pages},
+    pages::{directory::Directory, paging::Pages, seating::Painted},
     paint::{
         list::PaintList,
         structs::{Job, rows},
@@ -40,6 +40,7 @@ pub(crate) struct BinCache {
     /// Row by row, whether a caster reached each tile.
     reached: Vec<bool>,
     silhouettes: Silhouettes,
+    pub painted: Painted,
 }
 
 pub(crate) fn bin_slice(drawing: &Drawing, cache: &mut BinCache, list: &mut PaintList) {
@@ -75,7 +76,7 @@ pub(crate) fn bin_slice(drawing: &Drawing, cache: &mut BinCache, list: &mut Pain
         Binner::new(writer, set.surface.extent(), &set.casters, details, &dust_layers, |index| is_used[index]);
 
     if let Some((pages, directory)) = pages {
-        bin_pages(pages, directory, rect, &mut binner);
+        bin_pages(pages, directory, rect, &mut cache.painted, &mut binner);
     } else {
         set.surface.bin(&mut binner, PlainSlice { grid, corner: rect.origin });
         cache.reached = push_unreached_tiles(drawing, &binner.reached, &cache.reached, binner.writer.list);

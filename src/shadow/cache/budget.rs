@@ -1,10 +1,23 @@
-//! Spreads redraws over frames, so that slices which fall due together do not stay in step.
+//! What a frame paints. Redraws for drift are spread over frames, so that slices which fall due together do not stay in
+//! step. Past the host's limit, slices are drawn coarser, until a `successor` sharpens them.
 
-use super::{entry::CachedSlice, redraw::Redraw};
+use super::{
+    entry::{CachedSlice, Context},
+    redraw::Redraw,
+};
 
 /// A slice may wait until its shadows have drifted this many tolerances. With the default error budget that is 0.0045
 /// beside the 0.003 of its resolution, and 0.375 pixels.
 const MOST_DRIFT_ERROR: f64 = 1.5;
+
+/// A slice keeps at least this share of its texels along a side, since coarser pages lose whole shadows.
+const LEAST_SHARE: f64 = 1.0 / 16.0;
+/// Pages shrink only in step with their edges, so a limit may take this many tries to meet.
+const MOST_TRIES: usize = 4;
+/// Each try aims at this share of the limit's side, which leaves the next redraws room to vary.
+const AIM: f64 = 0.85;
+/// A slice of no more texels than 2×2 tiles is left as it is.
+const SMALL_SLICE: u64 = 1024;
 
 /// Lets the slices that have drifted most spend `texels`, and has the rest wait if they can. Returns how many wait.
 pub(crate) fn defer(slices: &mut [&mut CachedSlice], texels: u64) -> u32 {
@@ -23,4 +36,25 @@ pub(crate) fn defer(slices: &mut [&mut CachedSlice], texels: u64) -> u32 {
         }
     }
     waiting
+}
+
+/// Draws the slices that are due as finely as `limit` allows. Returns about how many texels they will paint.
+pub(crate) fn ration(slices: &mut [&mut CachedSlice], limit: u64, context: &Context) -> u64 {
+    let total = |slices: &[&mut CachedSlice]| -> u64 { slices.iter().map(|slice| slice.texels_due(context)).sum() };
+    for tries in 0..MOST_TRIES {
+        let due = total(slices);
+        let has_room_to_spare = tries == 0 && 2 * due < limit;
+        if due <= limit && !has_room_to_spare {
+            break;
+        }
+        let scale = AIM * (limit as f64 / due as f64).sqrt();
+        for slice in slices.iter_mut().filter(|slice| slice.redraw.is_some()) {
+            let share = (slice.share * scale).clamp(LEAST_SHARE, 1.0);
+            if share > slice.share || (share < slice.share && slice.texels_due(context) > SMALL_SLICE) {
+                slice.resize(share);
+                slice.cut_pages(context);
+            }
+        }
+    }
+    total(slices)
 }

@@ -1,14 +1,14 @@
-//! One slice from frame to frame: when it must be fitted again, and when redrawn.
+//! One slice from frame to frame: when it must be fitted again, and when redrawn. `drawing` has how it is drawn.
 
 use glam::{DVec2, UVec2};
 
 use super::{
     allocator::{Rect, TILE},
-    paged::{Paged, largest_rectangle},
+    paged::Paged,
     redraw::Redraw,
 };
 use crate::shadow::{
-    bin::slice::{BinCache, Drawing, bin_slice},
+    bin::slice::BinCache,
     body::Part,
     caster_set::CasterSet,
     fit::{
@@ -19,31 +19,28 @@ use crate::shadow::{
     },
     frame::Settings,
     geometry::viewpoint::Viewpoint,
-    pages::{ground, paging::Grain},
-    paint::{list::PaintList, painter::Painter},
+    pages::ground,
     surface::Surface,
 };
 
 /// The slack of a coverage, as a share of the picture and of each shadow. It widens a shadow's area by 8%, and lasts a
 /// camera that turns through its field in 5 s for 12 frames.
-const COVERAGE_SLACK: f64 = 0.04;
+pub(super) const COVERAGE_SLACK: f64 = 0.04;
 /// The slack of a fit. A coverage is replaced when the view has used up its slack, and the new one
 /// again has slack around the view. So a fit needs twice `COVERAGE_SLACK` to hold even the next
 /// coverage. This holds two, for 23% more texels.
-const FIT_SLACK: f64 = 0.11;
+pub(super) const FIT_SLACK: f64 = 0.11;
 /// A fit leaves room for each shadow to go on moving for this many frames, which bounds the refits of steady
 /// motion to one frame in as many.
 const LOOK_AHEAD_FRAMES: f64 = 12.0;
 /// A slice follows its shadows once they would force a redraw within this many frames. Slower ones cost too little to
 /// redraw, and leave their receivers' uniforms as they are.
 const SLIDE_FRAMES: f64 = 32.0;
+/// A shadow is among the sharpest while its tolerance is at most this many times the least.
+const SHARPEST: f64 = 16.0;
 /// A camera inside its receiver can ask for any resolution. A slice gets at most this many texels per pixel:
 /// what a volume asks for a full picture, (2.5 / 0.65)² = 15, with the slack of a fit on all four sides, 1.22² = 1.5.
 const MOST_TEXELS: f64 = 24.0;
-/// A shadow is among the sharpest while its tolerance is at most this many times the least.
-const SHARPEST: f64 = 16.0;
-/// However small the picture, pages may take this many tiles.
-const FEW_TILES: f64 = 1024.0;
 /// A fit that needs this many times the texels along a side that it can get gives way to pages.
 const STARVED: f64 = 1.25;
 /// So does one that would paint more than this many texels, and this many times as many as pages would.
@@ -53,8 +50,6 @@ const WASTE: f64 = 3.0;
 const LEEWAY: f64 = 0.125;
 /// It falls asleep if that would take at least this many frames, which pays for the copies that sleep needs.
 const SLEEP_FRAMES: f64 = 16.0;
-/// A redraw repaints the receiver's own shadows too, once they have drifted by this share of their tolerance.
-const NEARLY_DUE: f64 = 0.9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SliceKey {
@@ -72,9 +67,9 @@ pub(crate) struct Drawn {
     /// The texels that it took.
     pub texels: u64,
     /// How far the fit has followed the shadows since, in base coordinates.
-    slid: DVec2,
+    pub(super) slid: DVec2,
     /// The surface that its oldest texels were painted for. Only the receiver's own shadows can be older than `set`.
-    oldest: Surface,
+    pub(super) oldest: Surface,
 }
 
 /// What stays the same for all slices of a frame.
@@ -84,6 +79,7 @@ pub(crate) struct Context<'a> {
     pub layer: UVec2,
     /// Whether the clock has moved. If not, a caster that moves has been put elsewhere, and is not followed.
     pub clock_runs: bool,
+    pub time: f64,
 }
 
 /// A shaded receiver in view. It has a fit while any of its shadows is in view too.
@@ -96,18 +92,20 @@ pub(crate) struct CachedSlice {
     covered: CasterSet,
     pub fit: Option<Fit>,
     /// Whether its texels are pages. They are cut anew for each drawing, and come with their own fit.
-    is_paged: bool,
+    pub(super) is_paged: bool,
     pub paged: Option<Paged>,
+    /// Its texels along a side as a share of those that it needs, as far as the limit on painting decides.
+    pub share: f64,
     pub rect: Option<Rect>,
     pub drawn: Option<Drawn>,
     /// Why it must be drawn in this frame.
     pub redraw: Option<Redraw>,
     /// The greatest drift of a shadow since it was drawn, over that shadow's tolerance. Past 1 it is due.
     pub drift_error: f64,
-    bin_cache: BinCache,
+    pub(super) bin_cache: BinCache,
 }
 
-fn query<'a>(set: &'a CasterSet, view: &'a Viewpoint, slack: f64, settings: &Settings) -> Query<'a> {
+pub(super) fn query<'a>(set: &'a CasterSet, view: &'a Viewpoint, slack: f64, settings: &Settings) -> Query<'a> {
     Query {
         star: set.star,
         casters: &set.casters,
@@ -132,6 +130,7 @@ impl CachedSlice {
             fit: None,
             is_paged: false,
             paged: None,
+            share: 1.0,
             rect: None,
             drawn: None,
             redraw: None,
@@ -184,7 +183,7 @@ impl CachedSlice {
         if slid || self.redraw.is_some() { None } else { self.leeway(&last) }
     }
 
-    fn cover_anew(&mut self, slack: f64, settings: &Settings) {
+    pub(super) fn cover_anew(&mut self, slack: f64, settings: &Settings) {
         self.coverage = cover(&self.set, &self.view, slack, &[], settings);
         self.covered.clone_from(&self.set);
     }
@@ -262,44 +261,11 @@ impl CachedSlice {
     fn needs_pages(&self, context: &Context) -> bool {
         let resolution = context.settings.resolution;
         let sizes = self.wanted_tiles(resolution).zip(self.plain_size(resolution, f64::INFINITY, context.layer));
-        let is_starved = sizes.is_some_and(|(wanted, size)| wanted.cmpgt((size + 1).as_dvec2() * STARVED).any());
+        let is_starved =
+            sizes.is_some_and(|(wanted, size)| (wanted * self.share).cmpgt((size + 1).as_dvec2() * STARVED).any());
         let texels = self.fit.map(|fit| fit.texels_in(&self.coverage.cells));
         let is_wasteful = texels.is_some_and(|[even, fitted]| even > MANY_TEXELS.max(WASTE * fitted));
         is_starved || is_wasteful || self.coverage.cells.iter().any(|cell| cell.ceiling < 1.0)
-    }
-
-    /// If it is paged and due, cuts its pages as finely as the atlas's layers allow.
-    pub fn cut_pages(&mut self, context: &Context) {
-        if !self.is_paged || self.redraw.is_none() {
-            return;
-        }
-        if self.set.surface.as_mesh().is_some() {
-            // Pages that last only until the mesh has turned a little have no use for much room about the view.
-            let slack = if self.redraw == Some(Redraw::Drifted) { COVERAGE_SLACK } else { FIT_SLACK };
-            self.cover_anew(slack, context.settings);
-        }
-        self.cut_within(largest_rectangle(context.layer), context.settings);
-    }
-
-    fn cut_within(&mut self, rectangle: UVec2, settings: &Settings) {
-        let query = query(&self.set, &self.view, FIT_SLACK, settings);
-        let cut = |grain: Grain| {
-            let grain = Grain { coarseness: grain.coarseness / settings.resolution, ..grain };
-            self.set.surface.pages(&query, &self.coverage, grain)
-        };
-        // What did not fit last time is not tried again at once.
-        let least_coarseness = self.paged.as_ref().map_or(1.0, |last| (last.coarseness / 1.5).max(1.0));
-        let most_tiles = self.most_tiles(settings.resolution).max(FEW_TILES) as u32;
-        self.paged = Paged::cut(cut, least_coarseness, rectangle, most_tiles);
-        self.fit = self.paged.as_ref().map(|paged| paged.pages.fit).or(self.fit);
-    }
-
-    /// Whether it needs a new place in the atlas.
-    pub fn needs_place(&self) -> bool {
-        match (&self.paged, self.redraw) {
-            (Some(paged), Some(_)) => self.rect.is_none_or(|rect| !paged.suits(rect.size)),
-            (_, redraw) => matches!(redraw, Some(Redraw::New | Redraw::Refitted)),
-        }
     }
 
     pub fn has_lost_triangles(&self) -> bool {
@@ -324,7 +290,7 @@ impl CachedSlice {
     }
 
     /// How far the receiver has turned under its oldest texels, over the tolerance for that.
-    fn turn_error(&self, drawn: &Drawn) -> f64 {
+    pub(super) fn turn_error(&self, drawn: &Drawn) -> f64 {
         self.set.surface.drift(&drawn.oldest).map_or(f64::INFINITY, |drift| drift.turn / self.coverage.turn_tolerance)
     }
 
@@ -340,7 +306,7 @@ impl CachedSlice {
     }
 
     /// How closely each caster's shadow must be drawn.
-    fn details(&self) -> impl Iterator<Item = Detail> {
+    pub(super) fn details(&self) -> impl Iterator<Item = Detail> {
         self.set
             .indices_in(&self.covered)
             .map(|index| index.map_or(Detail::EXACT, |index| self.coverage.details[index]))
@@ -348,51 +314,6 @@ impl CachedSlice {
 
     fn tolerances(&self) -> impl Iterator<Item = f64> {
         self.details().map(|detail| detail.tolerance)
-    }
-
-    /// If it is due and has a place in the atlas, writes its tiles into the paint list.
-    pub fn bin(&mut self, list: &mut PaintList, time: f64, settings: &Settings) {
-        if let (true, Some(rect), Some(reason)) = (self.is_paged, self.rect, self.redraw) {
-            let is_ready =
-                reason != Redraw::Moved && self.paged.as_ref().is_some_and(|paged| paged.directory.fits(rect.size));
-            if !is_ready {
-                self.cut_within(rect.size, settings);
-            }
-        }
-        let has_texels = self.paged.is_some() || !self.is_paged;
-        let (Some(fit), Some(rect), true) = (&self.fit, self.rect, has_texels) else {
-            self.drawn = None;
-            return;
-        };
-        let Some(reason) = self.redraw else { return };
-        let painter = self.set.surface.unreached_painter();
-        // Tiles that no caster reaches hold full light, or the receiver's own shadows. They may need no repainting.
-        let kept = self.drawn.take().filter(|drawn| {
-            let has_same_texels = !self.is_paged && matches!(reason, Redraw::Drifted | Redraw::CastersChanged);
-            let has_same_painter = drawn.set.surface.unreached_painter() == painter;
-            let own_shadows_hold = || reason == Redraw::Drifted && self.turn_error(drawn) < NEARLY_DUE;
-            has_same_texels && has_same_painter && (painter == Painter::Lit || own_shadows_hold())
-        });
-        let drawing = Drawing {
-            set: &self.set,
-            details: &self.details().collect::<Vec<Detail>>(),
-            fit,
-            pages: self.paged.as_ref().map(|paged| (&paged.pages, &paged.directory)),
-            rect,
-            pixel: self.set.surface.pixel_length(&self.view),
-            keeps_unreached_tiles: kept.is_some(),
-        };
-        let texels_before = list.texels();
-        bin_slice(&drawing, &mut self.bin_cache, list);
-        let oldest = match kept {
-            Some(drawn) if painter != Painter::Lit => drawn.oldest,
-            _ => self.set.surface.clone(),
-        };
-        let texels = list.texels() - texels_before;
-        if let Some(paged) = &mut self.paged {
-            paged.pages.forget_mesh();
-        }
-        self.drawn = Some(Drawn { set: self.set.clone(), time, reason, texels, slid: DVec2::ZERO, oldest });
     }
 
     /// The surface that the texels lie on now.
@@ -413,7 +334,7 @@ impl CachedSlice {
         }
     }
 
-    fn most_tiles(&self, resolution: f64) -> f64 {
+    pub(super) fn most_tiles(&self, resolution: f64) -> f64 {
         let pixels = (self.view.extent * self.view.focal * 2.0 * resolution).element_product();
         MOST_TEXELS * pixels / f64::from(TILE * TILE)
     }
@@ -429,7 +350,7 @@ impl CachedSlice {
 
     fn plain_size(&self, resolution: f64, limit: f64, layer: UVec2) -> Option<UVec2> {
         let wanted = self.wanted_tiles(resolution)?.min(layer.as_dvec2());
-        let limit = limit.min(self.most_tiles(resolution));
+        let limit = limit.min(self.most_tiles(resolution)).min(wanted.element_product() * self.share.powi(2));
         let scale = (limit / wanted.element_product()).sqrt().min(1.0);
         Some((wanted * scale).as_uvec2().max(UVec2::ONE))
     }

@@ -4,6 +4,7 @@
 
 pub(crate) mod allocator;
 mod budget;
+mod drawing;
 pub(crate) mod entry;
 mod packing;
 pub(crate) mod paged;
@@ -11,3 +12,4 @@ pub(crate) mod redraw;
 pub(crate) mod requests;
 mod sleep;
 pub(crate) mod slices;
+mod successor;

@@ -61,7 +61,7 @@ impl Packing {
     }
 
     /// Returns false if it needs a place and there is none.
-    fn allocate(&mut self, slice: &mut CachedSlice, resolution: f64) -> bool {
+    pub fn allocate(&mut self, slice: &mut CachedSlice, resolution: f64) -> bool {
         let size = slice.size_within(resolution, self.tiles_per_pixel * pixels(slice), self.allocator.layout.tiles);
         slice.rect = size.and_then(|size| self.allocator.take(size));
         slice.rect.is_some() || size.is_none()

@@ -3,11 +3,12 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
-    allocator::Layout,
-    budget::defer,
+    allocator::{Layout, TILE},
+    budget::{defer, ration},
     entry::{CachedSlice, Context, SliceKey},
     packing::Packing,
     sleep::Sleep,
+    successor::{Fate, Purpose, Successor},
 };
 use crate::shadow::{
     caster_set::{Bodies, CasterSet},
@@ -39,11 +40,12 @@ pub(crate) struct Entry {
 pub(crate) struct SliceCache {
     packing: Packing,
     entries: BTreeMap<SliceKey, Box<Entry>>,
+    successor: Option<Successor>,
 }
 
 impl SliceCache {
     pub fn new(layout: Layout) -> Self {
-        Self { packing: Packing::new(layout), entries: BTreeMap::new() }
+        Self { packing: Packing::new(layout), entries: BTreeMap::new(), successor: None }
     }
 
     pub fn get(&self, key: &SliceKey) -> Option<&Entry> {
@@ -60,7 +62,7 @@ impl SliceCache {
     pub fn update(
         &mut self,
         key: SliceKey,
-        set: CasterSet,
+        mut set: CasterSet,
         view: Viewpoint,
         context: &Context,
         may_sleep: Option<(Bodies, Cause)>,
@@ -70,7 +72,20 @@ impl SliceCache {
             self.entries.insert(key, Box::new(Entry { slice, published: None, this_frame: Use::Updated, sleep: None }));
             return;
         };
-        let leeway = entry.slice.update(set, view, context);
+        if let Some(mut next) = self.successor.take_if(|next| next.key == key) {
+            match next.fate(&entry.slice, &mut set) {
+                Fate::Waits => self.successor = Some(next),
+                Fate::IsOfNoUse => self.packing.release(&mut next.slice),
+                Fate::TakesOver => self.packing.release(&mut std::mem::replace(&mut entry.slice, next.slice)),
+            }
+        } else if self.successor.is_none()
+            && !self.packing.is_full()
+            && let Some((surface, frames)) = set.surface.forecast(&entry.slice.set.surface)
+        {
+            let ahead = CasterSet { surface, ..set.clone() };
+            self.successor = Successor::new(key, ahead, view, Purpose::Ahead(frames), &mut self.packing, context);
+        }
+        let leeway = entry.slice.update(set, view, context).filter(|_| entry.slice.share == 1.0);
         entry.this_frame = Use::Updated;
         entry.sleep = leeway
             .zip(may_sleep)
@@ -107,14 +122,55 @@ impl SliceCache {
             }
             entry.this_frame != Use::Unused
         });
+        if let Some(mut orphan) = self.successor.take_if(|next| !self.entries.contains_key(&next.key)) {
+            self.packing.release(&mut orphan.slice);
+        }
+        let keeps_limit = self.start_sharpening(context);
         let mut slices: Vec<&mut CachedSlice> = self.entries.values_mut().map(|entry| &mut entry.slice).collect();
         plan.stats.slices_waiting = defer(&mut slices, settings.texel_budget);
         for slice in &mut slices {
             slice.cut_pages(context);
         }
+        let limit = settings.paint_limit.filter(|_| keeps_limit);
+        let spare = limit.map_or(u64::MAX, |limit| limit.saturating_sub(ration(&mut slices, limit, context)));
         self.packing.place(&mut slices, settings.resolution);
+        plan.stats.slices_coarse = slices.iter().filter(|slice| slice.share < 1.0).count() as u32;
+        if let Some(work) = self.successor.as_mut().and_then(|next| next.take_work(spare)) {
+            plan.work = work;
+        }
         plan.stats.bytes_used = Layout::bytes_of(self.packing.allocator.used);
         plan.stats.atlas_full = self.packing.is_full();
+    }
+
+    /// Takes the coarse slices that are at rest, the worst first. Those that are small enough are redrawn at once, and the
+    /// first that is not gets the successor. Returns whether this frame can keep to the limit.
+    fn start_sharpening(&mut self, context: &Context) -> bool {
+        let has_limit = context.settings.paint_limit.is_some();
+        let is_at_rest = |slice: &CachedSlice| -> bool { slice.share < 1.0 && !(has_limit && slice.redraw.is_some()) };
+        let slices = self.entries.iter_mut().map(|(&key, entry)| (key, &mut entry.slice));
+        let mut coarse: Vec<(SliceKey, &mut CachedSlice)> = slices.filter(|(_, slice)| is_at_rest(slice)).collect();
+        // Error grows with the square of the texels' size, and shows in proportion to the pixels.
+        let harm = |slice: &CachedSlice| -> f64 { slice.coverage.pixels / slice.share.powi(2) };
+        coarse.sort_by(|(_, a), (_, b)| harm(b).total_cmp(&harm(a)));
+
+        let mut spare = context.settings.paint_limit.map_or(f64::INFINITY, |limit| limit as f64 / 2.0);
+        for (key, slice) in coarse {
+            let tiles = slice.rect.map_or(0, |rect| rect.size.element_product());
+            let texels = f64::from(tiles * TILE * TILE) / slice.share.powi(2);
+            if texels <= spare {
+                spare -= texels;
+                slice.resize(1.0);
+            } else if self.successor.is_none() {
+                let set = slice.set.clone();
+                self.successor = Successor::new(key, set, slice.view, Purpose::Sharper, &mut self.packing, context);
+                if self.successor.is_none() {
+                    // The atlas has no room for two, so it is sharpened in its own place, whatever the limit.
+                    slice.resize(1.0);
+                    return false;
+                }
+            }
+        }
+        true
     }
 
     /// Writes the tiles of every slice that is due into the plan.

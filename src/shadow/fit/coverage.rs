@@ -54,6 +54,7 @@ impl Margins {
             return (finest..2.0 * finest).contains(&view.pixel_at_origin());
         }
         view.eye.distance(self.view.eye) + view.spread + surface_drift <= self.frustum.shift
+            && self.frustum.screen.is_none_or(|then| view.screen.is_some_and(|now| now.holds(&then)))
             && view.turned(&self.view) <= self.frustum.turn
             && (view.focal / self.view.focal - 1.0).abs() < 0.02
     }

@@ -94,7 +94,7 @@ impl<'a, S: Regions> Survey<'a, S> {
         let margins = Margins {
             view: *view,
             all_round_pixel: None,
-            frustum: Frustum::new(view, distance, slack),
+            frustum: Frustum::new(view, distance, slack).behind_screen(view, bound),
             shadow_margins: casters.iter().enumerate().map(pad).collect(),
             boxes: vec![[DVec3::INFINITY, DVec3::NEG_INFINITY]; casters.len()],
         };

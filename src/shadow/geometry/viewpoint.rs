@@ -2,8 +2,11 @@
 
 use glam::{DAffine2, DMat3, DVec2, DVec3};
 
-use super::patch::{Patch, SQUARE};
-use crate::shadow::camera::Camera;
+use super::{
+    patch::{Patch, SQUARE},
+    screen::Screen,
+};
+use crate::shadow::{body::Body, camera::Camera};
 
 /// How large a body is in a picture.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -24,6 +27,7 @@ pub(crate) struct Viewpoint {
     pub focal: f64,
     /// How far the eyes that it stands for are from `eye`.
     pub spread: f64,
+    pub screen: Option<Screen>,
     size: [u32; 2],
     /// `None` if it stands for several.
     pixel_from_tangent: Option<DAffine2>,
@@ -40,13 +44,20 @@ impl Viewpoint {
             extent: window.matrix2.abs() * DVec2::ONE,
             focal: camera.focal(),
             spread: group.map_or(0.0, |group| group.0),
+            screen: None,
             size: camera.size,
             pixel_from_tangent: group.is_none().then(|| camera.pixel_from_tangent()),
         }
     }
 
     pub fn in_frame(&self, origin: DVec3, frame_from_world: DMat3) -> Self {
-        Self { eye: frame_from_world * (self.eye - origin), axes: frame_from_world * self.axes, ..*self }
+        let screen = self.screen.map(|screen| screen.turned(frame_from_world));
+        Self { eye: frame_from_world * (self.eye - origin), axes: frame_from_world * self.axes, screen, ..*self }
+    }
+
+    /// The same, with the globe among these that hides most from it.
+    pub fn among(self, bodies: &[Body]) -> Self {
+        Self { screen: Screen::largest(bodies, self.eye, self.spread, self.extent.min_element()), ..self }
     }
 
     /// The rays through its corners, whose forward parts are 1.
@@ -138,19 +149,33 @@ pub(crate) struct Frustum {
     pub turn: f64,
     /// From `eye` to the nearest thing in view.
     pub nearest: f64,
+    /// What stays hidden meanwhile.
+    pub screen: Option<Screen>,
 }
 
 impl Frustum {
     /// `slack` is the share of the picture by which things `distance` away may move, for each of the two causes.
     pub fn new(view: &Viewpoint, distance: f64, slack: f64) -> Self {
         let turn = slack * 2.0 * view.extent.min_element().min(0.5);
-        Self { eye: view.eye, sides: view.sides(), shift: turn * distance + view.spread, turn, nearest: distance }
+        let shift = turn * distance + view.spread;
+        Self { eye: view.eye, sides: view.sides(), shift, turn, nearest: distance, screen: None }
+    }
+
+    /// The same without what the view's screen hides of a receiver of this radius at the origin.
+    pub fn behind_screen(self, view: &Viewpoint, bound: f64) -> Self {
+        // A screen that hides none of it would only make its coverage end sooner.
+        let screen = view.screen.filter(|screen| screen.may_hide_part(-view.eye, bound));
+        Self { screen: screen.map(|screen| screen.narrowed(self.turn)), ..self }
     }
 
     /// `None` if the patch is out of sight, else whether a side cuts through it.
     pub fn cuts(&self, patch: &Patch) -> Option<bool> {
         let offset = patch.centre - self.eye;
         let margin = self.shift + self.turn * (offset.length() + patch.radius() + patch.edges[2].length() + self.shift);
+        if self.screen.is_some_and(|screen| screen.hides(offset, patch.radius() + patch.edges[2].length() + self.shift))
+        {
+            return None;
+        }
         let mut cut = false;
         for &side in &self.sides {
             let (outside, reach) = (side.dot(offset) - margin, patch.reach(side));

@@ -85,6 +85,13 @@ impl HullFace {
         }
     }
 
+    /// Of its corners, to the last bit.
+    pub(super) fn hash(&self) -> u64 {
+        // An odd multiplier near 2⁶⁴ over the golden ratio spreads each bit upward, and the turn brings those down again.
+        let mix = |hash: u64, part: f64| (hash ^ part.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+        self.corners.iter().flat_map(DVec3::to_array).fold(0, mix)
+    }
+
     /// The Z of its plane.
     pub(super) fn height_at(&self, place: DVec2) -> f64 {
         self.corners[0].z + self.slope.dot(place - self.corners[0].truncate())

@@ -1,5 +1,7 @@
 //! A *slab* is one layer of one page on a mesh. This finds what its casters ask of its texels, and makes its tile.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use glam::{DVec2, DVec3};
 
 use super::{
@@ -19,6 +21,7 @@ use crate::shadow::{
     geometry::patch::{Patch, SQUARE},
     pages::{
         paging::{MeshTile, PageTile},
+        seating::Content,
         tree::{Leaf, Page},
     },
 };
@@ -81,6 +84,8 @@ pub(super) struct Shaded<'a> {
     half_penumbras: [f64; 2],
     /// As `MeshTile::plane`, if its texels need no faces.
     plane: Option<DVec3>,
+    /// What its depths count from.
+    origin_z: f64,
 }
 
 impl<'a> Shaded<'a> {
@@ -108,7 +113,7 @@ impl<'a> Shaded<'a> {
         let level_plane = DVec2::ZERO.extend((shaft.bottom + top) / 2.0);
         let plane = if is_shallow { Some(level_plane) } else { slab.common_plane(faces) };
         let half_penumbras = [sharpest, shaft.lean * (highest - shaft.bottom)];
-        Self { slab, faces, casters, others, penumbra_texel, half_penumbras, plane }
+        Self { slab, faces, casters, others, penumbra_texel, half_penumbras, plane, origin_z: space.origin.z }
     }
 
     /// Whether its page is wider than its penumbras, so that a part of it has only a part of its casters.
@@ -170,6 +175,21 @@ impl<'a> Shaded<'a> {
         };
         let floor = Patch { centre: centre - rise, edges: [x, y, DVec3::ZERO] };
         let bounds = Bounds { patch: floor, top: centre.z + rise.z };
-        PageTile { leaf, bounds, casters: self.others, penumbra_texel: self.penumbra_texel, on_mesh: Some(on_mesh) }
+        let content = self.others.is_empty().then(|| self.content(leaf, &on_mesh));
+        let Self { others: casters, penumbra_texel, .. } = self;
+        PageTile { leaf, bounds, casters, penumbra_texel, on_mesh: Some(on_mesh), content }
+    }
+
+    /// Its heights, its plane and its blur follow from its page and its triangles.
+    fn content(&self, leaf: Leaf, tile: &MeshTile) -> Content {
+        // A sum, since their order decides nothing.
+        let sum = |pieces: &[Piece]| -> u64 {
+            pieces.iter().map(|piece| self.faces[piece.face as usize].hash()).fold(0, u64::wrapping_add)
+        };
+        // The lowest step that casts may be off by a fifth.
+        let least_step = (4.0 * tile.least_step.log2()).round() as i64;
+        let place = (leaf.page.level, leaf.page.at, leaf.ceiling.to_bits(), self.origin_z.to_bits());
+        let triangles = (sum(self.slab.receivers), sum(&self.casters));
+        BuildHasherDefault::<DefaultHasher>::default().hash_one((place, triangles, tile.chords, least_step))
     }
 }

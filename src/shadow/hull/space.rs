@@ -18,7 +18,7 @@ pub(crate) struct HullSpace {
     pub extent: Extent,
     /// The length of one of its units.
     pub unit: f64,
-    /// The point nearest to the eye. Depths and the painters' positions count from it, to be finest there.
+    /// A point near the eye. Depths and the painters' positions count from it, to be finest there.
     pub origin: DVec3,
     /// The tangent of the most by which a ray to the star leans from the Z axis.
     pub lean: f64,
@@ -27,14 +27,16 @@ pub(crate) struct HullSpace {
 }
 
 impl HullSpace {
-    /// `eye` is in the light frame.
-    pub fn new(extent: Extent, star: Sphere, eye: DVec3) -> Self {
+    /// `eye` is in the light frame, and `nearest` is its distance from the mesh.
+    pub fn new(extent: Extent, star: Sphere, eye: DVec3, nearest: f64) -> Self {
         let is_near_star = extent.bound > NEAR_STAR * star.centre.z;
         let reach = if is_near_star { extent.bound } else { 0.0 };
         let sin = ((star.radius + reach) / (star.centre.z - reach).max(star.radius)).min(0.999_999);
         let lean = sin / (1.0 - sin * sin).sqrt();
         let space = Self { extent, unit: Self::unit_of(extent), origin: DVec3::ZERO, lean, is_near_star };
-        Self { origin: space.place(eye.clamp_length_max(extent.bound)), ..space }
+        // It moves in steps, so that tiles outlast the camera's moves.
+        let step = (nearest / space.unit).min(1.0).log2().floor().exp2();
+        Self { origin: (space.place(eye.clamp_length_max(extent.bound)) / step).trunc() * step, ..space }
     }
 
     /// It leaves a thousandth to spare between the mesh and the pages' rim.

@@ -14,7 +14,10 @@ use std::collections::HashMap;
 
 use glam::{DVec2, I64Vec2, UVec2};
 
-use super::tree::{Node, Page};
+use super::{
+    seating::Seat,
+    tree::{Node, Page},
+};
 use crate::shadow::cache::allocator::TILE;
 
 pub(crate) const ENTRY_TILE: u32 = 0;
@@ -243,33 +246,28 @@ impl Directory {
         RootCells { level: self.root.level, corners: [first, first + self.root.size.as_dvec2()] }
     }
 
-    fn root_tiles(&self) -> UVec2 {
+    pub fn root_tiles(&self) -> UVec2 {
         (self.root.size + (TILE - 1)) / TILE
     }
 
     /// The tiles that its rectangle needs.
     pub fn tile_count(&self) -> u32 {
-        self.root_tiles().element_product() + self.tiles + self.blocks.len() as u32
+        self.root_tiles().element_product() + self.slots()
+    }
+
+    pub fn slots(&self) -> u32 {
+        self.tiles + self.blocks.len() as u32
     }
 
     pub fn fits(&self, rectangle: UVec2) -> bool {
         self.root_tiles().cmple(rectangle).all() && self.tile_count() <= rectangle.element_product()
     }
 
-    /// The column and the row of a slot, in a rectangle that is this many tiles wide.
-    pub fn place_of(&self, slot: u32, width: u32) -> UVec2 {
-        let root = self.root_tiles();
-        let beside = width - root.x;
-        match slot.checked_sub(beside * root.y) {
-            Some(below) => UVec2::new(below % width, root.y + below / width),
-            None => UVec2::new(root.x + slot % beside, slot / beside),
-        }
-    }
-
-    /// Calls `write` with the place and the texels of each of its own tiles, in a rectangle of this width.
-    pub fn for_each_tile(&self, width: u32, mut write: impl FnMut(UVec2, &mut dyn Iterator<Item = [f32; 4]>)) {
+    /// Calls `write` with the place and the texels of each of its own tiles. There is one of `seats` for each slot.
+    pub fn for_each_tile(&self, seats: &[Seat], mut write: impl FnMut(UVec2, &mut dyn Iterator<Item = [f32; 4]>)) {
         let encode = |entry: &Entry| -> [f32; 4] {
-            let target = (self.place_of(entry.slot, width) * TILE + entry.texel).as_vec2() - OFFSET_BIAS as f32;
+            let place = seats.get(entry.slot as usize).map_or(UVec2::ZERO, |seat| seat.place);
+            let target = (place * TILE + entry.texel).as_vec2() - OFFSET_BIAS as f32;
             [target.x, target.y, entry.code as f32, f32::from_bits(entry.value)]
         };
         let Grid { size, entries, .. } = &self.root;
@@ -278,8 +276,8 @@ impl Directory {
             let cell = |texel: u32| -> UVec2 { (place * TILE + UVec2::new(texel % TILE, texel / TILE)).min(size - 1) };
             write(place, &mut (0..TILE * TILE).map(cell).map(|at| encode(&entries[(at.y * size.x + at.x) as usize])));
         }
-        for (block, slot) in self.blocks.iter().zip(self.tiles..) {
-            write(self.place_of(slot, width), &mut block.iter().map(encode));
+        for (block, seat) in self.blocks.iter().zip(&seats[self.tiles as usize..]) {
+            write(seat.place, &mut block.iter().map(encode));
         }
     }
 }

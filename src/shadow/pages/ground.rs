@@ -157,7 +157,7 @@ impl<S: Regions + BlockBounds> Cutter<'_, S> {
             return Node::of_quarters(page.quarters().map(|quarter| self.page(quarter, ceiling, &wants, &casters)));
         }
         let leaf = Leaf { index: self.tiles.len() as u32, page, ceiling: round_up(ceiling) };
-        self.tiles.push(PageTile { leaf, bounds, casters, penumbra_texel, on_mesh: None });
+        self.tiles.push(PageTile { leaf, bounds, casters, penumbra_texel, on_mesh: None, content: None });
         Node::Tile(leaf)
     }
 }

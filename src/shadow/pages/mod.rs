@@ -9,4 +9,5 @@
 pub(crate) mod directory;
 pub(crate) mod ground;
 pub(crate) mod paging;
+pub(crate) mod seating;
 pub(crate) mod tree;

@@ -2,7 +2,10 @@
 
 use glam::{DVec2, DVec3, UVec2};
 
-use super::tree::{Leaf, Node};
+use super::{
+    seating::Content,
+    tree::{Leaf, Node},
+};
 use crate::{
     outline::Triangle,
     shadow::{bin::grid::Bounds, fit::matrix::Fit, hull::space::HullSpace},
@@ -47,6 +50,8 @@ pub(crate) struct PageTile {
     /// The texel size across the light that their penumbras allow.
     pub penumbra_texel: f64,
     pub on_mesh: Option<MeshTile>,
+    /// If a later drawing may find the same tile again.
+    pub content: Option<Content>,
 }
 
 /// Triangles by their indices: one list for all of a tile, or one for each of its blocks, row by row.

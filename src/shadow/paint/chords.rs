@@ -5,6 +5,8 @@ use std::{f64::consts::FRAC_PI_8, sync::LazyLock};
 
 use glam::DVec2;
 
+use crate::shadow::geometry::star_disc::CHORD_DIRECTION;
+
 /// A painter takes this many chords in one pass over a tile's casters.
 pub(crate) const CHORDS_PER_PASS: u32 = 8;
 /// A straight edge that crosses the chords at 17° or more errs by under 0.003 with this many.
@@ -13,9 +15,12 @@ const CROSSING_SINE: f64 = 0.3;
 /// A wide penumbra has few tiles and shows every error, so it gets a chord for this many pixels.
 const WIDE_PIXELS: f64 = 2.0;
 
-/// Askew, so that where edges are too many to ask, the sides of boxes seldom lie along a chord.
-static DIRECTIONS: LazyLock<[DVec2; 8]> =
-    LazyLock::new(|| std::array::from_fn(|step| DVec2::from_angle(0.2 + step as f64 * FRAC_PI_8)));
+/// Where edges are too many to ask, the last wins. That is `CHORD_DIRECTION`, which halftones keep clear of.
+static DIRECTIONS: LazyLock<[DVec2; 8]> = LazyLock::new(|| {
+    std::array::from_fn(|step| {
+        CHORD_DIRECTION.truncate().normalize().rotate(DVec2::from_angle((7 - step) as f64 * FRAC_PI_8))
+    })
+});
 
 #[derive(Clone, Copy)]
 pub(crate) struct Chords {

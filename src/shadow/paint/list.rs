@@ -45,6 +45,18 @@ impl PaintList {
         self.tiles.iter().map(|tiles| tiles.len() as u64 * u64::from(TILE * TILE)).sum()
     }
 
+    /// Moves up to this many tiles to a new list, which has a copy of all that they read.
+    pub fn take_tiles(&mut self, mut count: usize) -> Self {
+        let tiles = self.tiles.each_mut().map(|tiles| {
+            let taken = tiles.split_off(tiles.len().saturating_sub(count));
+            count -= taken.len();
+            taken
+        });
+        let Self { jobs, casters, indices, data, terrains, .. } = self;
+        let (jobs, casters, indices, data) = (jobs.clone(), casters.clone(), indices.clone(), data.clone());
+        Self { jobs, casters, tiles, indices, data, terrains: terrains.clone() }
+    }
+
     /// From here on, tiles share their casters' whole outlines, and make no trimmed copies.
     pub fn is_nearly_full(&self) -> bool {
         self.data.len() + self.indices.len() / 4 > NEARLY_FULL

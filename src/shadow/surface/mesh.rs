@@ -157,7 +157,7 @@ impl SurfaceKind for MeshSurface {
 
     fn pages(&self, query: &Query, coverage: &Coverage, grain: Grain) -> Option<Pages> {
         let margins = coverage.margins.as_ref()?;
-        let space = HullSpace::new(self.extent(), query.star, margins.view.eye);
+        let space = HullSpace::new(self.extent(), query.star, margins.view.eye, margins.frustum.nearest);
         let pixel = margins.all_round_pixel.unwrap_or(margins.frustum.nearest / margins.view.focal);
         let level = self.mesh.level_within(LEVEL_PIXELS * pixel / self.scale);
         let mesh = PlacedLevel { level, light_from_mesh: self.light_from_body * self.scale, centre: DVec3::ZERO };

@@ -17,6 +17,7 @@ pub(crate) mod mesh;
 mod plane;
 pub(crate) mod terrain;
 mod terrain_bounds;
+mod terrain_flight;
 pub(crate) mod terrain_view;
 mod volume;
 
@@ -97,6 +98,18 @@ impl Surface {
 
     pub fn as_mesh(&self) -> Option<&MeshSurface> {
         if let Self::Mesh(mesh) = self { Some(mesh) } else { None }
+    }
+
+    /// If the camera will soon leave it, going on as since `last`: the one that should follow, and in how many frames.
+    pub fn forecast(&self, last: &Self) -> Option<(Self, i64)> {
+        let (Self::Terrain(now), Self::Terrain(last)) = (self, last) else { return None };
+        now.forecast(last).map(|(next, frames)| (Self::Terrain(Box::new(next)), frames))
+    }
+
+    /// Lays its texels as a forecast one does, if that suits the camera. Returns whether it did.
+    pub fn adopt(&mut self, forecast: &Self) -> bool {
+        let (Self::Terrain(now), Self::Terrain(forecast)) = (self, forecast) else { return false };
+        now.adopt(forecast)
     }
 
     /// Has a volume serve several receivers.

@@ -11,6 +11,7 @@ use glam::{DMat3, DVec2, DVec3, DVec4};
 use super::{
     kind::{Blend, Movement, SurfaceKind},
     terrain_bounds::TerrainBounds,
+    terrain_flight::Flight,
     terrain_view::{Projection, TerrainView},
 };
 use crate::shadow::{
@@ -98,6 +99,21 @@ impl TerrainSurface {
             _ => Projection::new(terrain, &seen),
         };
         Self { extent, terrain: terrain.clone(), shades_itself, light_from_body, seen, projection }
+    }
+
+    /// See `Surface::forecast`.
+    pub fn forecast(&self, last: &Self) -> Option<(Self, i64)> {
+        let flight = Flight::between(&last.seen, &self.seen).filter(|_| self.projection == last.projection)?;
+        let (projection, frames) = flight.next_projection(&self.terrain, &self.projection)?;
+        Some((Self { projection, ..self.clone() }, frames))
+    }
+
+    pub fn adopt(&mut self, forecast: &Self) -> bool {
+        let suits = self.terrain == forecast.terrain && forecast.projection.holds_for(&self.terrain, &self.seen);
+        if suits {
+            self.projection = forecast.projection;
+        }
+        suits
     }
 
     /// The angle by which the star has moved over the ground since it was `old`. `None` for another projection.

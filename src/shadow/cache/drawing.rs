@@ -1,0 +1,152 @@
+//! Draws a slice that is due: cuts its pages, and writes its tiles into the paint list.
+
+use glam::{DVec2, UVec2};
+
+use super::{
+    allocator::TILE,
+    entry::{COVERAGE_SLACK, CachedSlice, Context, Drawn, FIT_SLACK, query},
+    paged::{Paged, largest_rectangle},
+    redraw::Redraw,
+};
+use crate::shadow::{
+    bin::slice::{Drawing, bin_slice},
+    caster_set::CasterSet,
+    fit::detail::Detail,
+    frame::Settings,
+    pages::{paging::Grain, seating::Painted},
+    paint::{list::PaintList, painter::Painter},
+};
+
+/// However small the picture, pages may take this many tiles.
+const FEW_TILES: f64 = 1024.0;
+/// A redraw repaints the receiver's own shadows too, once they have drifted by this share of their tolerance.
+const NEARLY_DUE: f64 = 0.9;
+/// A mesh's pages keep their tiles up to this share. Its neighbours are then misplaced against it by no more than that.
+const HARDLY_TURNED: f64 = 0.5;
+
+impl CachedSlice {
+    /// If it is paged and due, cuts its pages as finely as the atlas's layers allow.
+    pub fn cut_pages(&mut self, context: &Context) {
+        if !self.is_paged || self.redraw.is_none() {
+            return;
+        }
+        if self.set.surface.as_mesh().is_some() {
+            // Pages that last only until the mesh has turned a little have no use for much room about the view.
+            let slack = if self.redraw == Some(Redraw::Drifted) { COVERAGE_SLACK } else { FIT_SLACK };
+            self.cover_anew(slack, context.settings);
+        }
+        self.cut_within(largest_rectangle(context.layer), context.settings);
+    }
+
+    fn cut_within(&mut self, rectangle: UVec2, settings: &Settings) {
+        let set = self.set_to_draw();
+        let query = query(&set, &self.view, FIT_SLACK, settings);
+        let cut = |grain: Grain| {
+            let grain = Grain { coarseness: grain.coarseness / settings.resolution, ..grain };
+            set.surface.pages(&query, &self.coverage, grain)
+        };
+        // What did not fit last time is not tried again at once.
+        let least_coarseness = self.paged.as_ref().map_or(1.0, |last| (last.coarseness / 1.5).max(1.0));
+        let most_tiles = self.most_tiles(settings.resolution).max(FEW_TILES) as u32;
+        self.paged = Paged::cut(cut, least_coarseness.max(self.share.recip()), rectangle, most_tiles);
+        self.fit = self.paged.as_ref().map(|paged| paged.pages.fit).or(self.fit);
+    }
+
+    /// What a mesh's pages were last drawn for, if it has hardly turned since. Their tiles may then be kept.
+    fn lasting_mesh(&self) -> Option<&Drawn> {
+        let has_hardly_turned = |drawn: &&Drawn| -> bool { self.turn_error(drawn) < HARDLY_TURNED };
+        self.drawn.as_ref().filter(|_| self.set.surface.as_mesh().is_some()).filter(has_hardly_turned)
+    }
+
+    /// A lasting mesh is drawn as it stood before, so that its triangles are the same to the last bit.
+    fn set_to_draw(&self) -> CasterSet {
+        let mut set = self.set.clone();
+        if let Some(drawn) = self.lasting_mesh() {
+            set.surface = drawn.oldest.clone();
+        }
+        set
+    }
+
+    /// Whether it needs a new place in the atlas.
+    pub fn needs_place(&self) -> bool {
+        match (&self.paged, self.redraw) {
+            (Some(paged), Some(_)) => self.rect.is_none_or(|rect| !paged.suits(rect.size)),
+            (_, redraw) => matches!(redraw, Some(Redraw::New | Redraw::Refitted)),
+        }
+    }
+
+    /// About how many texels its redraw will paint.
+    pub fn texels_due(&self, context: &Context) -> u64 {
+        let tiles = match (self.redraw, &self.paged, &self.drawn) {
+            (None, ..) => 0,
+            (_, Some(paged), _) => {
+                let may_keep = self.lasting_mesh().is_some() && !self.needs_place();
+                let kept = paged.pages.tiles.iter().filter(|tile| may_keep && self.bin_cache.painted.has(tile.content));
+                paged.directory.tile_count() - kept.count() as u32
+            }
+            (Some(Redraw::Drifted | Redraw::CastersChanged), _, Some(drawn)) => return drawn.texels,
+            _ => self
+                .size_within(context.settings.resolution, f64::INFINITY, context.layer)
+                .map_or(0, UVec2::element_product),
+        };
+        u64::from(tiles * TILE * TILE)
+    }
+
+    /// Has it drawn anew, with this share of its texels along a side.
+    pub fn resize(&mut self, share: f64) {
+        self.share = share;
+        self.paged = None;
+        if self.redraw != Some(Redraw::New) {
+            self.redraw = Some(Redraw::Refitted);
+        }
+    }
+
+    /// If it is due and has a place in the atlas, writes its tiles into the paint list.
+    pub fn bin(&mut self, list: &mut PaintList, time: f64, settings: &Settings) {
+        if let (true, Some(rect), Some(reason)) = (self.is_paged, self.rect, self.redraw) {
+            let is_ready =
+                reason != Redraw::Moved && self.paged.as_ref().is_some_and(|paged| paged.directory.fits(rect.size));
+            if !is_ready {
+                self.cut_within(rect.size, settings);
+            }
+        }
+        let has_texels = self.paged.is_some() || !self.is_paged;
+        let (Some(fit), Some(rect), true) = (&self.fit, self.rect, has_texels) else {
+            self.drawn = None;
+            return;
+        };
+        let Some(reason) = self.redraw else { return };
+        let set = self.set_to_draw();
+        if self.lasting_mesh().is_none() {
+            self.bin_cache.painted = Painted::default();
+        }
+        let painter = set.surface.unreached_painter();
+        // Tiles that no caster reaches hold full light, or the receiver's own shadows. They may need no repainting.
+        let kept = self.drawn.take().filter(|drawn| {
+            let has_same_texels = !self.is_paged && matches!(reason, Redraw::Drifted | Redraw::CastersChanged);
+            let has_same_painter = drawn.set.surface.unreached_painter() == painter;
+            let own_shadows_hold = || reason == Redraw::Drifted && self.turn_error(drawn) < NEARLY_DUE;
+            has_same_texels && has_same_painter && (painter == Painter::Lit || own_shadows_hold())
+        });
+        let drawing = Drawing {
+            set: &set,
+            details: &self.details().collect::<Vec<Detail>>(),
+            fit,
+            pages: self.paged.as_ref().map(|paged| (&paged.pages, &paged.directory)),
+            rect,
+            pixel: self.set.surface.pixel_length(&self.view),
+            keeps_unreached_tiles: kept.is_some(),
+        };
+        let texels_before = list.texels();
+        bin_slice(&drawing, &mut self.bin_cache, list);
+        let oldest = match kept {
+            Some(drawn) if painter != Painter::Lit => drawn.oldest,
+            _ => set.surface.clone(),
+        };
+        let texels = list.texels() - texels_before;
+        if let Some(paged) = &mut self.paged {
+            paged.pages.forget_mesh();
+        }
+        self.drawn = Some(Drawn { set, time, reason, texels, slid: DVec2::ZERO, oldest });
+    }
+}
