@@ -236,7 +236,7 @@ fn paint(found: Texel, kinds: u32) {
         texel.depths = transpose(depths_to_part(tile, layers))[0];
     }
     if takes(kinds, KIND_HORIZON) && job.surface == SURFACE_TERRAIN {
-        let ground = find_ground(job, texel);
+        let ground = find_ground(job, load_terrain(job.terrain), texel);
         if !ground.exists {
             store(job, texel, vec3(1.0), vec3(1.0));
             return;

@@ -33,7 +33,8 @@ fn find_horizon(terrain: Terrain, disc: StarDisc, is_receiver: bool) -> Horizon 
     let lift = terrain_lift(terrain, disc.point, is_receiver);
     var horizon = Horizon();
     // The middle comes first, since it mostly settles the matter.
-    for (var turn = 0u; turn <= 8u && horizon.side == 0.0; turn += stride) {
+    var turn = 0u;
+    loop {
         let index = (turn + 4u) % (8u + stride);
         let ray = normalize(disc.w + disc.v * (HORIZON_SPAN * (0.25 * f32(index) - 1.0)));
         let width = reach * select(1.5, 1.0, turn == 0u);
@@ -43,6 +44,10 @@ fn find_horizon(terrain: Terrain, disc: StarDisc, is_receiver: bool) -> Horizon 
         horizon.even = select(horizon.even, vec4(-clear * width), vec4(index) == vec4(0u, 2u, 4u, 6u));
         horizon.odd = select(horizon.odd, vec4(-clear * width), vec4(index) == vec4(1u, 3u, 5u, 7u));
         horizon.last = select(horizon.last, -clear * width, index == 8u);
+        continuing {
+            turn += stride;
+            break if turn > 8u || horizon.side != 0.0;
+        }
     }
     horizon.odd = select(horizon.odd, 0.5 * (horizon.even + vec4(horizon.even.yzw, horizon.last)), is_receiver);
     return horizon;
@@ -80,21 +85,36 @@ fn light_above_horizon(job: Job, horizon: Horizon) -> vec3<f32> {
     return arrived / total;
 }
 
-// A terrain's own ground, with no other caster.
-@compute @workgroup_size(16, 16)
+fn light_on_own_terrain(own_job: Job, terrain: Terrain, texel: Texel) -> vec3<f32> {
+    var job = own_job;
+    let ground = find_ground(job, terrain, texel);
+    if !ground.exists {
+        return vec3(1.0);
+    }
+    job.depths = vec2(ground.depth);
+    let horizon = find_horizon(terrain, upright(disc_at(job, texel, 0u), terrain), true);
+    if horizon.side != 0.0 {
+        return vec3(saturate(horizon.side));
+    }
+    return light_above_horizon(job, horizon);
+}
+
+// A terrain's own ground, with no other caster. A thread paints one texel in each quarter of the tile, and reads
+// its job and its terrain once for all of them.
+@compute @workgroup_size(8, 8)
 fn paint_own_terrain(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
-    let texel = find_texel(group, local);
-    var job = job_of(texel.tile);
-    let ground = find_ground(job, texel);
-    var light = vec3(1.0);
-    if ground.exists {
-        job.depths = vec2(ground.depth);
-        let terrain = load_terrain(job.terrain);
-        let horizon = find_horizon(terrain, upright(disc_at(job, texel, 0u), terrain), true);
-        light = vec3(saturate(horizon.side));
-        if horizon.side == 0.0 {
-            light = light_above_horizon(job, horizon);
+    let first = find_texel(group, local);
+    let job = job_of(first.tile);
+    let terrain = load_terrain(job.terrain);
+    var block = 0u;
+    loop {
+        var texel = first;
+        texel.at += 8u * vec2(block & 1u, block >> 1u);
+        let light = light_on_own_terrain(job, terrain, texel);
+        store(job, texel, light, light);
+        continuing {
+            block++;
+            break if block == 4u;
         }
     }
-    store(job, texel, light, light);
 }

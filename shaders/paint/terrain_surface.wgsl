@@ -13,12 +13,11 @@ struct GroundPoint {
     exists: bool,
 }
 
-fn find_ground(job: Job, texel: Texel) -> GroundPoint {
+fn find_ground(job: Job, terrain: Terrain, texel: Texel) -> GroundPoint {
     let at = place_of(texel);
     let ray = projection_ray(job, at);
     let two_texels = 2.0 * distance(ray, projection_ray(job, at + vec2(1.0, 0.0)));
     let start = (ray - job.surface_from_light[2].xyz) * job.near;
-    let terrain = load_terrain(job.terrain);
     let margin = vec2(job.near + 1e-7 * terrain.cell_width, 1.0) * two_texels;
     let hit = hit_terrain(terrain, start, normalize(ray), margin);
     return GroundPoint(hit.distance / length(ray), hit.clearance < 1.0);

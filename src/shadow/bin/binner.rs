@@ -18,6 +18,7 @@ use crate::shadow::{
     pages::paging::PageTile,
     paint::{
         chords::Crossings,
+        content::{Content, content_of_all},
         painter::Painter,
         structs::{KIND_HORIZON, Tile},
     },
@@ -59,8 +60,9 @@ pub(crate) struct Binner<'a> {
     pub details: &'a [Detail],
     /// For each caster, as from `dust::choose_layers`.
     pub dust_layers: &'a [Option<i32>],
-    /// The column and the row of each tile that a caster reaches. The receiver's own shadow does not count.
-    pub reached: Vec<UVec2>,
+    /// The column and the row of each tile that a caster reaches, and its content if that is known. The receiver's own
+    /// shadow does not count.
+    pub reached: Vec<(UVec2, Option<Content>)>,
     /// The casters that are listed one by one, in order.
     listed: Vec<Candidate<'a>>,
     dust: Vec<DustPoint>,
@@ -71,9 +73,11 @@ pub(crate) struct Binner<'a> {
 
 /// A slice without pages: its texels, and the column and the row of its first tile in the atlas.
 #[derive(Clone, Copy)]
-pub(crate) struct PlainSlice {
+pub(crate) struct PlainSlice<'a> {
     pub grid: TileGrid,
     pub corner: UVec2,
+    /// Row by row, the tiles that are painted already.
+    pub contents: &'a [Option<Content>],
 }
 
 impl<'a> Binner<'a> {
@@ -160,12 +164,20 @@ impl<'a> Binner<'a> {
                 self.descend(surface, slice, half, stack, start, &dust);
             }
         } else if let Some(bounds) = bounds {
+            let content =
+                dust.is_empty().then(|| content_of_all(stack[start..].iter().map(|one| one.caster.content())));
+            if content.is_some()
+                && slice.contents.get((block.at.y * slice.grid.size.x + block.at.x) as usize) == Some(&content)
+            {
+                self.reached.push((block.at, content));
+                return stack.truncate(start);
+            }
             stack.extend(self.own.clone());
             let mut tile = plain_tile(slice.corner, block.at);
             let painter = self.fill_tile(&mut tile, bounds, surface.own_kinds(), None, &stack[start..], &dust);
             if tile.casters.count > 0 {
                 self.writer.list.push_tile(painter, tile);
-                self.reached.push(block.at);
+                self.reached.push((block.at, content));
             }
         }
         stack.truncate(start);

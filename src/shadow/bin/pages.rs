@@ -12,9 +12,10 @@ use crate::{
         pages::{
             directory::Directory,
             paging::{Blocks, MeshTile, Pages},
-            seating::{Content, Painted, seat},
+            seating::{Painted, seat},
         },
         paint::{
+            content::Content,
             list::PaintList,
             painter::Painter,
             structs::{GpuCaster, KIND_TRIANGLES, Run, Tile},
@@ -23,7 +24,7 @@ use crate::{
 };
 
 pub(super) fn bin_pages(pages: &Pages, directory: &Directory, rect: Rect, painted: &mut Painted, binner: &mut Binner) {
-    let mut contents: Vec<Option<Content>> = pages.tiles.iter().map(|tile| tile.content).collect();
+    let mut contents: Vec<Option<Content>> = pages.tiles.iter().map(|tile| Some(tile.content)).collect();
     contents.resize(directory.slots() as usize, None);
     let seats = seat(&contents, rect, directory.root_tiles(), painted);
     let mut hull = pages.hull.as_ref().map(|(space, triangles)| HullWriter::new(space, triangles));

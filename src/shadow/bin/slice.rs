@@ -15,6 +15,7 @@ use crate::shadow::{
     fit::{detail::Detail, matrix::Fit},
     pages::{directory::Directory, paging::Pages, seating::Painted},
     paint::{
+        content::Content,
         list::PaintList,
         structs::{Job, rows},
     },
@@ -39,8 +40,18 @@ pub(crate) struct Drawing<'a> {
 pub(crate) struct BinCache {
     /// Row by row, whether a caster reached each tile.
     reached: Vec<bool>,
-    silhouettes: Silhouettes,
+    /// For a slice without pages, and for one with them: what its tiles hold.
+    contents: Vec<Option<Content>>,
     pub painted: Painted,
+    silhouettes: Silhouettes,
+}
+
+impl BinCache {
+    /// Has the next drawing paint every tile that a caster reaches.
+    pub fn forget_contents(&mut self) {
+        self.contents.clear();
+        self.painted = Painted::default();
+    }
 }
 
 pub(crate) fn bin_slice(drawing: &Drawing, cache: &mut BinCache, list: &mut PaintList) {
@@ -78,7 +89,13 @@ pub(crate) fn bin_slice(drawing: &Drawing, cache: &mut BinCache, list: &mut Pain
     if let Some((pages, directory)) = pages {
         bin_pages(pages, directory, rect, &mut cache.painted, &mut binner);
     } else {
-        set.surface.bin(&mut binner, PlainSlice { grid, corner: rect.origin });
+        let contents = if drawing.keeps_unreached_tiles { &cache.contents[..] } else { &[] };
+        set.surface.bin(&mut binner, PlainSlice { grid, corner: rect.origin, contents });
+        cache.painted = Painted::default();
+        cache.contents = vec![None; rect.size.element_product() as usize];
+        for &(at, content) in &binner.reached {
+            cache.contents[(at.y * rect.size.x + at.x) as usize] = content;
+        }
         cache.reached = push_unreached_tiles(drawing, &binner.reached, &cache.reached, binner.writer.list);
     }
     binner.writer.list.jobs.push(job);
@@ -86,10 +103,15 @@ pub(crate) fn bin_slice(drawing: &Drawing, cache: &mut BinCache, list: &mut Pain
 }
 
 /// Returns, row by row, whether each tile is among `reached`. `before` is that from the last drawing.
-fn push_unreached_tiles(drawing: &Drawing, reached: &[UVec2], before: &[bool], list: &mut PaintList) -> Vec<bool> {
+fn push_unreached_tiles(
+    drawing: &Drawing,
+    reached: &[(UVec2, Option<Content>)],
+    before: &[bool],
+    list: &mut PaintList,
+) -> Vec<bool> {
     let Rect { origin, size, .. } = drawing.rect;
     let mut is_reached = vec![false; size.element_product() as usize];
-    for at in reached {
+    for (at, _) in reached {
         is_reached[(at.y * size.x + at.x) as usize] = true;
     }
     let painter = drawing.set.surface.unreached_painter();

@@ -13,7 +13,7 @@ use crate::shadow::{
     caster_set::CasterSet,
     fit::detail::Detail,
     frame::Settings,
-    pages::{paging::Grain, seating::Painted},
+    pages::paging::Grain,
     paint::{list::PaintList, painter::Painter},
 };
 
@@ -21,8 +21,8 @@ use crate::shadow::{
 const FEW_TILES: f64 = 1024.0;
 /// A redraw repaints the receiver's own shadows too, once they have drifted by this share of their tolerance.
 const NEARLY_DUE: f64 = 0.9;
-/// A mesh's pages keep their tiles up to this share. Its neighbours are then misplaced against it by no more than that.
-const HARDLY_TURNED: f64 = 0.5;
+/// A redraw keeps the tiles of shadows that have drifted by less than this share.
+const HARDLY_MOVED: f64 = 0.5;
 
 impl CachedSlice {
     /// If it is paged and due, cuts its pages as finely as the atlas's layers allow.
@@ -39,32 +39,42 @@ impl CachedSlice {
     }
 
     fn cut_within(&mut self, rectangle: UVec2, settings: &Settings) {
-        let set = self.set_to_draw();
-        let query = query(&set, &self.view, FIT_SLACK, settings);
+        let lasting = self.lasting_set();
+        let set = lasting.as_ref().unwrap_or(&self.set);
+        let query = query(set, &self.view, FIT_SLACK, settings);
         let cut = |grain: Grain| {
-            let grain = Grain { coarseness: grain.coarseness / settings.resolution, ..grain };
+            let last_fit = self.last_pages_fit.filter(|_| lasting.is_some());
+            let grain = Grain { coarseness: grain.coarseness / settings.resolution, last_fit, ..grain };
             set.surface.pages(&query, &self.coverage, grain)
         };
         // What did not fit last time is not tried again at once.
         let least_coarseness = self.paged.as_ref().map_or(1.0, |last| (last.coarseness / 1.5).max(1.0));
         let most_tiles = self.most_tiles(settings.resolution).max(FEW_TILES) as u32;
         self.paged = Paged::cut(cut, least_coarseness.max(self.share.recip()), rectangle, most_tiles);
-        self.fit = self.paged.as_ref().map(|paged| paged.pages.fit).or(self.fit);
+        self.last_pages_fit = self.paged.as_ref().map(|paged| paged.pages.fit);
+        self.fit = self.last_pages_fit.or(self.fit);
     }
 
-    /// What a mesh's pages were last drawn for, if it has hardly turned since. Their tiles may then be kept.
-    fn lasting_mesh(&self) -> Option<&Drawn> {
-        let has_hardly_turned = |drawn: &&Drawn| -> bool { self.turn_error(drawn) < HARDLY_TURNED };
-        self.drawn.as_ref().filter(|_| self.set.surface.as_mesh().is_some()).filter(has_hardly_turned)
-    }
-
-    /// A lasting mesh is drawn as it stood before, so that its triangles are the same to the last bit.
-    fn set_to_draw(&self) -> CasterSet {
-        let mut set = self.set.clone();
-        if let Some(drawn) = self.lasting_mesh() {
-            set.surface = drawn.oldest.clone();
+    /// The set of the last drawing, with only those casters brought up to date that have moved far. Tiles that the others
+    /// shade are then the same to the last bit, and can be kept. `None` if too much else has changed for that.
+    fn lasting_set(&self) -> Option<CasterSet> {
+        let drawn = self.drawn.as_ref().filter(|drawn| drawn.slid == DVec2::ZERO)?;
+        if self.set.surface.body_axes().is_some() || self.turn_error(drawn) >= HARDLY_MOVED {
+            return None;
         }
-        set
+        // A caster's content tells only of its pose.
+        let pairs = self.set.casters.iter().zip(self.set.indices_in(&drawn.set));
+        if pairs.filter_map(|(now, then)| Some(now.reshaped(&drawn.set.casters[then?]))).any(f64::is_infinite) {
+            return None;
+        }
+        let has_hardly_moved = |(drift, detail): (f64, Detail)| -> bool { drift < HARDLY_MOVED * detail.tolerance };
+        let stays = self.set.drifts(&drawn.set, DVec2::ZERO).zip(self.details()).map(has_hardly_moved);
+        let casters = self.set.casters.iter().zip(self.set.indices_in(&drawn.set)).zip(stays);
+        let casters =
+            casters.map(|((now, then), stays)| then.filter(|_| stays).map_or(now, |then| &drawn.set.casters[then]));
+        let set = CasterSet { casters: casters.cloned().collect(), surface: drawn.set.surface.clone(), ..drawn.set };
+        let holds = self.set.drifts(&set, DVec2::ZERO).zip(self.details()).all(has_hardly_moved);
+        holds.then_some(set)
     }
 
     /// Whether it needs a new place in the atlas.
@@ -80,7 +90,7 @@ impl CachedSlice {
         let tiles = match (self.redraw, &self.paged, &self.drawn) {
             (None, ..) => 0,
             (_, Some(paged), _) => {
-                let may_keep = self.lasting_mesh().is_some() && !self.needs_place();
+                let may_keep = !self.needs_place() && self.lasting_set().is_some();
                 let kept = paged.pages.tiles.iter().filter(|tile| may_keep && self.bin_cache.painted.has(tile.content));
                 paged.directory.tile_count() - kept.count() as u32
             }
@@ -116,10 +126,11 @@ impl CachedSlice {
             return;
         };
         let Some(reason) = self.redraw else { return };
-        let set = self.set_to_draw();
-        if self.lasting_mesh().is_none() {
-            self.bin_cache.painted = Painted::default();
+        let lasting = self.lasting_set();
+        if lasting.is_none() {
+            self.bin_cache.forget_contents();
         }
+        let set = lasting.unwrap_or_else(|| self.set.clone());
         let painter = set.surface.unreached_painter();
         // Tiles that no caster reaches hold full light, or the receiver's own shadows. They may need no repainting.
         let kept = self.drawn.take().filter(|drawn| {

@@ -94,6 +94,8 @@ pub(crate) struct CachedSlice {
     /// Whether its texels are pages. They are cut anew for each drawing, and come with their own fit.
     pub(super) is_paged: bool,
     pub paged: Option<Paged>,
+    /// It outlasts a refit, so that new pages may be the old ones.
+    pub(super) last_pages_fit: Option<Fit>,
     /// Its texels along a side as a share of those that it needs, as far as the limit on painting decides.
     pub share: f64,
     pub rect: Option<Rect>,
@@ -130,6 +132,7 @@ impl CachedSlice {
             fit: None,
             is_paged: false,
             paged: None,
+            last_pages_fit: None,
             share: 1.0,
             rect: None,
             drawn: None,

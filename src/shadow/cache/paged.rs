@@ -41,7 +41,7 @@ impl Paged {
         let most_tiles = most_tiles.min(rectangle.element_product());
         let mut coarseness = least_coarseness;
         for _ in 0..MOST_TRIES {
-            let pages = cut(Grain { coarseness, most_tiles: most_tiles as usize })?;
+            let pages = cut(Grain { coarseness, most_tiles: most_tiles as usize, last_fit: None })?;
             if pages.tiles.len() > most_tiles as usize {
                 coarseness *= 2.0;
                 continue;

@@ -51,6 +51,7 @@ impl Successor {
         slice.rect?;
         let mut backlog = PaintList::default();
         slice.bin(&mut backlog, context.time, context.settings);
+        backlog.shuffle_tiles();
         Some(Self { key, slice, purpose, backlog })
     }
 

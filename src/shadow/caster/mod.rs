@@ -32,6 +32,7 @@ use super::{
     body::{Body, Part, ShapeKind},
     cull::cone::Sphere,
     geometry::{patch::Patch, posed::PosedMesh},
+    paint::content::{Content, content_of_numbers},
     terrain::Terrain,
 };
 use crate::outline::Mesh;
@@ -150,6 +151,13 @@ impl Caster {
     /// Whether it is the surface that the texels lie on.
     pub fn is_receiver(&self) -> bool {
         self.as_terrain().is_some_and(|terrain| terrain.is_receiver)
+    }
+
+    /// Of its pose and its size, but not of its mesh, its bands or its air.
+    pub fn content(&self) -> Content {
+        let pose = self.at.light_from_body.to_cols_array().into_iter().chain(self.centre().to_array());
+        let polar = self.as_round().map_or(0.0, |round| round.shape.polar);
+        content_of_numbers(pose.chain([self.bound(), polar, f64::from_bits(self.at.id)]))
     }
 
     /// Tells it from the other casters of a slice, and sorts them.

@@ -3,7 +3,10 @@
 use glam::{DMat3, DVec2, DVec3};
 
 use super::space::HullSpace;
-use crate::outline::{Level, Neighbour, Triangle, normal_of};
+use crate::{
+    outline::{Level, Neighbour, Triangle, normal_of},
+    shadow::paint::content::{Content, content_of_numbers},
+};
 
 /// A face that the star lights at a smaller cosine is edge-on: it has no slope, and asks for no texels.
 const EDGE_ON: f64 = 0.02;
@@ -85,11 +88,8 @@ impl HullFace {
         }
     }
 
-    /// Of its corners, to the last bit.
-    pub(super) fn hash(&self) -> u64 {
-        // An odd multiplier near 2⁶⁴ over the golden ratio spreads each bit upward, and the turn brings those down again.
-        let mix = |hash: u64, part: f64| (hash ^ part.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
-        self.corners.iter().flat_map(DVec3::to_array).fold(0, mix)
+    pub(super) fn content(&self) -> Content {
+        content_of_numbers(self.corners.iter().flat_map(DVec3::to_array))
     }
 
     /// The Z of its plane.

@@ -1,7 +1,5 @@
 //! A *slab* is one layer of one page on a mesh. This finds what its casters ask of its texels, and makes its tile.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
 use glam::{DVec2, DVec3};
 
 use super::{
@@ -21,9 +19,9 @@ use crate::shadow::{
     geometry::patch::{Patch, SQUARE},
     pages::{
         paging::{MeshTile, PageTile},
-        seating::Content,
         tree::{Leaf, Page},
     },
+    paint::content::{Content, content_of, content_of_all},
 };
 
 /// A sharper edge is blurred until half its penumbra spans this many texels, so that it does not alias.
@@ -86,6 +84,7 @@ pub(super) struct Shaded<'a> {
     plane: Option<DVec3>,
     /// What its depths count from.
     origin_z: f64,
+    others_content: Content,
 }
 
 impl<'a> Shaded<'a> {
@@ -112,8 +111,19 @@ impl<'a> Shaded<'a> {
         let is_shallow = casters.is_empty() && other_casters.all(|caster| slab.is_shallow_under(caster));
         let level_plane = DVec2::ZERO.extend((shaft.bottom + top) / 2.0);
         let plane = if is_shallow { Some(level_plane) } else { slab.common_plane(faces) };
+        let others_content = content_of_all(others.iter().map(|&index| query.casters[index].content()));
         let half_penumbras = [sharpest, shaft.lean * (highest - shaft.bottom)];
-        Self { slab, faces, casters, others, penumbra_texel, half_penumbras, plane, origin_z: space.origin.z }
+        Self {
+            slab,
+            faces,
+            casters,
+            others,
+            penumbra_texel,
+            half_penumbras,
+            plane,
+            origin_z: space.origin.z,
+            others_content,
+        }
     }
 
     /// Whether its page is wider than its penumbras, so that a part of it has only a part of its casters.
@@ -175,21 +185,19 @@ impl<'a> Shaded<'a> {
         };
         let floor = Patch { centre: centre - rise, edges: [x, y, DVec3::ZERO] };
         let bounds = Bounds { patch: floor, top: centre.z + rise.z };
-        let content = self.others.is_empty().then(|| self.content(leaf, &on_mesh));
+        let content = self.content(leaf, &on_mesh);
         let Self { others: casters, penumbra_texel, .. } = self;
         PageTile { leaf, bounds, casters, penumbra_texel, on_mesh: Some(on_mesh), content }
     }
 
     /// Its heights, its plane and its blur follow from its page and its triangles.
     fn content(&self, leaf: Leaf, tile: &MeshTile) -> Content {
-        // A sum, since their order decides nothing.
-        let sum = |pieces: &[Piece]| -> u64 {
-            pieces.iter().map(|piece| self.faces[piece.face as usize].hash()).fold(0, u64::wrapping_add)
-        };
+        let sum =
+            |pieces: &[Piece]| content_of_all(pieces.iter().map(|piece| self.faces[piece.face as usize].content()));
         // The lowest step that casts may be off by a fifth.
         let least_step = (4.0 * tile.least_step.log2()).round() as i64;
         let place = (leaf.page.level, leaf.page.at, leaf.ceiling.to_bits(), self.origin_z.to_bits());
         let triangles = (sum(self.slab.receivers), sum(&self.casters));
-        BuildHasherDefault::<DefaultHasher>::default().hash_one((place, triangles, tile.chords, least_step))
+        content_of((place, triangles, self.others_content, tile.chords, least_step))
     }
 }

@@ -22,12 +22,19 @@ use crate::shadow::{
         penumbra::penumbra_texel,
         region::Regions,
     },
+    paint::content::{content_of, content_of_all},
 };
 
 /// The exponent of a directory's entry reaches this far, and f64 still places a page's texels.
 const DEEPEST_LEVEL: i32 = 44;
 /// Texels may be this much coarser than new cells ask for, since what those ask for wavers as a shadow slides.
 const WAVER: f64 = 1.25;
+/// Cells reach this far in new pages, which leaves them room to move.
+const FILL: f64 = 0.8;
+/// In texels. So far from the focus, f32 is good to a thousandth of one.
+const FAR_FOCUS: f64 = 8192.0;
+/// Normals within this angle lean alike. That holds all the air that can be seen from the ground.
+const ALIKE: f64 = 0.5;
 
 /// A cell in page coordinates.
 struct Want {
@@ -71,20 +78,32 @@ impl Want {
     }
 }
 
-/// An affine map about the finest cell, in which that cell's texels are square and all cells lie within the pages.
-fn choose_fit(cells: &[&Cell]) -> Option<Fit> {
+/// How far the cells reach from the origin of page coordinates.
+fn reach(fit: &Fit, cells: &[&Cell]) -> f64 {
+    cells.iter().flat_map(|cell| fit.bounds_of(cell)).map(|corner| corner.abs().max_element()).fold(0.0, f64::max)
+}
+
+/// An affine map about the finest cell, in which all cells lie within the pages. If they all lean alike, that cell's texels
+/// are square in it.
+fn choose_fit(cells: &[&Cell], last: Option<Fit>) -> Option<Fit> {
     let (focus, finest) = Fit::finest(cells)?;
     let mut fit = Fit { square_from_base: DMat3::IDENTITY, focus, depth: 0.0, texels: DVec2::ZERO };
     if let Some(demand) = finest {
-        // A low star stretches texels along the ground's slope.
-        let uphill = demand.normal.and_then(|normal| normal.truncate().try_normalize()).unwrap_or(DVec2::X);
-        let axes = [uphill, uphill.perp()];
-        let [x, y] = axes.map(|axis| axis * demand.texel_along(axis));
-        fit.square_from_base = DMat3::from_mat2(DMat2::from_cols(x, y).inverse());
+        // The painters count from the focus, and f32 must place the finest texels from there.
+        let is_near = |last: &Fit| -> bool { last.focus.distance(focus) < FAR_FOCUS * demand.texel_along(DVec2::X) };
+        if let Some(last) = last.filter(is_near).filter(|last| (0.25..1.0).contains(&reach(last, cells))) {
+            return Some(last);
+        }
         fit.depth = demand.point.z;
+        let mut normals = cells.iter().filter_map(|cell| cell.demand.as_ref()?.normal);
+        if let Some(normal) = demand.normal.filter(|normal| normals.all(|other| other.distance(*normal) < ALIKE)) {
+            // A low star stretches texels along the ground's slope.
+            let uphill = normal.truncate().normalize_or(DVec2::X);
+            let [x, y] = [uphill, uphill.perp()].map(|axis| axis * demand.texel_along(axis));
+            fit.square_from_base = DMat3::from_mat2(DMat2::from_cols(x, y).inverse());
+        }
     }
-    let reach = cells.iter().flat_map(|cell| fit.bounds_of(cell)).map(|corner| corner.abs().max_element());
-    fit.square_from_base = DMat3::from_scale(DVec2::splat(0.999 / reach.fold(0.0, f64::max))) * fit.square_from_base;
+    fit.square_from_base = DMat3::from_scale(DVec2::splat(FILL / reach(&fit, cells))) * fit.square_from_base;
     fit.square_from_base.is_finite().then_some(fit)
 }
 
@@ -97,7 +116,7 @@ pub(crate) fn cut<S: Regions + BlockBounds>(
 ) -> Option<Pages> {
     let roomy = surface.cover(query);
     let cells: Vec<&Cell> = coverage.cells.iter().chain(&roomy.cells).collect();
-    let fit = choose_fit(&cells)?;
+    let fit = choose_fit(&cells, grain.last_fit)?;
     let mut wants: Vec<Want> = cells.iter().map(|cell| Want::new(cell, &fit)).collect();
     wants.sort_by(|a, b| b.ceiling.total_cmp(&a.ceiling));
     let ceilings = query.casters.iter().map(|caster| surface.ceiling_share(caster)).collect();
@@ -157,7 +176,11 @@ impl<S: Regions + BlockBounds> Cutter<'_, S> {
             return Node::of_quarters(page.quarters().map(|quarter| self.page(quarter, ceiling, &wants, &casters)));
         }
         let leaf = Leaf { index: self.tiles.len() as u32, page, ceiling: round_up(ceiling) };
-        self.tiles.push(PageTile { leaf, bounds, casters, penumbra_texel, on_mesh: None, content: None });
+        let Fit { square_from_base, focus, .. } = self.fit;
+        let place = (square_from_base.to_cols_array().map(f64::to_bits), focus.to_array().map(f64::to_bits));
+        let shadows = content_of_all(casters.iter().map(|&index| self.query.casters[index].content()));
+        let content = content_of((page.level, page.at, leaf.ceiling.to_bits(), place, shadows));
+        self.tiles.push(PageTile { leaf, bounds, casters, penumbra_texel, on_mesh: None, content });
         Node::Tile(leaf)
     }
 }

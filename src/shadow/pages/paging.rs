@@ -2,13 +2,10 @@
 
 use glam::{DVec2, DVec3, UVec2};
 
-use super::{
-    seating::Content,
-    tree::{Leaf, Node},
-};
+use super::tree::{Leaf, Node};
 use crate::{
     outline::Triangle,
-    shadow::{bin::grid::Bounds, fit::matrix::Fit, hull::space::HullSpace},
+    shadow::{bin::grid::Bounds, fit::matrix::Fit, hull::space::HullSpace, paint::content::Content},
 };
 
 /// How finely to cut.
@@ -18,6 +15,8 @@ pub(crate) struct Grain {
     pub coarseness: f64,
     /// Past this many tiles the cutting stops short, and its pages are of no use.
     pub most_tiles: usize,
+    /// That of earlier pages on the ground, to be kept if it still suits.
+    pub last_fit: Option<Fit>,
 }
 
 pub(crate) struct Pages {
@@ -50,8 +49,7 @@ pub(crate) struct PageTile {
     /// The texel size across the light that their penumbras allow.
     pub penumbra_texel: f64,
     pub on_mesh: Option<MeshTile>,
-    /// If a later drawing may find the same tile again.
-    pub content: Option<Content>,
+    pub content: Content,
 }
 
 /// Triangles by their indices: one list for all of a tile, or one for each of its blocks, row by row.

@@ -5,10 +5,7 @@ use std::collections::HashMap;
 
 use glam::UVec2;
 
-use crate::shadow::cache::allocator::Rect;
-
-/// A hash of all that decides a tile's texels, but for its slice's surface.
-pub(crate) type Content = u64;
+use crate::shadow::{cache::allocator::Rect, paint::content::Content};
 
 /// What a drawing has left in the atlas.
 #[derive(Default)]
@@ -18,8 +15,8 @@ pub(crate) struct Painted {
 }
 
 impl Painted {
-    pub fn has(&self, content: Option<Content>) -> bool {
-        content.is_some_and(|content| self.places.contains_key(&content))
+    pub fn has(&self, content: Content) -> bool {
+        self.places.contains_key(&content)
     }
 }
 

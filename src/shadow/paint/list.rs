@@ -45,6 +45,14 @@ impl PaintList {
         self.tiles.iter().map(|tiles| tiles.len() as u64 * u64::from(TILE * TILE)).sum()
     }
 
+    /// Neighbours cost alike, so afterwards each run of its tiles costs about the same.
+    pub fn shuffle_tiles(&mut self) {
+        for tiles in &mut self.tiles {
+            // 2³² over the golden ratio.
+            tiles.sort_unstable_by_key(|tile| tile.column_and_row.wrapping_mul(0x9e37_79b9));
+        }
+    }
+
     /// Moves up to this many tiles to a new list, which has a copy of all that they read.
     pub fn take_tiles(&mut self, mut count: usize) -> Self {
         let tiles = self.tiles.each_mut().map(|tiles| {

@@ -2,6 +2,7 @@
 
 pub(crate) mod atlas;
 pub(crate) mod chords;
+pub(crate) mod content;
 pub(crate) mod group;
 pub(crate) mod list;
 pub(crate) mod painter;

@@ -12,7 +12,7 @@ const MOST_FRAMES: i64 = 48;
 const FEWEST_FRAMES: i64 = 5;
 /// The next projection is made for a place as far ahead as still suits the camera when it gets there. These are tried, in
 /// frames. It then lasts up to twice as long.
-const LEADS: [i64; 12] = [256, 180, 128, 90, 64, 45, 32, 22, 16, 8, 4, 0];
+const LEADS: [i64; 16] = [256, 180, 128, 90, 72, 58, 46, 38, 32, 27, 22, 16, 12, 8, 4, 0];
 /// It must suit the camera this many frames early too.
 const MARGIN_FRAMES: i64 = 3;
 
@@ -52,7 +52,7 @@ impl Flight {
             (1..=MOST_FRAMES).find(|&frames| !holds(live, frames)).filter(|&frames| frames >= FEWEST_FRAMES)?;
         let ahead = |lead: i64| -> Option<Projection> {
             let next = Projection::new(terrain, &TerrainView::new(terrain, self.after(frames + lead).view)?);
-            (holds(&next, frames - MARGIN_FRAMES - lead / 8) && holds(&next, frames + MARGIN_FRAMES)).then_some(next)
+            (holds(&next, frames - MARGIN_FRAMES - lead / 16) && holds(&next, frames + MARGIN_FRAMES)).then_some(next)
         };
         Some((LEADS.into_iter().find_map(ahead)?, frames))
     }
