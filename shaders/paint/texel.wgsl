@@ -109,10 +109,11 @@ fn paint_lit(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_
 }
 
 // A tile of a paged slice's directory, which the CPU has worked out.
-@compute @workgroup_size(16, 16)
+@compute @workgroup_size(16, 4)
 fn paint_directory(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_id) local: vec3<u32>) {
     let texel = find_texel(group, local);
-    if texel.exists {
-        textureStore(atlas, texel.at, jobs[texel.tile.job].layer, data[texel.tile.faces.first + local.y * 16u + local.x]);
+    let layer = jobs[texel.tile.job].layer;
+    for (var row = 0u; row < 16u && texel.exists; row += 4u) {
+        textureStore(atlas, texel.at + vec2(0u, row), layer, data[texel.tile.faces.first + (local.y + row) * 16u + local.x]);
     }
 }

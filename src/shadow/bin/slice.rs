@@ -10,7 +10,7 @@ use super::{
 };
 use crate::shadow::{
     cache::allocator::Rect,
-    caster::dust::choose_layers,
+    caster::dust::{choose_layers, layer_of_intricate},
     caster_set::CasterSet,
     fit::{detail::Detail, matrix::Fit},
     pages::{directory::Directory, paging::Pages, seating::Painted},
@@ -68,7 +68,7 @@ pub(crate) fn bin_slice(drawing: &Drawing, cache: &mut BinCache, list: &mut Pain
     if details.iter().all(|detail| set.bound() * set.star.sin_from_origin() < 0.5 * detail.tolerance) {
         job.depths = [0.0; 2];
     }
-    let writer = CasterWriter {
+    let mut writer = CasterWriter {
         list,
         origin,
         star: set.star,
@@ -82,7 +82,12 @@ pub(crate) fn bin_slice(drawing: &Drawing, cache: &mut BinCache, list: &mut Pain
     for &index in pages.iter().flat_map(|(pages, _)| &pages.tiles).flat_map(|tile| &tile.casters) {
         is_used[index] = true;
     }
-    let dust_layers = choose_layers(&set.casters, |caster| set.surface.dust_penumbra(caster));
+    let mut dust_layers = choose_layers(&set.casters, |caster| set.surface.dust_penumbra(caster));
+    for (index, caster) in set.casters.iter().enumerate().filter(|&(index, _)| is_used[index]) {
+        let known = &mut writer.last.outlines;
+        let of_intricate = || layer_of_intricate(caster, set.surface.dust_penumbra(caster), details[index], known);
+        dust_layers[index] = dust_layers[index].or_else(of_intricate);
+    }
     let mut binner =
         Binner::new(writer, set.surface.extent(), &set.casters, details, &dust_layers, |index| is_used[index]);
 

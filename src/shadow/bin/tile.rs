@@ -114,7 +114,7 @@ impl TileBuilder<'_> {
     }
 
     pub fn chords(&self) -> Chords {
-        self.crossings.chords(self.penumbra_pixels, CHORDS_PER_PIXEL * self.penumbra_pixels, MOST_CHORDS)
+        self.crossings.chords(self.penumbra_pixels, CHORDS_PER_PIXEL, MOST_CHORDS)
     }
 
     /// The longer side of a texel, across the light.

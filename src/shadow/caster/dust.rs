@@ -12,12 +12,15 @@ use std::{collections::BTreeMap, f64::consts::TAU};
 use bytemuck::Zeroable;
 use glam::{DMat3, DVec2, DVec3};
 
-use super::{Caster, outline::SCAN_ANGLE};
+use super::{
+    Caster,
+    outline::{Outline, SCAN_ANGLE},
+};
 use crate::{
     outline::{Loop, spans},
     shadow::{
         bin::tile::TileBuilder,
-        fit::detail::GRAINS,
+        fit::detail::{Detail, GRAINS},
         geometry::column::Column,
         paint::{
             chords::CHORDS_PER_PASS,
@@ -34,6 +37,9 @@ const FEWEST_TINY: usize = 128;
 const FEWEST_CROWDED: usize = 192;
 /// A layer holds the casters whose distances are within 12% of its middle, so that a point can stand at their mean.
 const LAYERS_PER_OCTAVE: f64 = 3.0;
+const LAYER_DEPTH: f64 = 0.12;
+/// With smaller cells, a tile would have more points of an intricate caster than edges of its halftone.
+const LEAST_CELL_PIXELS: f64 = 0.3;
 /// A cell is measured along this many lines from each of `BEARINGS` points of the star.
 const LINES: f64 = 8.0;
 const BEARINGS: u32 = 4;
@@ -75,13 +81,37 @@ pub(crate) fn add_to_tile(points: &[DustPoint], tile: &mut TileBuilder) {
     }
 }
 
+fn may_be_dust(caster: &Caster) -> bool {
+    let refracts = caster.as_round().is_some_and(|round| round.refraction.is_some());
+    !refracts && !caster.kind().is_translucent() && caster.at.cone.axis.z <= -0.5
+}
+
+fn layer_of(half_penumbra: f64) -> i32 {
+    (LAYERS_PER_OCTAVE * (half_penumbra / GRAINS).log2()).floor() as i32
+}
+
+/// The layer of one caster that is a swarm by itself: an intricate one, under a wide penumbra.
+/// It may take that outline from `known`, and leaves it there.
+pub(crate) fn layer_of_intricate(
+    caster: &Caster,
+    half_penumbra: f64,
+    detail: Detail,
+    known: &mut Vec<Outline>,
+) -> Option<i32> {
+    let is_soft = half_penumbra / GRAINS > LEAST_CELL_PIXELS * detail.pixel;
+    let is_in_one_layer = caster.bound() * caster.at.star_sin < LAYER_DEPTH * half_penumbra;
+    if !(is_soft && is_in_one_layer && may_be_dust(caster)) {
+        return None;
+    }
+    let outline = caster.kind().outline(&caster.at, detail, known)?;
+    let layer = outline.is_intricate.then(|| layer_of(half_penumbra));
+    known.push(outline);
+    layer
+}
+
 /// For each caster, its layer if it is to be dust. `half_penumbra` gives half the width of a caster's
 /// penumbra on the surface.
 pub(crate) fn choose_layers(casters: &[Caster], half_penumbra: impl Fn(&Caster) -> f64) -> Vec<Option<i32>> {
-    let may_be_dust = |caster: &Caster| -> bool {
-        let refracts = caster.as_round().is_some_and(|round| round.refraction.is_some());
-        !refracts && !caster.kind().is_translucent() && caster.at.cone.axis.z <= -0.5
-    };
     let all = casters.iter().map(|caster| (caster, if may_be_dust(caster) { half_penumbra(caster) } else { 0.0 }));
     let is_tiny = |&(caster, half_penumbra): &(&Caster, f64)| -> bool { caster.bound() * GRAINS < half_penumbra };
     let is_small_mesh = |&(caster, half_penumbra): &(&Caster, f64)| -> bool {
@@ -93,7 +123,7 @@ pub(crate) fn choose_layers(casters: &[Caster], half_penumbra: impl Fn(&Caster) 
     let any_dust = crowded || all.clone().filter(is_tiny).count() >= FEWEST_TINY;
     let layer = |entry: (&Caster, f64)| -> Option<i32> {
         let is_dust = any_dust && (is_tiny(&entry) || (crowded && is_small_mesh(&entry)));
-        is_dust.then(|| (LAYERS_PER_OCTAVE * (entry.1 / GRAINS).log2()).floor() as i32)
+        is_dust.then(|| layer_of(entry.1))
     };
     all.map(layer).collect()
 }

@@ -46,6 +46,8 @@ pub(crate) struct Outline {
     detail: Detail,
     /// Each slab is filled on its own. Only a mesh of more than `MOST_LAYERS` has several.
     slabs: Vec<Vec<Loop>>,
+    /// Whether it has many edges in every grain.
+    pub is_intricate: bool,
 }
 
 fn mapped(loops: &[Loop], map: impl Fn(DVec3) -> DVec3) -> Vec<Loop> {
@@ -62,8 +64,8 @@ fn scan_axes(at: &Placement, toward_star: DVec3) -> DMat3 {
         * DMat3::from_rotation_z(if along_chords { OTHER_SCAN_ANGLE } else { SCAN_ANGLE })
 }
 
-/// The slabs of a source's outline. `bound` and `detail` are in its own units.
-fn trace(source: &Source, at: &Placement, toward_star: DVec3, bound: f64, detail: Detail) -> Vec<Vec<Loop>> {
+/// The slabs of a source's outline, and whether it is intricate. `bound` and `detail` are in its own units.
+fn trace(source: &Source, at: &Placement, toward_star: DVec3, bound: f64, detail: Detail) -> (Vec<Vec<Loop>>, bool) {
     let silhouette;
     let exact = match source {
         Source::Mesh(mesh) => {
@@ -84,22 +86,25 @@ fn trace(source: &Source, at: &Placement, toward_star: DVec3, bound: f64, detail
     let body_from_scan = scan_axes(at, toward_star);
     let in_scan_axes = |loops: &[Loop]| -> Vec<Loop> { mapped(loops, |corner| body_from_scan.transpose() * corner) };
     let scanned = in_scan_axes(&loops);
-    if paint_cost(&scanned, detail.grain) > MOST_PAINT_COST
+    let cost = paint_cost(&scanned, detail.grain);
+    if cost > MOST_PAINT_COST
         && let Some(dots) = halftone(&scanned, detail.grain)
     {
-        return vec![mapped(&dots, |corner| body_from_scan * corner)];
+        return (vec![mapped(&dots, |corner| body_from_scan * corner)], true);
     }
 
     let is_shallow = |loops: &[Loop]| -> bool {
         let corners: usize = loops.iter().map(Vec::len).sum();
         corners < 3 * MOST_LAYERS as usize || max_winding(&in_scan_axes(loops)) <= MOST_LAYERS
     };
-    match source {
+    let slabs = match source {
         Source::Mesh(mesh) if !is_shallow(&loops) => {
             mesh.slabs(toward_star, is_shallow).iter().map(|slab| simplified(slab)).collect()
         }
         _ => vec![loops],
-    }
+    };
+    // A square within its bounds has two grains for each of these.
+    (slabs, cost > MOST_PAINT_COST.max(4.0 * (bound / detail.grain).powi(2)))
 }
 
 impl Outline {
@@ -124,8 +129,8 @@ impl Outline {
         if let Some(index) = known.iter().position(still_fits) {
             return Self { scale, ..known.swap_remove(index) };
         }
-        let slabs = trace(source, at, toward_star, bound, detail);
-        Self { id: at.id, source: source.clone(), scale, toward_star, detail, slabs }
+        let (slabs, is_intricate) = trace(source, at, toward_star, bound, detail);
+        Self { id: at.id, source: source.clone(), scale, toward_star, detail, slabs, is_intricate }
     }
 
     /// The loops of each slab in the light frame.

@@ -69,10 +69,9 @@ impl Placement {
         nearest.min(radius - widest - farthest * self.star_sin)
     }
 
-    /// A bound on the angle through which it has turned since it was `old`.
+    /// The most by which a unit vector has moved as it turned since it was `old`.
     pub fn turn_since(&self, old: &Self) -> f64 {
-        let now = &self.light_from_body;
-        let then = &old.light_from_body;
-        now.x_axis.distance(then.x_axis) + now.y_axis.distance(then.y_axis)
+        let change = self.light_from_body - old.light_from_body;
+        (change.to_cols_array().iter().map(|part| part * part).sum::<f64>() / 2.0).sqrt()
     }
 }

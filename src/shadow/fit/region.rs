@@ -7,7 +7,7 @@ use crate::shadow::{
     caster::Caster,
     geometry::{
         patch::{Patch, SQUARE},
-        viewpoint::Frustum,
+        viewpoint::{Frustum, Viewpoint},
     },
     surface::kind::SurfaceKind,
 };
@@ -17,6 +17,13 @@ pub(crate) const FACE_STRETCH: f64 = 2.5;
 /// However soft the shadow, a receiver that is large on screen gets this many texels a side. Zoomed in on a small
 /// part of a penumbra, they show its finer structure, such as the edge of the umbra.
 pub(crate) const LEAST_TEXELS: f64 = 160.0;
+
+/// The most that such faces stretch texels in the picture. From the star's side, each looks as much shorter as its texels
+/// are longer. `sight` is in the light frame, and may turn by `spread`.
+pub(crate) fn face_stretch(sight: DVec3, spread: f64) -> f64 {
+    let steepest = (FACE_STRETCH * FACE_STRETCH - 1.0).sqrt();
+    (1.0 + steepest * (sight.truncate().length() + spread)).min(FACE_STRETCH)
+}
 
 /// The shape of one region.
 #[derive(Clone, Copy)]
@@ -71,9 +78,11 @@ pub(crate) struct Square {
 }
 
 impl Square {
+    pub const WHOLE: Self = Self { centre: DVec2::ZERO, half: 1.0 };
+
     /// Sixteen that cover the disc.
     pub fn roots() -> impl Iterator<Item = Self> {
-        Self { centre: DVec2::ZERO, half: 1.0 }.quarters().flat_map(Self::quarters)
+        Self::WHOLE.quarters().flat_map(Self::quarters)
     }
 
     pub fn quarters(self) -> impl Iterator<Item = Self> {
@@ -94,6 +103,11 @@ impl Square {
 pub(crate) trait Regions: SurfaceKind {
     /// `None` if a region holds nothing that the star lights. `ceiling` is from `Self::ceiling`, or infinite.
     fn piece(&self, region: Square, ceiling: f64) -> Option<Piece>;
+
+    /// Whether it is so small in a picture that one cell, cut down to the box of its shadows, is as good as many.
+    fn is_one_cell(&self, _view: &Viewpoint) -> bool {
+        false
+    }
 
     /// Whether the surface itself hides a piece from every eye of a frustum.
     fn hides(&self, _piece: &Piece, _frustum: &Frustum) -> bool {

@@ -7,7 +7,7 @@ use super::{
     coverage::{Coverage, Margins, Query},
     detail::{Detail, LAG_PIXELS, STEEPEST},
     penumbra::penumbra_texel,
-    region::{FACE_STRETCH, Piece, Regions, Square},
+    region::{Piece, Regions, Square, face_stretch},
 };
 use crate::shadow::{
     caster::Caster,
@@ -43,8 +43,10 @@ pub(crate) fn survey<S: Regions>(surface: &S, query: &Query) -> Coverage {
         let mut survey = Survey::new(surface, query, rim_angle);
         let mut stack: Vec<usize> = (0..query.casters.len()).collect();
         stack.sort_by(|&a, &b| survey.ceilings[b].total_cmp(&survey.ceilings[a]));
-        for region in Square::roots() {
-            survey.visit(region, &mut stack, 0);
+        if survey.is_one_cell {
+            survey.visit(Square::WHOLE, &mut stack, 0);
+        } else {
+            Square::roots().for_each(|region| survey.visit(region, &mut stack, 0));
         }
         if survey.rim_splits <= MOST_RIM_SPLITS {
             return Coverage { margins: Some(survey.margins), ..survey.found };
@@ -63,6 +65,7 @@ struct Survey<'a, S> {
     /// `CELL_ANGLE` for cells on the picture's rim, and how many splits it has caused.
     rim_angle: f64,
     rim_splits: u32,
+    is_one_cell: bool,
 }
 
 /// A piece that the camera may see.
@@ -101,7 +104,16 @@ impl<'a, S: Regions> Survey<'a, S> {
         let details = vec![Detail::ANY; casters.len()];
         let found = Coverage { cells: Vec::new(), pixels: 0.0, details, turn_tolerance: f64::INFINITY, margins: None };
         let ceilings = casters.iter().map(|caster| surface.ceiling(caster).unwrap_or(f64::INFINITY)).collect();
-        Self { surface, query, found, margins, ceilings, rim_angle, rim_splits: 0 }
+        Self {
+            surface,
+            query,
+            found,
+            margins,
+            ceilings,
+            rim_angle,
+            rim_splits: 0,
+            is_one_cell: surface.is_one_cell(view),
+        }
     }
 
     fn visible(&self, region: Square, ceiling: f64) -> Option<Visible> {
@@ -163,7 +175,7 @@ impl<'a, S: Regions> Survey<'a, S> {
         let distance = self.surface.distance_to_piece(self.query.view.eye, piece);
         let divisible =
             radius * self.query.view.focal > SMALLEST_CELL * distance && radius > 1e-10 * self.surface.extent().bound;
-        if !divisible {
+        if !divisible || self.is_one_cell {
             return None;
         }
         let share = if casters.len() > 2 { CELL_AMONG_SHADOWS } else { CELL_OF_LONE_SHADOW };
@@ -320,9 +332,9 @@ impl<'a, S: Regions> Survey<'a, S> {
             star_sin,
         };
         if shape.any_lean {
+            demand.pixels_per_length *= face_stretch(sight, demand.sight_spread + radius / distance);
             demand.normal = None;
             demand.sight_spread = 1.0;
-            demand.pixels_per_length *= FACE_STRETCH;
         }
         let pixel = shape.slant / demand.pixels_per_length;
         (demand, pixel)

@@ -66,5 +66,5 @@ pub(super) fn chords_across(faces: &[HullFace], casters: &[Piece], penumbra_pixe
             crossings.add((to - from).truncate());
         }
     }
-    crossings.chords(penumbra_pixels, penumbra_pixels, MOST_CHORDS)
+    crossings.chords(penumbra_pixels, 1.0, MOST_CHORDS)
 }

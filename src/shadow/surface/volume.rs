@@ -30,6 +30,8 @@ use crate::shadow::{
 const PLANES: f64 = 0.65;
 /// However soft the shadow, a ship gets this many texels a side. Its faces hide the finer structure that a globe shows.
 const LEAST_TEXELS: f64 = 24.0;
+/// Up to this radius, its whole slice has at most 8×8 tiles.
+const ONE_CELL_PIXELS: f64 = 16.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Volume {
@@ -122,6 +124,10 @@ impl Regions for Volume {
         let edges = [DVec3::X * half, DVec3::Y * half, DVec3::Z * depth];
         let patch = Patch { centre: (square.centre * bound).extend(0.0), edges };
         Some(Piece { depth, ..Piece::flat(patch, DVec3::Z) })
+    }
+
+    fn is_one_cell(&self, view: &Viewpoint) -> bool {
+        self.extent.bound < ONE_CELL_PIXELS * self.pixel_length(view)
     }
 
     fn texel_shape(&self, _: &Piece, _: f64) -> TexelShape {
