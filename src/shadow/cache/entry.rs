@@ -140,7 +140,7 @@ impl CachedSlice {
             drift_error: 0.0,
             bin_cache: BinCache::default(),
         };
-        slice.refit(&[], context);
+        slice.refit(&[], DVec2::ZERO, context);
         slice
     }
 
@@ -162,7 +162,8 @@ impl CachedSlice {
         self.drift_error = 0.0;
 
         let is_same_surface = self.set.surface.drift(&last.surface).is_some();
-        let slid = is_same_surface && context.clock_runs && self.slide(&last);
+        let step = (is_same_surface && context.clock_runs).then(|| self.slide(&last)).flatten();
+        let slid = step.is_some();
         // A fit that outlives a caster would hold the place of its shadow for nothing.
         let is_uncovered = self.set.has_lost_caster(&last) || !self.coverage_holds();
         if is_uncovered {
@@ -179,7 +180,7 @@ impl CachedSlice {
             let expected =
                 |drift: f64| -> f64 { if drift.is_finite() && !slid { drift * LOOK_AHEAD_FRAMES } else { 0.0 } };
             let expected_motion: Vec<f64> = self.set.drifts(&last, DVec2::ZERO).map(expected).collect();
-            self.refit(&expected_motion, context);
+            self.refit(&expected_motion, step.unwrap_or_default() * LOOK_AHEAD_FRAMES, context);
             return None;
         }
         self.measure_drift();
@@ -192,19 +193,19 @@ impl CachedSlice {
     }
 
     /// Moves the fit with the shadows, if they move together and fast. Pages follow their sharpest shadows, whatever the
-    /// others do. Returns whether it moved.
-    fn slide(&mut self, last: &CasterSet) -> bool {
+    /// others do. Returns its step, if it moved.
+    fn slide(&mut self, last: &CasterSet) -> Option<DVec2> {
         if !self.set.surface.can_slide() {
-            return false;
+            return None;
         }
         let tolerance = self.tolerances().fold(f64::INFINITY, f64::min);
         let loosest = if self.is_paged { SHARPEST * tolerance } else { f64::MAX };
         let step = self.set.common_step(last, self.tolerances().map(|own| own <= loosest.min(f64::MAX)));
         let step = step.filter(|step| step.length() * SLIDE_FRAMES > tolerance);
-        let (Some(step), Some(fit), Some(drawn)) = (step, &mut self.fit, &mut self.drawn) else { return false };
+        let (step, fit, drawn) = (step?, self.fit.as_mut()?, self.drawn.as_mut()?);
         fit.focus += step;
         drawn.slid += step;
-        true
+        Some(step)
     }
 
     /// Whether the view, the surface and every shadow are within the coverage's margins.
@@ -245,12 +246,17 @@ impl CachedSlice {
         is_fine_enough && !is_wasteful
     }
 
-    /// `expected_motion` is how far each shadow is expected to move.
-    fn refit(&mut self, expected_motion: &[f64], context: &Context) {
+    /// `expected_motion` is how far each shadow is expected to move, and `expected_slide` how far the fit is.
+    fn refit(&mut self, expected_motion: &[f64], expected_slide: DVec2, context: &Context) {
         self.fit = None;
         if !self.coverage.cells.is_empty() {
             let roomy = cover(&self.set, &self.view, FIT_SLACK, expected_motion, context.settings);
-            let cells: Vec<&Cell> = self.coverage.cells.iter().chain(&roomy.cells).collect();
+            // As the fit slides on, parts of a shadow come onto a small receiver that now lie beside it.
+            let ahead = match &roomy.cells[..] {
+                [cell] => Some(cell.shifted(-expected_slide.clamp_length_max(self.set.bound()))),
+                _ => None,
+            };
+            let cells: Vec<&Cell> = self.coverage.cells.iter().chain(&roomy.cells).chain(&ahead).collect();
             self.fit = Fit::new(&cells, &self.view, (context.layer * TILE).as_dvec2());
         }
         self.paged = None;

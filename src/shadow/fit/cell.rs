@@ -16,6 +16,13 @@ pub(crate) struct Cell {
     pub demand: Option<Demand>,
 }
 
+impl Cell {
+    /// Moved under its shadows by a step in base coordinates. It asks for no texels of its own.
+    pub fn shifted(&self, step: DVec2) -> Self {
+        Self { corners: self.corners.map(|corner| corner + step), centre: self.centre + step, demand: None, ..*self }
+    }
+}
+
 /// What decides a cell's texel size. Vectors are in the light frame.
 pub(crate) struct Demand {
     pub point: DVec3,
