@@ -94,11 +94,11 @@ fn inward_share(chords: Chords, darkening: f32) -> vec4<f32> {
     return 0.21 * (chord_bulge(chords.half_width, darkening) - chords.bulge);
 }
 
-// The flux from the cells that are not hidden, of which each chord has `kept` a share, and that from all cells.
-fn sum_chords(job: Job, chords: Chords, hidden: vec4<u32>, kept: vec4<f32>, darkening: vec3<f32>) -> mat2x3<f32> {
+// The flux from the cells that are not hidden, and that from all. They have `kept` one share, and the inner ones another.
+fn sum_chords(job: Job, chords: Chords, hidden: vec4<u32>, kept: mat2x4<f32>, darkening: vec3<f32>) -> mat2x3<f32> {
     let flux = chord_flux(job, chords.half_width);
-    let open = vec4<f32>(countOneBits(vec4(CELLS) & ~hidden)) * kept;
-    let inner = vec4<f32>(countOneBits(vec4(INNER_CELLS) & ~hidden)) * kept;
+    let open = vec4<f32>(countOneBits(vec4(CELLS) & ~hidden)) * kept[0];
+    let inner = vec4<f32>(countOneBits(vec4(INNER_CELLS) & ~hidden)) * kept[1];
     let excess = inner * (31.0 / 15.0) - open;
     let red = dot(flux[0] * inward_share(chords, darkening.r), excess);
     let blue = dot(flux[2] * inward_share(chords, darkening.b), excess);

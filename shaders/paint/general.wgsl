@@ -144,15 +144,14 @@ fn hide_chords(run: Run, found: CasterSummary, chords: ChordPass, kinds: u32) ->
     return hidden;
 }
 
-// What every ring system together leaves of the open cells' light, as from `dim_by_rings`.
-fn dim_chords(run: Run, disc: StarDisc, chords: ChordPass, hidden: PassCells, texel_steps: mat2x3<f32>) -> mat2x4<f32> {
-    var kept = mat2x4(vec4(1.0), vec4(1.0));
+// What every ring system together leaves of the open cells' light.
+fn dim_chords(run: Run, disc: StarDisc, chords: ChordPass, hidden: PassCells, texel_steps: mat2x3<f32>) -> Dimming {
+    var kept = UNDIMMED;
     var slot = run.first;
     loop {
         let caster = caster_at(run, slot);
         if caster.kind == KIND_RINGS {
-            let own = dim_by_rings(caster, disc, chords, hidden, texel_steps);
-            kept = mat2x4(kept[0] * own[0], kept[1] * own[1]);
+            kept = dim_further(kept, dim_by_rings(caster, disc, chords, hidden, texel_steps));
         }
         continuing {
             slot++;
@@ -187,12 +186,12 @@ fn integrate_disc(job: Job, texel: Texel, steps: mat2x3<f32>, run: Run, found: C
         if has_cover {
             cover = add_solid_pass(cover, hidden);
         }
-        var kept = mat2x4(vec4(1.0), vec4(1.0));
+        var kept = UNDIMMED;
         if needs_dimming {
             kept = dim_chords(run, disc, chords, hidden, steps);
         }
-        flux += sum_chords(job, chords.lower, hidden.lower, kept[0], darkening);
-        flux += sum_chords(job, chords.upper, hidden.upper, kept[1], darkening);
+        flux += sum_chords(job, chords.lower, hidden.lower, mat2x4(kept.open[0], kept.inner[0]), darkening);
+        flux += sum_chords(job, chords.upper, hidden.upper, mat2x4(kept.open[1], kept.inner[1]), darkening);
         continuing {
             first += CHORDS_PER_PASS;
             break if first >= count;

@@ -9,6 +9,13 @@ fn plate(id: u64, position: [f64; 3], half: f64) -> Body {
     Body::new(id, position, Shape::mesh(&Mesh::new(&corners, &[[0, 1, 2], [0, 2, 3]]).unwrap(), half))
 }
 
+/// A small square over a large one.
+fn awning() -> Mesh {
+    let square = |x: f32, half: f32| [[x, -half, -half], [x, half, -half], [x, half, half], [x, -half, half]];
+    let faces = [[0, 1, 2], [0, 2, 3], [4, 5, 6], [4, 6, 7]];
+    Mesh::new(&[square(0.0, 1.0), square(0.5, 0.3)].concat(), &faces).unwrap()
+}
+
 fn plan<'a>(controller: &'a mut Controller, bodies: &[Body], eye: [f64; 3]) -> &'a Plan {
     controller.update(&Frame::new(0.0, bodies, &[camera(eye, bodies[1].position, 0.8)])).unwrap()
 }
@@ -89,10 +96,7 @@ fn the_reference_lights_a_small_mesh_far_from_the_origin() {
 
 #[test]
 fn a_mesh_shades_itself_only_for_a_host_that_asks() {
-    let square = |x: f32, half: f32| [[x, -half, -half], [x, half, -half], [x, half, half], [x, -half, half]];
-    let faces = [[0, 1, 2], [0, 2, 3], [4, 5, 6], [4, 6, 7]];
-    let awning = Mesh::new(&[square(0.0, 1.0), square(0.5, 0.3)].concat(), &faces).unwrap();
-    let mut bodies = [sun(), Body::new(1, [0.0; 3], Shape::mesh(&awning, 0.01))];
+    let mut bodies = [sun(), Body::new(1, [0.0; 3], Shape::mesh(&awning(), 0.01))];
     let mut controller = Controller::new(Settings::default()).unwrap();
     assert!(!bodies[1].shades_itself);
     for (asks, mask) in [(false, 1), (true, 1), (true, 0), (true, 1), (false, 1)] {
@@ -101,4 +105,56 @@ fn a_mesh_shades_itself_only_for_a_host_that_asks() {
         let causes: Vec<Cause> = shades.iter().map(|shade| shade.cause).collect();
         assert_eq!(causes, if asks && mask == 1 { vec![Cause::Hull] } else { vec![] });
     }
+}
+
+#[test]
+fn a_shadow_slides_over_a_small_ship_without_a_redraw_in_every_frame() {
+    let mut controller = Controller::new(Settings::default()).unwrap();
+    let cameras = [camera([5.0, 2.0, 0.0], [0.0; 3], 0.8)];
+    let mut caster = plate(2, [1.0, -0.04, 0.0], 0.02);
+    let mut frame = |number: u32| {
+        caster.position[1] += 0.0003;
+        let bodies = [sun(), Body::new(1, [0.0; 3], Shape::receiver(0.03)), caster.clone()];
+        controller.update(&Frame::new(0.017 * f64::from(number), &bodies, &cameras)).unwrap().stats.slices_drawn
+    };
+    assert!((1..20).contains(&(0..100).map(&mut frame).sum::<u32>()));
+}
+
+/// The texels that are painted after a change, in a paused scene, and by a controller that starts with it.
+fn painted_after(bodies: &mut [Body], eye: [f64; 3], change: impl FnOnce(&mut [Body])) -> [u64; 2] {
+    let mut controllers = [(); 2].map(|()| Controller::new(Settings::default()).unwrap());
+    plan(&mut controllers[0], bodies, eye);
+    change(bodies);
+    controllers.map(|mut controller| plan(&mut controller, bodies, eye).stats.texels_drawn)
+}
+
+#[test]
+fn no_tile_outlasts_the_shadow_that_it_shows() {
+    let moons = [ball(2, [1500.0, 0.0, 0.0], 10.0), ball(3, [1500.0, 30.0, 0.0], 10.0)];
+    let bodies = || [&[sun(), ball(1, [0.0; 3], 1000.0)], &moons[..]].concat();
+    let eye = [1150.0, 0.0, 0.0];
+    let [out_of_sight, _] = painted_after(&mut bodies(), eye, |bodies| bodies[2].position[2] += 600.0);
+    assert!(out_of_sight > 0);
+
+    let mut prolate = bodies()[..3].to_vec();
+    prolate[2].shape = Shape::ellipsoid(10.0, 20.0);
+    let [fatter, fresh] = painted_after(&mut prolate, eye, |bodies| bodies[2].shape = Shape::ellipsoid(15.0, 20.0));
+    assert!(2 * fatter > fresh, "{fatter} of {fresh}");
+
+    let mesh = awning();
+    let mut ship = [sun(), Body::new(1, [0.0; 3], Shape::mesh(&mesh, 0.01))];
+    ship[1].shades_itself = true;
+    let [larger, fresh] = painted_after(&mut ship, [0.1, 0.1, 0.0], |ship| ship[1].shape = Shape::mesh(&mesh, 0.04));
+    assert!(2 * larger > fresh, "{larger} of {fresh}");
+}
+
+#[test]
+fn a_limit_on_painting_comes_to_rest_in_a_full_atlas() {
+    let mut settings = Settings::default();
+    (settings.atlas_bytes, settings.paint_limit) = (256 << 10, Some(40_000));
+    let bodies = [sun(), ball(1, [0.0; 3], 1000.0), ball(2, [1200.0, 0.0, 0.0], 100.0)];
+    let mut controller = Controller::new(settings).unwrap();
+    let frames: Vec<_> = (0..20).map(|_| plan(&mut controller, &bodies, [1200.0, 200.0, 0.0]).stats).collect();
+    assert_eq!((frames[19].slices_coarse, frames[19].texels_drawn), (0, 0));
+    assert!(frames[0].slices_coarse > 0 && frames[19].worst_error > 0.01, "{frames:?}");
 }

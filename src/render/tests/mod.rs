@@ -9,6 +9,7 @@ mod fleets;
 mod hull;
 mod look;
 mod mixed;
+mod motion;
 mod near;
 mod photographs;
 mod real;

@@ -243,6 +243,7 @@ impl<'a> Binner<'a> {
                 painter = Painter::Limb;
                 tile.casters = vec![*limb];
             } else if self.extent.bound < SMALL_STAR * self.extent.source
+                && candidates.iter().all(|one| one.caster.centre().z - one.caster.bound() > bounds.top)
                 && !tile.list.is_nearly_full()
                 && let Some(edges) = tile.push_few_edges()
             {

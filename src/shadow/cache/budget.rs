@@ -3,6 +3,7 @@
 
 use super::{
     entry::{CachedSlice, Context},
+    packing::Packing,
     redraw::Redraw,
 };
 
@@ -39,8 +40,9 @@ pub(crate) fn defer(slices: &mut [&mut CachedSlice], texels: u64) -> u32 {
 }
 
 /// Draws the slices that are due as finely as `limit` allows. Returns about how many texels they will paint.
-pub(crate) fn ration(slices: &mut [&mut CachedSlice], limit: u64, context: &Context) -> u64 {
-    let total = |slices: &[&mut CachedSlice]| -> u64 { slices.iter().map(|slice| slice.texels_due(context)).sum() };
+pub(crate) fn ration(slices: &mut [&mut CachedSlice], limit: u64, packing: &Packing, context: &Context) -> u64 {
+    let cost = |slice: &CachedSlice| -> u64 { slice.texels_due(packing.most_tiles(slice), context) };
+    let total = |slices: &[&mut CachedSlice]| -> u64 { slices.iter().map(|slice| cost(slice)).sum() };
     for tries in 0..MOST_TRIES {
         let due = total(slices);
         let has_room_to_spare = tries == 0 && 2 * due < limit;
@@ -50,7 +52,7 @@ pub(crate) fn ration(slices: &mut [&mut CachedSlice], limit: u64, context: &Cont
         let scale = AIM * (limit as f64 / due as f64).sqrt();
         for slice in slices.iter_mut().filter(|slice| slice.redraw.is_some()) {
             let share = (slice.share * scale).clamp(LEAST_SHARE, 1.0);
-            if share > slice.share || (share < slice.share && slice.texels_due(context) > SMALL_SLICE) {
+            if share > slice.share || (share < slice.share && cost(slice) > SMALL_SLICE) {
                 slice.resize(share);
                 slice.cut_pages(context);
             }

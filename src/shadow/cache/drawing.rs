@@ -62,13 +62,20 @@ impl CachedSlice {
         if self.set.surface.body_axes().is_some() || self.turn_error(drawn) >= HARDLY_MOVED {
             return None;
         }
+        let is_rescaled = self.set.surface.as_mesh().is_some() && self.set.bound() != drawn.set.bound();
+        if is_rescaled || self.set.limb_darkening != drawn.set.limb_darkening {
+            return None;
+        }
         // A caster's content tells only of its pose.
         let pairs = self.set.casters.iter().zip(self.set.indices_in(&drawn.set));
         if pairs.filter_map(|(now, then)| Some(now.reshaped(&drawn.set.casters[then?]))).any(f64::is_infinite) {
             return None;
         }
         let has_hardly_moved = |(drift, detail): (f64, Detail)| -> bool { drift < HARDLY_MOVED * detail.tolerance };
-        let stays = self.set.drifts(&drawn.set, DVec2::ZERO).zip(self.details()).map(has_hardly_moved);
+        // A shadow that is out of sight now may have been in sight where it was drawn.
+        let may_stay =
+            |(drift, detail): (f64, Detail)| detail.tolerance.is_finite() && has_hardly_moved((drift, detail));
+        let stays = self.set.drifts(&drawn.set, DVec2::ZERO).zip(self.details()).map(may_stay);
         let casters = self.set.casters.iter().zip(self.set.indices_in(&drawn.set)).zip(stays);
         let casters =
             casters.map(|((now, then), stays)| then.filter(|_| stays).map_or(now, |then| &drawn.set.casters[then]));
@@ -85,18 +92,18 @@ impl CachedSlice {
         }
     }
 
-    /// About how many texels its redraw will paint.
-    pub fn texels_due(&self, context: &Context) -> u64 {
+    /// About how many texels its redraw will paint, if the atlas lets it have `most_tiles`.
+    pub fn texels_due(&self, most_tiles: f64, context: &Context) -> u64 {
         let tiles = match (self.redraw, &self.paged, &self.drawn) {
             (None, ..) => 0,
             (_, Some(paged), _) => {
                 let may_keep = !self.needs_place() && self.lasting_set().is_some();
                 let kept = paged.pages.tiles.iter().filter(|tile| may_keep && self.bin_cache.painted.has(tile.content));
-                paged.directory.tile_count() - kept.count() as u32
+                (paged.directory.tile_count() - kept.count() as u32).min(most_tiles as u32)
             }
             (Some(Redraw::Drifted | Redraw::CastersChanged), _, Some(drawn)) => return drawn.texels,
             _ => self
-                .size_within(context.settings.resolution, f64::INFINITY, context.layer)
+                .size_within(context.settings.resolution, most_tiles, context.layer)
                 .map_or(0, UVec2::element_product),
         };
         u64::from(tiles * TILE * TILE)
@@ -155,9 +162,10 @@ impl CachedSlice {
             _ => set.surface.clone(),
         };
         let texels = list.texels() - texels_before;
+        let tolerances = self.details().map(|detail| detail.tolerance).collect();
         if let Some(paged) = &mut self.paged {
             paged.pages.forget_mesh();
         }
-        self.drawn = Some(Drawn { set, time, reason, texels, slid: DVec2::ZERO, oldest });
+        self.drawn = Some(Drawn { set, tolerances, time, reason, texels, slid: DVec2::ZERO, oldest });
     }
 }

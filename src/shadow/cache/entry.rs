@@ -62,6 +62,8 @@ pub(crate) struct SliceKey {
 /// What a slice's texels show.
 pub(crate) struct Drawn {
     pub set: CasterSet,
+    /// For each of its casters.
+    pub(super) tolerances: Vec<f64>,
     pub time: f64,
     pub reason: Redraw,
     /// The texels that it took.
@@ -286,7 +288,12 @@ impl CachedSlice {
         let Some(drawn) = &self.drawn else { return };
         let mut casters_changed = self.set.has_lost_caster(&drawn.set);
         let mut error = self.turn_error(drawn);
-        for (drift, tolerance) in self.set.drifts(&drawn.set, drawn.slid).zip(self.tolerances()) {
+        // A shadow that has jumped out of sight is still in the texels.
+        let tolerances = self.tolerances().zip(self.set.indices_in(&drawn.set)).map(|(now, index)| match index {
+            Some(index) if now.is_infinite() => drawn.tolerances[index],
+            _ => now,
+        });
+        for (drift, tolerance) in self.set.drifts(&drawn.set, drawn.slid).zip(tolerances) {
             casters_changed |= drift.is_infinite() && tolerance.is_finite();
             error = error.max(drift / tolerance);
         }

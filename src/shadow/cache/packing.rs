@@ -30,6 +30,10 @@ impl Packing {
         self.tiles_per_pixel.is_finite()
     }
 
+    pub fn most_tiles(&self, slice: &CachedSlice) -> f64 {
+        self.tiles_per_pixel * pixels(slice)
+    }
+
     pub fn release(&mut self, slice: &mut CachedSlice) {
         if let Some(rect) = slice.rect.take() {
             self.allocator.free(rect);
@@ -62,7 +66,7 @@ impl Packing {
 
     /// Returns false if it needs a place and there is none.
     pub fn allocate(&mut self, slice: &mut CachedSlice, resolution: f64) -> bool {
-        let size = slice.size_within(resolution, self.tiles_per_pixel * pixels(slice), self.allocator.layout.tiles);
+        let size = slice.size_within(resolution, self.most_tiles(slice), self.allocator.layout.tiles);
         slice.rect = size.and_then(|size| self.allocator.take(size));
         slice.rect.is_some() || size.is_none()
     }

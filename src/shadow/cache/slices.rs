@@ -122,7 +122,9 @@ impl SliceCache {
             }
             entry.this_frame != Use::Unused
         });
-        if let Some(mut orphan) = self.successor.take_if(|next| !self.entries.contains_key(&next.key)) {
+        let is_wanted =
+            |next: &Successor| self.entries.get(&next.key).is_some_and(|live| next.is_wanted_by(&live.slice));
+        if let Some(mut orphan) = self.successor.take_if(|next| !is_wanted(next)) {
             self.packing.release(&mut orphan.slice);
         }
         let keeps_limit = self.start_sharpening(context);
@@ -132,7 +134,8 @@ impl SliceCache {
             slice.cut_pages(context);
         }
         let limit = settings.paint_limit.filter(|_| keeps_limit);
-        let spare = limit.map_or(u64::MAX, |limit| limit.saturating_sub(ration(&mut slices, limit, context)));
+        let spare =
+            limit.map_or(u64::MAX, |limit| limit.saturating_sub(ration(&mut slices, limit, &self.packing, context)));
         self.packing.place(&mut slices, settings.resolution);
         plan.stats.slices_coarse = slices.iter().filter(|slice| slice.share < 1.0).count() as u32;
         if let Some(work) = self.successor.as_mut().and_then(|next| next.take_work(spare)) {

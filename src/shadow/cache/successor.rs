@@ -55,6 +55,10 @@ impl Successor {
         Some(Self { key, slice, purpose, backlog })
     }
 
+    pub fn is_wanted_by(&self, live: &CachedSlice) -> bool {
+        self.purpose != Purpose::Sharper || live.share < 1.0
+    }
+
     /// `set` is this frame's for the `live` slice. If it takes over, `set` is made to suit it.
     pub fn fate(&self, live: &CachedSlice, set: &mut CasterSet) -> Fate {
         let is_finished = self.backlog.texels() == 0;
@@ -72,7 +76,7 @@ impl Successor {
 
     /// This frame's part of its work, when `spare` texels may be painted. Other slices may be added to it.
     pub fn take_work(&mut self, spare: u64) -> Option<PaintList> {
-        let mut texels = spare;
+        let mut texels = spare.min(self.backlog.texels());
         if let Purpose::Ahead(frames) = &mut self.purpose {
             texels = texels.min(self.backlog.texels().div_ceil((*frames - EARLY).max(1) as u64));
             *frames -= 1;

@@ -90,7 +90,7 @@ fn layer_of(half_penumbra: f64) -> i32 {
     (LAYERS_PER_OCTAVE * (half_penumbra / GRAINS).log2()).floor() as i32
 }
 
-/// The layer of one caster that is a swarm by itself: an intricate one, under a wide penumbra.
+/// The layer of one caster that is a swarm by itself: an intricate sheet, under a wide penumbra.
 /// It may take that outline from `known`, and leaves it there.
 pub(crate) fn layer_of_intricate(
     caster: &Caster,
@@ -100,7 +100,9 @@ pub(crate) fn layer_of_intricate(
 ) -> Option<i32> {
     let is_soft = half_penumbra / GRAINS > LEAST_CELL_PIXELS * detail.pixel;
     let is_in_one_layer = caster.bound() * caster.at.star_sin < LAYER_DEPTH * half_penumbra;
-    if !(is_soft && is_in_one_layer && may_be_dust(caster)) {
+    // A mesh's outline may be long only because its faces lie over each other, and dust leaves no true umbra.
+    let is_sheet = caster.as_mesh().is_none();
+    if !(is_sheet && is_soft && is_in_one_layer && may_be_dust(caster)) {
         return None;
     }
     let outline = caster.kind().outline(&caster.at, detail, known)?;

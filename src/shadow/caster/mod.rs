@@ -156,8 +156,8 @@ impl Caster {
     /// Of its pose and its size, but not of its mesh, its bands or its air.
     pub fn content(&self) -> Content {
         let pose = self.at.light_from_body.to_cols_array().into_iter().chain(self.centre().to_array());
-        let polar = self.as_round().map_or(0.0, |round| round.shape.polar);
-        content_of_numbers(pose.chain([self.bound(), polar, f64::from_bits(self.at.id)]))
+        let radii = self.as_round().map_or([self.bound(); 2], |round| [round.shape.radius, round.shape.polar]);
+        content_of_numbers(pose.chain(radii).chain([f64::from_bits(self.at.id)]))
     }
 
     /// Tells it from the other casters of a slice, and sorts them.

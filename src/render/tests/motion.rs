@@ -1,0 +1,141 @@
+//! What a frame paints while things move, and within a host's limit.
+
+use antumbra::{Redraw, Stats};
+
+use super::{near::view, *};
+
+impl Studio {
+    fn limit_painting(&mut self, limit: Option<u64>) {
+        let mut settings = self.scene.settings;
+        settings.paint_limit = limit;
+        self.lighting.controller().set_settings(settings).unwrap();
+    }
+
+    /// Draws the next frame, after this many seconds and degrees of flight.
+    fn next(&mut self, seconds: f64, degrees: f64) -> Stats {
+        (self.shot.time, self.shot.rig) = (self.shot.time + seconds, self.shot.rig.flown(degrees));
+        self.light();
+        self.lighting.last_plan().stats
+    }
+}
+
+const LARGE_SLICES: [&str; 4] =
+    ["terrain/terminator.toml", "hull/truss.toml", "basic/saturn.toml", "mixed/rover-and-station.toml"];
+
+#[test]
+fn a_limited_frame_is_coarse_and_says_so_and_the_next_ones_finish_it() {
+    for name in LARGE_SLICES {
+        let mut studio = Studio::of(name);
+        let limit = studio.next(0.0, 0.0).texels_drawn / 4;
+        studio.lighting.controller().reset();
+        studio.limit_painting(Some(limit));
+        let frames: Vec<Stats> = (0..12).map(|_| studio.next(0.0, 0.0)).collect();
+        for stats in &frames {
+            assert!(stats.texels_drawn < limit * 5 / 4, "{name}: {limit}, {frames:#?}");
+            assert_eq!(stats.slices_coarse > 0, stats.worst_error > 0.0061, "{name}: {stats:?}");
+        }
+        assert!(frames[0].slices_coarse > 0 && frames[11].slices_coarse + frames[11].slices_drawn == 0, "{name}");
+        assert!(studio.check(name) > 20);
+    }
+}
+
+#[test]
+fn a_limit_holds_in_motion_and_the_frame_after_it_is_lifted_is_exact() {
+    for name in LARGE_SLICES {
+        let mut studio = Studio::of(name);
+        // The judge needs struts that are some pixels wide.
+        studio.shot.size = SIZE.map(|side| 2 * side);
+        let limit = studio.next(0.0, 0.0).texels_drawn / 4;
+        studio.limit_painting(Some(limit));
+        let frames: Vec<Stats> = (0..8).map(|_| studio.next(0.02, 3.0)).collect();
+        assert!(frames.iter().all(|stats| stats.texels_drawn < limit * 5 / 4), "{name}: {limit}, {frames:#?}");
+        studio.limit_painting(None);
+        studio.assert_exact(name);
+        assert_eq!(studio.lighting.last_plan().stats.slices_coarse, 0);
+    }
+}
+
+#[test]
+fn no_frame_of_a_steady_flight_repaints_the_whole_ground() {
+    let mut studio = Studio::of("terrain/terminator.toml");
+    studio.show(&studio.scene.view("crater").unwrap().clone());
+    let whole = studio.next(0.0, 0.0).texels_drawn;
+    let mut takeovers = 0;
+    for frame in 0..60 {
+        let place = studio.lighting.last_plan().slices[0].origin;
+        assert!(studio.next(0.0, 0.2).texels_drawn < whole / 3, "frame {frame}");
+        if studio.lighting.last_plan().slices[0].origin != place {
+            takeovers += 1;
+            assert!(studio.check(&format!("frame {frame}")) > 20);
+        }
+    }
+    assert!(takeovers > 0);
+    // A sudden turn leaves both the live slice and the foreseen one.
+    studio.next(0.0, -15.0);
+    studio.check("after a turn");
+}
+
+const STATION: &str = "[[body]]\nname = 'A'\nmesh = 'builtin:dock.obj'\npole = [1, 0.45, 0.35]\n";
+
+#[test]
+fn a_hull_keeps_most_of_its_tiles_while_the_camera_or_a_neighbour_moves() {
+    let capsule = "[[body]]\nname = 'B'\nmesh = 'builtin:capsule.obj'\nscale_km = 0.0004\nposition_km = [0.015, 0, 0]\n\
+                   rotation_period_s = 20\n";
+    for (more, degrees) in [("", 1.0), (capsule, 0.0)] {
+        let mut studio = Studio::sunlit(&format!("{STATION}{more}{}", view(DVec3::ZERO, DVec3::new(0.05, 0.0, -0.03))));
+        let whole = studio.next(0.0, 0.0).texels_drawn;
+        let painted: Vec<u64> = (0..12).map(|_| studio.next(0.5, degrees).texels_drawn).filter(|&it| it > 0).collect();
+        assert!(
+            painted.len() > 1 && painted.iter().sum::<u64>() < whole * painted.len() as u64 / 2,
+            "{whole} {painted:?}"
+        );
+        assert!(studio.check(more) > 20);
+    }
+}
+
+#[test]
+fn a_moving_shadow_does_not_repaint_a_still_one() {
+    let moon = |name: &str, y: f64, more: &str| {
+        format!("[[body]]\nname = '{name}'\nradius_km = 300\nposition_km = [20000, {y}, 0]\n{more}\n")
+    };
+    let circling = "orbit = { semi_major_axis_km = 200, period_s = 100 }";
+    let casters = [moon("B", -1500.0, ""), moon("C", 0.0, ""), moon("D", 1500.0, circling)].concat();
+    let globe = "[[body]]\nname = 'A'\nradius_km = 3000\n";
+    let mut studio = Studio::sunlit(&format!("{globe}{casters}{}", view(DVec3::ZERO, DVec3::new(9e3, 0.0, 3e3))));
+    let whole = studio.next(0.0, 0.0).texels_drawn;
+    let mut drifts = 0;
+    for _ in 0..12 {
+        let texels = studio.next(1.0, 0.0).texels_drawn;
+        let slice = &studio.lighting.last_plan().slices[0];
+        if slice.redrawn && slice.reason == Redraw::Drifted {
+            drifts += 1;
+            assert!(texels < whole / 3, "{texels} of {whole}");
+        }
+    }
+    assert!(drifts > 3 && studio.check("moved") > 100);
+}
+
+#[test]
+fn a_shadow_behind_a_globe_has_no_texels_until_it_comes_out() {
+    let mut studio = Studio::sunlit(&format!(
+        "[[body]]\nname = 'A'\nradius_km = 3000\n[[body]]\nname = 'B'\nradius_km = 1500\nposition_km = [20000, 0, 0]\n\
+         [[body]]\nname = 'C'\nradius_km = 900\nposition_km = [9000, 9000, 0]\n{}",
+        view(DVec3::ZERO, DVec3::new(11e3, 11e3, 0.0))
+    ));
+    assert_eq!(studio.next(0.0, 0.0).texels_drawn, 0);
+    let seen: Vec<usize> = (0..8)
+        .map(|_| {
+            studio.next(0.0, 2.0);
+            studio.assert_exact("coming out").shadowed_pixels()
+        })
+        .collect();
+    assert!(seen[7] > 50, "{seen:?}");
+}
+
+#[test]
+fn a_lander_on_turning_terrain_is_seldom_redrawn() {
+    let mut studio = Studio::new(Scene::load(None).unwrap(), Mode::Atlas);
+    studio.show(&studio.scene.view("selene-lander").unwrap().clone());
+    studio.light();
+    assert!((0..10).map(|_| studio.next(0.017, 0.0).slices_drawn).sum::<u32>() < 2);
+}
