@@ -20,7 +20,7 @@ impl Studio {
 }
 
 const LARGE_SLICES: [&str; 4] =
-    ["terrain/terminator.toml", "hull/truss.toml", "basic/saturn.toml", "mixed/rover-and-station.toml"];
+    ["terrain/terminator.toml", "hull/two-stars.toml", "basic/saturn.toml", "mixed/rover-and-station.toml"];
 
 #[test]
 fn a_limited_frame_is_coarse_and_says_so_and_the_next_ones_finish_it() {
@@ -43,8 +43,6 @@ fn a_limited_frame_is_coarse_and_says_so_and_the_next_ones_finish_it() {
 fn a_limit_holds_in_motion_and_the_frame_after_it_is_lifted_is_exact() {
     for name in LARGE_SLICES {
         let mut studio = Studio::of(name);
-        // The judge needs struts that are some pixels wide.
-        studio.shot.size = SIZE.map(|side| 2 * side);
         let limit = studio.next(0.0, 0.0).texels_drawn / 4;
         studio.limit_painting(Some(limit));
         let frames: Vec<Stats> = (0..8).map(|_| studio.next(0.02, 3.0)).collect();
