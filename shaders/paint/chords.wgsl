@@ -1,8 +1,8 @@
 
 // Any casters at once: the union of what they hide along chords of the star's disc.
 //
-// A chord is a word, whose low 31 bits are *cells* that stand for equal shares of its flux. A caster sets the cells that
-// it hides, so what two of them hide counts once. A tile says how many chords it needs, and which way they run.
+// A chord is a word, whose low 31 bits are *cells* that stand for equal shares of its flux. A caster sets the cells
+// that it hides, so what two of them hide counts once. A tile says how many chords it needs, and which way they run.
 //
 // A *pass* over the casters fills eight chords, which stay in registers. An array would go to a GPU's slow memory.
 
@@ -94,7 +94,8 @@ fn inward_share(chords: Chords, darkening: f32) -> vec4<f32> {
     return 0.21 * (chord_bulge(chords.half_width, darkening) - chords.bulge);
 }
 
-// The flux from the cells that are not hidden, and that from all. They have `kept` one share, and the inner ones another.
+// The flux from the cells that are not hidden, and that from all. They have `kept` one share, and the inner ones
+// another.
 fn sum_chords(job: Job, chords: Chords, hidden: vec4<u32>, kept: mat2x4<f32>, darkening: vec3<f32>) -> mat2x3<f32> {
     let flux = chord_flux(job, chords.half_width);
     let open = vec4<f32>(countOneBits(vec4(CELLS) & ~hidden)) * kept[0];

@@ -1,6 +1,7 @@
 
-// A tile that only a few edges of outlines cross, under a small star: most tiles of a fleet. It works as `outlines.wgsl`
-// does, but a thread paints 2×2 texels, which are the lanes of each vec4, and reads each edge once for all four.
+// A tile that only a few edges of outlines cross, under a small star: most tiles of a fleet. It works as
+// `outlines.wgsl` does, but a thread paints 2×2 texels, which are the lanes of each vec4, and reads each edge once for
+// all four.
 //
 // The tile's `casters` are a run of `data` with both ends of every edge. The second end's w is 1 if it ends its
 // outline. The first's is the least distance that a corner is taken to lie before a point.
@@ -42,7 +43,8 @@ fn corner_on_disc(tile: Tile, points: RayPoints, corner: vec3<f32>, least: f32) 
     let place = along_chords(tile, corner.xy);
     let ahead = corner.z - points.z;
     let scale = points.scale / max(ahead, vec4(least));
-    return mat2x4((place.x - points.x - points.lean_x * ahead) * scale, (place.y - points.y - points.lean_y * ahead) * scale);
+    let x = place.x - points.x - points.lean_x * ahead;
+    return mat2x4(x * scale, (place.y - points.y - points.lean_y * ahead) * scale);
 }
 
 fn see_edge_from(tile: Tile, points: RayPoints, index: u32) -> SeenEdge {

@@ -12,7 +12,8 @@ struct Horizon {
 }
 
 const HORIZON_SPAN = 0.85;
-// A point that a horizon shades in part takes at least this many chords. The CPU does not know how wide that penumbra is.
+// A point that a horizon shades in part takes at least this many chords. The CPU does not know how wide that penumbra
+// is.
 const HORIZON_CHORDS = 32u;
 
 // The sky turned so that u points away from a terrain's centre, and chords stand upright on its horizon.

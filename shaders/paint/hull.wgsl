@@ -63,7 +63,8 @@ fn see_sides(tile: Tile, points: Points, tangent: f32, slot: u32) -> Sides {
     let normal = vec3(along_chords(tile, plain_normal.xy), plain_normal.z) * winding;
     let ahead = normal.x * a[0] + normal.y * a[1] + normal.z * a[2];
 
-    // Blur is a step back from the triangle. That is wrong for the point's own face, and for those that fall away from it.
+    // Blur is a step back from the triangle. That is wrong for the point's own face, and for those that fall away from
+    // it.
     let stands_clear = max(above_face(points, a), max(above_face(points, b), above_face(points, c))) > vec4(0.0);
     let is_overhead = ahead > vec4(0.0);
     let blur = select(vec4(0.0), vec4(tile.blur), is_overhead & stands_clear);

@@ -122,7 +122,8 @@ fn lifted(tile: Tile, faces: Faces) -> vec4<f32> {
     return faces.z + (0.1 + tile.face_error) * (1.0 + abs(faces.slope_x) + abs(faces.slope_y));
 }
 
-// The depth of each texel's second face from the tile's ceiling, and the way from there to the depth that parts the two.
+// The depth of each texel's second face from the tile's ceiling, and the way from there to the depth that parts the
+// two.
 fn depths_to_part(tile: Tile, layers: FaceLayers) -> mat2x4<f32> {
     let scale = DEPTH_SCALE * tile.step;
     // Filtering misplaces a depth too, and a point that seems to lie under its face would get the second one's light.

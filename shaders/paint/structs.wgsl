@@ -23,8 +23,8 @@ const KIND_HORIZON = 32u;
 // Only `paint_limb` takes this one.
 const KIND_LIMB = 64u;
 
-// The kinds that each general painter takes. With triangles it also finds texels on a mesh, and with horizons those on a
-// terrain.
+// The kinds that each general painter takes. With triangles it also finds texels on a mesh, and with horizons those on
+// a terrain.
 const ELLIPSOIDS_KINDS = KIND_ELLIPSOID;
 const RINGS_KINDS = KIND_ELLIPSOID | KIND_RINGS;
 const OUTLINES_KINDS = KIND_OUTLINE;

@@ -20,9 +20,10 @@ const COMMON: [Mode; 3] = [Mode::Floor, Mode::Off, Mode::Atlas];
 /// `loop-all` is left out: over 10,000 bodies it takes minutes a frame.
 const LOOPS: &[Mode] = &[Mode::LoopTable, Mode::LoopCulled, Mode::LoopLinear];
 const MAPS: &[Mode] = &[Mode::ShadowMap];
+const MARCH: &[Mode] = &[Mode::March];
 
 fn columns() -> Vec<Mode> {
-    [&COMMON, LOOPS, MAPS].concat()
+    [&COMMON, LOOPS, MAPS, MARCH].concat()
 }
 
 /// A scene of `tests/scenes/bench/`, and how it is run.
@@ -51,7 +52,7 @@ macro_rules! benchmark {
 
 const LIVE: f64 = 1.0 / 60.0;
 
-pub const BENCHMARKS: [Benchmark; 11] = [
+pub const BENCHMARKS: [Benchmark; 13] = [
     benchmark!("1 shadow, filling the picture", "umbra.toml", "fill", LIVE, 0.0, LOOPS),
     benchmark!("4 shadows", "jupiter-moving.toml", "fill", LIVE, 0.0, LOOPS),
     benchmark!("4 shadows, flying", "jupiter-moving.toml", "fill", LIVE, 0.25, LOOPS),
@@ -63,6 +64,8 @@ pub const BENCHMARKS: [Benchmark; 11] = [
     benchmark!("2,000 ships shading each other", "fleet-casting.toml", "fill", LIVE, 0.0, LOOPS),
     benchmark!("A station that shades itself, coasting", "hull-coasting.toml", "fill", LIVE, 0.0, MAPS),
     benchmark!("The same, tumbling", "hull-tumbling.toml", "fill", LIVE, 0.0, MAPS),
+    benchmark!("A capsule that turns beside it", "docking.toml", "fill", LIVE, 0.0, MAPS),
+    benchmark!("Flying over terrain", "terrain.toml", "fill", LIVE, 0.02, MARCH),
 ];
 
 impl Benchmark {

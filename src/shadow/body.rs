@@ -44,10 +44,11 @@ pub struct Body {
     pub casts_shadow: bool,
     /// When false it is always lit. A globe's slice does not hold its night, so a thing on a globe needs its own light.
     pub receives_shadow: bool,
-    /// Makes a mesh cast on its own faces, as one union with all other shadows. It is off at first, since a host that has
-    /// shadow maps draws that shadow already.
+    /// Makes a mesh cast on its own faces, as one union with all other shadows. It is off at first, since a host that
+    /// has shadow maps draws that shadow already.
     pub shades_itself: bool,
-    /// Says that every camera draws this globe as opaque, so that what lies behind it needs no texels. It is off at first.
+    /// Says that every camera draws this globe as opaque, so that what lies behind it needs no texels. It is off at
+    /// first.
     pub hides_view: bool,
     /// It shades only receivers whose `receiver_mask` shares a bit with this. At first, every bit is set.
     pub caster_mask: u32,
@@ -157,8 +158,8 @@ impl Body {
         self.caster_mask & receiver.receiver_mask != 0
     }
 
-    /// Whether it is a mesh whose shadow on itself is to be drawn. A convex one has none, unless a wide star sinks partly
-    /// under its faces' own planes.
+    /// Whether it is a mesh whose shadow on itself is to be drawn. A convex one has none, unless a wide star sinks
+    /// partly under its faces' own planes.
     pub(crate) fn shades_own_hull(&self, star: &Body) -> bool {
         let ShapeKind::Mesh(mesh, _) = &self.shape.0 else { return false };
         let star_is_wide = || star.shape.bound() > LOWEST_STAR * star.seen_from(self, None).length();

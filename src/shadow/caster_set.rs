@@ -150,8 +150,8 @@ impl CasterSet {
         self.casters.sort_by_key(Caster::key);
     }
 
-    /// Whether its receiver is a mesh, with a caster so near that the picture would show the difference between a volume
-    /// and its true faces. `view` is in the world's axes.
+    /// Whether its receiver is a mesh, with a caster so near that the picture would show the difference between a
+    /// volume and its true faces. `view` is in the world's axes.
     pub fn needs_faces(&self, receiver: &Body, view: &Viewpoint) -> bool {
         let (Surface::Volume(volume), ShapeKind::Mesh(..)) = (&self.surface, &receiver.shape.0) else { return false };
         let view = view.in_frame(receiver.centre(), self.light_from_world);

@@ -31,9 +31,9 @@ pub struct Settings {
     /// The texels that a frame redraws for shadows that have drifted, the farthest first. The rest wait, but never
     /// for more than a quarter of the error budget. Default: 65,536.
     pub texel_budget: u64,
-    /// About the most texels that a frame paints. What does not fit is drawn coarser, and sharpened over the next frames,
-    /// the worst first. [`Stats::worst_error`](crate::Stats::worst_error) tells meanwhile. Default: none, so that every
-    /// frame has its finished light.
+    /// About the most texels that a frame paints. What does not fit is drawn coarser, and sharpened over the next
+    /// frames, the worst first. [`Stats::worst_error`](crate::Stats::worst_error) tells meanwhile. Default: none, so
+    /// that every frame has its finished light.
     pub paint_limit: Option<u64>,
 }
 

@@ -55,8 +55,8 @@ impl CachedSlice {
         self.fit = self.last_pages_fit.or(self.fit);
     }
 
-    /// The set of the last drawing, with only those casters brought up to date that have moved far. Tiles that the others
-    /// shade are then the same to the last bit, and can be kept. `None` if too much else has changed for that.
+    /// The set of the last drawing, with only those casters brought up to date that have moved far. Tiles that the
+    /// others shade are then the same to the last bit, and can be kept. `None` if too much else has changed for that.
     fn lasting_set(&self) -> Option<CasterSet> {
         let drawn = self.drawn.as_ref().filter(|drawn| drawn.slid == DVec2::ZERO)?;
         if self.set.surface.body_axes().is_some() || self.turn_error(drawn) >= HARDLY_MOVED {

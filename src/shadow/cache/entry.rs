@@ -194,8 +194,8 @@ impl CachedSlice {
         self.covered.clone_from(&self.set);
     }
 
-    /// Moves the fit with the shadows, if they move together and fast. Pages follow their sharpest shadows, whatever the
-    /// others do. Returns its step, if it moved.
+    /// Moves the fit with the shadows, if they move together and fast. Pages follow their sharpest shadows, whatever
+    /// the others do. Returns its step, if it moved.
     fn slide(&mut self, last: &CasterSet) -> Option<DVec2> {
         if !self.set.surface.can_slide() {
             return None;

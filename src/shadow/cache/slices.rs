@@ -145,8 +145,8 @@ impl SliceCache {
         plan.stats.atlas_full = self.packing.is_full();
     }
 
-    /// Takes the coarse slices that are at rest, the worst first. Those that are small enough are redrawn at once, and the
-    /// first that is not gets the successor. Returns whether this frame can keep to the limit.
+    /// Takes the coarse slices that are at rest, the worst first. Those that are small enough are redrawn at once, and
+    /// the first that is not gets the successor. Returns whether this frame can keep to the limit.
     fn start_sharpening(&mut self, context: &Context) -> bool {
         let has_limit = context.settings.paint_limit.is_some();
         let is_at_rest = |slice: &CachedSlice| -> bool { slice.share < 1.0 && !(has_limit && slice.redraw.is_some()) };

@@ -30,8 +30,8 @@ impl Detail {
     pub const ANY: Self = Self { tolerance: f64::INFINITY, grain: f64::INFINITY, pixel: f64::INFINITY };
     pub const EXACT: Self = Self { tolerance: 0.0, grain: 0.0, pixel: 0.0 };
 
-    /// `half_penumbra` is half the penumbra's width, over which light changes by `steepness`. `pixel` is a pixel's length across
-    /// the light, and `budget` the error in light that drift may cause.
+    /// `half_penumbra` is half the penumbra's width, over which light changes by `steepness`. `pixel` is a pixel's
+    /// length across the light, and `budget` the error in light that drift may cause.
     pub fn new(half_penumbra: f64, steepness: f64, pixel: f64, budget: f64) -> Self {
         Self {
             tolerance: budget * half_penumbra / steepness + LAG_PIXELS * pixel,

@@ -18,8 +18,8 @@ pub(crate) const FACE_STRETCH: f64 = 2.5;
 /// part of a penumbra, they show its finer structure, such as the edge of the umbra.
 pub(crate) const LEAST_TEXELS: f64 = 160.0;
 
-/// The most that such faces stretch texels in the picture. From the star's side, each looks as much shorter as its texels
-/// are longer. `sight` is in the light frame, and may turn by `spread`.
+/// The most that such faces stretch texels in the picture. From the star's side, each looks as much shorter as its
+/// texels are longer. `sight` is in the light frame, and may turn by `spread`.
 pub(crate) fn face_stretch(sight: DVec3, spread: f64) -> f64 {
     let steepest = (FACE_STRETCH * FACE_STRETCH - 1.0).sqrt();
     (1.0 + steepest * (sight.truncate().length() + spread)).min(FACE_STRETCH)

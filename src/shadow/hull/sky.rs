@@ -1,7 +1,7 @@
 //! Far globes before the star, whose light is linear across a mesh: the planet at a station's dusk, or an eclipse.
 //!
-//! They need no texels. A lookup multiplies by their light, and a texel holds the share of *that* which the near casters
-//! let through. The painter leaves the globes' discs out of the star's, so the two are still one union.
+//! They need no texels. A lookup multiplies by their light, and a texel holds the share of *that* which the near
+//! casters let through. The painter leaves the globes' discs out of the star's, so the two are still one union.
 
 use glam::{DMat3, DVec2, DVec3, DVec4};
 

@@ -1,8 +1,8 @@
 //! Flattens a slice's quadtree into texels, which `antumbra_page` in `shaders/lookup.wgsl` walks.
 //!
-//! The walk starts in the *root grid*, at the first corner of the slice's rectangle. That is fine enough for most pixels
-//! to find their tile there at once. The other tiles of the rectangle are *slots*: first the pages' tiles, and then
-//! those that hold the further grids and the pairs.
+//! The walk starts in the *root grid*, at the first corner of the slice's rectangle. That is fine enough for most
+//! pixels to find their tile there at once. The other tiles of the rectangle are *slots*: first the pages' tiles, and
+//! then those that hold the further grids and the pairs.
 //!
 //! | Channel | Of an entry |
 //! |---|---|

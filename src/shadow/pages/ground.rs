@@ -83,8 +83,8 @@ fn reach(fit: &Fit, cells: &[&Cell]) -> f64 {
     cells.iter().flat_map(|cell| fit.bounds_of(cell)).map(|corner| corner.abs().max_element()).fold(0.0, f64::max)
 }
 
-/// An affine map about the finest cell, in which all cells lie within the pages. If they all lean alike, that cell's texels
-/// are square in it.
+/// An affine map about the finest cell, in which all cells lie within the pages. If they all lean alike, that cell's
+/// texels are square in it.
 fn choose_fit(cells: &[&Cell], last: Option<Fit>) -> Option<Fit> {
     let (focus, finest) = Fit::finest(cells)?;
     let mut fit = Fit { square_from_base: DMat3::IDENTITY, focus, depth: 0.0, texels: DVec2::ZERO };

@@ -2,7 +2,8 @@
 //!
 //! A *page* is a square of a quadtree over the slice's base coordinates. Along the light, its receivers fall into
 //! *layers*. Each layer of a page is lit, dark, or one tile of texels, so only edges cost texels, and any number of
-//! decks may lie behind each other. A `directory` in the atlas leads a lookup to its tile, of which it takes one sample.
+//! decks may lie behind each other. A `directory` in the atlas leads a lookup to its tile, of which it takes one
+//! sample.
 //!
 //! `ground` cuts the pages of a globe or a plane, and `../hull` those of a mesh.
 

@@ -1,5 +1,5 @@
-//! Where a paged slice's tiles lie in its rectangle. A tile that the last drawing has painted already keeps its place, so
-//! a moving camera or a moving neighbour costs only the tiles that change.
+//! Where a paged slice's tiles lie in its rectangle. A tile that the last drawing has painted already keeps its place,
+//! so a moving camera or a moving neighbour costs only the tiles that change.
 
 use std::collections::HashMap;
 

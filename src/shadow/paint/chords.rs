@@ -53,8 +53,8 @@ impl Crossings {
         self.0 = self.0.map(|sine| sine.min(turn.min(CROSSING_SINE / 2.0)));
     }
 
-    /// `penumbra_pixels` is the width of the widest penumbra. Where edges may run along the chords, each of those pixels
-    /// gets `per_pixel` chords, and else one.
+    /// `penumbra_pixels` is the width of the widest penumbra. Where edges may run along the chords, each of those
+    /// pixels gets `per_pixel` chords, and else one.
     pub fn chords(&self, penumbra_pixels: f64, per_pixel: f64, most: f64) -> Chords {
         let best = (0..8).max_by(|&a, &b| self.0[a].total_cmp(&self.0[b])).unwrap_or(0);
         let enough = (CROSSED_CHORDS * CROSSING_SINE / self.0[best]).max(penumbra_pixels / WIDE_PIXELS);

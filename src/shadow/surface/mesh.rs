@@ -41,7 +41,8 @@ use crate::{
 
 /// A level of detail may lie off the mesh by this share of a pixel.
 const LEVEL_PIXELS: f64 = 0.15;
-/// Up to this radius in pixels, a mesh gets pages for every side. They cost little more, and outlast the camera's moves.
+/// Up to this radius in pixels, a mesh gets pages for every side. They cost little more, and outlast the camera's
+/// moves.
 const ALL_ROUND_PIXELS: f64 = 48.0;
 /// Those serve until its pixels have shrunk by this share.
 const ALL_ROUND_ROOM: f64 = 0.75;

@@ -1,5 +1,5 @@
-//! Foresees when a moving camera will leave a terrain's projection, and which one should follow. That can then be painted
-//! over the frames before. Everything is in the body's own axes.
+//! Foresees when a moving camera will leave a terrain's projection, and which one should follow. That can then be
+//! painted over the frames before. Everything is in the body's own axes.
 
 use glam::{DMat3, DQuat, DVec3};
 
@@ -10,8 +10,8 @@ use crate::shadow::terrain::Terrain;
 const MOST_FRAMES: i64 = 48;
 /// With fewer frames to go, the camera moves too fast or too unevenly to foresee.
 const FEWEST_FRAMES: i64 = 5;
-/// The next projection is made for a place as far ahead as still suits the camera when it gets there. These are tried, in
-/// frames. It then lasts up to twice as long.
+/// The next projection is made for a place as far ahead as still suits the camera when it gets there. These are tried,
+/// in frames. It then lasts up to twice as long.
 const LEADS: [i64; 16] = [256, 180, 128, 90, 72, 58, 46, 38, 32, 27, 22, 16, 12, 8, 4, 0];
 /// It must suit the camera this many frames early too.
 const MARGIN_FRAMES: i64 = 3;

@@ -124,7 +124,8 @@ impl<'a> Occluder<'a> {
     }
 }
 
-/// Takes the globes from a set's casters whose light on its mesh needs no texels. The arguments are those of `classify`.
+/// Takes the globes from a set's casters whose light on its mesh needs no texels. The arguments are those of
+/// `classify`.
 pub(super) fn take_sky(set: &mut CasterSet, allowed: f64, law: &Polynomial, glows: &mut Glows) -> Sky {
     let mut globes: Vec<Caster> = set.casters.extract_if(.., |caster| caster.as_round().is_some()).collect();
     let misses_star = |globe: &mut Caster| matches!(classify(set, from_ref(globe), allowed, law, glows), Need::Nothing);
