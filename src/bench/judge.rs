@@ -33,6 +33,8 @@ const NEGLIGIBLE: f64 = 0.0025;
 /// Above this, the truth is also traced between those pixels, where a shadow that is narrower than one may lie.
 const SUSPECT: f64 = 0.02;
 const STEPS_PER_PIXEL: i32 = 4;
+/// That is dear, so a picture that has erred by as much in this many pixels gets it no more.
+const MOST_FAULTS: usize = 8;
 /// The sine of 6°. Under a lower star a surface is too dim to judge.
 const LOWEST_STAR: f64 = 0.11;
 
@@ -259,7 +261,10 @@ impl Judge {
                 high = high.max(light);
             }
         }
-        if errors_outside(low, high).iter().any(|&error| error > SUSPECT) {
+        let faults =
+            |picture: usize| -> usize { self.errors.iter().filter(|errors| errors[picture] > SUSPECT).count() };
+        let is_suspect = |(picture, error): (usize, f64)| -> bool { error > SUSPECT && faults(picture) < MOST_FAULTS };
+        if errors_outside(low, high).into_iter().enumerate().any(is_suspect) {
             for light in truth.extremes_about(sample.pixel) {
                 low = low.min(light);
                 high = high.max(light);
