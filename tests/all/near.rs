@@ -151,10 +151,12 @@ fn no_tile_outlasts_the_shadow_that_it_shows() {
 #[test]
 fn a_limit_on_painting_comes_to_rest_in_a_full_atlas() {
     let mut settings = Settings::default();
-    (settings.atlas_bytes, settings.paint_limit) = (256 << 10, Some(40_000));
+    (settings.atlas_bytes, settings.paint_limit) = (256 << 10, Some(8192));
     let bodies = [sun(), ball(1, [0.0; 3], 1000.0), ball(2, [1200.0, 0.0, 0.0], 100.0)];
     let mut controller = Controller::new(settings).unwrap();
-    let frames: Vec<_> = (0..20).map(|_| plan(&mut controller, &bodies, [1200.0, 200.0, 0.0]).stats).collect();
-    assert_eq!((frames[19].slices_coarse, frames[19].texels_drawn), (0, 0));
-    assert!(frames[0].slices_coarse > 0 && frames[19].worst_error > 0.01, "{frames:?}");
+    let cameras = vec![camera([1200.0, 200.0, 0.0], [0.0; 3], 0.8); 4];
+    let frames: Vec<_> =
+        (0..20).map(|_| controller.update(&Frame::new(0.0, &bodies, &cameras)).unwrap().stats).collect();
+    assert_eq!((frames[19].slices_coarse, frames[19].texels_drawn), (0, 0), "{frames:?}");
+    assert!(frames[0].slices_coarse > 0 && frames[19].atlas_full, "{frames:?}");
 }

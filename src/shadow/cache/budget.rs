@@ -13,8 +13,9 @@ const MOST_DRIFT_ERROR: f64 = 1.5;
 
 /// A slice keeps at least this share of its texels along a side, since coarser pages lose whole shadows.
 const LEAST_SHARE: f64 = 1.0 / 16.0;
-/// Pages shrink only in step with their edges, so a limit may take this many tries to meet.
-const MOST_TRIES: usize = 4;
+/// Pages shrink only in step with their edges, and coarser ones keep fewer of their old tiles. So a limit may take this
+/// many tries to meet.
+const MOST_TRIES: usize = 10;
 /// Each try aims at this share of the limit's side, which leaves the next redraws room to vary.
 const AIM: f64 = 0.85;
 /// A slice of no more texels than 2×2 tiles is left as it is.
