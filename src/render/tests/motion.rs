@@ -75,11 +75,24 @@ fn no_frame_of_a_steady_flight_repaints_the_whole_ground() {
 
 const STATION: &str = "[[body]]\nname = 'A'\nmesh = 'builtin:dock.obj'\npole = [1, 0.45, 0.35]\n";
 
+const CAPSULE: &str = "[[body]]\nname = 'B'\nmesh = 'builtin:capsule.obj'\nscale_km = 0.0004\n\
+                       position_km = [0.015, 0, 0]\nrotation_period_s = 20\n";
+
+#[test]
+fn a_limited_hull_is_sharpened_although_a_neighbour_never_rests() {
+    let mut studio = Studio::sunlit(&format!("{STATION}{CAPSULE}{}", view(DVec3::ZERO, DVec3::new(0.05, 0.0, -0.03))));
+    let limit = studio.next(0.0, 0.0).texels_drawn / 2;
+    studio.lighting.controller().reset();
+    studio.limit_painting(Some(limit));
+    let frames: Vec<Stats> = (0..16).map(|_| studio.next(0.5, 0.0)).collect();
+    assert!(frames.iter().all(|stats| stats.slices_drawn > 0));
+    assert!(frames[0].slices_coarse > 0 && frames[12..].iter().all(|stats| stats.slices_coarse == 0), "{frames:?}");
+    assert!(studio.check("sharpened") > 20);
+}
+
 #[test]
 fn a_hull_keeps_most_of_its_tiles_while_the_camera_or_a_neighbour_moves() {
-    let capsule = "[[body]]\nname = 'B'\nmesh = 'builtin:capsule.obj'\nscale_km = 0.0004\nposition_km = [0.015, 0, 0]\n\
-                   rotation_period_s = 20\n";
-    for (more, degrees) in [("", 1.0), (capsule, 0.0)] {
+    for (more, degrees) in [("", 1.0), (CAPSULE, 0.0)] {
         let mut studio = Studio::sunlit(&format!("{STATION}{more}{}", view(DVec3::ZERO, DVec3::new(0.05, 0.0, -0.03))));
         let whole = studio.next(0.0, 0.0).texels_drawn;
         let painted: Vec<u64> = (0..12).map(|_| studio.next(0.5, degrees).texels_drawn).filter(|&it| it > 0).collect();

@@ -53,7 +53,8 @@ pub(crate) fn ration(slices: &mut [&mut CachedSlice], limit: u64, packing: &Pack
         let scale = AIM * (limit as f64 / due as f64).sqrt();
         for slice in slices.iter_mut().filter(|slice| slice.redraw.is_some()) {
             let share = (slice.share * scale).clamp(LEAST_SHARE, 1.0);
-            if share > slice.share || (share < slice.share && cost(slice) > SMALL_SLICE) {
+            // Growing would cost a slice at rest all its tiles. It gets a successor instead.
+            if (share > slice.share && !slice.is_at_rest()) || (share < slice.share && cost(slice) > SMALL_SLICE) {
                 slice.resize(share);
                 slice.cut_pages(context);
             }

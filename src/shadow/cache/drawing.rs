@@ -32,7 +32,8 @@ impl CachedSlice {
         }
         if self.set.surface.as_mesh().is_some() {
             // Pages that last only until the mesh has turned a little have no use for much room about the view.
-            let slack = if self.redraw == Some(Redraw::Drifted) { COVERAGE_SLACK } else { FIT_SLACK };
+            let is_turning = self.redraw == Some(Redraw::Drifted) && self.lasting_set().is_none();
+            let slack = if is_turning { COVERAGE_SLACK } else { FIT_SLACK };
             self.cover_anew(slack, context.settings);
         }
         self.cut_within(largest_rectangle(context.layer), context.settings);
@@ -82,6 +83,14 @@ impl CachedSlice {
         let set = CasterSet { casters: casters.cloned().collect(), surface: drawn.set.surface.clone(), ..drawn.set };
         let holds = self.set.drifts(&set, DVec2::ZERO).zip(self.details()).all(has_hardly_moved);
         holds.then_some(set)
+    }
+
+    /// Whether it is not due, or only for the tiles of casters that have moved. Finer texels would then last.
+    pub fn is_at_rest(&self) -> bool {
+        match self.redraw {
+            Some(Redraw::Drifted) => self.is_paged && self.lasting_set().is_some(),
+            redraw => redraw.is_none(),
+        }
     }
 
     /// Whether it needs a new place in the atlas.

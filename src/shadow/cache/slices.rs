@@ -149,7 +149,7 @@ impl SliceCache {
     /// the first that is not gets the successor. Returns whether this frame can keep to the limit.
     fn start_sharpening(&mut self, context: &Context) -> bool {
         let has_limit = context.settings.paint_limit.is_some();
-        let is_at_rest = |slice: &CachedSlice| -> bool { slice.share < 1.0 && !(has_limit && slice.redraw.is_some()) };
+        let is_at_rest = |slice: &CachedSlice| -> bool { slice.share < 1.0 && (!has_limit || slice.is_at_rest()) };
         let slices = self.entries.iter_mut().map(|(&key, entry)| (key, &mut entry.slice));
         let mut coarse: Vec<(SliceKey, &mut CachedSlice)> = slices.filter(|(_, slice)| is_at_rest(slice)).collect();
         // Error grows with the square of the texels' size, and shows in proportion to the pixels.
