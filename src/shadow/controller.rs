@@ -59,7 +59,7 @@ impl Controller {
         // 5. Schedule: choose the redraws of this frame, cut their pages, and place the slices in the atlas.
         self.cache.schedule(&context, &mut self.plan);
         // 6. Bin: cut those into tiles, each with its casters and its painter.
-        self.cache.bin(&settings, &mut self.plan);
+        self.cache.bin(&context, &mut self.plan);
         // 7. Publish: tell each receiver how to read its slice.
         self.publish(&readers);
         Ok(&self.plan)

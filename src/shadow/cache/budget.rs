@@ -48,7 +48,7 @@ pub(crate) fn ration(slices: &mut [&mut CachedSlice], limit: u64, packing: &Pack
         let due = total(slices);
         let has_room_to_spare = tries == 0 && 2 * due < limit;
         if due <= limit && !has_room_to_spare {
-            break;
+            return due;
         }
         let scale = AIM * (limit as f64 / due as f64).sqrt();
         for slice in slices.iter_mut().filter(|slice| slice.redraw.is_some()) {

@@ -128,7 +128,8 @@ impl CachedSlice {
     }
 
     /// If it is due and has a place in the atlas, writes its tiles into the paint list.
-    pub fn bin(&mut self, list: &mut PaintList, time: f64, settings: &Settings) {
+    pub fn bin(&mut self, list: &mut PaintList, context: &Context) {
+        let &Context { settings, time, .. } = context;
         if let (true, Some(rect), Some(reason)) = (self.is_paged, self.rect, self.redraw) {
             let is_ready =
                 reason != Redraw::Moved && self.paged.as_ref().is_some_and(|paged| paged.directory.fits(rect.size));
@@ -171,7 +172,7 @@ impl CachedSlice {
             _ => set.surface.clone(),
         };
         let texels = list.texels() - texels_before;
-        let tolerances = self.details().map(|detail| detail.tolerance).collect();
+        let tolerances = self.tolerances().collect();
         if let Some(paged) = &mut self.paged {
             paged.pages.forget_mesh();
         }

@@ -328,7 +328,7 @@ impl CachedSlice {
             .map(|index| index.map_or(Detail::EXACT, |index| self.coverage.details[index]))
     }
 
-    fn tolerances(&self) -> impl Iterator<Item = f64> {
+    pub(super) fn tolerances(&self) -> impl Iterator<Item = f64> {
         self.details().map(|detail| detail.tolerance)
     }
 

@@ -177,9 +177,9 @@ impl SliceCache {
     }
 
     /// Writes the tiles of every slice that is due into the plan.
-    pub fn bin(&mut self, settings: &Settings, plan: &mut Plan) {
+    pub fn bin(&mut self, context: &Context, plan: &mut Plan) {
         for entry in self.entries.values_mut() {
-            entry.slice.bin(&mut plan.work, plan.time, settings);
+            entry.slice.bin(&mut plan.work, context);
         }
         plan.stats.slices_drawn = plan.work.jobs.len() as u32;
         plan.stats.texels_drawn = plan.work.texels();

@@ -50,7 +50,7 @@ impl Successor {
         packing.allocate(&mut slice, context.settings.resolution);
         slice.rect?;
         let mut backlog = PaintList::default();
-        slice.bin(&mut backlog, context.time, context.settings);
+        slice.bin(&mut backlog, context);
         backlog.shuffle_tiles();
         Some(Self { key, slice, purpose, backlog })
     }
