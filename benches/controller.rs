@@ -5,9 +5,9 @@ mod brute_force;
 
 use std::{f64::consts::TAU, hint::black_box};
 
-use antumbra::{Body, Camera, Controller, Frame, Settings, Shape, Star};
-use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use glam::{DVec2, DVec3};
+use antumbra::{Body, Camera, Controller, Frame, Mesh, Settings, Shape, Star};
+use criterion::{BatchSize, BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
+use glam::{DQuat, DVec2, DVec3};
 
 const COUNTS: [usize; 4] = [100, 1000, 10_000, 100_000];
 const AU: f64 = 1.496e8;
@@ -71,9 +71,49 @@ fn controller(criterion: &mut Criterion) {
     }
 }
 
+/// Ships of 100 m that circle and turn among each other, as densely whatever their number.
+fn battle(count: u64, time: f64, hull: &Mesh) -> Vec<Body> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let width = 4.0 * (count as f64 / 2000.0).cbrt();
+    let ship = |id: u64| -> Body {
+        let [x, y, z, phase, pace, spin] = [(); 6].map(|()| rng.f64());
+        let rate = TAU / (40.0 + 50.0 * pace);
+        let outward = DVec2::from_angle(TAU * phase + rate * time) * 0.2;
+        let position = (DVec3::new(x, y, z) - 0.5) * width + outward.extend(0.0);
+        let mut body = Body::new(id, position.into(), Shape::mesh(hull, 0.05));
+        (body.velocity, body.max_acceleration) = ((outward.perp() * rate).extend(0.0).into(), 0.21 * rate * rate);
+        body.orientation = DQuat::from_rotation_z(TAU * time / (20.0 + 40.0 * spin)).into();
+        body
+    };
+    let sun = Body::new(0, [AU, 0.0, 0.0], Shape::sphere(695_700.0)).with_star(Star::default());
+    [sun].into_iter().chain((1..=count).map(ship)).collect()
+}
+
+fn battles(criterion: &mut Criterion) {
+    let corners = [[1.0_f32, 0.0, 0.0], [-0.6, 0.4, 0.0], [-0.6, -0.4, 0.0], [-0.6, 0.0, 0.3]];
+    let hull = Mesh::new(&corners, &[[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]).expect("a sound mesh");
+    let mut group = criterion.benchmark_group("battle");
+    for count in [2000, 20_000] {
+        // All of it is in view.
+        let cameras = camera([7.0, 2.5, 1.5].map(|km| km * 1.5 * (count as f64 / 2000.0).cbrt()));
+        let (mut controller, mut time) = (Controller::new(Settings::default()).expect("sound settings"), 0.0);
+        group.throughput(Throughput::Elements(count));
+        group.bench_function(BenchmarkId::from_parameter(count), |run| {
+            let next = || -> (f64, Vec<Body>) {
+                time += 1.0 / 60.0;
+                (time, battle(count, time, &hull))
+            };
+            let plan = |(time, bodies): &mut (f64, Vec<Body>)| {
+                black_box(controller.update(&Frame::new(*time, bodies, &cameras)).map(|plan| plan.stats))
+            };
+            run.iter_batched_ref(next, plan, BatchSize::PerIteration)
+        });
+    }
+}
+
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10);
-    targets = caster_test, controller
+    targets = caster_test, controller, battles
 }
 criterion_main!(benches);

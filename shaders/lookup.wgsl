@@ -8,6 +8,8 @@ const ANTUMBRA_DIRECT: u32 = 1u;
 const ANTUMBRA_STEP: u32 = 2u;
 // For pages on a globe or a plane. The blend chooses a layer, and then blends within that.
 const ANTUMBRA_PAGED: u32 = 3u;
+// For up to four round shadows, each in a strip of its own. x and y over w count texels, and z over w is the depth.
+const ANTUMBRA_RADIAL: u32 = 4u;
 
 // The bits of a directory's entry. `src/shadow/pages/directory.rs` describes it.
 const ANTUMBRA_LIT_ABOVE: u32 = 256u;
@@ -20,13 +22,14 @@ struct AntumbraSlice {
     // x and y over w are texture coordinates, or for pages the cells of their root grid. z is the length along a
     // globe's pole, or on a mesh the green light that far globes leave.
     slice_from_position: mat4x4<f32>,
-    // The centres of the first and the last texel, or the corners of the root grid.
+    // The centres of the first and the last texel, or the corners of the root grid. Radial: the x of each axis.
     bounds: vec4<f32>,
     // The blend between a texel's two depths: by depth in a volume, by altitude over a globe.
+    // Radial: the y of each axis.
     blend_linear: vec4<f32>,
-    // On a mesh: the red and the blue of that light, over its green.
+    // On a mesh: the red and the blue of that light, over its green. Radial: x is the length of a strip.
     blend_square: vec2<f32>,
-    // For pages, bits 8 and 17 start the column and the row of their first tile.
+    // For pages and strips, bits 8 and 17 start the column and the row of their first tile.
     layer: u32,
     kind: u32,
 }
@@ -56,6 +59,34 @@ fn antumbra_blend(texel: vec4<f32>, blend: f32) -> vec3<f32> {
     return saturate(vec3(texel.b, 0.5 * (texel.r + texel.g), texel.a) + change);
 }
 
+// The first texel of a slice's pages or strips.
+fn antumbra_corner(slice: AntumbraSlice) -> vec2<f32> {
+    return vec2(f32((slice.layer >> 8u) & 511u), f32(slice.layer >> 17u)) * 16.0;
+}
+
+// The light from a radial slice at a projected position. It is that in the strip of the nearest axis.
+fn antumbra_radial_light(
+    atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, at: vec4<f32>,
+) -> vec3<f32> {
+    let place = at.xyz / at.w;
+    let x = slice.bounds - place.x;
+    let y = slice.blend_linear - place.y;
+    let squares = x * x + y * y;
+    let pairs = min(squares.xy, squares.zw);
+    let is_odd = pairs.y < pairs.x;
+    let least = select(pairs.x, pairs.y, is_odd);
+    let strip = f32(is_odd) + select(2.0, 0.0, least == select(squares.x, squares.y, is_odd));
+
+    let radius = sqrt(least);
+    var light = vec3(1.0);
+    if radius < slice.blend_square.x - 1.0 {
+        let texel = antumbra_corner(slice) + 0.5 + vec2(strip * slice.blend_square.x + radius, 15.0 * saturate(place.z));
+        let uv = texel / vec2<f32>(textureDimensions(atlas));
+        light = textureSampleLevel(atlas, atlas_sampler, uv, slice.layer & 255u, 0.0).bga * (1.0 / 16384.0);
+    }
+    return light;
+}
+
 struct AntumbraPage {
     texel: vec4<f32>,
     ceiling: f32,
@@ -66,7 +97,7 @@ fn antumbra_page(
     atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, at: vec4<f32>, depth: f32,
 ) -> AntumbraPage {
     let layer = slice.layer & 255u;
-    let corner = vec2(f32((slice.layer >> 8u) & 511u), f32(slice.layer >> 17u)) * 16.0;
+    let corner = antumbra_corner(slice);
     let cell = clamp(at.xy / at.w, slice.bounds.xy, slice.bounds.zw);
     let is_inside = at.w > 0.0 && all(cell > slice.bounds.xy) && all(cell < slice.bounds.zw);
     var next = corner + select(vec2(0.0), floor(cell) - slice.bounds.xy, is_inside);
@@ -123,6 +154,10 @@ fn antumbra_has_pages(slice: AntumbraSlice, at: vec4<f32>) -> bool {
     return ((slice.kind & ANTUMBRA_STEP) != 0u) & (at.w > 0.0);
 }
 
+fn antumbra_is_radial(slice: AntumbraSlice, at: vec4<f32>) -> bool {
+    return ((slice.kind & ANTUMBRA_RADIAL) != 0u) & (at.w > 0.0);
+}
+
 // The share of one star's red, green and blue light that reaches `position`.
 fn antumbra_light(
     atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, position: vec3<f32>,
@@ -130,6 +165,9 @@ fn antumbra_light(
     let at = slice.slice_from_position * vec4(position, 1.0);
     let square = dot(slice.blend_square, vec2(dot(position, position), at.z * at.z));
     let blend = dot(slice.blend_linear, vec4(position, 1.0)) + select(square, 0.0, slice.kind == ANTUMBRA_STEP);
+    if antumbra_is_radial(slice, at) {
+        return antumbra_radial_light(atlas, atlas_sampler, slice, at);
+    }
     if antumbra_has_pages(slice, at) {
         return antumbra_paged_light(atlas, atlas_sampler, slice, at, blend);
     }
@@ -141,6 +179,9 @@ fn antumbra_light_flat(
     atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, position: vec3<f32>,
 ) -> vec3<f32> {
     let at = slice.slice_from_position * vec4(position, 1.0);
+    if antumbra_is_radial(slice, at) {
+        return antumbra_radial_light(atlas, atlas_sampler, slice, at);
+    }
     if antumbra_has_pages(slice, at) {
         return antumbra_page(atlas, atlas_sampler, slice, at, 0.0).texel.bga;
     }
@@ -154,6 +195,7 @@ fn antumbra_texels_between(atlas: texture_2d_array<f32>, slice: AntumbraSlice, s
     // Texels are densest at the end with the lesser w. Without a slice, all of it is 0.
     let least = max(min(a.w, b.w), 1e-12);
     // The pages in air are about as large as the root grid's cells.
-    let scale = select(vec2<f32>(textureDimensions(atlas)), vec2(16.0), (slice.kind & ANTUMBRA_STEP) != 0u);
+    var scale = select(vec2<f32>(textureDimensions(atlas)), vec2(16.0), (slice.kind & ANTUMBRA_STEP) != 0u);
+    scale = select(scale, vec2(1.0), slice.kind == ANTUMBRA_RADIAL);
     return length((a.xy * b.w - b.xy * a.w) * scale) / (least * least);
 }

@@ -4,8 +4,8 @@ import package::common::flat_lookup::flat_lookup;
 import package::common::mesh::{VertexLookup, MeshPoint, MeshInstance};
 import package::common::view::{clamped, shadow_texture};
 import package::lookup::{
-    ANTUMBRA_BLEND, ANTUMBRA_DIRECT, ANTUMBRA_STEP, AntumbraReceiver, AntumbraSlice, antumbra_blend,
-    antumbra_light, antumbra_light_flat, antumbra_paged_light, antumbra_texel, antumbra_texels_between
+    ANTUMBRA_BLEND, ANTUMBRA_DIRECT, ANTUMBRA_PAGED, ANTUMBRA_STEP, AntumbraReceiver, AntumbraSlice, antumbra_blend,
+    antumbra_light, antumbra_light_flat, antumbra_paged_light, antumbra_radial_light, antumbra_texel, antumbra_texels_between
 };
 import package::variant::{FLAT_LOOKUP, SHADOW_OPTION};
 
@@ -15,10 +15,14 @@ const FEWER_SAMPLES = true;
 const FLAT = 1u;
 // Instances without texels.
 const DIRECT = 2u;
-// Any kind of lookup.
+// Any kind of lookup but the radial one.
 const PAGED = 3u;
 // Instances whose slices all lie on their faces.
 const ON_MESH = 4u;
+// A receiver with one star, whose slice is radial.
+const RADIAL = 5u;
+// The same as `PAGED`, but slices may be radial too.
+const ANY = 6u;
 
 @group(0) @binding(8) var<storage> table: array<AntumbraSlice>;
 @group(1) @binding(1) var<uniform> receiver: AntumbraReceiver;
@@ -39,9 +43,12 @@ fn shadow_light(star: u32, position: vec3<f32>, toward: vec3<f32>, star_sin: f32
         slice.kind = ANTUMBRA_BLEND;
         return antumbra_light_flat(shadow_texture, clamped, slice, position);
     }
-    if SHADOW_OPTION != PAGED {
-        // This lets the compiler leave the walk through pages out.
-        slice.kind &= ANTUMBRA_DIRECT;
+    if SHADOW_OPTION == RADIAL {
+        return antumbra_radial_light(shadow_texture, clamped, slice, slice.slice_from_position * vec4(position, 1.0));
+    }
+    if SHADOW_OPTION != ANY {
+        // This lets the compiler leave the other kinds out.
+        slice.kind &= select(ANTUMBRA_DIRECT, ANTUMBRA_PAGED, SHADOW_OPTION == PAGED);
     }
     return antumbra_light(shadow_texture, clamped, slice, position);
 }

@@ -30,6 +30,8 @@ fn columns() -> Vec<Mode> {
 pub struct Benchmark {
     pub title: &'static str,
     file: (&'static str, &'static str),
+    /// How many weaving ships are added about its body `Lead`.
+    ships: u32,
     view: &'static str,
     /// Seconds and degrees a frame.
     step: f64,
@@ -42,6 +44,7 @@ macro_rules! benchmark {
         Benchmark {
             title: $title,
             file: ($file, include_str!(concat!("../../tests/scenes/bench/", $file))),
+            ships: 0,
             view: $view,
             step: $step,
             fly: $fly,
@@ -52,7 +55,7 @@ macro_rules! benchmark {
 
 const LIVE: f64 = 1.0 / 60.0;
 
-pub const BENCHMARKS: [Benchmark; 13] = [
+pub const BENCHMARKS: [Benchmark; 16] = [
     benchmark!("1 shadow, filling the picture", "umbra.toml", "fill", LIVE, 0.0, LOOPS),
     benchmark!("4 shadows", "jupiter-moving.toml", "fill", LIVE, 0.0, LOOPS),
     benchmark!("4 shadows, flying", "jupiter-moving.toml", "fill", LIVE, 0.25, LOOPS),
@@ -62,10 +65,13 @@ pub const BENCHMARKS: [Benchmark; 13] = [
     benchmark!("10,000 ships at dusk", "fleet.toml", "dusk", LIVE, 0.0, LOOPS),
     benchmark!("10,000 ships at night", "fleet.toml", "night", LIVE, 0.0, LOOPS),
     benchmark!("2,000 ships shading each other", "fleet-casting.toml", "fill", LIVE, 0.0, LOOPS),
+    Benchmark { ships: 2000, ..benchmark!("The same, weaving", "battle.toml", "fill", LIVE, 0.0, LOOPS) },
     benchmark!("A station that shades itself, coasting", "hull-coasting.toml", "fill", LIVE, 0.0, MAPS),
     benchmark!("The same, tumbling", "hull-tumbling.toml", "fill", LIVE, 0.0, MAPS),
     benchmark!("A capsule that turns beside it", "docking.toml", "fill", LIVE, 0.0, MAPS),
     benchmark!("Flying over terrain", "terrain.toml", "fill", LIVE, 0.02, MARCH),
+    benchmark!("A game's scene, flying", "trailer.toml", "fill", LIVE, 0.1, MAPS),
+    benchmark!("The same in time lapse", "trailer.toml", "fill", 2.0, 0.6, MAPS),
 ];
 
 impl Benchmark {
@@ -74,12 +80,34 @@ impl Benchmark {
     }
 
     pub fn load(&self, size: [u32; 2], frames: u32) -> Result<(Scene, Sequence)> {
-        let mut scene = Scene::parse(Path::new(self.file.0), self.file.1)?;
+        let mut scene = Scene::parse(Path::new(self.file.0), &(self.file.1.to_owned() + &weaving_ships(self.ships)))?;
         let view = scene.view(self.view)?.clone();
         scene.advance(view.time.map_or(scene.epoch, |time| time.resolve(scene.epoch)));
         let first = Shot { time: scene.time, rig: view.rig(&scene), size, light_only: false };
         Ok((scene, Sequence { first, frames, step: self.step, fly: self.fly }))
     }
+}
+
+/// Ships that circle and turn, each at its own pace, in a cube with 32 million cubic metres for each.
+fn weaving_ships(count: u32) -> String {
+    let width = 4.0 * (f64::from(count) / 2000.0).cbrt();
+    let ship = |number: u32| -> String {
+        // Multiples of the roots of primes spread evenly, and apart from each other.
+        let [x, y, z, spin, radius, period, tilt, phase] =
+            [2.0, 3.0, 5.0, 7.0, 11.0, 13.0, 17.0, 19.0].map(|prime: f64| (f64::from(number) * prime.sqrt()).fract());
+        format!(
+            "[[body]]\nname = 'Ship {number}'\nparent = 'Lead'\nmesh = 'builtin:skiff.obj'\nscale_km = '3 m'\n\
+             position_km = {:?}\nrotation_period_s = {}\norbit = {{ semi_major_axis_km = {}, period_s = {}, \
+             inclination_deg = {}, mean_anomaly_deg = {} }}\n",
+            [x, y, z].map(|share| (share - 0.5) * width),
+            20.0 + 40.0 * spin,
+            0.1 + 0.2 * radius,
+            40.0 + 50.0 * period,
+            180.0 * tilt,
+            360.0 * phase
+        )
+    };
+    (1..=count).map(ship).collect()
 }
 
 /// The lines above the table's rows.

@@ -147,9 +147,16 @@ impl Lighting {
         let uniform = plan.receiver_from(0, id, receiver.part, receiver.origin.into())?;
         let shades = plan.shades_of(0, id, receiver.part);
         let is_flat = shades.iter().all(|shade| shade.flat && shade.slice.is_some());
-        let has_pages = shades.iter().any(|shade| shade.slice.is_some_and(|slice| plan.slices[slice].pages.is_some()));
+        let mut slices = shades.iter().filter_map(|shade| Some(&plan.slices[shade.slice?]));
+        let module = if slices.clone().any(|slice| slice.radial) {
+            if plan.stars.len() == 1 { ShadowModule::RADIAL } else { ShadowModule::ANY }
+        } else if slices.any(|slice| slice.pages.is_some()) {
+            ShadowModule::PAGED
+        } else {
+            ShadowModule::atlas(is_flat)
+        };
         Some(Shading {
-            module: if has_pages { ShadowModule::PAGED } else { ShadowModule::atlas(is_flat) },
+            module,
             block: blocks.push(&uniform),
             rectangles: plan.rectangles(0, id, receiver.part).filter(|_| !self.frozen),
         })

@@ -33,6 +33,10 @@ impl ShadowModule {
     pub const PAGED: Self = Self("shadow/atlas", 3);
     pub const ON_MESH: Self = Self("shadow/atlas", 4);
 
+    /// For a receiver of one star whose slice is radial, and for one of several stars that has such a slice.
+    pub const RADIAL: Self = Self("shadow/atlas", 5);
+    pub const ANY: Self = Self("shadow/atlas", 6);
+
     /// The baseline for meshes, which needs depth maps from the stars.
     pub const SHADOW_MAP: Self = Self("bench/shadow_map", 0);
 

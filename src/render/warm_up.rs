@@ -63,6 +63,13 @@ pub fn foreseen_variants(frame: &RenderFrame) -> HashSet<Variant> {
             }
         }
     }
+    // A globe or its rings may get a radial slice wherever they may get pages.
+    let radial = if frame.stars.len() == 1 { ShadowModule::RADIAL } else { ShadowModule::ANY };
+    let may_be_radial =
+        |variant: &&Variant| -> bool { variant.shadow == ShadowModule::PAGED && variant.pass != Pass::Ship };
+    let radials: Vec<Variant> =
+        found.iter().filter(may_be_radial).map(|&paged| Variant { shadow: radial, ..paged }).collect();
+    found.extend(radials);
     found
 }
 

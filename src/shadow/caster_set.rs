@@ -33,6 +33,23 @@ impl<'a> Bodies<'a> {
     }
 }
 
+/// What earlier frames leave for a new set.
+#[derive(Default)]
+pub(crate) struct Earlier<'a> {
+    pub set: Option<&'a CasterSet>,
+    /// An empty list that it may take for its casters, so that a steady frame allocates nothing.
+    pub spare: Option<&'a mut Vec<Caster>>,
+}
+
+impl Earlier<'_> {
+    /// Takes the list back from a set that is not needed.
+    pub fn take_back(&mut self, set: CasterSet) {
+        if let Some(spare) = &mut self.spare {
+            **spare = set.into_spare();
+        }
+    }
+}
+
 /// Everything is in the *light frame*, whose origin is the receiver's centre and whose +Z points at the star.
 #[derive(Clone, Debug)]
 pub(crate) struct CasterSet {
@@ -45,9 +62,9 @@ pub(crate) struct CasterSet {
 }
 
 impl CasterSet {
-    /// With the simplest surface for the part. `None` when nothing shades it. `last` is from the frame before.
-    pub fn new(bodies: Bodies, part: Part, last: Option<&Self>, settings: &Settings) -> Option<Self> {
-        Self::with_casters(bodies.star, bodies.receiver, part, bodies.allowed_casters(), last, settings)
+    /// With the simplest surface for the part. `None` when nothing shades it.
+    pub fn new(bodies: Bodies, part: Part, earlier: &mut Earlier, settings: &Settings) -> Option<Self> {
+        Self::with_casters(bodies.star, bodies.receiver, part, bodies.allowed_casters(), earlier, settings)
     }
 
     /// The same with just these casters, whatever their masks.
@@ -56,12 +73,13 @@ impl CasterSet {
         receiver: &Body,
         part: Part,
         casters: impl Iterator<Item = &'a Body>,
-        last: Option<&Self>,
+        earlier: &mut Earlier,
         settings: &Settings,
     ) -> Option<Self> {
-        let mut set = Self::empty(star, receiver, part, last, settings)?;
+        let mut set = Self::empty(star, receiver, part, earlier, settings)?;
         set.add_casters(receiver, part, casters, settings);
         if set.casters.is_empty() {
+            earlier.take_back(set);
             return None;
         }
         set.surface.trim_to(&set.casters);
@@ -70,39 +88,43 @@ impl CasterSet {
 
     /// With texels on the receiver's terrain. `None` if it has none, if the picture would not show the difference from
     /// a smooth globe, or if nothing shades it. `view` is in the world's axes.
-    pub fn on_terrain(bodies: Bodies, view: &Viewpoint, last: Option<&Self>, settings: &Settings) -> Option<Self> {
+    pub fn on_terrain(bodies: Bodies, view: &Viewpoint, earlier: &mut Earlier, settings: &Settings) -> Option<Self> {
         let Bodies { star, receiver, casters } = bodies;
         let seen_star = Sphere { centre: star.seen_from(receiver, settings.light_speed), radius: star.shape.bound() };
         let relief = Relief::in_view(receiver, view, seen_star, casters)?;
 
-        let mut set = Self::empty(star, receiver, Part::Solid, last, settings)?;
+        let mut set = Self::empty(star, receiver, Part::Solid, earlier, settings)?;
         set.add_casters(receiver, Part::Solid, bodies.allowed_casters(), settings);
         let light_from_body = set.light_from_world * receiver.world_from_body();
         if relief.shades_itself {
             set.casters.push(Caster::own_terrain(receiver.id, relief.terrain, light_from_body, set.star));
-            set.casters.sort_by_key(Caster::key);
+            set.casters.sort_unstable_by_key(Caster::key);
         }
-        let last =
-            if let Some(Self { surface: Surface::Terrain(last), .. }) = last { Some(last.as_ref()) } else { None };
+        let last = if let Some(Self { surface: Surface::Terrain(last), .. }) = earlier.set {
+            Some(last.as_ref())
+        } else {
+            None
+        };
         set.surface =
             Surface::Terrain(Box::new(TerrainSurface::new(&relief, set.surface.extent(), light_from_body, last)));
         (!set.casters.is_empty()).then_some(set)
     }
 
     /// For a mesh that shades itself, and so needs no other caster. `move_onto_faces` must follow.
-    pub fn of_hull(bodies: Bodies, last: Option<&Self>, settings: &Settings) -> Option<Self> {
-        let mut set = Self::empty(bodies.star, bodies.receiver, Part::Solid, last, settings)?;
+    pub fn of_hull(bodies: Bodies, earlier: &mut Earlier, settings: &Settings) -> Option<Self> {
+        let mut set = Self::empty(bodies.star, bodies.receiver, Part::Solid, earlier, settings)?;
         set.add_casters(bodies.receiver, Part::Solid, bodies.allowed_casters(), settings);
         Some(set)
     }
 
     /// `None` for a receiver inside the star, or a part without a surface.
-    fn empty(star: &Body, receiver: &Body, part: Part, last: Option<&Self>, settings: &Settings) -> Option<Self> {
+    fn empty(star: &Body, receiver: &Body, part: Part, earlier: &mut Earlier, settings: &Settings) -> Option<Self> {
         let toward_star = star.seen_from(receiver, settings.light_speed);
         let distance = toward_star.length();
         if distance <= star.shape.bound() {
             return None;
         }
+        let last = earlier.set;
         // Texels on a mesh turn with it, so that its spin about the star's direction changes nothing.
         let last_x = last.map_or(DVec3::X, |last| match last.surface.as_mesh() {
             Some(mesh) => receiver.world_from_body() * mesh.light_from_body.row(0),
@@ -114,7 +136,7 @@ impl CasterSet {
             star: Sphere { centre: DVec3::Z * distance, radius: star.shape.bound() },
             limb_darkening: star.star?.limb_darkening,
             surface: Surface::of(receiver, part, light_from_world, distance, last.map(|last| &last.surface))?,
-            casters: Vec::new(),
+            casters: earlier.spare.as_deref_mut().map(std::mem::take).unwrap_or_default(),
         })
     }
 
@@ -147,7 +169,7 @@ impl CasterSet {
         if tiny_share > 0.0 && tiny_share < settings.error_budget / 20.0 {
             self.casters.retain(|caster| !is_tiny(&share_hidden(caster)));
         }
-        self.casters.sort_by_key(Caster::key);
+        self.casters.sort_unstable_by_key(Caster::key);
     }
 
     /// Whether its receiver is a mesh, with a caster so near that the picture would show the difference between a
@@ -166,6 +188,12 @@ impl CasterSet {
             let surface = MeshSurface::new(*volume, mesh, light_from_body, shades_itself, sky, star_sin);
             self.surface = Surface::Mesh(Box::new(surface));
         }
+    }
+
+    /// Its list, emptied for `Earlier::spare`.
+    pub fn into_spare(mut self) -> Vec<Caster> {
+        self.casters.clear();
+        self.casters
     }
 
     /// The radius of the sphere about the origin that holds the surface.

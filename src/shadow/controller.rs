@@ -4,17 +4,21 @@ use super::{
     cache::{
         allocator::Layout,
         entry::Context,
-        requests::{SliceReader, SliceRequest, fit_slices},
+        requests::{Member, SliceRequest, fit_slices},
         slices::SliceCache,
     },
     caster_set::CasterSet,
-    cull::{culled::Culled, periodic::PeriodicTest},
+    cull::{
+        culled::{self, Culled},
+        periodic::PeriodicTest,
+    },
     error::Error,
     frame::{Frame, Settings},
     geometry::viewpoint::ScreenSize,
     plan::Plan,
+    scratch::recycle,
     tier::{assign::Tiers, cpu_light::CpuLight},
-    valid_frame::ValidFrame,
+    valid_frame::{self, ValidFrame},
 };
 
 /// Finds who shades whom, gives each shaded receiver in view its tier, and decides which slices to redraw.
@@ -26,6 +30,15 @@ pub struct Controller {
     cpu: CpuLight,
     cache: SliceCache,
     plan: Plan,
+    scratch: Scratch,
+}
+
+/// The memory of the steps' lists. Each step takes its own, and the end of the frame puts it back.
+#[derive(Default)]
+struct Scratch {
+    frame: valid_frame::Scratch,
+    culled: culled::Scratch,
+    requests: Vec<SliceRequest<'static>>,
 }
 
 impl Controller {
@@ -39,6 +52,7 @@ impl Controller {
             cpu: CpuLight::default(),
             cache: SliceCache::new(layout),
             plan: Plan { layout, ..Plan::default() },
+            scratch: Scratch::default(),
         })
     }
 
@@ -49,41 +63,51 @@ impl Controller {
         let context = Context { settings: &settings, layer: self.plan.layout.tiles, clock_runs, time: frame.time };
 
         // 1. Validate: refuse nonsense before anything changes.
-        let frame = ValidFrame::new(frame)?;
+        let frame = ValidFrame::new(frame, &mut self.scratch.frame)?;
         // 2. Cull: find the casters of each receiver in view.
         let culled = self.find_casters(&frame, ScreenSize::UnderAPixel)?;
         // 3. Tier: light at once the receivers that need no texels.
-        let (requests, mut readers) = self.assign_tiers(&frame, &culled);
+        let mut requests = self.assign_tiers(&frame, &culled);
         // 4. Fit: give each of the rest a slice and a matrix, and find out whether it is due for a redraw.
-        readers.extend(fit_slices(requests, &frame.views, &mut self.cache, &context));
+        let members = fit_slices(&mut requests, &frame.views, &mut self.cache, &context);
         // 5. Schedule: choose the redraws of this frame, cut their pages, and place the slices in the atlas.
         self.cache.schedule(&context, &mut self.plan);
         // 6. Bin: cut those into tiles, each with its casters and its painter.
         self.cache.bin(&context, &mut self.plan);
         // 7. Publish: tell each receiver how to read its slice.
-        self.publish(&readers);
+        self.publish(&members);
+
+        self.scratch.requests = recycle(requests);
+        culled.put_back(&mut self.scratch.culled);
+        frame.put_back(&mut self.scratch.frame);
         Ok(&self.plan)
     }
 
     /// Runs only the caster test, for a host that draws shadows in its own way. The plan has the pairs of the receivers
     /// that are a pixel wide or more, and no shades or slices.
     pub fn cull(&mut self, frame: &Frame) -> Result<&Plan, Error> {
-        let frame = ValidFrame::new(frame)?;
-        self.find_casters(&frame, ScreenSize::Larger)?.for_each_part(|key, bodies, _| {
-            if let Some(set) = CasterSet::new(bodies, key.part, None, &self.settings) {
-                self.plan.add_pairs(key, &set);
+        let frame = ValidFrame::new(frame, &mut self.scratch.frame)?;
+        let culled = self.find_casters(&frame, ScreenSize::Larger)?;
+        culled.for_each_part(|key, bodies, _| {
+            let mut earlier = self.cache.earlier(&key);
+            if let Some(set) = CasterSet::new(bodies, key.part, &mut earlier, &self.settings) {
+                self.plan.add_pairs(key, set.all_ids());
+                earlier.take_back(set);
             }
         });
         let context =
             Context { settings: &self.settings, layer: self.plan.layout.tiles, clock_runs: false, time: frame.time };
         self.cache.schedule(&context, &mut self.plan);
         self.publish(&[]);
+
+        culled.put_back(&mut self.scratch.culled);
+        frame.put_back(&mut self.scratch.frame);
         Ok(&self.plan)
     }
 
     /// It also starts the new plan, since nothing can fail after it.
     fn find_casters<'a>(&mut self, frame: &'a ValidFrame<'a>, least: ScreenSize) -> Result<Culled<'a>, Error> {
-        let culled = Culled::new(frame, &mut self.test, least, &self.settings)?;
+        let culled = Culled::new(frame, &mut self.test, least, &self.settings, &mut self.scratch.culled)?;
         self.plan.start(frame);
         self.plan.stats.receivers = culled.receivers as u32;
         self.plan.stats.receivers_tested = self.test.receivers_tested;
@@ -91,23 +115,19 @@ impl Controller {
         Ok(culled)
     }
 
-    /// Returns the receivers that need a slice fitted, and those whose slices sleep.
-    fn assign_tiers<'a>(
-        &mut self,
-        frame: &ValidFrame,
-        culled: &'a Culled,
-    ) -> (Vec<SliceRequest<'a>>, Vec<SliceReader>) {
-        let Self { settings, cpu, cache, plan, .. } = self;
+    /// Returns the receivers that need a slice fitted. Those whose slices sleep are not among them.
+    fn assign_tiers<'a>(&mut self, frame: &ValidFrame, culled: &'a Culled) -> Vec<SliceRequest<'a>> {
+        let Self { settings, cpu, cache, plan, scratch, .. } = self;
         cpu.next_frame();
-        let mut tiers = Tiers { settings, cpu, cache, plan, requests: Vec::new(), asleep: Vec::new() };
+        let mut tiers = Tiers { settings, cpu, cache, plan, requests: std::mem::take(&mut scratch.requests) };
         culled.for_each_part(|key, bodies, size| tiers.assign(key, bodies, &frame.views[key.camera], size));
-        (tiers.requests, tiers.asleep)
+        tiers.requests
     }
 
-    fn publish(&mut self, readers: &[SliceReader]) {
+    fn publish(&mut self, members: &[Member]) {
         let Self { settings, cpu, cache, plan, .. } = self;
-        cache.publish(settings, plan);
-        plan.shades.extend(readers.iter().filter_map(|reader| reader.shade(cache, &plan.slices, cpu, settings)));
+        cache.publish(settings, cpu, plan);
+        plan.shades.extend(members.iter().filter_map(|member| member.shade(cache, cpu)));
         plan.finish();
     }
 

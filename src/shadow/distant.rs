@@ -13,6 +13,11 @@ const FARTHEST: f64 = 1e7;
 
 /// The same bodies, of which none is distant. They must be valid.
 pub(crate) fn placed(bodies: &[Body]) -> Cow<'_, [Body]> {
+    placed_in(bodies, &mut Vec::new())
+}
+
+/// The same, in the memory of the empty list `spare` if they must be copied.
+pub(crate) fn placed_in<'a>(bodies: &'a [Body], spare: &mut Vec<Body>) -> Cow<'a, [Body]> {
     if !bodies.iter().any(Body::is_distant) {
         return bodies.into();
     }
@@ -34,5 +39,6 @@ pub(crate) fn placed(bodies: &[Body]) -> Cow<'_, [Body]> {
             ..Body::new(body.id, position.into(), Shape::sphere(distance * angle.sin()))
         }
     };
-    bodies.iter().map(place).collect()
+    spare.extend(bodies.iter().map(place));
+    std::mem::take(spare).into()
 }

@@ -83,15 +83,15 @@ impl<'a> Frame<'a> {
         Self { time, bodies, cameras }
     }
 
-    /// Checks everything, and returns the indices of the stars among the bodies.
-    pub(crate) fn validate(&self) -> Result<Vec<usize>, Error> {
+    /// Checks everything, and lists the indices of the `stars` among the bodies.
+    pub(crate) fn validate(&self, stars: &mut Vec<usize>) -> Result<(), Error> {
         if !self.time.is_finite() {
             return Err(Error::Value("the time must be finite"));
         }
         for (index, camera) in self.cameras.iter().enumerate() {
             camera.validate().map_err(|problem| Error::Camera { index, problem })?;
         }
-        let mut stars = Vec::new();
+        stars.clear();
         for (index, body) in self.bodies.iter().enumerate() {
             body.validate()?;
             if body.star.is_some() {
@@ -101,6 +101,6 @@ impl<'a> Frame<'a> {
                 stars.push(index);
             }
         }
-        Ok(stars)
+        Ok(())
     }
 }

@@ -35,6 +35,12 @@ pub(crate) const LOOKUP_BLEND: u32 = 0;
 pub(crate) const LOOKUP_DIRECT: u32 = 1;
 pub(crate) const LOOKUP_STEP: u32 = 2;
 pub(crate) const LOOKUP_PAGED: u32 = 3;
+pub(crate) const LOOKUP_RADIAL: u32 = 4;
+
+/// A radial slice's axes fill two vectors of four.
+pub(crate) const MOST_STRIPS: usize = 4;
+/// Where the axes of the strips that it does not have lie, in texels. Its square is finite in f32.
+const NO_AXIS: f64 = 1e15;
 
 /// The bytes of the WGSL struct `AntumbraReceiver`. Take its size from `size_of`, since it may grow.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -101,8 +107,23 @@ impl Lookup {
     }
 }
 
+/// The shape of each strip of a radial slice.
+pub(crate) struct Strips {
+    /// Along a row.
+    pub texels: u32,
+    /// The distance from the axis at the last of those, in base coordinates.
+    pub reach: f64,
+    /// z over the base coordinates' w, at the first row and at the last.
+    pub depths: [f64; 2],
+}
+
+/// The bits of `TableEntry::layer` that have the first tile of a rectangle.
+fn corner_bits(rect: Rect) -> u32 {
+    rect.origin.x << 8 | rect.origin.y << 17
+}
+
 /// A slice's matrix.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct SliceMap {
     /// The fields are those of `AntumbraSlice`.
     slice_from_position: DMat4,
@@ -152,7 +173,7 @@ impl SliceMap {
             blend.square = red_and_blue;
             kind = LOOKUP_STEP;
         }
-        let corner = if root.is_some() { rect.origin.x << 8 | rect.origin.y << 17 } else { 0 };
+        let corner = if root.is_some() { corner_bits(rect) } else { 0 };
         Self {
             slice_from_position: DMat4::from_cols(u, v, z, w).transpose(),
             bounds,
@@ -161,6 +182,34 @@ impl SliceMap {
             square: blend.square,
             kind,
         }
+    }
+
+    /// For a radial slice, whose shadows have these `axes` in base coordinates.
+    pub fn radial(set: &CasterSet, axes: impl Iterator<Item = DVec2>, strips: Strips, rect: Rect) -> Self {
+        let scale = f64::from(strips.texels - 1) / strips.reach;
+        let [mut xs, mut ys] = [DVec4::splat(NO_AXIS); 2];
+        for (strip, axis) in axes.enumerate() {
+            (xs[strip], ys[strip]) = (axis * scale).into();
+        }
+        let [x, y, w] = set.surface.extent().base_from_light();
+        let [first, last] = strips.depths;
+        let depth = (DVec4::Z - w * first) / (last - first);
+        let slice_from_light = DMat4::from_cols(x * scale, y * scale, depth, w).transpose();
+        Self {
+            slice_from_position: slice_from_light * DMat4::from_mat3(set.light_from_world),
+            bounds: [DVec2::new(xs.x, xs.y), DVec2::new(xs.z, xs.w)],
+            layer: rect.layer | corner_bits(rect),
+            linear: ys,
+            square: DVec2::X * f64::from(strips.texels),
+            kind: LOOKUP_RADIAL,
+        }
+    }
+
+    /// The `Slice::picture` of a radial slice: the light across a parallelogram, whose corners go row by row.
+    pub fn picture_across(&self, [first, right, below, _]: [DVec3; 4]) -> TableEntry {
+        let sides = [right - first, below - first].map(|side| side.extend(0.0));
+        let position_from_square = DMat4::from_cols(sides[0], sides[1], DVec4::ZERO, first.extend(1.0));
+        Self { slice_from_position: self.slice_from_position * position_from_square, ..*self }.uniform(DVec3::ZERO)
     }
 
     /// See `Slice::picture`.
@@ -187,12 +236,13 @@ impl SliceMap {
         let square = if self.kind == LOOKUP_STEP { 0.0 } else { self.square.x };
         let shifted = self.linear.truncate() + origin * (2.0 * square);
         let constant = self.linear.dot(origin.extend(1.0)) + square * origin.length_squared();
+        let linear = if self.kind == LOOKUP_RADIAL { self.linear } else { shifted.extend(constant) };
         TableEntry {
             slice_from_position: (self.slice_from_position * DMat4::from_translation(origin))
                 .as_mat4()
                 .to_cols_array_2d(),
             bounds: [self.bounds[0].x, self.bounds[0].y, self.bounds[1].x, self.bounds[1].y].map(|bound| bound as f32),
-            blend_linear: shifted.extend(constant).as_vec4().into(),
+            blend_linear: linear.as_vec4().into(),
             blend_square: self.square.as_vec2().into(),
             layer: self.layer,
             kind: self.kind,

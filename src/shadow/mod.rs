@@ -37,6 +37,7 @@ mod plan;
 mod reference;
 mod refraction;
 mod rings;
+mod scratch;
 mod shade;
 mod shadow_table;
 mod shadows;

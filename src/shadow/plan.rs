@@ -3,7 +3,6 @@
 use super::{
     body::Part,
     cache::{allocator::Layout, entry::SliceKey},
-    caster_set::CasterSet,
     cull::pairs::Pair,
     frame::MAX_STARS,
     lookup::{ReceiverUniform, TableEntry},
@@ -42,14 +41,15 @@ impl Plan {
         self.shades.clear();
         self.pairs.clear();
         self.work.clear();
-        self.stars = frame.stars.iter().map(|&star| frame.bodies[star].id).collect();
+        self.stars.clear();
+        self.stars.extend(frame.stars.iter().map(|&star| frame.bodies[star].id));
         self.time = frame.time;
         self.cameras = frame.views.len();
         self.stats = Stats { bytes_total: Layout::bytes_of(self.layout.tile_count()), ..Stats::default() };
     }
 
-    pub(crate) fn add_pairs(&mut self, SliceKey { star, receiver, .. }: SliceKey, set: &CasterSet) {
-        let casters = set.all_ids().filter(|&caster| caster != receiver);
+    pub(crate) fn add_pairs(&mut self, SliceKey { star, receiver, .. }: SliceKey, casters: impl Iterator<Item = u64>) {
+        let casters = casters.filter(|&caster| caster != receiver);
         self.pairs.extend(casters.map(|caster| Pair { star, receiver, caster }));
     }
 
@@ -57,9 +57,7 @@ impl Plan {
     pub(crate) fn finish(&mut self) {
         self.pairs.sort_unstable();
         self.pairs.dedup();
-        if !self.shades.is_sorted_by_key(Shade::key) {
-            self.shades.sort_by_cached_key(Shade::key);
-        }
+        self.shades.sort_unstable_by_key(Shade::key);
         self.stats.worst_error = self.shades.iter().map(|shade| shade.error).fold(0.0, f64::max);
     }
 

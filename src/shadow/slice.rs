@@ -1,15 +1,6 @@
 //! A live slice, as the host sees it.
 
-use super::{
-    body::Part,
-    cache::{
-        allocator::{Rect, TILE},
-        entry::{CachedSlice, Drawn, SliceKey},
-        redraw::Redraw,
-    },
-    fit::matrix::Fit,
-    lookup::{SliceMap, TableEntry},
-};
+use super::{body::Part, cache::redraw::Redraw, lookup::TableEntry};
 
 /// A rectangle of the atlas that holds one star's light on one part of a receiver, for one camera.
 #[derive(Clone, Debug)]
@@ -42,6 +33,9 @@ pub struct Slice {
     /// Whether its texels lie on the receiver's mesh, which shades itself or has a caster near by. Their A is then a
     /// depth, and not blue.
     pub on_mesh: bool,
+    /// Whether it is radial. Its texels are then one strip for each round caster: the light by the distance from that
+    /// shadow's axis, and by the depth along it.
+    pub radial: bool,
     /// If it is cut into pages, how many of those have a tile of texels. All others are wholly lit or wholly dark.
     pub pages: Option<u32>,
     /// For a visualizer: with this as its slice, `antumbra_light` gives the light across the first of `planes`, at
@@ -58,41 +52,28 @@ pub struct Slice {
 }
 
 impl Slice {
-    pub(crate) fn describe(
-        key: SliceKey,
-        cached: &CachedSlice,
-        drawn: &Drawn,
-        fit: &Fit,
-        rect: Rect,
-        map: &SliceMap,
-        resolution: f64,
-    ) -> Self {
-        let surface = cached.surface_of_texels(drawn);
-        let world_from_light = cached.set.light_from_world.transpose();
-        let quads = surface.quads(fit).into_iter();
-        let mut casters = drawn.set.caster_ids();
-        if surface.as_mesh().is_some_and(|mesh| mesh.shades_itself) && !casters.contains(&key.receiver) {
-            casters.insert(0, key.receiver);
-        }
+    /// To be written over.
+    pub(crate) fn blank() -> Self {
         Self {
-            camera: key.camera,
-            receiver: key.receiver,
-            part: key.part,
-            star: key.star,
-            casters,
-            layer: rect.layer,
-            origin: (rect.origin * TILE).into(),
-            size: (rect.size * TILE).into(),
-            planes: quads.map(|quad| quad.map(|corner| (world_from_light * corner).into())).collect(),
-            rectangles: cached.coverage.rectangles(&cached.view),
-            flat: surface.blend().is_none(),
-            on_mesh: surface.as_mesh().is_some(),
-            pages: cached.paged.as_ref().map(|paged| paged.directory.tiles),
-            picture: map.picture(),
-            resolution: cached.share_of_texels(resolution, rect.size),
-            redrawn: cached.redraw.is_some(),
-            reason: drawn.reason,
-            drawn_at: drawn.time,
+            camera: 0,
+            receiver: 0,
+            part: Part::Solid,
+            star: 0,
+            casters: Vec::new(),
+            layer: 0,
+            origin: [0; 2],
+            size: [0; 2],
+            planes: Vec::new(),
+            rectangles: Vec::new(),
+            flat: false,
+            on_mesh: false,
+            radial: false,
+            pages: None,
+            picture: TableEntry::LIT,
+            resolution: 0.0,
+            redrawn: false,
+            reason: Redraw::New,
+            drawn_at: 0.0,
         }
     }
 }

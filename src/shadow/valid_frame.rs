@@ -1,14 +1,24 @@
 //! The controller's *validate* step: a frame that has been checked, in the form that the other steps read.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, mem::take};
 
 use super::{
     body::Body,
-    distant::placed,
+    distant::placed_in,
     error::Error,
     frame::Frame,
     geometry::viewpoint::{ScreenSize, Viewpoint, Visibility},
+    scratch::recycle,
 };
+
+/// The memory of its lists, between frames.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    stars: Vec<usize>,
+    views: Vec<Viewpoint>,
+    visibilities: Vec<Visibility>,
+    placed: Vec<Body>,
+}
 
 pub(crate) struct ValidFrame<'a> {
     pub time: f64,
@@ -25,13 +35,25 @@ pub(crate) struct ValidFrame<'a> {
 }
 
 impl<'a> ValidFrame<'a> {
-    pub fn new(frame: &Frame<'a>) -> Result<Self, Error> {
-        let stars = frame.validate()?;
+    pub fn new(frame: &Frame<'a>, scratch: &mut Scratch) -> Result<Self, Error> {
+        frame.validate(&mut scratch.stars)?;
+        let stars = take(&mut scratch.stars);
         let anchor = stars.iter().copied().find(|&star| !frame.bodies[star].is_distant());
-        let views: Vec<Viewpoint> =
-            frame.cameras.iter().map(|camera| Viewpoint::new(camera).among(frame.bodies)).collect();
-        let visibilities = views.iter().map(Visibility::new).collect();
-        Ok(Self { time: frame.time, bodies: placed(frame.bodies), stars, anchor, views, visibilities })
+        let mut views = take(&mut scratch.views);
+        views.extend(frame.cameras.iter().map(|camera| Viewpoint::new(camera).among(frame.bodies)));
+        let mut visibilities = take(&mut scratch.visibilities);
+        visibilities.extend(views.iter().map(Visibility::new));
+        let bodies = placed_in(frame.bodies, &mut scratch.placed);
+        Ok(Self { time: frame.time, bodies, stars, anchor, views, visibilities })
+    }
+
+    pub fn put_back(self, scratch: &mut Scratch) {
+        scratch.stars = self.stars;
+        scratch.views = recycle(self.views);
+        scratch.visibilities = recycle(self.visibilities);
+        if let Cow::Owned(placed) = self.bodies {
+            scratch.placed = recycle(placed);
+        }
     }
 
     /// The index of each camera that sees a body, and how large it sees it.

@@ -1,5 +1,6 @@
 //! The library and the program from outside, in one binary so that it links once.
 
+mod allocation;
 mod bad_input;
 #[path = "../../src/bench/brute_force.rs"]
 mod brute_force;

@@ -61,6 +61,7 @@ fn facts(scene: &Scene, slice: &Slice) -> String {
     let age = (scene.time - slice.drawn_at).abs();
     let size = match slice.pages {
         Some(pages) => format!("{pages} pages with texels, over {}", length(a.distance(b).max(a.distance(c)))),
+        None if slice.radial => format!("{width}×{height}: one strip across each shadow"),
         None => format!("{width}×{height}, {} per texel", length(texel)),
     };
     format!("Shaded by {casters}\n{size}\nDrawn {age:.1} s ago, since {reason}")
@@ -155,6 +156,9 @@ impl Inspector {
                 ui.painter().rect_stroke(rect, 0.0, self.outline(key, current), StrokeKind::Outside);
                 if slice.pages.is_some() {
                     response.on_hover_text_at_pointer("Only pages with an edge have texels. The rest are lit or dark.");
+                } else if slice.radial {
+                    response
+                        .on_hover_text_at_pointer("Each shadow is round, so one strip from its middle out holds it.");
                 } else if let Some(share) = response.hover_pos().map(|at| (at - rect.min) / rect.size()) {
                     let at =
                         [0, 1].map(|axis| ((share[axis] * slice.size[axis] as f32) as u32).min(slice.size[axis] - 1));

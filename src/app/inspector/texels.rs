@@ -23,9 +23,9 @@ fn read(graphics: &Graphics, slice: &Slice, corner: [u32; 2], size: [u32; 2]) ->
     }))
 }
 
-/// A slice as linear red, green and blue: its texels in 16 bits, or its pages put together in 8.
+/// A slice as linear red, green and blue: its texels in 16 bits, or its pages or strips put together in 8.
 pub fn picture(graphics: &Graphics, slice: &Slice) -> Result<Pending<image::DynamicImage>> {
-    if let (Some(_), Some(atlas)) = (slice.pages, graphics.lighting.atlas()) {
+    if let Some(atlas) = graphics.lighting.atlas().filter(|_| slice.pages.is_some() || slice.radial) {
         let gpu = &graphics.renderer.gpu;
         let (preview, mut encoder) = (Preview::new(gpu), gpu.encoder("tools"));
         preview.record_alone(gpu, &mut encoder, atlas, slice);

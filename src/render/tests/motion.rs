@@ -107,7 +107,9 @@ fn a_hull_keeps_most_of_its_tiles_while_the_camera_or_a_neighbour_moves() {
 #[test]
 fn a_moving_shadow_does_not_repaint_a_still_one() {
     let moon = |name: &str, y: f64, more: &str| {
-        format!("[[body]]\nname = '{name}'\nradius_km = 300\nposition_km = [20000, {y}, 0]\n{more}\n")
+        format!(
+            "[[body]]\nname = '{name}'\nradius_km = 300\npolar_radius_km = 280\nposition_km = [20000, {y}, 0]\n{more}\n"
+        )
     };
     let circling = "orbit = { semi_major_axis_km = 200, period_s = 100 }";
     let casters = [moon("B", -1500.0, ""), moon("C", 0.0, ""), moon("D", 1500.0, circling)].concat();
@@ -124,6 +126,41 @@ fn a_moving_shadow_does_not_repaint_a_still_one() {
         }
     }
     assert!(drifts > 3 && studio.check("moved") > 100);
+}
+
+#[test]
+fn round_shadows_that_race_apart_are_not_repainted_and_stay_exact_as_they_cross() {
+    let moon = |name: &str, radius: f64, distance: f64, z: f64, period: f64| {
+        format!(
+            "[[body]]\nname = '{name}'\nradius_km = {radius}\nparent = 'A'\nposition_km = [0, 0, {z}]\n\
+             orbit = {{ semi_major_axis_km = {distance}, period_s = {period}, mean_anomaly_deg = {} }}\n",
+            -360.0 * 10.0 / period
+        )
+    };
+    // An umbra, an antumbra and a third shadow pass the middle together after 10 s. The second crosses the first.
+    let casters =
+        [moon("B", 300.0, 2e4, 0.0, 500.0), moon("C", 120.0, 4e4, 100.0, -900.0), moon("D", 200.0, 3e4, 1900.0, 2e3)];
+    let rings =
+        "rings = [{ inner_km = 3200, outer_km = 5000, optical_depth = 1 }]\ncasts_shadow = false\npole = [1, 0.2, 0.6]";
+    let second_star = "[[body]]\nname = 'E'\nradius_km = 3e5\nposition_km = [1e8, 0, 1e8]\nstar = {}";
+    for more in
+        ["", "polar_radius_km = 2600\npole = [1, 1, 1]", "atmosphere = { preset = 'earth' }", rings, second_star]
+    {
+        let globe = format!("[[body]]\nname = 'A'\nradius_km = 3000\n{more}\n");
+        let eye = view(DVec3::ZERO, DVec3::new(7e3, 3e3, 3e3));
+        let mut studio = Studio::sunlit(&format!("{globe}{}{eye}", casters.concat()));
+        let (mut radial, mut painted) = (Vec::new(), 0);
+        for frame in 0..20 {
+            let texels = studio.next(1.0, 0.5).texels_drawn;
+            radial.push(studio.lighting.last_plan().slices.iter().any(|slice| slice.radial));
+            painted += u32::from(texels > 0 && radial[frame]);
+            if frame % 3 == 0 {
+                assert!(studio.check(&format!("{more}, frame {frame}")) > 100);
+            }
+        }
+        assert!(radial[3] && !radial[9] && radial[15], "{more}: {radial:?}");
+        assert!(painted < 8 || more == rings, "{more}: {painted}");
+    }
 }
 
 #[test]

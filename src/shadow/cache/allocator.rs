@@ -55,11 +55,18 @@ impl Allocator {
         Self { layout, taken: vec![false; layout.tile_count() as usize], used: 0 }
     }
 
-    /// The first free place of this size, row by row.
     pub fn take(&mut self, size: UVec2) -> Option<Rect> {
+        let rect = self.find(size)?;
+        self.mark(rect, true);
+        self.used += size.element_product();
+        Some(rect)
+    }
+
+    /// The first free place of this size, row by row.
+    pub fn find(&self, size: UVec2) -> Option<Rect> {
         let width = self.layout.tiles.x as usize;
         let layer_size = self.layout.tiles.element_product() as usize;
-        let rect = self.taken.chunks(layer_size).zip(0..).find_map(|(tiles, layer)| {
+        self.taken.chunks(layer_size).zip(0..).find_map(|(tiles, layer)| {
             // For each column, the free tiles that end at this row.
             let mut heights = vec![0; width];
             for (row, y) in tiles.chunks(width).zip(1..) {
@@ -73,10 +80,7 @@ impl Allocator {
                 }
             }
             None
-        })?;
-        self.mark(rect, true);
-        self.used += size.element_product();
-        Some(rect)
+        })
     }
 
     pub fn free(&mut self, rect: Rect) {

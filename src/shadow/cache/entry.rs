@@ -146,7 +146,8 @@ impl CachedSlice {
         slice
     }
 
-    /// Brings it up to this frame, and sets `redraw` if it must be drawn. It does the least that keeps the light right:
+    /// Follows its set, which was `last`, and sets `redraw` if it must be drawn. It does the least that keeps the light
+    /// right:
     ///
     /// 1. If its shadows move together, the matrix slides with them.
     /// 2. If they or the view have left the coverage's margins, it finds a new coverage.
@@ -157,17 +158,16 @@ impl CachedSlice {
     /// it sleeps, this is not called.
     ///
     /// If it may sleep from now on, it returns how far its shadows may move unwatched.
-    pub fn update(&mut self, set: CasterSet, view: Viewpoint, context: &Context) -> Option<f64> {
-        let last = std::mem::replace(&mut self.set, set);
+    pub fn update(&mut self, last: &CasterSet, view: Viewpoint, context: &Context) -> Option<f64> {
         self.view = view;
         self.redraw = None;
         self.drift_error = 0.0;
 
         let is_same_surface = self.set.surface.drift(&last.surface).is_some();
-        let step = (is_same_surface && context.clock_runs).then(|| self.slide(&last)).flatten();
+        let step = (is_same_surface && context.clock_runs).then(|| self.slide(last)).flatten();
         let slid = step.is_some();
         // A fit that outlives a caster would hold the place of its shadow for nothing.
-        let is_uncovered = self.set.has_lost_caster(&last) || !self.coverage_holds();
+        let is_uncovered = self.set.has_lost_caster(last) || !self.coverage_holds();
         if is_uncovered {
             self.cover_anew(COVERAGE_SLACK, context.settings);
         }
@@ -181,12 +181,12 @@ impl CachedSlice {
         if !is_same_surface || ((slid || is_uncovered) && !self.fit_holds(context.settings)) {
             let expected =
                 |drift: f64| -> f64 { if drift.is_finite() && !slid { drift * LOOK_AHEAD_FRAMES } else { 0.0 } };
-            let expected_motion: Vec<f64> = self.set.drifts(&last, DVec2::ZERO).map(expected).collect();
+            let expected_motion: Vec<f64> = self.set.drifts(last, DVec2::ZERO).map(expected).collect();
             self.refit(&expected_motion, step.unwrap_or_default() * LOOK_AHEAD_FRAMES, context);
             return None;
         }
         self.measure_drift();
-        if slid || self.redraw.is_some() { None } else { self.leeway(&last) }
+        if slid || self.redraw.is_some() { None } else { self.leeway(last) }
     }
 
     pub(super) fn cover_anew(&mut self, slack: f64, settings: &Settings) {
@@ -392,7 +392,7 @@ mod tests {
             let balloon = Body::new(2, (up * 6000.0 + DVec3::X * 0.2).into(), Shape::sphere(0.1));
             let (receiver, caster) = [(&planet, &moon), (&ringed, &moon), (&planet, &balloon)][case % 3];
             let bodies = Bodies { star: &sun, receiver, casters: &[caster] };
-            let set = CasterSet::new(bodies, Part::Solid, None, &Settings::default()).unwrap();
+            let set = CasterSet::new(bodies, Part::Solid, &mut Default::default(), &Settings::default()).unwrap();
             let forward = up.any_orthonormal_vector() + up * (rng.f64() * 1.2 - 0.2).powi(3) * 3.0;
             let camera =
                 Camera::new((up * 6000.002).into(), forward.into(), up.into(), 1e-5_f64.powf(rng.f64()), [1920, 1080]);

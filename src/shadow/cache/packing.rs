@@ -40,13 +40,13 @@ impl Packing {
         }
     }
 
-    /// Gives a place to every slice that was fitted in this frame, moving the others only if it must.
-    pub fn place(&mut self, slices: &mut [&mut CachedSlice], resolution: f64) {
+    /// Gives a place to every slice that was fitted in this frame, and moves no other. Returns the pixels of the most
+    /// visible one that finds none, or 0.
+    pub fn place(&mut self, slices: &mut [&mut CachedSlice], resolution: f64) -> f64 {
         let mut homeless: Vec<&mut &mut CachedSlice> = slices.iter_mut().filter(|slice| slice.needs_place()).collect();
         for slice in &mut homeless {
             self.release(slice);
         }
-        // The pixels of the most visible slice that finds no place.
         let mut unplaced = 0.0_f64;
         for slice in homeless {
             let will_repack = unplaced > 0.0 && self.tiles_per_pixel > 0.0;
@@ -54,14 +54,21 @@ impl Packing {
                 unplaced = unplaced.max(pixels(slice));
             }
         }
+        unplaced
+    }
+
+    /// Whether the slices that were shrunk could now grow.
+    pub fn has_room_again(&self) -> bool {
+        self.is_full() && self.allocator.used < self.packed * 2 / 3
+    }
+
+    /// `unplaced` is as from `place`.
+    pub fn is_worth_repacking(&self, slices: &[&mut CachedSlice], unplaced: f64) -> bool {
         // With a tile each and still no room, moving everything is worth it only for a much more visible slice.
         let placed = slices.iter().filter(|slice| slice.rect.is_some()).map(|slice| pixels(slice));
         let lacks_room =
             unplaced > 0.0 && (self.tiles_per_pixel > 0.0 || unplaced >= 2.0 * placed.fold(f64::INFINITY, f64::min));
-        let has_room_again = self.is_full() && self.allocator.used < self.packed * 2 / 3;
-        if lacks_room || has_room_again {
-            self.repack(slices, resolution);
-        }
+        lacks_room || self.has_room_again()
     }
 
     /// Returns false if it needs a place and there is none.
@@ -72,7 +79,7 @@ impl Packing {
     }
 
     /// Places every slice anew, with as many tiles for each pixel as will fit.
-    fn repack(&mut self, slices: &mut [&mut CachedSlice], resolution: f64) {
+    pub fn repack(&mut self, slices: &mut [&mut CachedSlice], resolution: f64) {
         let layout = self.allocator.layout;
         // Leave a fifth free, so that the next refits find room without moving everything again.
         let room = u64::from(layout.tile_count()) * 4 / 5;

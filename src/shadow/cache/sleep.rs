@@ -3,7 +3,10 @@
 
 use glam::{DVec3, DVec4};
 
-use crate::shadow::{body::Body, caster_set::Bodies, tier::kinds::Cause};
+use crate::shadow::{
+    body::Body,
+    caster_set::{Bodies, CasterSet},
+};
 
 /// Each body with its position as the receiver sees it, the star first.
 fn seen_positions<'a>(bodies: Bodies<'a>, light_speed: Option<f64>) -> impl Iterator<Item = (&'a Body, DVec3)> {
@@ -21,21 +24,23 @@ struct Snapshot {
 
 impl Snapshot {
     fn matches(&self, body: &Body, position: DVec3) -> bool {
-        let [now, then] = [body, &self.body].map(|body| DVec4::from(body.orientation).normalize());
-        let turn = 2.0 * now.distance(then);
-        position.distance(self.position) + turn * body.bound() < self.leeway && body.is_alike(&self.body)
+        let unit = |body: &Body| -> DVec4 { DVec4::from(body.orientation).normalize() };
+        let has_turned = body.orientation != self.body.orientation;
+        let swing = if has_turned { 2.0 * unit(body).distance(unit(&self.body)) * body.bound() } else { 0.0 };
+        let left = self.leeway - swing;
+        left > 0.0 && position.distance_squared(self.position) < left * left && body.is_alike(&self.body)
     }
 }
 
 pub(crate) struct Sleep {
     snapshots: Vec<Snapshot>,
-    /// Why the receiver has a slice.
-    pub cause: Cause,
+    /// The ids of those that cast.
+    pub casters: Vec<u64>,
 }
 
 impl Sleep {
     /// `leeway` is how far a shadow may move over the receiver before the slice wakes.
-    pub fn new(bodies: Bodies, light_speed: Option<f64>, leeway: f64, cause: Cause) -> Self {
+    pub fn new(bodies: Bodies, set: &CasterSet, light_speed: Option<f64>, leeway: f64) -> Self {
         // The star, the receiver and a caster may each spend a third.
         let snapshot = |(body, position): (&Body, DVec3)| -> Snapshot {
             Snapshot { body: body.clone(), position, leeway: leeway / 3.0 }
@@ -44,7 +49,7 @@ impl Sleep {
         // The star moves shadows only as its rays turn.
         let lever = snapshots[1..].iter().map(|one| one.position.length() + one.body.bound()).fold(0.0, f64::max);
         snapshots[0].leeway *= snapshots[0].position.length() / lever;
-        Self { snapshots, cause }
+        Self { snapshots, casters: set.caster_ids() }
     }
 
     /// Whether they are the same bodies, and have hardly moved.

@@ -51,6 +51,11 @@ impl RoundCaster {
         self.refraction.is_none() && self.shape.greatest_radius() < NEARLY_ROUND * self.shape.least_radius()
     }
 
+    /// Whether its shadow is the same all round its axis.
+    pub fn is_true_sphere(&self) -> bool {
+        self.refraction.is_none() && self.shape.radius == self.shape.polar
+    }
+
     pub fn reshaped(&self, old: &Self) -> f64 {
         if self.refraction == old.refraction { self.shape.drift(&old.shape) } else { f64::INFINITY }
     }

@@ -1,12 +1,28 @@
 //! The controller's *cull* step: the casters of each receiver in view, for each star.
 
-use std::ops::Range;
+use std::{mem::take, ops::Range};
 
-use super::{pairs::shades_within, periodic::PeriodicTest};
+use super::{pairs::Sightline, periodic::PeriodicTest};
 use crate::shadow::{
     body::Body, cache::entry::SliceKey, caster_set::Bodies, error::Error, frame::Settings,
-    geometry::viewpoint::ScreenSize, valid_frame::ValidFrame,
+    geometry::viewpoint::ScreenSize, scratch::recycle, valid_frame::ValidFrame,
 };
+
+/// A star and a receiver that may have a shadow between them, by their indices among the bodies.
+struct Shaded {
+    star: usize,
+    receiver: usize,
+    /// Their run of `Culled::casters`.
+    casters: Range<usize>,
+}
+
+/// The memory of its lists, between frames.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    receivers: Vec<usize>,
+    shaded: Vec<Shaded>,
+    casters: Vec<&'static Body>,
+}
 
 pub(crate) struct Culled<'a> {
     frame: &'a ValidFrame<'a>,
@@ -14,8 +30,7 @@ pub(crate) struct Culled<'a> {
     least: ScreenSize,
     /// How many receivers are in view, shaded or not.
     pub receivers: usize,
-    /// Each star and receiver that may have a shadow between them, with their run of `casters`.
-    shaded: Vec<(&'a Body, &'a Body, Range<usize>)>,
+    shaded: Vec<Shaded>,
     casters: Vec<&'a Body>,
 }
 
@@ -25,50 +40,60 @@ impl<'a> Culled<'a> {
         test: &mut PeriodicTest,
         least: ScreenSize,
         settings: &Settings,
+        scratch: &mut Scratch,
     ) -> Result<Self, Error> {
         let bodies = &*frame.bodies;
         let in_view = |body: &Body| -> bool { frame.cameras_seeing(body).any(|(_, size)| size >= least) };
-        let receivers: Vec<usize> =
-            (0..bodies.len()).filter(|&index| in_view(&bodies[index]) && bodies[index].receives()).collect();
-        test.update(frame, &receivers, settings)?;
+        let receivers = &mut scratch.receivers;
+        receivers.clear();
+        receivers.extend((0..bodies.len()).filter(|&index| in_view(&bodies[index]) && bodies[index].receives()));
+        test.update(frame, receivers, settings)?;
 
-        let mut culled = Self { frame, least, receivers: receivers.len(), shaded: Vec::new(), casters: Vec::new() };
+        let (shaded, casters) = (take(&mut scratch.shaded), take(&mut scratch.casters));
+        let mut culled = Self { frame, least, receivers: receivers.len(), shaded, casters };
         for (star_number, &star) in frame.stars.iter().enumerate() {
             for (nth, &receiver) in receivers.iter().enumerate() {
-                let candidates = test.candidates(nth, star_number).map(|caster| &bodies[caster]);
-                culled.add(&bodies[star], &bodies[receiver], candidates, settings);
+                culled.add(star, receiver, test.candidates(nth, star_number), settings);
             }
         }
         Ok(culled)
     }
 
+    pub fn put_back(self, scratch: &mut Scratch) {
+        scratch.shaded = recycle(self.shaded);
+        scratch.casters = recycle(self.casters);
+    }
+
     /// `candidates` may shade the receiver at some time before its next test. It keeps those that do now.
     fn add(
         &mut self,
-        star: &'a Body,
-        receiver: &'a Body,
-        candidates: impl Iterator<Item = &'a Body> + Clone,
+        star: usize,
+        receiver: usize,
+        candidates: impl Iterator<Item = usize> + Clone,
         settings: &Settings,
     ) {
+        let bodies = &*self.frame.bodies;
+        let (shining, own) = (&bodies[star], &bodies[receiver]);
         let first = self.casters.len();
+        let candidates = candidates.map(|caster| &bodies[caster]);
         // A caster set tests its casters again, so one alone is not worth testing first.
-        let is_alone = candidates.clone().nth(1).is_none();
-        let shades_now = |caster: &&Body| -> bool {
-            is_alone || shades_within(star, caster, receiver, settings.light_speed, [0.0; 2])
-        };
-        self.casters.extend(candidates.filter(shades_now));
-        let may_shade_itself =
-            receiver.rings.is_some() || receiver.shape.as_terrain().is_some() || receiver.shades_own_hull(star);
+        if candidates.clone().nth(1).is_none() {
+            self.casters.extend(candidates);
+        } else {
+            let sightline = Sightline::new(shining, own, settings.light_speed, 0.0);
+            self.casters.extend(candidates.filter(|caster| sightline.is_crossed_by(caster, 0.0)));
+        }
+        let may_shade_itself = own.rings.is_some() || own.shape.as_terrain().is_some() || own.shades_own_hull(shining);
         if self.casters.len() > first || may_shade_itself {
-            self.shaded.push((star, receiver, first..self.casters.len()));
+            self.shaded.push(Shaded { star, receiver, casters: first..self.casters.len() });
         }
     }
 
-    /// Calls `visit` for each star, each part of a receiver that it may leave in shadow, and each
-    /// camera that sees that.
+    /// Calls `visit` for each star, each part of a receiver that it may leave in shadow, and each camera that sees that.
     pub fn for_each_part<'b>(&'b self, mut visit: impl FnMut(SliceKey, Bodies<'b>, ScreenSize)) {
-        for &(star, receiver, ref run) in &self.shaded {
-            let bodies = Bodies { star, receiver, casters: &self.casters[run.clone()] };
+        for shaded in &self.shaded {
+            let [star, receiver] = [shaded.star, shaded.receiver].map(|index| &self.frame.bodies[index]);
+            let bodies = Bodies { star, receiver, casters: &self.casters[shaded.casters.clone()] };
             for (camera, size) in self.frame.cameras_seeing(receiver).filter(|&(_, size)| size >= self.least) {
                 for &part in receiver.parts() {
                     visit(SliceKey { camera, receiver: receiver.id, part, star: star.id }, bodies, size);

@@ -46,11 +46,12 @@ pub fn pairs(bodies: &[Body], light_speed: Option<f64>) -> Result<Vec<Pair>, Err
         let tree = Tree::new(&tracks, star_index, star.shape.bound());
         for (index, receiver) in bodies.iter().enumerate().filter(|(_, body)| body.receives()) {
             let sphere = Sphere::around(receiver);
+            let sightline = Sightline::new(star, receiver, light_speed, 0.0);
             let first = found.len();
             tree.visit(&tracks[index], 0.0, light_speed, |caster| {
                 let shades = match light_speed {
                     None => cones[caster].shades(sphere),
-                    Some(_) => shades_within(star, &bodies[caster], receiver, light_speed, [0.0; 2]),
+                    Some(_) => sightline.is_crossed_by(&bodies[caster], 0.0),
                 };
                 if shades && caster != index && tracks[caster].may_shade(&tracks[index]) {
                     found.push(Pair { star: star.id, receiver: receiver.id, caster: tracks[caster].id });
@@ -64,15 +65,39 @@ pub fn pairs(bodies: &[Body], light_speed: Option<f64>) -> Result<Vec<Pair>, Err
     Ok(found)
 }
 
-/// The caster test in the receiver's frame, when star and caster may each be off by their margin.
-pub(crate) fn shades_within(
-    star: &Body,
-    caster: &Body,
-    receiver: &Body,
-    speed: Option<f64>,
-    margins: [f64; 2],
-) -> bool {
-    let star = Sphere { centre: star.seen_from(receiver, speed), radius: star.shape.bound() + margins[0] };
-    let caster = Sphere { centre: caster.seen_from(receiver, speed), radius: caster.bound() + margins[1] };
-    Cone::new(star, caster).shades(Sphere { centre: DVec3::ZERO, radius: receiver.bound() })
+/// A star as one receiver sees it, for the caster test in that receiver's frame.
+pub(crate) struct Sightline<'a> {
+    receiver: &'a Body,
+    light_speed: Option<f64>,
+    bound: f64,
+    star: Sphere,
+    toward_star: DVec3,
+    /// One over the star's distance.
+    nearness: f64,
+}
+
+impl<'a> Sightline<'a> {
+    /// The star may be off by `margin`.
+    pub fn new(star: &Body, receiver: &'a Body, light_speed: Option<f64>, margin: f64) -> Self {
+        let star = Sphere { centre: star.seen_from(receiver, light_speed), radius: star.shape.bound() + margin };
+        let nearness = star.centre.length_recip();
+        Self { receiver, light_speed, bound: receiver.bound(), star, toward_star: star.centre * nearness, nearness }
+    }
+
+    /// Whether a caster that may be off by `margin` passes the test.
+    pub fn is_crossed_by(&self, caster: &Body, margin: f64) -> bool {
+        let centre = caster.seen_from(self.receiver, self.light_speed);
+        let caster = Sphere { centre, radius: caster.bound() + margin };
+        // Most casters are near the receiver and far from the line. While the cone is narrow and the caster near, the
+        // factor covers what this leaves out of the exact test.
+        let radii = caster.radius + self.bound;
+        let opening = (self.star.radius + radii) * self.nearness;
+        let farthest = centre.abs().element_sum();
+        let reach = 1.25 * (radii + farthest * opening);
+        let is_simple = opening < 0.1 && farthest * self.nearness < 0.1;
+        if is_simple && centre.cross(self.toward_star).length_squared() > reach * reach {
+            return false;
+        }
+        Cone::new(self.star, caster).shades(Sphere { centre: DVec3::ZERO, radius: self.bound })
+    }
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 
-use super::{pairs::shades_within, track::Track, tree::Tree};
+use super::{pairs::Sightline, track::Track, tree::Tree};
 use crate::shadow::{
     body::{Body, Shape},
     error::Error,
@@ -66,6 +66,10 @@ pub(crate) struct PeriodicTest {
     snapshot: Option<Snapshot>,
     /// The work that a fresh snapshot would have saved, in bodies scanned.
     wasted: usize,
+    /// Scratch space.
+    due: Vec<usize>,
+    near: Vec<usize>,
+    fewer: Vec<Candidate>,
     pub receivers_tested: u32,
     pub pairs_tested: u64,
 }
@@ -79,20 +83,31 @@ struct Tester<'a> {
     count: usize,
 }
 
-impl Tester<'_> {
-    fn passes(&mut self, (star, caster): Candidate, receiver: usize, time: f64) -> bool {
-        let (star, caster) = (self.stars[star as usize], caster as usize);
-        if caster == receiver || caster == star || !self.tracks[caster].may_shade(&self.tracks[receiver]) {
-            return false;
+impl<'a> Tester<'a> {
+    /// How far a body may stray from where a receiver sees it now, within `time`.
+    fn margin(&self, body: usize, receiver: usize, time: f64) -> f64 {
+        let (track, own) = (&self.tracks[body], &self.tracks[receiver]);
+        let delay = self.light_speed.map_or(0.0, |speed| track.position.distance(own.position) / speed);
+        track.against(own).sweep(time, delay)
+    }
+
+    /// The test of one receiver's candidates over `time`.
+    fn for_receiver(&mut self, receiver: usize, time: f64) -> impl FnMut(&Candidate) -> bool {
+        // Candidates come star by star.
+        let mut last: Option<(usize, Sightline<'a>)> = None;
+        move |&(star, caster)| {
+            let (star, caster) = (self.stars[star as usize], caster as usize);
+            if caster == receiver || caster == star || !self.tracks[caster].may_shade(&self.tracks[receiver]) {
+                return false;
+            }
+            self.count += 1;
+            last.take_if(|(other, _)| *other != star);
+            let (_, sightline) = last.get_or_insert_with(|| {
+                let margin = self.margin(star, receiver, time);
+                (star, Sightline::new(&self.bodies[star], &self.bodies[receiver], self.light_speed, margin))
+            });
+            sightline.is_crossed_by(&self.bodies[caster], self.margin(caster, receiver, time))
         }
-        self.count += 1;
-        let own = &self.tracks[receiver];
-        let margins = [star, caster].map(|index| {
-            let track = &self.tracks[index];
-            let delay = self.light_speed.map_or(0.0, |speed| track.position.distance(own.position) / speed);
-            track.against(own).sweep(time, delay)
-        });
-        shades_within(&self.bodies[star], &self.bodies[caster], &self.bodies[receiver], self.light_speed, margins)
     }
 
     /// The indices of the bodies that may come near the line from a receiver to a star within `time`. It is generous,
@@ -118,7 +133,7 @@ impl Receiver {
         for star in 0..tester.stars.len() as u32 {
             let candidate = (star, caster as u32);
             if let Err(index) = self.candidates.binary_search(&candidate)
-                && tester.passes(candidate, self.body, self.until - now)
+                && tester.for_receiver(self.body, self.until - now)(&candidate)
             {
                 self.candidates.insert(index, candidate);
             }
@@ -126,14 +141,14 @@ impl Receiver {
     }
 
     /// Halves the horizon for as long as that drops a quarter of too many candidates.
-    fn shorten_horizon(&mut self, period: f64, tester: &mut Tester) {
+    fn shorten_horizon(&mut self, period: f64, tester: &mut Tester, fewer: &mut Vec<Candidate>) {
         while self.candidates.len() > FEW_CANDIDATES && self.horizon * MOST_SHORTENING > period {
-            let passes = |candidate: &Candidate| -> bool { tester.passes(*candidate, self.body, self.horizon / 2.0) };
-            let fewer: Vec<Candidate> = self.candidates.iter().copied().filter(passes).collect();
+            fewer.clear();
+            fewer.extend(self.candidates.iter().copied().filter(tester.for_receiver(self.body, self.horizon / 2.0)));
             if 4 * fewer.len() > 3 * self.candidates.len() {
                 break;
             }
-            self.candidates = fewer;
+            self.candidates.clone_from(fewer);
             self.horizon /= 2.0;
         }
     }
@@ -172,44 +187,39 @@ impl PeriodicTest {
             light_speed: settings.light_speed,
             count: 0,
         };
-        let due = self.carry_over(receivers, &unpredicted, &mut tester, settings.period);
-        let mut near = Vec::new();
+        self.carry_over(receivers, &unpredicted, &mut tester, settings.period);
+        let due = std::mem::take(&mut self.due);
         for (done, &nth) in due.iter().enumerate() {
             self.renew_snapshot(due.len() - done, &tester);
-            self.test(nth, &mut tester, settings.period, &mut near);
+            self.test(nth, &mut tester, settings.period);
         }
         self.receivers_tested = due.len() as u32;
         self.pairs_tested = tester.count as u64;
-        self.tracks = tracks;
+        (self.tracks, self.due) = (tracks, due);
         Ok(())
     }
 
     /// Keeps the last tests of the receivers that are still in view, and tests the unpredicted bodies against them.
-    /// Returns the positions in `receivers` of those that are due for a whole test.
-    fn carry_over(
-        &mut self,
-        receivers: &[usize],
-        unpredicted: &[usize],
-        tester: &mut Tester,
-        period: f64,
-    ) -> Vec<usize> {
-        let mut last =
-            std::mem::replace(&mut self.receivers, Vec::with_capacity(receivers.len())).into_iter().peekable();
-        let mut due = Vec::new();
-        for (nth, &body) in receivers.iter().enumerate() {
-            while last.next_if(|receiver| receiver.body < body).is_some() {}
-            let untested = Receiver { body, horizon: period, until: -1.0, candidates: Vec::new() };
-            let mut receiver = last.next_if(|receiver| receiver.body == body).unwrap_or(untested);
-            if receiver.until < self.travelled || unpredicted.contains(&body) {
-                due.push(nth);
+    /// Lists in `due` the positions in `receivers` of those that are due for a whole test.
+    fn carry_over(&mut self, receivers: &[usize], unpredicted: &[usize], tester: &mut Tester, period: f64) {
+        if !self.receivers.iter().map(|receiver| &receiver.body).eq(receivers) {
+            let mut last = std::mem::take(&mut self.receivers).into_iter().peekable();
+            self.receivers.extend(receivers.iter().map(|&body| {
+                while last.next_if(|receiver| receiver.body < body).is_some() {}
+                let untested = Receiver { body, horizon: period, until: -1.0, candidates: Vec::new() };
+                last.next_if(|receiver| receiver.body == body).unwrap_or(untested)
+            }));
+        }
+        self.due.clear();
+        for (nth, receiver) in self.receivers.iter_mut().enumerate() {
+            if receiver.until < self.travelled || unpredicted.contains(&receiver.body) {
+                self.due.push(nth);
             } else {
                 for &caster in unpredicted {
                     receiver.test_one(caster, self.travelled, tester);
                 }
             }
-            self.receivers.push(receiver);
         }
-        due
     }
 
     /// Builds new trees, if they would cost less than going on without. `due` receivers are still to be tested.
@@ -228,9 +238,9 @@ impl PeriodicTest {
         }
     }
 
-    /// Finds all the candidates of the n-th receiver anew. `near` is scratch space.
-    fn test(&mut self, nth: usize, tester: &mut Tester, period: f64, near: &mut Vec<usize>) {
-        let now = self.travelled;
+    /// Finds all the candidates of the n-th receiver anew.
+    fn test(&mut self, nth: usize, tester: &mut Tester, period: f64) {
+        let (now, near) = (self.travelled, &mut self.near);
         let receiver = &mut self.receivers[nth];
         let body = receiver.body;
         receiver.horizon = period.min(2.0 * receiver.horizon);
@@ -251,13 +261,11 @@ impl PeriodicTest {
                 self.wasted += tester.bodies.len() + SCANS_PER_TEST * near.len();
             }
             let candidates = near.iter().map(|&caster| (number as u32, caster as u32));
-            receiver
-                .candidates
-                .extend(candidates.filter(|&candidate| tester.passes(candidate, body, receiver.horizon)));
+            receiver.candidates.extend(candidates.filter(tester.for_receiver(body, receiver.horizon)));
         }
         receiver.candidates.sort_unstable();
         receiver.candidates.dedup();
-        receiver.shorten_horizon(period, tester);
+        receiver.shorten_horizon(period, tester, &mut self.fewer);
         // Steps of the golden ratio spread any set of receivers evenly over the last quarter of the horizon.
         receiver.until = now + receiver.horizon * (1.0 - 0.25 * (body as f64 * 0.618_033_988_75).fract());
     }

@@ -43,7 +43,8 @@ pub(crate) struct Margins {
     pub all_round_pixel: Option<f64>,
     /// For each caster's shadow.
     pub shadow_margins: Vec<f64>,
-    /// For each caster, the least and the greatest corner of a box around its cells. A mesh has none.
+    /// For each caster, the least and the greatest corner of a box around its cells. A mesh has none, nor has a
+    /// receiver that is too small to be worth drawing in parts.
     pub boxes: Vec<[DVec3; 2]>,
 }
 
@@ -61,16 +62,21 @@ impl Margins {
 }
 
 impl Coverage {
-    /// Rectangles of the picture that hold every shadow, for a view that the coverage holds for.
-    pub fn rectangles(&self, view: &Viewpoint) -> Vec<[u32; 4]> {
-        let Some(margins) = self.margins.as_ref().filter(|margins| !margins.boxes.is_empty()) else {
-            return vec![view.whole()];
+    /// Whether its rectangles are less than the whole picture, and so change with the view.
+    pub fn has_rectangles(&self) -> bool {
+        self.margins.as_ref().is_some_and(|margins| !margins.boxes.is_empty())
+    }
+
+    /// Adds rectangles of the picture that hold every shadow, for a view that the coverage holds for.
+    pub fn add_rectangles(&self, view: &Viewpoint, rectangles: &mut Vec<[u32; 4]>) {
+        let Some(margins) = self.margins.as_ref().filter(|_| self.has_rectangles()) else {
+            return rectangles.push(view.whole());
         };
         let rectangle = |(&[low, high], &pad): (&[DVec3; 2], &f64)| -> Option<[u32; 4]> {
             // The surface itself may have moved by the slack.
             let pad = pad.min(margins.frustum.shift);
             if low.x <= high.x { view.rectangle(low - pad, high + pad) } else { None }
         };
-        margins.boxes.iter().zip(&margins.shadow_margins).filter_map(rectangle).collect()
+        rectangles.extend(margins.boxes.iter().zip(&margins.shadow_margins).filter_map(rectangle));
     }
 }

@@ -45,6 +45,7 @@ pub(crate) fn survey<S: Regions>(surface: &S, query: &Query) -> Coverage {
         stack.sort_by(|&a, &b| survey.ceilings[b].total_cmp(&survey.ceilings[a]));
         if survey.is_one_cell {
             survey.visit(Square::WHOLE, &mut stack, 0);
+            survey.margins.boxes.clear();
         } else {
             Square::roots().for_each(|region| survey.visit(region, &mut stack, 0));
         }

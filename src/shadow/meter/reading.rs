@@ -7,7 +7,7 @@ use glam::DVec3;
 use crate::shadow::{
     body::{Body, Part, Shape},
     caster_set::CasterSet,
-    cull::{pairs::shades_within, track::Track, tree::Tree},
+    cull::{pairs::Sightline, track::Track, tree::Tree},
     distant::placed,
     error::Error,
     frame::Settings,
@@ -165,7 +165,8 @@ impl LightMeter {
                 Some(tree) => tree.visit(&Track::new(&probe, star), 0.0, speed, |caster| casters.push(&bodies[caster])),
                 None => casters.extend(&casting),
             }
-            casters.retain(|caster| shades_within(star, caster, &probe, speed, [0.0; 2]));
+            let sightline = Sightline::new(star, &probe, speed, 0.0);
+            casters.retain(|caster| sightline.is_crossed_by(caster, 0.0));
             self.read(star, sensor, &probe, &casters)
         };
         sensors.iter().map(read).collect()
@@ -174,7 +175,9 @@ impl LightMeter {
     fn read(&mut self, star: &Body, sensor: &Sensor, probe: &Body, casters: &[&Body]) -> Result<[f64; 3], Error> {
         let own = casters.iter().find_map(|body| sensor.visible_part(body));
         let casters = casters.iter().copied().filter(|body| sensor.body() != Some(body.id)).chain(&own);
-        let Some(set) = CasterSet::with_casters(star, probe, Part::Solid, casters.clone(), None, &self.settings) else {
+        let Some(set) =
+            CasterSet::with_casters(star, probe, Part::Solid, casters.clone(), &mut Default::default(), &self.settings)
+        else {
             return Ok([1.0; 3]);
         };
         if let Some(light) = self.cpu.at_centre(&set) {

@@ -2,7 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{painter::Painter, structs::Tile};
+use super::{
+    batches::{Dispatch, batches},
+    painter::Painter,
+    structs::Tile,
+};
 use crate::shadow::{cache::allocator::Layout, error::Error, frame::Settings, plan::Plan, terrain::Terrain};
 
 /// One shader in many files. They are joined plainly, so that hosts need no linker.
@@ -188,6 +192,8 @@ impl Atlas {
     }
 
     /// Records the plan's drawing, which in most frames is nothing. Submit the encoder before the next call.
+    ///
+    /// Of a very large drawing, it submits all but the last part itself, so that no submission takes a GPU long.
     pub fn draw(
         &mut self,
         device: &wgpu::Device,
@@ -198,7 +204,7 @@ impl Atlas {
         self.draw_timed(device, queue, encoder, plan, None)
     }
 
-    /// The same as [`Atlas::draw`], with timestamps on its one pass. There is a pass only if the plan draws texels.
+    /// The same as [`Atlas::draw`], with timestamps before and after. They are written only if the plan draws texels.
     pub fn draw_timed(
         &mut self,
         device: &wgpu::Device,
@@ -246,27 +252,45 @@ impl Atlas {
         }
         let label = Some("antumbra slices");
         self.buffer.take_if(|buffer| buffer.size() < size);
-        let buffer = self.buffer.get_or_insert_with(|| storage(device, "antumbra slices", size.next_power_of_two()));
+        let buffer = &*self.buffer.get_or_insert_with(|| storage(device, "antumbra slices", size.next_power_of_two()));
         queue.write_buffer(buffer, 0, &bytes);
 
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes });
-        for painter in Painter::ALL.into_iter().filter(|&painter| !work.tiles[painter as usize].is_empty()) {
-            let arrays = shared.iter().chain([&tiles[painter as usize]]).map(|&(offset, size)| {
-                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: wgpu::BufferSize::new(size) })
+        let binding = |(offset, size): (u64, u64)| -> wgpu::BindingResource {
+            wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: wgpu::BufferSize::new(size) })
+        };
+        let record = |encoder: &mut wgpu::CommandEncoder, batch: &[Dispatch], is_first: bool, is_last: bool| {
+            let timestamp_writes = timestamp_writes.clone().map(|whole| wgpu::ComputePassTimestampWrites {
+                beginning_of_pass_write_index: whole.beginning_of_pass_write_index.filter(|_| is_first),
+                end_of_pass_write_index: whole.end_of_pass_write_index.filter(|_| is_last),
+                ..whole
             });
-            let resources =
-                arrays.chain([wgpu::BindingResource::TextureView(&self.view), self.levels.1.as_entire_binding()]);
-            let entries: Vec<wgpu::BindGroupEntry> =
-                resources.zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
-            let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label,
-                layout: &self.painters.group_layout,
-                entries: &entries,
-            });
-            let count = work.tiles[painter as usize].len() as u32;
-            pass.set_pipeline(self.painters.pipeline(painter));
-            pass.set_bind_group(0, &group, &[]);
-            pass.dispatch_workgroups(count.min(TILES_PER_ROW), count.div_ceil(TILES_PER_ROW), 1);
+            let timestamp_writes = timestamp_writes
+                .filter(|own| own.beginning_of_pass_write_index.or(own.end_of_pass_write_index).is_some());
+            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes });
+            for &Dispatch { painter, first, count } in batch {
+                let [skipped, size] = [first, count].map(|tiles| u64::from(tiles) * size_of::<Tile>() as u64);
+                let own_tiles = (tiles[painter as usize].0 + skipped, size);
+                let arrays = shared.into_iter().chain([own_tiles]).map(binding);
+                let resources =
+                    arrays.chain([wgpu::BindingResource::TextureView(&self.view), self.levels.1.as_entire_binding()]);
+                let entries: Vec<wgpu::BindGroupEntry> =
+                    resources.zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
+                let layout = &self.painters.group_layout;
+                let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries: &entries });
+                pass.set_pipeline(self.painters.pipeline(painter));
+                pass.set_bind_group(0, &group, &[]);
+                pass.dispatch_workgroups(count.min(TILES_PER_ROW), count.div_ceil(TILES_PER_ROW), 1);
+            }
+        };
+        let batches = batches(work);
+        for (number, batch) in batches.iter().enumerate() {
+            if number + 1 == batches.len() {
+                record(encoder, batch, number == 0, true);
+            } else {
+                let mut own = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
+                record(&mut own, batch, number == 0, false);
+                queue.submit([own.finish()]);
+            }
         }
         Ok(())
     }
@@ -277,7 +301,7 @@ mod tests {
     use super::*;
     use crate::{
         shadow::{
-            lookup::{LOOKUP_BLEND, LOOKUP_DIRECT, LOOKUP_PAGED, LOOKUP_STEP, TableEntry},
+            lookup::{LOOKUP_BLEND, LOOKUP_DIRECT, LOOKUP_PAGED, LOOKUP_RADIAL, LOOKUP_STEP, TableEntry},
             pages::directory::{ENTRY_DARK, ENTRY_GRID, ENTRY_PAIR, LIT_ABOVE, OFFSET_BIAS},
             paint::structs::*,
         },
@@ -380,9 +404,9 @@ mod tests {
             TableEntry { slice_from_position, bounds, blend_linear, blend_square, layer, kind }
         );
         assert_eq!(
-            ["ANTUMBRA_BLEND", "ANTUMBRA_DIRECT", "ANTUMBRA_STEP", "ANTUMBRA_PAGED"]
+            ["ANTUMBRA_BLEND", "ANTUMBRA_DIRECT", "ANTUMBRA_STEP", "ANTUMBRA_PAGED", "ANTUMBRA_RADIAL"]
                 .map(|name| constant(&module, name)),
-            [LOOKUP_BLEND, LOOKUP_DIRECT, LOOKUP_STEP, LOOKUP_PAGED]
+            [LOOKUP_BLEND, LOOKUP_DIRECT, LOOKUP_STEP, LOOKUP_PAGED, LOOKUP_RADIAL]
         );
         assert_eq!(
             ["LIT_ABOVE", "DARK", "GRID", "PAIR", "OFFSET_BIAS"]

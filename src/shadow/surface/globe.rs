@@ -102,6 +102,26 @@ impl SurfaceKind for Globe {
         ground::cut(self, query, coverage, grain)
     }
 
+    fn depths_within(&self, base: DVec2, radius: f64) -> Option<[f64; 2]> {
+        let start = self.unit_from_light * base.extend(0.0);
+        let step = self.unit_from_light * (-base / self.extent.source).extend(1.0);
+        let nearest = -start.dot(step) / step.length_squared();
+        let aside = (start + step * nearest).length();
+        let reach = radius / self.shape.least_radius();
+        // On a flattened globe, rays beside that one come nearest to the centre at other depths.
+        let skew = radius * ((self.shape.greatest_radius() / self.shape.least_radius()).powi(2) - 1.0);
+        let half_chord =
+            |shell: f64, aside: f64| -> f64 { (shell * shell - aside * aside).max(0.0).sqrt() / step.length() };
+        let highest = half_chord(self.high, (aside - reach).max(0.0));
+        // Past the limb, air is lit behind the middle too.
+        let lowest = if aside + reach < self.low {
+            half_chord(self.low, aside + reach)
+        } else {
+            -half_chord(self.high, self.low)
+        };
+        (aside - reach < self.high).then_some([nearest + lowest - skew, nearest + highest + skew])
+    }
+
     fn height_change(&self, from: DVec2, radius: f64, slid: DVec2, rise: f64) -> f64 {
         let change = |corner: DVec2| -> f64 {
             let start = from + corner * radius;
@@ -147,8 +167,8 @@ impl SurfaceKind for Globe {
         binner.run(self, slice);
     }
 
-    fn quads(&self, fit: &Fit) -> Vec<[DVec3; 4]> {
-        vec![fit.corners().map(|base| self.extent.point(base, self.extent.bound))]
+    fn quads(&self, fit: &Fit) -> [Option<[DVec3; 4]>; 2] {
+        [Some(fit.corners().map(|base| self.extent.point(base, self.extent.bound))), None]
     }
 }
 

@@ -72,6 +72,11 @@ pub(crate) trait SurfaceKind {
         self.distance(view.eye) / view.focal
     }
 
+    /// The least and the greatest z of its lit points within `radius` of a base point. `None` if it has none there.
+    fn depths_within(&self, _base: DVec2, _radius: f64) -> Option<[f64; 2]> {
+        Some([-self.extent().bound, self.extent().bound])
+    }
+
     // 2. How much error has motion added, and can the matrix absorb it? Asked by `cache`.
 
     /// The base coordinates of the middle of a caster's shadow, if a shadow keeps its shape in them as it moves.
@@ -161,6 +166,6 @@ pub(crate) trait SurfaceKind {
         Painter::Lit
     }
 
-    /// Where a visualizer should show the slice: the corners of each quadrilateral, row by row.
-    fn quads(&self, fit: &Fit) -> Vec<[DVec3; 4]>;
+    /// Where a visualizer should show the slice: the corners of one or two quadrilaterals, row by row.
+    fn quads(&self, fit: &Fit) -> [Option<[DVec3; 4]>; 2];
 }

@@ -209,7 +209,7 @@ impl SurfaceKind for MeshSurface {
         self.volume.dust_penumbra(caster)
     }
 
-    fn quads(&self, fit: &Fit) -> Vec<[DVec3; 4]> {
-        vec![fit.corners().map(|base| self.extent().point(base, -self.extent().bound))]
+    fn quads(&self, fit: &Fit) -> [Option<[DVec3; 4]>; 2] {
+        [Some(fit.corners().map(|base| self.extent().point(base, -self.extent().bound))), None]
     }
 }

@@ -23,13 +23,13 @@ mod volume;
 
 use std::ops::Deref;
 
-use glam::DMat3;
+use glam::{DMat3, DVec2};
 
 use self::{globe::Globe, kind::SurfaceKind, mesh::MeshSurface, plane::Plane, terrain::TerrainSurface, volume::Volume};
 use super::{
     body::{Body, Part, ShapeKind},
     caster::Caster,
-    geometry::spheroid::Spheroid,
+    geometry::{extent::Extent, spheroid::Spheroid},
 };
 
 #[derive(Clone, Debug)]
@@ -87,6 +87,11 @@ impl Surface {
                 Some(Self::Volume(Volume::new(body.shape.bound(), star_distance)))
             }
         }
+    }
+
+    /// The plane through the star that holds a direction across the light.
+    pub fn along_light(across: DVec2, extent: Extent) -> Self {
+        Self::Plane(Plane::along_light(across, extent))
     }
 
     /// Leaves out the parts that none of these casters can shade.

@@ -48,6 +48,12 @@ impl Plane {
         Self { extent: Extent::new(outer, star_distance), axes, inner }
     }
 
+    /// The plane through the star whose base coordinates are the length in a direction across the light, and z.
+    pub fn along_light(across: DVec2, extent: Extent) -> Self {
+        let across = across.extend(0.0);
+        Self { extent, axes: DMat3::from_cols(across, DVec3::Z, across.cross(DVec3::Z)), inner: 0.0 }
+    }
+
     pub fn drift(&self, old: &Self) -> f64 {
         self.axes.z_axis.distance(old.axes.z_axis) * self.extent.bound + (self.inner - old.inner).abs()
     }
@@ -107,8 +113,8 @@ impl SurfaceKind for Plane {
         binner.run(self, slice);
     }
 
-    fn quads(&self, fit: &Fit) -> Vec<[DVec3; 4]> {
-        vec![fit.corners().map(|base| self.point(base))]
+    fn quads(&self, fit: &Fit) -> [Option<[DVec3; 4]>; 2] {
+        [Some(fit.corners().map(|base| self.point(base))), None]
     }
 }
 

@@ -262,9 +262,9 @@ impl SurfaceKind for TerrainSurface {
     }
 
     /// The projection's picture, a little past the nearest ground.
-    fn quads(&self, fit: &Fit) -> Vec<[DVec3; 4]> {
+    fn quads(&self, fit: &Fit) -> [Option<[DVec3; 4]>; 2] {
         let Projection { centre, near, .. } = self.projection;
         let depth = near.max(2.0 * self.terrain.distance(centre).min(centre.length() / 2.0));
-        vec![fit.corners().map(|base| self.light_from_body * (centre + self.projection.ray(base) * depth))]
+        [Some(fit.corners().map(|base| self.light_from_body * (centre + self.projection.ray(base) * depth))), None]
     }
 }

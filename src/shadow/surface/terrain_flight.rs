@@ -6,8 +6,8 @@ use glam::{DMat3, DQuat, DVec3};
 use super::terrain_view::{Projection, TerrainView};
 use crate::shadow::terrain::Terrain;
 
-/// It looks this many frames ahead. A projection costs about as much as 14 frames, so each of these pays under a half.
-const MOST_FRAMES: i64 = 48;
+/// It looks this many frames ahead. A projection costs about as much as 14 frames, so each of these pays a fifth.
+const MOST_FRAMES: i64 = 72;
 /// With fewer frames to go, the camera moves too fast or too unevenly to foresee.
 const FEWEST_FRAMES: i64 = 5;
 /// The next projection is made for a place as far ahead as still suits the camera when it gets there. These are tried,

@@ -11,7 +11,7 @@ use crate::shadow::{geometry::viewpoint::Viewpoint, terrain::Terrain};
 /// The share of the picture's shorter side that the camera may turn by.
 const SLACK: f64 = 0.1;
 /// And the share by which raising the projection may shift the nearest ground. The camera may fly in proportion to it.
-const RAISE_SLACK: f64 = 0.3;
+const RAISE_SLACK: f64 = 0.45;
 
 /// What a camera sees of a terrain.
 #[derive(Clone, Copy, Debug)]
@@ -87,7 +87,7 @@ impl Projection {
         let field = 2.0 * view.extent.min_element().min(0.5);
         // Raising it shifts the nearest ground in its picture, the more the less it looks straight down.
         let shift_per_raise = view.corners().map(|ray| ray.cross(up).length()).into_iter().fold(1e-9, f64::max);
-        let raise = (RAISE_SLACK * field / shift_per_raise).min(0.3) * near;
+        let raise = (RAISE_SLACK * field / shift_per_raise).min(RAISE_SLACK) * near;
         let centre = view.eye + up * raise;
 
         let [low, high] = seen.window_from(terrain, centre, view.axes);

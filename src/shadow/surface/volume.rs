@@ -106,8 +106,8 @@ impl SurfaceKind for Volume {
         caster.half_penumbra(DVec3::ZERO, self.extent.bound)
     }
 
-    fn quads(&self, fit: &Fit) -> Vec<[DVec3; 4]> {
-        self.planes().map(|z| fit.corners().map(|base| self.extent.point(base, z))).to_vec()
+    fn quads(&self, fit: &Fit) -> [Option<[DVec3; 4]>; 2] {
+        self.planes().map(|z| Some(fit.corners().map(|base| self.extent.point(base, z))))
     }
 }
 

@@ -5,11 +5,7 @@ use glam::DVec3;
 use super::{classify::Need, cpu_light::CpuLight};
 use crate::shadow::{
     body::Part,
-    cache::{
-        entry::SliceKey,
-        requests::{SliceReader, SliceRequest},
-        slices::SliceCache,
-    },
+    cache::{entry::SliceKey, requests::SliceRequest, slices::SliceCache},
     caster_set::{Bodies, CasterSet},
     frame::Settings,
     geometry::viewpoint::{ScreenSize, Viewpoint},
@@ -29,8 +25,6 @@ pub(crate) struct Tiers<'a, 'b> {
     pub plan: &'b mut Plan,
     /// The receivers that need a slice fitted.
     pub requests: Vec<SliceRequest<'a>>,
-    /// Those whose slices sleep.
-    pub asleep: Vec<SliceReader>,
 }
 
 impl<'a> Tiers<'a, '_> {
@@ -38,31 +32,30 @@ impl<'a> Tiers<'a, '_> {
     pub fn assign(&mut self, key: SliceKey, bodies: Bodies<'a>, view: &Viewpoint, size: ScreenSize) {
         if key.part == Part::Solid
             && bodies.receiver.shape.as_terrain().is_some()
-            && let Some(set) = CasterSet::on_terrain(bodies, view, self.cache.last_set(&key), self.settings)
+            && let Some(set) = CasterSet::on_terrain(bodies, view, &mut self.cache.earlier(&key), self.settings)
         {
-            self.plan.add_pairs(key, &set);
+            self.plan.add_pairs(key, set.all_ids());
             self.requests.push(SliceRequest { key, bodies, set, cause: Cause::Edge });
             return;
         }
         if size == ScreenSize::Larger
-            && let Some((set, cause)) = self.cache.keep_asleep(&key, bodies, view, self.settings)
+            && let Some(casters) = self.cache.keep_asleep(&key, bodies, view, self.settings)
         {
-            self.plan.add_pairs(key, set);
-            self.asleep.push(SliceReader::own(key, cause));
+            self.plan.add_pairs(key, casters.iter().copied());
             return;
         }
 
         let receiver = bodies.receiver;
         let is_large = || receiver.shape.bound() * view.focal > SMALLEST_HULL * view.eye.distance(receiver.centre());
         let shades_itself = key.part == Part::Solid && receiver.shades_own_hull(bodies.star) && is_large();
-        let last = self.cache.last_set(&key);
+        let mut earlier = self.cache.earlier(&key);
         let set = if shades_itself {
-            CasterSet::of_hull(bodies, last, self.settings)
+            CasterSet::of_hull(bodies, &mut earlier, self.settings)
         } else {
-            CasterSet::new(bodies, key.part, last, self.settings)
+            CasterSet::new(bodies, key.part, &mut earlier, self.settings)
         };
         let Some(mut set) = set else { return };
-        self.plan.add_pairs(key, &set);
+        self.plan.add_pairs(key, set.all_ids());
 
         let allowed = self.settings.error_budget / 2.0;
         let need = self.cpu.classify(&set, allowed);
@@ -81,7 +74,9 @@ impl<'a> Tiers<'a, '_> {
         match (need, size) {
             (Need::Nothing, _) => {}
             (Need::Linear(light, cause), _) => self.plan.shades.push(Shade::without_texels(key, &set, &light, cause)),
-            (Need::Texels(cause), ScreenSize::Larger) => self.requests.push(SliceRequest { key, bodies, set, cause }),
+            (Need::Texels(cause), ScreenSize::Larger) => {
+                return self.requests.push(SliceRequest { key, bodies, set, cause });
+            }
             (Need::Texels(_), ScreenSize::UnderAPixel) => {
                 let mean = self.cpu.mean(&set, key.receiver);
                 if mean.light != DVec3::ONE {
@@ -89,5 +84,6 @@ impl<'a> Tiers<'a, '_> {
                 }
             }
         }
+        earlier.take_back(set);
     }
 }

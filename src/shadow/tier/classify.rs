@@ -22,6 +22,9 @@ use crate::shadow::{
     surface::mesh::MeshSurface,
 };
 
+/// More globes than this before one star are painted, which costs less than testing each against all others.
+const MOST_GLOBES: usize = 32;
+
 /// What a receiver needs.
 pub(crate) enum Need {
     /// It is fully lit.
@@ -157,15 +160,18 @@ pub(super) fn classify(set: &CasterSet, casters: &[Caster], allowed: f64, law: &
     let radius = set.bound();
     let star = set.star.sin_from_origin();
     let mut sum = LinearLight::constant(DVec3::ONE);
-    let mut touching: Vec<&Caster> = Vec::new();
+    let mut is_touched = false;
+    // The globes that touch it, for as long as they have a closed form.
+    let mut globes = [0; MOST_GLOBES];
+    let mut globe_count = 0;
     let mut has_edge = false;
     let mut is_complex = star > SMALL_STAR;
-    for caster in casters {
+    for (index, caster) in casters.iter().enumerate() {
         let Some(occluder) = Occluder::new(caster, set, radius) else {
             if caster.touches(&Patch::cube(radius), 0.0) {
                 is_complex = true;
                 has_edge |= radius > 0.07 * caster.half_penumbra(DVec3::ZERO, radius);
-                touching.push(caster);
+                is_touched = true;
             }
             continue;
         };
@@ -178,15 +184,21 @@ pub(super) fn classify(set: &CasterSet, casters: &[Caster], allowed: f64, law: &
         sum.error += occluder.terrain_error;
         sum.error += occluder.curvature_error(star, radius);
         has_edge |= sum.error > allowed;
-        is_complex |=
-            !occluder.is_round_enough(star) || !touching.iter().all(|other| stay_apart(caster, other, radius));
-        touching.push(caster);
+        is_touched = true;
+        is_complex = is_complex
+            || globe_count == MOST_GLOBES
+            || !occluder.is_round_enough(star)
+            || !globes[..globe_count].iter().all(|&other| stay_apart(caster, &casters[other], radius));
+        if !is_complex {
+            globes[globe_count] = index;
+            globe_count += 1;
+        }
         // Once it needs texels, the loop goes on only to look for an umbra.
         if !is_complex && !has_edge {
             occluder.dim(&mut sum, set, law, glows);
         }
     }
-    if touching.is_empty() {
+    if !is_touched {
         Need::Nothing
     } else if has_edge {
         Need::Texels(Cause::Edge)

@@ -8,16 +8,19 @@ use super::{
     chords::{Outlined, light_past, star_disc},
     classify::{Need, classify, take_sky},
     glows::Glows,
+    kinds::Cause,
     linear::LinearLight,
     round::{NearLimb, round_light},
 };
 use crate::shadow::{
+    cache::entry::SliceKey,
     caster::{Caster, outline::Outline},
     caster_set::CasterSet,
     fit::detail::{Detail, GRAINS},
     frame::MAX_STARS,
     hull::sky::Sky,
     limb::{LimbDarkening, Polynomial},
+    shade::Shade,
 };
 
 /// An edge that lies along a chord errs by 0.64 over their number. These keep a body under a pixel within 0.04, which
@@ -95,8 +98,20 @@ impl CpuLight {
         round_light(&law, limb.curve / wide_star, gap) + glow
     }
 
+    /// The light on a receiver for whose slice the atlas has no room.
+    pub fn without_room(&mut self, key: SliceKey, set: &CasterSet) -> Shade {
+        let light = match set.surface.as_mesh() {
+            Some(mesh) => {
+                let mean = self.mean(set, key.receiver).light * mesh.sky.light.light;
+                LinearLight { error: 1.0, ..LinearLight::constant(mean) }
+            }
+            None => self.approximate(set, key.receiver),
+        };
+        Shade::without_texels(key, set, &light, Cause::NoRoom)
+    }
+
     /// The best that can be done without texels, for any casters.
-    pub fn approximate(&mut self, set: &CasterSet, receiver: u64) -> LinearLight {
+    fn approximate(&mut self, set: &CasterSet, receiver: u64) -> LinearLight {
         let radius = set.bound();
         let half_penumbra = set.least_half_penumbra();
         if radius > half_penumbra {
