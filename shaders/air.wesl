@@ -6,7 +6,7 @@ import package::common::instance::{instance, pixel_ray};
 import package::common::lighting::lighting;
 import package::common::material::material;
 import package::common::sphere::discriminant;
-import package::common::view::{NEAR, Pixel, quad_corner, storable};
+import package::common::view::{BRIGHTEST, NEAR, Pixel, quad_corner, storable};
 import package::shadow::{FEWER_SAMPLES, samples_between};
 import package::variant::STARS;
 
@@ -188,5 +188,6 @@ fn air_glow(@builtin(position) pixel: vec4<f32>) -> Pixel {
         }
         sum += light * nth_ray(rays, ray).w;
     }
-    return Pixel(vec4(storable(sum), 0.0), lowest.depth);
+    let glow = storable(sum);
+    return Pixel(vec4(glow, max(glow.r, max(glow.g, glow.b)) / BRIGHTEST), lowest.depth);
 }

@@ -161,10 +161,14 @@ struct Maps {
     @location(1) height: vec4<f32>,
 }
 
+fn direction_at(at: vec2<f32>) -> vec3<f32> {
+    let angles = vec2((at.x - 0.5) * 2.0 * PI, at.y * PI);
+    return vec3(vec2(cos(angles.x), sin(angles.x)) * sin(angles.y), cos(angles.y));
+}
+
 @fragment
 fn paint(place: Place) -> Maps {
-    let angles = vec2((place.at.x - 0.5) * 2.0 * PI, place.at.y * PI);
-    let direction = vec3(vec2(cos(angles.x), sin(angles.x)) * sin(angles.y), cos(angles.y));
+    let direction = direction_at(place.at);
     var paint = Texel(vec3(1.0), 0.0, 0.0);
     if KIND == 6u {
         paint = continents(direction);
@@ -182,26 +186,50 @@ fn paint(place: Place) -> Maps {
 }
 
 // The sampler wraps in both directions, so this keeps clear of the poles.
-fn read_image(image: texture_2d<f32>, at: vec2<f32>) -> vec3<f32> {
+fn read_image(image: texture_2d<f32>, at: vec2<f32>) -> vec4<f32> {
     let margin = 0.5 / f32(textureDimensions(image).y);
-    return textureSampleLevel(image, wrapped, vec2(at.x, clamp(at.y, margin, 1.0 - margin)), 0.0).rgb;
+    return textureSampleLevel(image, wrapped, vec2(at.x, clamp(at.y, margin, 1.0 - margin)), 0.0);
 }
 
 // The colour map from an image. Its seas are what is dark and blue.
 @fragment
 fn wrap(place: Place) -> @location(0) vec4<f32> {
-    let colour = read_image(first, place.at);
+    let colour = read_image(first, place.at).rgb;
     let sea = smoothstep(1.2, 2.6, colour.b / (colour.r + 0.002)) * (1.0 - smoothstep(0.1, 0.25, colour.r));
     return vec4(0.5 * colour, sea * inputs.numbers.z);
 }
 
+// Toward a pole, a row's texels crowd together. Unless it is blurred over a texel's height, its detail shows as streaks.
+fn read_evenly(at: vec2<f32>, texel_height: f32) -> vec4<f32> {
+    let crowding = 1.0 / max(sin(at.y * PI), 2.0 * texel_height);
+    let taps = min(floor(crowding + 0.5), 9.0);
+    var sum = vec4(0.0);
+    for (var tap = 1.0 - taps; tap < taps; tap += 1.0) {
+        sum += read_image(first, at + vec2(0.5 * texel_height * crowding * tap / taps, 0.0)) * (taps - abs(tap));
+    }
+    return sum / (taps * taps);
+}
+
+// A level of a globe's map, from one of the same size or twice that.
+@fragment
+fn even(place: Place) -> @location(0) vec4<f32> {
+    return read_evenly(place.at, abs(dpdy(place.at.y)));
+}
+
+fn height_toward(direction: vec3<f32>) -> f32 {
+    let at = vec2(0.5 + atan2(direction.y, direction.x) / (2.0 * PI), atan2(length(direction.xy), direction.z) / PI);
+    return read_evenly(at, 1.0 / f32(textureDimensions(first).y)).r;
+}
+
 @fragment
 fn slopes(place: Place) -> @location(0) vec4<f32> {
-    let step = 1.0 / vec2<f32>(textureDimensions(first));
-    let east = textureSampleLevel(first, wrapped, place.at + vec2(step.x, 0.0), 0.0).r - textureSampleLevel(first, wrapped, place.at - vec2(step.x, 0.0), 0.0).r;
-    let north = textureSampleLevel(first, wrapped, place.at - vec2(0.0, step.y), 0.0).r - textureSampleLevel(first, wrapped, place.at + vec2(0.0, step.y), 0.0).r;
-    let slope = vec2(east / max(sin(place.at.y * PI), 0.05), north) * inputs.numbers.y / (2.0 * PI * step.y);
-    return vec4(0.5 + 0.5 * slope, textureSampleLevel(first, wrapped, place.at, 0.0).g, read_image(second, place.at).g);
+    let texel_height = 1.0 / f32(textureDimensions(first).y);
+    let up = direction_at(place.at);
+    let east = normalize(vec3(-up.y, up.x, 0.0)) * (PI * texel_height);
+    let north = cross(up, east);
+    let rise = vec2(height_toward(up + east) - height_toward(up - east), height_toward(up + north) - height_toward(up - north));
+    let slope = rise * inputs.numbers.y / (2.0 * PI * texel_height);
+    return vec4(0.5 + 0.5 * slope, read_evenly(place.at, texel_height).g, read_image(second, place.at).g);
 }
 
 fn hills(at: vec2<f32>) -> f32 {

@@ -1,8 +1,9 @@
-// Meshes as a star or a lamp sees them: the first of the draw's lighting.
+// Meshes as the first star of the draw's lighting sees them, or a lamp.
 
 import package::common::mesh::{MeshInstance, turned};
+import package::common::instance::instance;
 import package::common::lamps::LAMP_NEAR;
-import package::common::lighting::{lighting, star_axes};
+import package::common::lighting::star_axes;
 
 // Here an instance's centre and scale are in radii of the receiver, from its centre. What lies nearer to the star than
 // the map reaches is pressed flat onto its top.
@@ -16,6 +17,6 @@ fn from_star(@location(0) position: vec3<f32>, placed: MeshInstance) -> @builtin
 @vertex
 fn from_lamp(@location(0) position: vec3<f32>, placed: MeshInstance) -> @builtin(position) vec4<f32> {
     let point = turned(placed, position * placed.colour.xyz) + placed.centre.xyz;
-    let at = lighting.lamps[0].beam_from_position * vec4(point, 1.0);
+    let at = instance.projection * point;
     return vec4(at.xy, LAMP_NEAR, at.z);
 }

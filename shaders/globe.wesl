@@ -6,9 +6,10 @@ import package::common::flat_lookup::flat_lookup;
 import package::common::instance::{instance, pixel_ray};
 import package::common::lamps::lamp_light;
 import package::common::lighting::lighting;
+import package::common::maps::{map_place, read_detail, read_globe, read_tile};
 import package::common::material::{colour_map, material, relief_map};
 import package::common::sphere::{Hit, discriminant, hit_shell, limb_coverage};
-import package::common::view::{NEAR, PI, Pixel, detail_map, quad_corner, storable, wrapped};
+import package::common::view::{NEAR, Pixel, quad_corner, storable};
 import package::shadow::pack_lookup;
 import package::terrain::{hit_terrain, load_terrain};
 import package::variant::{AIRY, CLOUDY, LIGHT_ONLY, ROUGH, TERRAIN, STARS, TEXTURED};
@@ -23,20 +24,6 @@ struct Ground {
     lights: f32,
 }
 
-struct MapPlace {
-    at: vec2<f32>,
-    dx: vec2<f32>,
-    dy: vec2<f32>,
-}
-
-fn map_place(direction: vec3<f32>) -> MapPlace {
-    let at = vec2(0.5 + atan2(direction.y, direction.x) / (2.0 * PI), atan2(length(direction.xy), direction.z) / PI);
-    // Across the date line the step is the short way round.
-    let dx = dpdx(at);
-    let dy = dpdy(at);
-    return MapPlace(at, dx - round(dx), dy - round(dy));
-}
-
 // What a step of one pixel across and one down covers on level ground at the hit. On a terrain the neighbours cannot
 // tell that: they may lie beyond a ridge.
 fn pixel_steps(ray: vec3<f32>, hit: Hit) -> mat2x3<f32> {
@@ -46,42 +33,18 @@ fn pixel_steps(ray: vec3<f32>, hit: Hit) -> mat2x3<f32> {
     return mat2x3(dx - slant * dot(dx, hit.point), dy - slant * dot(dy, hit.point)) * hit.along;
 }
 
-fn read_map(map: texture_2d<f32>, place: MapPlace, repeats: vec2<f32>) -> vec4<f32> {
-    return textureSampleGrad(map, wrapped, place.at * repeats, place.dx * repeats, place.dy * repeats);
-}
-
-// Slopes and shade about 0. The tile fades out where it is so small on screen that its repeats would show.
-fn read_detail(place: MapPlace, repeats: f32) -> vec3<f32> {
-    let tiles = vec2(2.0, 1.0) * repeats;
-    let shown = 1.0 - smoothstep(0.008, 0.03, min(length(place.dx * tiles), length(place.dy * tiles)));
-    return (read_map(detail_map, place, tiles).xyz - 0.5) * shown;
-}
-
-fn read_globe(map: texture_2d<f32>, place: MapPlace) -> vec4<f32> {
-    // The sampler wraps in both directions, so keep clear of the poles.
-    return read_map(map, MapPlace(vec2(place.at.x, clamp(place.at.y, 0.004, 0.996)), place.dx, place.dy), vec2(1.0));
-}
-
 // The same for the ground at one's feet, where a place in the map has too few digits.
 fn read_close_detail(position: vec3<f32>, steps: mat2x3<f32>) -> vec3<f32> {
-    let at = vec2(dot(material.globe.detail_from_position[0], vec4(position, 1.0)), dot(material.globe.detail_from_position[1], vec4(position, 1.0)));
-    let moves = transpose(mat2x3(0.5 * material.globe.detail_from_position[0].xyz, material.globe.detail_from_position[1].xyz)) * (instance.world_from_local * steps);
-    let place = MapPlace(at * vec2(0.5, 1.0), moves[0], moves[1]);
-    return (read_detail(place, 1.0) + read_detail(place, 9.0) + read_detail(place, 83.0)) * instance.origin_at_eye;
+    let axes = material.globe.detail_from_position;
+    let at = vec2(dot(axes[0], vec4(position, 1.0)), dot(axes[1], vec4(position, 1.0)));
+    let moves = transpose(mat2x3(axes[0].xyz, axes[1].xyz)) * (instance.world_from_local * steps);
+    return (read_tile(at, moves) + read_tile(at * 9.0, moves * 9.0) + read_tile(at * 83.0, moves * 83.0)) * instance.origin_at_eye;
 }
 
 fn textured(plain: Ground, ray: vec3<f32>, hit: Hit) -> Ground {
     var ground = plain;
-    let direction = instance.map_from_local * hit.point;
-    let east = normalize(vec3(-direction.y, direction.x, 1e-9));
-    let north = cross(normalize(direction), east);
     let steps = pixel_steps(ray, hit);
-    var place = map_place(direction);
-    if TERRAIN {
-        let along_map = mat2x3(east / (2.0 * PI * (length(direction.xy) + 1e-4)), -north / PI);
-        let moves = transpose(along_map) * (instance.map_from_local * steps);
-        place = MapPlace(place.at, moves[0], moves[1]);
-    }
+    let place = map_place(instance.map_from_local * hit.point, instance.map_from_local * steps);
     let colour = read_globe(colour_map, place);
     let relief = read_globe(relief_map, place);
     var slope = relief.xy * 2.0 - 1.0;
@@ -91,14 +54,14 @@ fn textured(plain: Ground, ray: vec3<f32>, hit: Hit) -> Ground {
     if ROUGH {
         // Close up, tilings of one small map add the hills that the globe's own map is too coarse for.
         // The largest of them would drown a terrain's own craters.
-        let large = read_detail(place, 13.0) * select(1.0, 0.25, material.terrain.horizon_dip > 0.0);
-        let hills = large + read_detail(place, 97.0) + read_detail(place, 709.0) + read_close_detail(hit.position, steps);
+        let large = read_detail(place, 13.0, 0.57) * select(1.0, 0.25, material.terrain.horizon_dip > 0.0);
+        let hills = large + read_detail(place, 97.0, 0.67) + read_detail(place, 709.0, 0.75) + read_close_detail(hit.position, steps);
         let rough = material.globe.hills * (1.0 - ground.sea);
         slope += hills.xy * rough * (0.55 + 2.0 * length(slope));
         shade += 0.5 * hills.z * rough;
     }
     ground.albedo *= colour.rgb * shade;
-    let lean = (east * slope.x + north * slope.y) * instance.map_from_local;
+    let lean = (place.east * slope.x + cross(place.up, place.east) * slope.y) * instance.map_from_local;
     ground.normal = normalize(ground.zenith - instance.normal_from_local * lean);
     return ground;
 }
@@ -149,8 +112,8 @@ fn cloud_light(star: u32, hit: Hit) -> vec3<f32> {
 fn under_clouds(below: vec3<f32>, ray: vec3<f32>) -> vec3<f32> {
     let grown = material.globe.cloud_height * (2.0 + material.globe.cloud_height);
     let hit = hit_shell(ray, instance.eye_power - grown, discriminant(ray, instance.eye_power - grown, 1.0 + grown));
-    let place = map_place(instance.map_from_local * hit.point);
-    let wisps = read_detail(place, 17.0).z + 0.6 * read_detail(place, 59.0).x;
+    let place = map_place(instance.map_from_local * hit.point, instance.map_from_local * pixel_steps(ray, hit));
+    let wisps = read_detail(place, 17.0, 0.62).z + 0.6 * read_detail(place, 59.0, 0.72).x;
     let broad = read_globe(relief_map, place).z;
     let cover = saturate(broad + 2.2 * wisps * sqrt(broad) * (1.0 - broad));
     var light = cloud_light(0u, hit);

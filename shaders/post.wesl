@@ -34,7 +34,9 @@ fn on_screen(pixel: vec2<f32>) -> bool {
 
 fn scene_at(pixel: vec2<f32>) -> vec4<f32> {
     let stored = textureLoad(scene, vec2<i32>(clamp(pixel, vec2(0.0), post.screen.xy - 1.0)), 0);
-    return vec4(stored.rgb / post.exposure.w, stored.a);
+    // Infinity and NaN would stay in the meter for ever. They are told by their bits, since a GPU may assume neither.
+    let is_finite = (bitcast<vec3<u32>>(stored.rgb) & vec3(0x7f800000u)) != vec3(0x7f800000u);
+    return vec4(select(vec3(65504.0), stored.rgb, is_finite) / post.exposure.w, stored.a);
 }
 
 var<workgroup> sums: array<array<vec4<f32>, 5>, 64>;

@@ -4,11 +4,11 @@ import package::common::beam::{light_only, star_beam, weighed};
 import package::common::instance::{instance, pixel_ray};
 import package::common::lighting::lighting;
 import package::common::material::material;
-import package::common::view::{NEAR, Pixel, data, quad_corner, storable};
+import package::common::view::{BRIGHTEST, NEAR, Pixel, data, quad_corner};
 import package::variant::{LIGHT_ONLY, STARS};
 
-// The step that holds a radius. Inside the first, there is nothing.
-fn ring_step(radius: f32) -> vec4<f32> {
+// The place in `data` of the step that holds a radius.
+fn find_step(radius: f32) -> u32 {
     var low = material.rings.first_step;
     var high = material.rings.end_step;
     while high - low > 1u {
@@ -19,7 +19,12 @@ fn ring_step(radius: f32) -> vec4<f32> {
             high = middle;
         }
     }
-    let found = data[low];
+    return low;
+}
+
+// Inside the first step, there is nothing.
+fn ring_step(index: u32, radius: f32) -> vec4<f32> {
+    let found = data[index];
     return vec4(found.x, select(found.y, 0.0, radius < found.x), found.zw);
 }
 
@@ -31,6 +36,11 @@ fn ring_colour(found: vec4<f32>) -> vec3<f32> {
     return pow(unpack4x8unorm(u32(found.w)).rgb, vec3(2.2));
 }
 
+fn colour_within(index: u32, radius: f32) -> vec3<f32> {
+    let integral = data[index + material.rings.end_step - material.rings.first_step].rgb;
+    return integral + ring_colour(data[index]) * (radius - data[index].x);
+}
+
 // One scattering in a thin slab (Chandrasekhar 1960), with a little light that has spread through it.
 fn ring_lit(star: u32, position: vec3<f32>, view: vec3<f32>, depth: f32) -> vec4<f32> {
     let beam = star_beam(star, position);
@@ -40,14 +50,14 @@ fn ring_lit(star: u32, position: vec3<f32>, view: vec3<f32>, depth: f32) -> vec4
     let normal = instance.normal_from_local[2];
     let up = dot(normal, beam.toward);
     // At equinox half of the star's disc still stands above each face.
-    let mu0 = max(abs(up), 0.4 * lighting.starlight[star].w);
+    let mu0 = max(abs(up), 0.4 * beam.star_sin);
     let mu = max(abs(dot(normal, view)), 1e-4);
     let reflected = mu0 / (mu0 + mu) * (1.0 - exp(-depth / mu0 - depth / mu));
     let gap = select(mu0 - mu, 1e-3 * mu, abs(mu0 - mu) < 1e-3 * mu);
     let passed = (mu + gap) / gap * (exp(-depth / (mu + gap)) - exp(-depth / mu))
         + 0.3 * mu0 * exp(-depth) * (1.0 - exp(-depth / mu));
     let phase = 1.1 + 0.5 * dot(view, beam.toward);
-    let lit_face = smoothstep(-1.0, 1.0, up * sign(dot(normal, view)) / lighting.starlight[star].w);
+    let lit_face = smoothstep(-1.0, 1.0, up * sign(dot(normal, view)) / beam.star_sin);
     return vec4(beam.full * beam.light * phase * mix(passed, reflected, lit_face), 0.0);
 }
 
@@ -73,7 +83,8 @@ fn edge_on(mapped: vec3<f32>, width: f32) -> Patch {
     var sum = Patch(vec3(0.0), 0.0, vec3(0.0), 0.0);
     for (var step = 0.5; step < 12.0 && span.y > span.x; step += 1.0) {
         let z = mix(span.x, span.y, step / 12.0);
-        let found = ring_step(length(start + heading / z));
+        let radius = length(start + heading / z);
+        let found = ring_step(find_step(radius), radius);
         let weight = saturate(found.y * 30.0);
         sum = Patch(sum.mapped + vec3(heading + instance.eye.xy * z, z) * weight, sum.depth + found.y * weight, sum.colour + ring_colour(found) * weight, sum.share + weight);
     }
@@ -90,20 +101,25 @@ fn quad(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
 fn rings(@builtin(position) pixel: vec4<f32>) -> Pixel {
     let mapped = pixel_ray(pixel);
     let radius = length(mapped.xy / mapped.z + material.rings.origin);
-    let half_pixel = 0.5 * length(vec2(dpdx(radius), dpdy(radius)));
-    let inner = ring_step(select(radius - half_pixel, radius, LIGHT_ONLY));
-    let outer = ring_step(radius + half_pixel);
-    var depth = inner.y;
-    if !LIGHT_ONLY && half_pixel > 2e-6 && (inner.x != outer.x || inner.y != outer.y) {
-        let clear = clear_within(outer, radius + half_pixel) - clear_within(inner, radius - half_pixel);
-        depth = -log(clamp(clear / (2.0 * half_pixel), 1e-3, 1.0));
+    // A filter of one pixel would leave moiré in fine ringlets.
+    let reach = select(0.75 * length(vec2(dpdx(radius), dpdy(radius))), 0.0, LIGHT_ONLY);
+    let ends = vec2(radius - reach, radius + reach);
+    let steps = vec2(find_step(ends.x), find_step(ends.y));
+    let inner = ring_step(steps.x, ends.x);
+    let outer = ring_step(steps.y, ends.y);
+    var seen = Patch(mapped, inner.y, 0.5 * (ring_colour(inner) + ring_colour(outer)), f32(ends.x <= 1.0));
+    if reach > 2e-6 && (steps.x != steps.y || inner.y != outer.y) {
+        let clear = clear_within(outer, ends.y) - clear_within(inner, ends.x);
+        seen.depth = -log(clamp(clear / (2.0 * reach), 1e-3, 1.0));
+        if reach > 1e-4 {
+            seen.colour = (colour_within(steps.y, ends.y) - colour_within(steps.x, ends.x)) / (2.0 * reach);
+        }
     }
-    var seen = Patch(mapped, depth, 0.5 * (ring_colour(inner) + ring_colour(outer)), f32(radius - half_pixel <= 1.0));
     let width = length(vec2(instance.projection[0].z, instance.projection[1].z));
     if !LIGHT_ONLY && abs(mapped.z) < 24.0 * width {
         seen = edge_on(mapped, width);
-        depth = seen.depth;
     }
+    let depth = seen.depth;
     if seen.mapped.z <= 0.0 || depth <= 0.0 || seen.share <= 0.0 {
         discard;
     }
@@ -118,5 +134,5 @@ fn rings(@builtin(position) pixel: vec4<f32>) -> Pixel {
     }
     let cover = 1.0 - exp(-depth / max(abs(dot(instance.normal_from_local[2], view)), 1e-4));
     let colour = seen.colour * (sum.rgb + lighting.fill.rgb * cover);
-    return Pixel(select(vec4(storable(colour), cover) * seen.share, light_only(sum), LIGHT_ONLY), NEAR * seen.mapped.z / instance.km_per_unit);
+    return Pixel(select(vec4(min(colour, vec3(BRIGHTEST) * cover), cover) * seen.share, light_only(sum), LIGHT_ONLY), NEAR * seen.mapped.z / instance.km_per_unit);
 }

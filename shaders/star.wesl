@@ -69,6 +69,6 @@ fn star(@builtin(position) pixel: vec4<f32>) -> Pixel {
     if LIGHT_ONLY && coverage < 0.5 {
         discard;
     }
-    let along = select(instance.eye_distance / length(ray), hit_shell(ray, instance.eye_power, square).along, square > 0.0 && ray.z > 0.0);
+    let along = select((instance.eye_distance + material.star.corona_colour.w) / length(ray), hit_shell(ray, instance.eye_power, square).along, square > 0.0 && ray.z > 0.0);
     return Pixel(select(vec4(storable(mix(glow, disc, coverage)), coverage), vec4(1.0), LIGHT_ONLY), NEAR / (along * instance.km_per_unit));
 }

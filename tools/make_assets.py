@@ -49,10 +49,35 @@ def land(topology: Path) -> None:
     image.reduce(2).save(ASSETS / "land.png", optimize=True)
 
 
+# The catalogue has these variable stars at their brightest. By right ascension and declination, here is the middle of
+# each one's usual range, to half a magnitude.
+VARIABLES = {
+    (239.88, 25.92): 10.0,  # T Coronae Borealis, between its novae
+    (34.84, -2.98): 6.5,  # Mira
+    (297.64, 32.91): 9.5,  # Chi Cygni
+    (202.43, -23.28): 7.0,  # R Hydrae
+    (359.60, 51.39): 10.0,  # R Cassiopeiae
+    (43.47, -49.89): 9.5,  # R Horologii
+    (88.96, 20.18): 9.0,  # U Orionis
+    (39.26, 34.26): 9.0,  # R Trianguli
+    (237.67, 15.13): 10.0,  # R Serpentis
+    (152.34, -61.55): 7.0,  # S Carinae
+    (143.06, -62.79): 7.0,  # R Carinae
+    (146.89, 11.43): 8.0,  # R Leonis
+    (286.59, 8.23): 9.0,  # R Aquilae
+    (108.39, -44.64): 7.5,  # L2 Puppis, since it faded in the 1990s
+}
+
+
+def usual_magnitude(ra: float, dec: float, listed: float) -> float:
+    return next((usual for (x, y), usual in VARIABLES.items() if abs(x - ra) + abs(y - dec) < 0.02), listed)
+
+
 def stars(catalogue: Path) -> None:
     """Three little-endian f32 per star: right ascension and declination in degrees, and magnitude."""
     rows = [line.split()[:3] for line in catalogue.read_text().splitlines() if line.strip() and line[0] != "#"]
-    (ASSETS / "stars.bin").write_bytes(b"".join(struct.pack("<3f", float(ra) * 15, float(dec), float(mag)) for dec, ra, mag in rows))
+    listed = [(float(ra) * 15, float(dec), float(mag)) for dec, ra, mag in rows]
+    (ASSETS / "stars.bin").write_bytes(b"".join(struct.pack("<3f", *star[:2], usual_magnitude(*star)) for star in listed))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 // Lamps, and the depth maps through which they are blocked.
 
-import package::common::lighting::{Lamp, lighting};
-import package::common::view::{clamped, depth_maps, lamp_shapes};
+import package::common::lighting::lighting;
+import package::common::view::{clamped, data, depth_maps, lamp_shapes};
 import package::variant::LAMPS;
 
 // A lamp's depth map holds this over the distance ahead, in ranges.
@@ -23,30 +23,46 @@ fn spiral(index: u32, count: u32) -> vec2<f32> {
     return sqrt((f32(index) + 0.5) / f32(count)) * vec2(cos(angle), sin(angle));
 }
 
-fn one_lamp(lamp: Lamp, position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
-    let offset = lamp.position - position;
-    let cosine = dot(normal, normalize(offset));
-    let at = (lamp.beam_from_position * vec4(position, 1.0)).xyz;
-    if at.z <= 0.0 || at.z >= 1.0 || cosine <= 0.0 || any(abs(at.xy) > vec2(at.z)) {
-        return vec3(0.0);
-    }
-    // Test a point that stands off the surface by the width of the filter.
-    let texel = 2.0 / depth_size();
-    let lifted = (lamp.beam_from_position * vec4(position + normal * (length(offset) * lamp.tangent * texel * 2.5), 1.0)).xyz;
-    let layer = lamp.layer;
+// The share of a lamp's depth map that lets its light through to a point in its beam.
+fn unblocked(at: vec3<f32>, layer: u32) -> f32 {
     var open = 0.0;
     for (var tap = 0u; tap < 8u; tap++) {
-        open += f32(depth_texel(lifted.xy / lifted.z + spiral(tap, 8u) * texel * 1.5, layer).z <= LAMP_NEAR / lifted.z) / 8.0;
+        open += f32(depth_texel(at.xy / at.z + spiral(tap, 8u) * 3.0 / depth_size(), layer).z <= LAMP_NEAR / at.z) / 8.0;
     }
-    let shape = textureSampleLevel(lamp_shapes, clamped, at.xy / at.z * vec2(0.5, -0.5) + 0.5, layer, 0.0).rgb;
+    return open;
+}
+
+// The lamp that starts at `first` in `data`. See `Beam::data`.
+fn one_lamp(first: u32, position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
+    let offset = position - data[first].xyz;
+    if dot(offset, offset) > data[first].w || dot(normal, offset) >= 0.0 {
+        return vec3(0.0);
+    }
+    // x and y over z span the beam from -1 to 1, and z is 1 at its range.
+    let rows = mat3x3(data[first + 1u].xyz, data[first + 2u].xyz, data[first + 3u].xyz);
+    let at = offset * rows;
+    if at.z <= 0.0 || at.z >= 1.0 || any(abs(at.xy) > vec2(at.z)) {
+        return vec3(0.0);
+    }
+    let tangent = data[first + 1u].w;
+    let depth_map = data[first + 3u].w;
+    var light = data[first + 4u].rgb * -dot(normal, normalize(offset));
+    if depth_map >= 0.0 {
+        // Test a point that stands off the surface by the width of the filter.
+        light *= unblocked((offset + normal * (length(offset) * tangent * 5.0 / depth_size())) * rows, u32(depth_map));
+    }
+    let shape = textureSampleLevel(lamp_shapes, clamped, at.xy / at.z * vec2(0.5, -0.5) + 0.5, u32(data[first + 2u].w), 0.0).rgb;
     // The inverse square, eased to nothing at the range, and 1 at half of it.
     let ease = 1.0 - at.z * at.z * at.z * at.z;
-    return lamp.light * shape * (open * cosine * ease * ease * 0.285 / (at.z * at.z + 1e-4));
+    return light * shape * (ease * ease * 0.285 / (at.z * at.z + 1e-4));
 }
 
 fn lamp_light(position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
+    var sum = vec3(0.0);
     if LAMPS {
-        return one_lamp(lighting.lamps[0], position, normal) + one_lamp(lighting.lamps[1], position, normal);
+        for (var first = lighting.lamps.x; first < lighting.lamps.y; first += 5u) {
+            sum += one_lamp(first, position, normal);
+        }
     }
-    return vec3(0.0);
+    return sum;
 }

@@ -3,17 +3,6 @@
 //
 // A `position` is in km and scene axes, from the draw's origin: the body's centre, or the eye when it is close.
 
-struct Lamp {
-    // x and y over z span the beam from -1 to 1, and z is 1 at its range.
-    beam_from_position: mat4x4<f32>,
-    position: vec3<f32>,
-    // Of half the beam's angle.
-    tangent: f32,
-    light: vec3<f32>,
-    // Among the depth maps and shapes.
-    layer: u32,
-}
-
 struct Lighting {
     // The origin, from the eye.
     origin: vec4<f32>,
@@ -25,7 +14,8 @@ struct Lighting {
     starlight: array<vec4<f32>, 4>,
     // For `bench/shadow_map`: for each star, the layer of a ship's depth map, plus 1.
     depth_layers: vec4<u32>,
-    lamps: array<Lamp, 2>,
+    // Where its lamps start and end in `data`.
+    lamps: vec2<u32>,
 }
 
 @group(1) @binding(0) var<uniform> lighting: Lighting;

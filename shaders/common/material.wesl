@@ -43,7 +43,8 @@ struct MeshMaterial {
     metal: f32,
     roughness: f32,
     bump: f32,
-    unused: f32,
+    // Two bits for each texture coordinate.
+    wrap: u32,
 }
 
 struct RingMaterial {
@@ -56,6 +57,7 @@ struct RingMaterial {
 
 struct StarMaterial {
     rim_colour: vec4<f32>,
+    // w is how far behind its centre the corona counts for depth, in radii: behind its own rings.
     corona_colour: vec4<f32>,
     // The centre and the radius of a globe that covers it, in its own radii.
     occluder: vec4<f32>,

@@ -23,7 +23,16 @@ fn along(direction: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
     return select(vec3(0.0), normalize(level / largest), largest > 1e-36);
 }
 
-fn read_pbr(plain: Pbr, place: vec2<f32>, position: vec3<f32>) -> Pbr {
+// The sampler repeats. This mirrors (1) or clamps (2) where the material asks for it.
+fn wrapped_place(place: vec2<f32>) -> vec2<f32> {
+    let modes = (vec2(material.mesh.wrap) >> vec2(0u, 2u)) & vec2(3u);
+    let folded = select(place, 1.0 - abs(1.0 - 2.0 * fract(0.5 * place)), modes == vec2(1u));
+    let margin = 0.5 / max(vec2<f32>(max(textureDimensions(colour_map), textureDimensions(relief_map))), vec2(2.0));
+    return select(clamp(folded, margin, 1.0 - margin), place, modes == vec2(0u));
+}
+
+fn read_pbr(plain: Pbr, written: vec2<f32>, position: vec3<f32>) -> Pbr {
+    let place = wrapped_place(written);
     // The textures' right and up, from how the place changes across the picture.
     let dx = dpdx(place);
     let dy = dpdy(place);

@@ -3,6 +3,9 @@
 const PI = 3.14159265;
 // Depth is NEAR over the distance ahead, so that it never runs out.
 const NEAR = 1e-6;
+// The largest value that a 16-bit float target holds, less a little for rounding. What is blended adds at most this
+// times its alpha, so no sum passes it.
+const BRIGHTEST = 60000.0;
 
 struct Camera {
     // The picture's size, and its focal length, in pixels.
@@ -31,7 +34,6 @@ fn quad_corner(index: u32) -> vec4<f32> {
     return vec4(vec2(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
 }
 
-// The largest value that a 16-bit float target holds, less a little for blending.
 fn storable(colour: vec3<f32>) -> vec3<f32> {
-    return min(colour, vec3(60000.0));
+    return min(colour, vec3(BRIGHTEST));
 }

@@ -7,6 +7,7 @@ use web_time::Instant;
 
 use super::{
     canvas::Canvas,
+    colours,
     controls::{keys, pointer},
     file::save_png,
     graphics::{Graphics, pixels},
@@ -118,7 +119,7 @@ impl App {
         let cpu = &mut self.graphics.renderer.cpu;
         cpu[Stage::Ui as usize] = start.elapsed().as_secs_f64() * 1e3 - cpu[..Stage::Ui as usize].iter().sum::<f64>();
         if self.state.side == Some(Side::Profiler) {
-            self.tools.profiler.record(start, &mut self.graphics);
+            self.tools.profiler.record(start, &self.state, &mut self.graphics);
         }
         let delay = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
         (output.platform_output, delay.unwrap_or(Duration::MAX))
@@ -260,6 +261,11 @@ impl App {
         }
         if state.map {
             return tools.map.ui(ui, state, graphics.lighting.last_plan());
+        }
+        if graphics.last.is_none() && state.interactive && state.error.is_none() {
+            // This frame stays on screen while the next one, the first with a picture, is made.
+            let (font, words) = (egui::FontId::proportional(18.0), "Compiling shaders. The first start takes longest.");
+            ui.painter().text(rect.center(), egui::Align2::CENTER_CENTER, words, font, colours::TEXT);
         }
         // After a jump in time, the picture is of another moment than the scene.
         let picture = graphics.picture().filter(|_| graphics.frame.time == state.scene.time);

@@ -11,3 +11,5 @@ pub const ANTUMBRA: Color32 = Color32::from_rgb(255, 190, 40);
 pub const PENUMBRA: Color32 = Color32::from_rgb(130, 120, 255);
 pub const TEXT: Color32 = Color32::from_gray(225);
 pub const SPACE: Color32 = Color32::from_rgb(8, 10, 16);
+/// Behind the white words of an error.
+pub const ERROR: Color32 = Color32::from_rgb(130, 28, 40);

@@ -10,7 +10,7 @@ use glam::DVec3;
 use super::platform;
 use crate::{
     failure::{Failure, Result},
-    io::new_file::NewFile,
+    io::{new_file::NewFile, scene_file::migration::FORMAT},
     scene::{
         camera::Rig,
         view::{Aim, View},
@@ -59,7 +59,7 @@ impl SceneFile {
         let path = self.path.clone().unwrap_or(OWN_VIEWS.into());
         let mut text = match std::fs::read_to_string(&path) {
             Err(cause) if self.path.is_none() && cause.kind() == std::io::ErrorKind::NotFound => {
-                "format = 1\nextends = \"solar-system\"\n".into()
+                format!("format = {FORMAT}\nextends = \"solar-system\"\n")
             }
             read => read.map_err(|cause| Failure::other(path.display(), cause))?,
         };

@@ -66,6 +66,7 @@ impl Graphics {
         context.all_styles_mut(|style| {
             style.visuals.panel_fill = egui::Color32::from_rgb(22, 25, 32);
             style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(190);
+            style.visuals.error_fg_color = egui::Color32::from_rgb(255, 150, 150);
             style.interaction.selectable_labels = false;
         });
         Ok(Self {

@@ -241,7 +241,7 @@ impl State {
             Query { caster: Some(caster), receiver: Some(receiver), from: time, to: time + 1.0, ..Query::default() };
         self.path = None;
         if let Some(whole) =
-            self.scene.eclipses_touching(&same, |_| ()).into_iter().find(|whole| whole.star == found.star)
+            self.scene.eclipses_touching(&same, |_| ()).into_iter().flatten().find(|whole| whole.star == found.star)
         {
             self.show_path(&whole);
         }

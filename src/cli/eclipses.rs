@@ -30,7 +30,7 @@ pub struct EclipsesOptions {
     /// The body that is shaded [default: the caster's planet and moons, or Earth and Moon]
     #[arg(long, value_name = "BODY")]
     receiver: Option<String>,
-    /// The body that shades it [default: the receiver's planet and moons]
+    /// The body that shades it [default: any that can]
     #[arg(long, value_name = "BODY")]
     caster: Option<String>,
     /// Where the search starts [default: now in the solar system, else the scene's epoch]
@@ -67,7 +67,7 @@ pub fn run(options: &EclipsesOptions) -> Result<()> {
     let query = Query { receiver, caster, from, to, seen_from, at, ground: None };
     scene.check(&query)?;
     note_dates(&scene, &[from, to - 1.0], &zone);
-    let found = scene.eclipses(&query, output::progress());
+    let found = scene.eclipses_touching(&query, output::progress())?;
     if options.json {
         return output::print_json(&found.iter().map(|found| record(&scene, found)).collect::<Vec<Value>>());
     }
@@ -92,14 +92,17 @@ fn row(scene: &Scene, Found { star, caster, receiver, eclipse, .. }: &Found, zon
         let up = eclipse.local.as_ref().is_none_or(|seen| seen.up.iter().any(|&[from, to]| (from..=to).contains(&at)));
         if up { "" } else { "*" }
     };
-    let clock =
-        |at: Option<f64>| -> String { at.map_or("-".into(), |at| format!("{}{}", zone.civil(at).time(), mark(at))) };
+    let clock = |at: f64| -> String {
+        let (second, tenth) = time::with_tenths(at, eclipse.is_brief());
+        format!("{}{tenth}{}", zone.civil(second).time(), mark(at))
+    };
     let core = eclipse.core();
     let mut cells = vec![zone.readable(eclipse.greatest) + mark(eclipse.greatest), eclipse.kind.name()];
     let bodies = [star, caster, receiver].into_iter().skip(usize::from(scene.stars.len() < 2));
     cells.extend(bodies.map(|&body| printable(&scene.name(body))));
     cells.extend(
-        [Some(eclipse.start), core.map(|core| core[0]), core.map(|core| core[1]), Some(eclipse.end)].map(clock),
+        [Some(eclipse.start), core.map(|core| core[0]), core.map(|core| core[1]), Some(eclipse.end)]
+            .map(|at| at.map_or("-".into(), clock)),
     );
     cells.push(core.map_or("-".into(), |[from, to]| time::span(to - from)));
     cells.extend(match &eclipse.local {
@@ -108,7 +111,7 @@ fn row(scene: &Scene, Found { star, caster, receiver, eclipse, .. }: &Found, zon
         }
         None => [
             eclipse.centre.map_or("-".into(), |(latitude, longitude)| format!("{latitude:.1},{longitude:.1}")),
-            eclipse.magnitude.map_or("-".into(), |magnitude| format!("{magnitude:.3}")),
+            eclipse.stated_magnitude().map_or("-".into(), |magnitude| format!("{magnitude:.3}")),
         ],
     });
     cells

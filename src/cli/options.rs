@@ -152,6 +152,16 @@ impl SequenceOptions {
         }
         let [step, fly] = [self.step, self.fly].map(|number| number.map_or(0.0, |number| number.0));
         let first = Shot { time: scene.time, rig: view.rig(scene), size: self.size.unwrap_or([1280, 720]), light_only };
-        Ok(Sequence { first, frames: self.frames.unwrap_or(usual_frames), step, fly })
+        let frames = self.frames.unwrap_or(usual_frames);
+        let last = first.time + step * f64::from(frames - 1);
+        if !time::LIMITS.contains(&last) {
+            let cause =
+                format!("--step {step:e} is in seconds, and over {frames} frames it leaves the years 1 to 9998");
+            return Err(Failure::Input(cause));
+        }
+        if PROMISED.contains(&first.time) {
+            note_dates(scene, &[last], &Zone::UTC);
+        }
+        Ok(Sequence { first, frames, step, fly })
     }
 }

@@ -1,11 +1,14 @@
 //! Standard output, standard error and progress.
 
-use std::{
-    io::Write,
-    sync::atomic::{AtomicBool, Ordering},
+use std::{io::Write, sync::mpsc, time::Duration};
+
+use crate::{
+    failure::{Failure, Result},
+    io::new_file::PLACING,
 };
 
-use crate::failure::{Failure, Result};
+/// How long a command may be silent before it says what it waits for.
+const PATIENCE: Duration = Duration::from_secs(3);
 
 /// A reader that has closed its pipe wanted no more, which is no failure.
 pub fn print(bytes: &[u8]) -> Result<()> {
@@ -47,9 +50,24 @@ pub fn progress() -> impl Fn(f64) {
     move |share: f64| bar.set_position((share * 1000.0) as u64)
 }
 
-/// From here on, Ctrl+C and SIGTERM only make the result true. The caller ends where no part of a file is left.
-pub fn hold_signals() -> Result<impl Fn() -> bool> {
-    static RECEIVED: AtomicBool = AtomicBool::new(false);
-    ctrlc::set_handler(|| RECEIVED.store(true, Ordering::Relaxed)).map_err(|cause| Failure::other("Ctrl+C", cause))?;
-    Ok(|| RECEIVED.load(Ordering::Relaxed))
+/// From here on, Ctrl+C and SIGTERM end the program at once, and leave no part of a file.
+pub fn stop_at_signals() -> Result<()> {
+    let stop = || {
+        let _placing = PLACING.lock();
+        note("error: interrupted; every file that was written is whole");
+        // `process::exit` would run the graphics driver's destructors under its working threads.
+        signal_hook::low_level::exit(1);
+    };
+    ctrlc::set_handler(stop).map_err(|cause| Failure::other("Ctrl+C", cause))
+}
+
+/// Prints a note if the result is still held after some seconds.
+pub fn note_if_slow(line: &'static str) -> mpsc::Sender<()> {
+    let (held, dropped) = mpsc::channel();
+    std::thread::spawn(move || {
+        if dropped.recv_timeout(PATIENCE) == Err(mpsc::RecvTimeoutError::Timeout) {
+            note(line);
+        }
+    });
+    held
 }

@@ -44,7 +44,7 @@ fn eclipse_of(scene: &Scene, moment: Moment) -> Result<Found> {
     let (receiver, caster) = (Some(scene.find("Earth")?), Some(scene.find("Moon")?));
     let query = Query { receiver, caster, from: noon - 1.1 * DAY, to: noon + YEAR, ..Query::default() };
     note_dates(scene, &[noon], &Zone::UTC);
-    match scene.eclipses(&query, |_| ()).into_iter().next() {
+    match scene.eclipses(&query, |_| ())?.into_iter().next() {
         Some(found) if found.eclipse.greatest < noon + 1.1 * DAY => Ok(found),
         next => {
             let next = next.map_or(String::new(), |next| {
@@ -75,9 +75,8 @@ pub fn run(options: &PathOptions) -> Result<()> {
     let whole = eclipse_of(&scene, options.time)?;
     let Found { star, caster, receiver, eclipse, .. } = whole.clone();
     let site = options.at.as_ref().map(|place| site_on(&scene, receiver, place)).transpose()?;
-    // What is left takes a second or two, so a signal lets it finish.
     let file = (options.output != Path::new("-"))
-        .then(|| output::hold_signals().and_then(|_| NewFile::create(&options.output)))
+        .then(|| output::stop_at_signals().and_then(|()| NewFile::create(&options.output)))
         .transpose()?;
     let (finder, radii) = (scene.finder(star, caster, receiver), scene.radii(receiver));
     let (swath, shadow) = (finder.swath(&eclipse), finder.0(eclipse.greatest));

@@ -12,6 +12,10 @@ pub fn utc(at: f64) -> String {
 }
 
 pub fn record(scene: &Scene, Found { star, caster, receiver, eclipse, .. }: &Found) -> Value {
+    let utc = |at: f64| -> String {
+        let (second, tenth) = time::with_tenths(at, eclipse.is_brief());
+        format!("{}{tenth}Z", time::civil(second))
+    };
     let end = |span: Option<[f64; 2]>, which: usize| -> Option<String> { span.map(|span| utc(span[which])) };
     let mut record = json!({
         "star": scene.name(*star), "caster": scene.name(*caster), "receiver": scene.name(*receiver),
@@ -20,7 +24,7 @@ pub fn record(scene: &Scene, Found { star, caster, receiver, eclipse, .. }: &Fou
         "greatest": utc(eclipse.greatest), "greatest_tt": time::civil(delta_t::terrestrial(eclipse.greatest)).to_string(),
         "axis_start": end(eclipse.axis, 0), "axis_end": end(eclipse.axis, 1),
         "total_start": end(eclipse.total, 0), "total_end": end(eclipse.total, 1),
-        "partial_start": end(eclipse.partial, 0), "partial_end": end(eclipse.partial, 1), "magnitude": eclipse.magnitude,
+        "partial_start": end(eclipse.partial, 0), "partial_end": end(eclipse.partial, 1), "magnitude": eclipse.stated_magnitude(),
         "latitude_deg": eclipse.centre.map(|centre| centre.0), "longitude_deg": eclipse.centre.map(|centre| centre.1),
     });
     if scene.real {

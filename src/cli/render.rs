@@ -173,8 +173,10 @@ pub fn run(options: &RenderOptions) -> Result<()> {
         ));
     }
     options.check_outputs(&state.scene, sink, sequence.frames)?;
-    // A stream leaves no file, and may wait for its reader for ever.
-    let interrupted = (!matches!(sink, Sink::Y4m)).then(output::hold_signals).transpose()?;
+    output::stop_at_signals()?;
+    let mut first_picture = Some(output::note_if_slow(
+        "note: compiling shaders and drawing the first picture. A first run waits longest, as the driver keeps them",
+    ));
 
     let (gpu, progress) = (Gpu::headless()?, output::progress());
     state
@@ -208,9 +210,7 @@ pub fn run(options: &RenderOptions) -> Result<()> {
     let frames = (0..sequence.frames).map(|frame| -> Result<DynamicImage> {
         let exposure = Exposure { stops, adaptation: if frame == 0 { 1.0 } else { 0.25 } };
         let picture = render(&sequence.shot(frame.into()), exposure)?;
-        if interrupted.as_ref().is_some_and(|interrupted| interrupted()) {
-            return Err(Failure::Other(format!("interrupted at frame {frame}; every file that was written is whole")));
-        }
+        first_picture.take();
         if sequence.frames > 1 {
             progress(f64::from(frame + 1) / f64::from(sequence.frames));
         }

@@ -68,7 +68,7 @@ pub fn run(options: &VisibleOptions) -> Result<()> {
     scene.check(&query)?;
     note_dates(&scene, &[from, to - 1.0], &zone);
 
-    let found = scene.eclipses(&query, output::progress());
+    let found = scene.eclipses(&query, output::progress())?;
     let told = found.iter().filter_map(|found| Some((found, scene.account(found, &zone)?)));
     if options.json {
         return output::print_json(

@@ -112,7 +112,8 @@ pub struct Lamp {
 }
 
 /// Rings as `shaders/rings.wesl` reads them. Each step has its radius as a share of the outermost, its optical
-/// depth, the integral of exp(-depth) up to it, and the bits of its sRGB colour.
+/// depth, the integral of exp(-depth) up to it, and the bits of its sRGB colour. After the steps come as many
+/// integrals of the linear colour.
 #[derive(Clone)]
 pub struct RingSteps(pub Arc<[[f32; 4]]>);
 
@@ -128,7 +129,7 @@ pub struct Look {
     pub air: Option<Arc<Air>>,
     pub rings: Option<RingSteps>,
     pub glow: Option<Glow>,
-    pub lamp: Option<Arc<Lamp>>,
+    pub lamps: Option<Arc<[Lamp]>>,
 }
 
 impl Look {

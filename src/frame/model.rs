@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use image::DynamicImage;
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -19,6 +19,15 @@ pub struct Vertex {
     pub colour: Vec3,
 }
 
+/// What a texture shows outside the coordinates 0 to 1. In the order of `shaders/common/pbr.wesl`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Wrap {
+    #[default]
+    Repeat,
+    Mirror,
+    Clamp,
+}
+
 /// A material that is more than a colour, as glTF defines it. Each number multiplies its texture.
 #[derive(Clone, Default)]
 pub struct Material {
@@ -32,6 +41,8 @@ pub struct Material {
     pub bump: f32,
     /// At 1 it is as bright as a white surface in full light.
     pub glow: Vec3,
+    /// Across its textures, and down them.
+    pub wrap: [Wrap; 2],
 }
 
 impl Material {
@@ -52,6 +63,8 @@ pub struct Submesh {
 pub struct Geometry {
     pub vertices: Arc<Vec<Vertex>>,
     pub submeshes: Arc<[Submesh]>,
+    /// The point of the file that the vertices count from. It is 0 unless they lie far from that.
+    pub origin: DVec3,
 }
 
 #[derive(Clone)]

@@ -2,10 +2,14 @@
 
 use std::io::Write;
 
+use glam::{Vec3, Vec4};
 use image::DynamicImage;
 
 use super::new_file::NewFile;
-use crate::failure::{Failure, Result};
+use crate::{
+    failure::{Failure, Result},
+    frame::look::LUMA,
+};
 
 pub struct Film {
     pub size: [u32; 2],
@@ -49,6 +53,14 @@ impl<W: Write> Gif<W> {
     }
 }
 
+/// The weights of red, green and blue in Y, Cb and Cr, and their zeros with a half for rounding. Y4M has no tag for
+/// them, so they are what players assume from the size: BT.709 for HD, and BT.601 below.
+fn planes([width, height]: [u32; 2]) -> [[f32; 4]; 3] {
+    let luma = if width >= 1280 || height > 576 { LUMA } else { Vec3::new(0.299, 0.587, 0.114) };
+    let chroma = |band: Vec3| -> Vec4 { ((band - luma) / (1.0 - luma.dot(band)) * (112.0 / 255.0)).extend(128.5) };
+    [(luma * (219.0 / 255.0)).extend(16.5), chroma(Vec3::Z), chroma(Vec3::X)].map(Vec4::into)
+}
+
 impl Film {
     pub fn gif(&self, file: NewFile, mut frames: impl Iterator<Item = Result<DynamicImage>>) -> Result<()> {
         file.write(|writer, file| {
@@ -73,21 +85,20 @@ impl Film {
         })
     }
 
-    /// BT.601 in the limited range, which is what readers of Y4M assume. Colour is `halved` along each side, or whole.
+    /// In the limited range. Colour is `halved` along each side, or whole.
     pub fn y4m(&self, halved: bool, frames: impl Iterator<Item = Result<DynamicImage>>) -> Result<()> {
-        const PLANES: [[f32; 4]; 3] =
-            [[0.2568, 0.5041, 0.0979, 16.5], [-0.1482, -0.2910, 0.4392, 128.5], [0.4392, -0.3678, -0.0714, 128.5]];
         let mut stdout = std::io::stdout().lock();
         if std::io::IsTerminal::is_terminal(&stdout) {
             return Err(Failure::Input("-o - writes video; pipe it to a program, as in | ffmpeg -i - out.mp4".into()));
         }
         let ([width, height], chroma) = (self.size, if halved { "420jpeg" } else { "444" });
-        let mut bytes = format!("YUV4MPEG2 W{width} H{height} F{}:1 Ip A1:1 C{chroma}\n", self.fps).into_bytes();
+        let mut bytes = format!("YUV4MPEG2 W{width} H{height} F{}:1 Ip A1:1 C{chroma} XCOLORRANGE=LIMITED\n", self.fps)
+            .into_bytes();
         for frame in frames {
             let frame = frame?.into_rgb8();
             bytes.extend(b"FRAME\n");
             for ([red, green, blue, zero], side) in
-                PLANES.into_iter().zip([1, 1 + u32::from(halved), 1 + u32::from(halved)])
+                planes(self.size).into_iter().zip([1, 1 + u32::from(halved), 1 + u32::from(halved)])
             {
                 let value = |x: u32, y: u32| -> f32 {
                     let pixel = frame[(x.min(width - 1), y.min(height - 1))].0.map(f32::from);
@@ -108,5 +119,14 @@ impl Film {
             bytes.clear();
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn red_has_the_codes_of_bt_601_when_small_and_of_bt_709_at_hd() {
+        let red = |size| super::planes(size).map(|plane| (255.0 * plane[0] + plane[3]) as u8);
+        assert_eq!((red([640, 360]), red([1280, 720])), ([81, 90, 240], [63, 102, 240]));
     }
 }

@@ -20,6 +20,17 @@ pub fn check_size(columns: usize, rows: usize) -> Result<(), String> {
         .ok_or(format!("it has more than the limit of {MOST_CELLS} cells"))
 }
 
+/// Whether an image is opaque, and is black and white but for its smoothed edges.
+fn is_mask(image: &image::RgbaImage) -> bool {
+    let count = |levels: std::ops::RangeInclusive<u8>| -> usize {
+        image.pixels().filter(|pixel| pixel.0[..3].iter().all(|part| levels.contains(part))).count()
+    };
+    let (black, white) = (count(0..=48), count(207..=255));
+    image.pixels().all(|pixel| pixel[3] >= 128)
+        && black.min(white) > 0
+        && 4 * (black + white) > 3 * image.pixels().len()
+}
+
 impl Grid {
     pub fn from_rows(text: &str) -> Result<Self, String> {
         let rows: Vec<&str> = text.split_whitespace().collect();
@@ -41,14 +52,18 @@ impl Grid {
         Ok(Self { columns, cells, aspect: 1.0 })
     }
 
-    /// Solid where alpha is at least a half.
+    /// Solid where alpha is at least a half. In a black and white image without clear pixels, white is solid.
     pub fn from_image(asset: &Asset) -> Result<Self, String> {
         let image = asset.image()?;
         check_size(image.width() as usize, image.height() as usize).map_err(|cause| asset.problem(cause))?;
         // Each run of one colour costs two triangles, so a large image is painted in blocks.
         let block = (image.width() * image.height()).div_ceil(1 << 18) as usize;
         let (columns, image) = (image.width() as usize, crate::frame::mosaic::srgb(&image));
+        let is_mask = is_mask(&image);
         let colour = |&image::Rgba([r, g, b, a]): &image::Rgba<u8>| -> Option<Vec3> {
+            if is_mask {
+                return (g >= 128).then_some(Vec3::ONE);
+            }
             (a >= 128).then(|| [r, g, b].map(ecolor::linear_f32_from_gamma_u8).into())
         };
         let mut cells: Vec<Option<Vec3>> = image.pixels().map(colour).collect();

@@ -4,6 +4,7 @@ pub mod asset;
 pub mod film;
 pub mod geojson;
 pub mod grid;
+pub mod heights;
 pub mod loader;
 pub mod mesh;
 pub mod new_file;

@@ -1,16 +1,21 @@
 //! Files that appear whole or not at all.
 
 use std::{
-    io::{BufWriter, Write},
+    fs::File,
+    io::{self, BufWriter, Seek, Write},
     path::{Path, PathBuf},
+    sync::Mutex,
 };
 
 use crate::failure::{Failure, Result};
 
-/// A file that takes its name only once it is whole. Until then, an older one of that name stays as it is.
+/// Held while a file is put in place. Whoever ends the program takes it first, so that no part of one is left.
+pub static PLACING: Mutex<()> = Mutex::new(());
+
+/// A file that gets a name only once it is whole. Until then, an older one of that name stays as it is.
 pub struct NewFile {
     path: PathBuf,
-    temporary: tempfile::NamedTempFile,
+    nameless: File,
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -32,13 +37,8 @@ impl NewFile {
         Self::check(path)?;
         // A link stays a link: its target is what is replaced.
         let path = path.canonicalize().unwrap_or(path.into());
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(
-            path.metadata().map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |old| old.permissions()),
-        );
-        match builder.prefix(".antumbra").tempfile_in(folder_of(&path)) {
-            Ok(temporary) => Ok(Self { path, temporary }),
+        match tempfile::tempfile_in(folder_of(&path)) {
+            Ok(nameless) => Ok(Self { path, nameless }),
             Err(cause) => Err(Failure::other(format!("cannot write {}", path.display()), cause.kind())),
         }
     }
@@ -48,12 +48,25 @@ impl NewFile {
     }
 
     /// Lets `fill` write the contents, and then puts the file in place.
-    pub fn write(self, fill: impl FnOnce(&mut BufWriter<&std::fs::File>, &Self) -> Result<()>) -> Result<()> {
-        let mut writer = BufWriter::new(self.temporary.as_file());
+    pub fn write(mut self, fill: impl FnOnce(&mut BufWriter<&File>, &Self) -> Result<()>) -> Result<()> {
+        let mut writer = BufWriter::new(&self.nameless);
         fill(&mut writer, &self)?;
-        writer.into_inner().map_err(|cause| self.fail(cause.error()))?.sync_all().map_err(|cause| self.fail(cause))?;
-        let context = format!("cannot write {}", self.path.display());
-        self.temporary.persist(&self.path).map(drop).map_err(|cause| Failure::other(context, cause.error))
+        writer.into_inner().map_err(|cause| self.fail(cause.error()))?;
+        self.place().map_err(|cause| self.fail(cause))
+    }
+
+    fn place(&mut self) -> io::Result<()> {
+        let _placing = PLACING.lock();
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(
+            self.path.metadata().map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), |old| old.permissions()),
+        );
+        let mut named = builder.prefix(".antumbra").tempfile_in(folder_of(&self.path))?;
+        self.nameless.rewind()?;
+        io::copy(&mut self.nameless, named.as_file_mut())?;
+        named.as_file().sync_all()?;
+        named.persist(&self.path).map(drop).map_err(|cause| cause.error)
     }
 
     pub fn write_bytes(self, bytes: &[u8]) -> Result<()> {
@@ -61,6 +74,9 @@ impl NewFile {
     }
 
     pub fn write_image(self, image: &image::DynamicImage, format: image::ImageFormat) -> Result<()> {
-        self.write(|writer, file| image.write_to(writer, format).map_err(|cause| file.fail(cause)))
+        // In memory first, since the EXR encoder would report a full disk as bad data.
+        let mut bytes = io::Cursor::new(Vec::new());
+        image.write_to(&mut bytes, format).map_err(|cause| self.fail(cause))?;
+        self.write_bytes(bytes.get_ref())
     }
 }

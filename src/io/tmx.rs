@@ -93,9 +93,14 @@ fn grid(map: Node, layer: Node) -> Result<Grid, String> {
             size(layer, ["width", "height"]).or_else(|cause| size(map, ["width", "height"]).map_err(|_| cause))?,
         ));
     }
-    let (low, high) = blocks
+    let (mut low, mut high) = blocks
         .iter()
         .fold((I64Vec2::MAX, I64Vec2::MIN), |(low, high), &(_, at, size)| (low.min(at), high.max(at + size)));
+    // Chunks are padded, so the middle is that of the map's own size, as it is for a finite one.
+    if let Ok(own) = size(map, ["width", "height"]) {
+        let margin = (-low).max(high - own).max(I64Vec2::ZERO);
+        (low, high) = (-margin, own + margin);
+    }
     let [columns, rows] = (high - low).to_array().map(|side| usize::try_from(side).unwrap_or(usize::MAX));
     check_size(columns, rows)?;
     let mut cells = vec![None; columns * rows];
@@ -110,7 +115,7 @@ fn grid(map: Node, layer: Node) -> Result<Grid, String> {
     Ok(Grid { columns, cells, aspect: tile.y as f64 / tile.x as f64 })
 }
 
-/// The layer that is named, or the first. Any tile is solid.
+/// The layer that is named, or the first that is not hidden. Any tile is solid.
 pub fn read_layer(asset: &Asset, name: Option<&str>) -> Result<Grid, String> {
     let unreadable = |cause: String| -> String { asset.problem(format!("not a readable Tiled map: {cause}")) };
     let bytes = asset.read()?;
@@ -127,7 +132,12 @@ pub fn read_layer(asset: &Asset, name: Option<&str>) -> Result<Grid, String> {
             .problem(format!("its tiles are {other:?}; only orthogonal maps, whose tiles are rectangles, are read")));
     }
     let layers = || map.descendants().filter(|node| node.has_tag_name("layer"));
-    let layer = layers().find(|layer| name.is_none() || layer.attribute("name") == name).ok_or_else(|| {
+    let is_hidden = |layer: &Node| -> bool { layer.ancestors().any(|above| above.attribute("visible") == Some("0")) };
+    let layer = match name {
+        Some(_) => layers().find(|layer| layer.attribute("name") == name),
+        None => layers().min_by_key(is_hidden),
+    };
+    let layer = layer.ok_or_else(|| {
         let hint = suggest(name.unwrap_or(""), layers().filter_map(|layer| layer.attribute("name")));
         asset.problem(format!("it has no such tile layer; {hint}"))
     })?;
@@ -164,6 +174,25 @@ mod tests {
         }
         let message = read("tilewidth='8' tileheight='8'", "<data encoding='csv'>1,1,1</data>").err().unwrap();
         assert!(message.contains("a.tmx") && message.contains("line 1: it has 3 tiles"), "{message}");
+    }
+
+    #[test]
+    fn an_infinite_map_lies_where_the_finite_one_does_and_a_hidden_layer_is_passed_over() {
+        let corners = |data: &str| -> Vec<[f64; 2]> {
+            let grid = read("width='2' height='2' tilewidth='8' tileheight='8'", data).unwrap();
+            grid.trace(0.0).unwrap().loops().flatten().collect()
+        };
+        let finite = corners("<data encoding='csv'>1,1,0,1</data>");
+        let padded = "<chunk x='0' y='0' width='4' height='3'>1,1,0,0,0,1,0,0,0,0,0,0</chunk>";
+        assert_eq!(corners(&format!("<data encoding='csv'>{padded}</data>")), finite);
+
+        let folder = tempfile::tempdir().unwrap();
+        let layer = |more: &str, tiles: &str| format!("<layer {more}><data encoding='csv'>{tiles}</data></layer>");
+        let [hidden, grouped, shown] = [layer("visible='0'", "1,1"), layer("", "1,1"), layer("", "0,1")];
+        let map = "<map width='2' height='1' tilewidth='8' tileheight='8'>";
+        let path = folder.path().join("a.tmx");
+        std::fs::write(&path, format!("{map}{hidden}<group visible='0'>{grouped}</group>{shown}</map>")).unwrap();
+        assert_eq!(read_layer(&Asset(path), None).unwrap().cells, [None, Some(Vec3::ONE)]);
     }
 
     #[test]

@@ -114,12 +114,18 @@ impl Baker {
         pass.draw(0..4, 0..1);
     }
 
-    /// Fills the smaller levels of a texture.
-    fn shrink(&self, encoder: &mut wgpu::CommandEncoder, recipe: &wgpu::Buffer, texture: &wgpu::Texture) {
+    /// Fills the smaller levels of a texture, each from the one before through `entry`.
+    fn shrink(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        entry: &'static str,
+        recipe: &wgpu::Buffer,
+        texture: &wgpu::Texture,
+    ) {
         for smaller in 1..texture.mip_level_count() {
             let larger = level(texture, smaller - 1);
             let (sources, targets) = ([&larger; 2], &[level(texture, smaller)]);
-            self.fire(encoder, &BakePass { entry: "shrink", kind: PLAIN, recipe, sources, targets }, None);
+            self.fire(encoder, &BakePass { entry, kind: PLAIN, recipe, sources, targets }, None);
         }
     }
 
@@ -152,12 +158,12 @@ impl Baker {
             bytemuck::cast_slice(&[maps.accent.extend(0.0), numbers]),
             BufferUsages::UNIFORM,
         );
-        let mut colour = gpu.target("colour map", size, TextureFormat::Rgba8UnormSrgb, width.ilog2());
+        let painted = gpu::view(&gpu.target("made-up colours", size, TextureFormat::Rgba8UnormSrgb, 1));
         let relief = gpu.target("relief map", size, TextureFormat::Rgba8Unorm, width.ilog2());
         let height = gpu::view(&gpu.target("heights and clouds", size, TextureFormat::Rg16Float, 1));
 
         let made_up = if maps.colour.is_some() { Surface::Plain } else { maps.surface };
-        let (kind, targets) = ((made_up, maps.cloud_height.is_some()), &[level(&colour, 0), height.clone()]);
+        let (kind, targets) = ((made_up, maps.cloud_height.is_some()), &[painted.clone(), height.clone()]);
         let (paint, rows) = (
             BakePass { entry: "paint", kind, recipe, sources: [&second; 2], targets },
             (STRIP_TEXELS / width).min(size[1]),
@@ -174,17 +180,15 @@ impl Baker {
             &BakePass { entry: "slopes", kind: PLAIN, recipe, sources: [&height, &lights], targets },
             None,
         );
-        if let Some(image) = &maps.colour {
-            colour = gpu.target("colour map", [wide, wide / 2], TextureFormat::Rgba8UnormSrgb, wide.ilog2());
-            let (image, targets) = (upload(image, wide), &[level(&colour, 0)]);
-            self.fire(
-                &mut encoder,
-                &BakePass { entry: "wrap", kind: PLAIN, recipe, sources: [&image; 2], targets },
-                None,
-            );
-        }
+        let (entry, source, wide) = match &maps.colour {
+            Some(image) => ("wrap", upload(image, wide), wide),
+            None => ("even", painted, width),
+        };
+        let colour = gpu.target("colour map", [wide, wide / 2], TextureFormat::Rgba8UnormSrgb, wide.ilog2());
+        let targets = &[level(&colour, 0)];
+        self.fire(&mut encoder, &BakePass { entry, kind: PLAIN, recipe, sources: [&source; 2], targets }, None);
         let maps = [&colour, &relief].map(|texture| {
-            self.shrink(&mut encoder, recipe, texture);
+            self.shrink(&mut encoder, "even", recipe, texture);
             gpu::view(texture)
         });
         strips.push_back(encoder.finish());
@@ -200,7 +204,7 @@ impl Baker {
         let blank = gpu.blank(1);
         let (sources, targets) = ([&blank; 2], &[level(&tile, 0)]);
         self.fire(&mut encoder, &BakePass { entry: "detail", kind: PLAIN, recipe, sources, targets }, None);
-        self.shrink(&mut encoder, recipe, &tile);
+        self.shrink(&mut encoder, "shrink", recipe, &tile);
         Bake { maps: [gpu::view(&tile)], strips: [encoder.finish()].into() }
     }
 }

@@ -3,7 +3,7 @@
 
 use antumbra::MAX_STARS;
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, DVec2, DVec3, Mat4, Vec2, Vec3, Vec4};
+use glam::{DMat3, DVec2, DVec3, Vec2, Vec3, Vec4};
 
 use crate::frame::air::Air;
 
@@ -23,23 +23,14 @@ pub struct ViewBlock {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct LampUniform {
-    pub beam_from_position: Mat4,
-    pub position: Vec3,
-    pub tangent: f32,
-    pub light: Vec3,
-    pub layer: u32,
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
 pub struct LightingBlock {
     pub origin: Vec4,
     pub fill: Vec4,
     pub stars: [Vec4; MAX_STARS],
     pub starlight: [Vec4; MAX_STARS],
     pub depth_layers: [u32; MAX_STARS],
-    pub lamps: [LampUniform; 2],
+    pub lamps: [u32; 2],
+    padding: [u32; 2],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -120,7 +111,7 @@ pub struct MeshUniform {
     pub metal: f32,
     pub roughness: f32,
     pub bump: f32,
-    pub unused: f32,
+    pub wrap: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -3,18 +3,23 @@
 use std::sync::{Arc, LazyLock};
 
 use bytemuck::Zeroable;
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 
 use super::{
-    blocks::MeshInstance,
-    draw::{Beam, Draw, MOST_LAMPS},
+    beam::Beam,
+    blocks::{MeshInstance, columns},
+    draw::Draw,
     draw_builder::DrawBuilder,
     variant::Pass,
 };
-use crate::frame::model::Vertex;
+use crate::frame::{look::Lamp, model::Vertex};
 
 /// A smaller mesh or beam, in pixels of radius, gets no depth map.
 pub const SMALLEST: f64 = 6.0;
+/// As many lamps shine as a draw has bits for.
+const MOST_LAMPS: usize = u64::BITS as usize;
+/// This many of them get a depth map, of 16 MB each.
+const MOST_BLOCKED: usize = 4;
 
 /// Stands for a globe in a lamp's depth map. Its faces lie inside the unit sphere.
 static BALL: LazyLock<Arc<Vec<Vertex>>> = LazyLock::new(|| {
@@ -30,40 +35,37 @@ static BALL: LazyLock<Arc<Vec<Vertex>>> = LazyLock::new(|| {
 });
 
 impl DrawBuilder<'_> {
-    /// Lights the lamps whose beams are largest on screen, and lists what stands in each.
+    /// Lights the lamps whose beams are largest on screen, and lists what stands in the first of them.
     pub fn choose_lamps(&mut self) {
-        let (frame, eye) = (self.frame, self.eye);
-        let mut beams: Vec<Beam> = Vec::new();
-        for (index, lamp) in
-            frame.looks.iter().enumerate().filter_map(|(index, look)| Some((index, look.lamp.as_ref()?)))
-        {
-            let turn = frame.orientation(index);
-            let (position, ahead) = (self.frame.offset(index) + turn * lamp.position, turn * lamp.direction);
-            let right = ahead.cross(turn * DVec3::Z).try_normalize().unwrap_or(turn * DVec3::X);
-            let tangent = (lamp.angle / 2.0).tan();
-            let beam_from_world =
-                DMat3::from_cols(right / tangent, right.cross(ahead) / tangent, ahead).transpose() / lamp.range;
+        let frame = self.frame;
+        let mut lit: Vec<(Beam, &Lamp)> = Vec::new();
+        for (index, look) in frame.looks.iter().enumerate().filter(|_| !self.list.light_only) {
+            let Some(lamps) = &look.lamps else { continue };
             let starlight: f64 = frame.stars.iter().map(|&star| frame.irradiance(star, frame.position(index))).sum();
-            let light = lamp.light * (if starlight > 0.0 { starlight } else { 1.0 } * self.scale) as f32;
-            if lamp.range * eye.focal() > SMALLEST * position.length() && !self.list.light_only {
-                beams.push(Beam {
-                    position,
-                    beam_from_world,
-                    range: lamp.range,
-                    tangent,
-                    light,
-                    shape: lamp.shape.clone(),
-                });
+            let starlight = self.scale * if starlight > 0.0 { starlight } else { 1.0 };
+            let (offset, turn) = (frame.offset(index), frame.orientation(index));
+            lit.extend(lamps.iter().map(|lamp| (Beam::new(lamp, offset, turn, starlight), lamp)));
+        }
+        let pixels = |beam: &Beam| -> f64 { beam.range * self.eye.focal() / beam.position.length() };
+        lit.retain(|(beam, _)| pixels(beam) > 1.0 && self.is_in_view(beam.position, beam.reach()));
+        lit.sort_by(|a, b| pixels(&b.0).total_cmp(&pixels(&a.0)));
+        let blocked = lit.iter().take(MOST_BLOCKED).filter(|(beam, _)| pixels(beam) > SMALLEST).count();
+        lit.truncate(MOST_LAMPS);
+
+        // In the order of their addresses, so that their texture stays while the camera moves.
+        self.list.shapes.extend(lit.iter().map(|(_, lamp)| lamp.shape.clone()));
+        self.list.shapes.sort_by_key(Arc::as_ptr);
+        self.list.shapes.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        for (number, (mut beam, lamp)) in lit.into_iter().enumerate() {
+            beam.shape = self.list.shapes.partition_point(|shape| Arc::as_ptr(shape) < Arc::as_ptr(&lamp.shape));
+            if number < blocked {
+                let blockers = self.blockers(&beam);
+                beam.depth_map = Some(self.list.depth_maps.len());
+                self.list.depth_maps.push(blockers);
+                self.list.depth_map_size = f64::INFINITY;
             }
+            self.list.beams.push(beam);
         }
-        beams.sort_by(|a, b| (a.position.length() / a.range).total_cmp(&(b.position.length() / b.range)));
-        beams.truncate(MOST_LAMPS);
-        for beam in &beams {
-            let blockers = self.blockers(beam);
-            self.list.depth_maps.push(blockers);
-            self.list.depth_map_size = f64::INFINITY;
-        }
-        self.list.beams = beams;
     }
 
     /// One draw for each mesh that stands in a beam.
@@ -94,22 +96,22 @@ impl DrawBuilder<'_> {
             self.list.instances.extend(alike.iter().map(|(_, instance)| instance));
             let (mesh, instances) = (Some(alike[0].0.clone()), start..start + alike.len() as u32);
             let mut draw = Draw { mesh, instances, ..self.blank(Pass::FromLamp, 0.0) };
-            draw.lighting.lamps[0] = beam.uniform(beam.position, 0);
+            draw.instance.projection = columns(beam.beam_from_world);
             draw
         };
         found.chunk_by(|a, b| Arc::ptr_eq(a.0, b.0)).map(draw).collect()
     }
 
-    /// The first two beams that reach a sphere, whose centre counts from the eye.
-    pub fn lamps_on(&self, centre: DVec3, radius: f64) -> [Option<u8>; 2] {
-        let mut beams = self.list.beams.iter().zip(0..).filter(|(beam, _)| beam.reaches(centre, radius));
-        [(); 2].map(|()| beams.next().map(|(_, layer)| layer))
+    /// A bit for each beam that reaches a sphere, whose centre counts from the eye.
+    pub fn lamps_on(&self, centre: DVec3, radius: f64) -> u64 {
+        self.list.beams.iter().zip(0..).map(|(beam, bit)| u64::from(beam.reaches(centre, radius)) << bit).sum()
     }
 
     /// `origin` is the draw's, from the eye.
-    pub fn add_lamps(&self, draw: &mut Draw, layers: [Option<u8>; 2], origin: DVec3) {
-        for (lamp, layer) in draw.lighting.lamps.iter_mut().zip(layers.into_iter().flatten().map(usize::from)) {
-            (*lamp, draw.variant.lamps) = (self.list.beams[layer].uniform(origin, layer), true);
-        }
+    pub fn add_lamps(&mut self, draw: &mut Draw, bits: u64, origin: DVec3) {
+        let first = self.list.data.len() as u32;
+        let beams = self.list.beams.iter().zip(0..).filter(|&(_, bit)| bits >> bit & 1 == 1);
+        self.list.data.extend(beams.flat_map(|(beam, _)| beam.data(origin)));
+        (draw.lighting.lamps, draw.variant.lamps) = ([first, self.list.data.len() as u32], bits != 0);
     }
 }

@@ -4,10 +4,11 @@ use std::{ops::Range, sync::Arc};
 
 use antumbra::TableEntry;
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, DMat4, DVec3, Vec3, Vec4};
+use glam::Vec4;
 
 use super::{
-    blocks::{Blocks, InstanceBlock, LampUniform, LightingBlock, MaterialBlock, MeshInstance},
+    beam::Beam,
+    blocks::{Blocks, InstanceBlock, LightingBlock, MaterialBlock, MeshInstance},
     variant::Variant,
 };
 use crate::frame::{
@@ -65,49 +66,19 @@ pub struct PointSprite {
     pub colour: Vec4,
 }
 
-pub const MOST_LAMPS: usize = 4;
-
-/// A lamp that is lit.
-pub struct Beam {
-    /// From the eye.
-    pub position: DVec3,
-    pub beam_from_world: DMat3,
-    pub range: f64,
-    pub tangent: f64,
-    pub light: Vec3,
-    pub shape: Arc<image::DynamicImage>,
-}
-
-impl Beam {
-    /// For positions that count from `origin`, which counts from the eye.
-    pub fn uniform(&self, origin: DVec3, layer: usize) -> LampUniform {
-        let beam_from_position =
-            (DMat4::from_mat3(self.beam_from_world) * DMat4::from_translation(origin - self.position)).as_mat4();
-        LampUniform {
-            beam_from_position,
-            position: (self.position - origin).as_vec3(),
-            tangent: self.tangent as f32,
-            light: self.light,
-            layer: layer as u32,
-        }
-    }
-
-    pub fn reaches(&self, centre: DVec3, radius: f64) -> bool {
-        centre.distance(self.position) < radius + self.range * self.tangent.hypot(1.0)
-    }
-}
-
 #[derive(Default)]
 pub struct DrawList {
     pub eye: Eye,
     pub light_only: bool,
     pub draws: Vec<Draw>,
     pub beams: Vec<Beam>,
+    /// The beams' images, each once.
+    pub shapes: Vec<Arc<image::DynamicImage>>,
     /// For each layer of the depth maps, its draws.
     pub depth_maps: Vec<Vec<Draw>>,
     /// The blocks for the `shadow` modules. The scene pass adds the draws' own.
     pub blocks: Blocks,
-    /// Ring steps, and whatever a baseline needs.
+    /// Ring steps, lamps, and whatever a baseline needs.
     pub data: Vec<[f32; 4]>,
     pub instances: Vec<MeshInstance>,
     /// The plan's table, if any mesh reads it for a further star.
@@ -129,6 +100,7 @@ impl DrawList {
         self.depth_map_size = 0.0;
         self.draws.clear();
         self.beams.clear();
+        self.shapes.clear();
         self.depth_maps.clear();
         self.blocks.0.clear();
         self.data.clear();

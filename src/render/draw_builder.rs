@@ -28,6 +28,9 @@ pub struct DrawBuilder<'a> {
     pub list: &'a mut DrawList,
     /// Turns irradiance into stored values.
     pub scale: f64,
+    /// The tangents and the secants of half the picture's width and height.
+    extent: DVec2,
+    slant: DVec2,
 }
 
 impl DrawList {
@@ -35,7 +38,9 @@ impl DrawList {
         self.restart(frame.eye, frame.light_only);
         let at_eye: f64 = frame.stars.iter().map(|&star| frame.irradiance(star, frame.eye.position)).sum();
         let scale = f64::from(WHITE) / if at_eye > 0.0 { at_eye } else { 1.0 };
-        DrawBuilder { frame, eye: &frame.eye, lighting, list: self, scale }.bodies();
+        let extent = frame.eye.half_size() / frame.eye.focal();
+        let slant = (extent * extent + 1.0).map(f64::sqrt);
+        DrawBuilder { frame, eye: &frame.eye, lighting, list: self, scale, extent, slant }.bodies();
         // Meshes go front to back, so that the depth test spares what they hide. A globe's limb is blended over what
         // lies behind it, and air and rings over both, so those go back to front. A corona writes depth, so all that is
         // beyond a star comes before it.
@@ -61,21 +66,19 @@ impl DrawBuilder<'_> {
     fn bodies(&mut self) {
         let (frame, eye) = (self.frame, self.eye);
         self.choose_lamps();
-        let (focal, extent) = (eye.focal(), eye.half_size() / eye.focal());
-        let slant = (extent * extent + 1.0).map(f64::sqrt);
+        let focal = eye.focal();
         let starlight: Vec<f64> = frame.stars.iter().map(|&star| frame.irradiance(star, eye.position)).collect();
         let mut ships = Vec::new();
         for (index, (body, look)) in frame.bodies.iter().zip(&frame.looks).enumerate() {
             let (offset, radius) = (frame.offset(index), body.bound());
-            let seen = eye.axes.transpose() * offset;
             if body.star.is_some() {
                 self.star(index);
             }
-            if radius == 0.0 || (seen.truncate().abs() - extent * seen.z).cmpgt(slant * radius).any() {
+            if radius == 0.0 || !self.is_in_view(offset, radius) {
                 continue;
             }
             // Under a pixel, as the controller counts it.
-            if (2.0 * radius * focal).powi(2) * offset.length_squared() < seen.z.powi(4) {
+            if (2.0 * radius * focal).powi(2) * offset.length_squared() < eye.axes.z_axis.dot(offset).powi(4) {
                 if body.star.is_none() {
                     self.sprite(index, offset, &starlight);
                 }
@@ -89,6 +92,12 @@ impl DrawBuilder<'_> {
             self.rings(index);
         }
         self.draw_ships(&ships);
+    }
+
+    /// Whether any of a sphere, whose centre counts from the eye, may be in the picture.
+    pub fn is_in_view(&self, centre: DVec3, radius: f64) -> bool {
+        let seen = self.eye.axes.transpose() * centre;
+        (seen.truncate().abs() - self.extent * seen.z).cmple(self.slant * radius).all()
     }
 
     /// A body that is smaller than a pixel. `starlight` is each star's at the eye.
@@ -157,12 +166,13 @@ impl DrawBuilder<'_> {
         block.origin = (centre + origin).extend(0.0).as_vec4();
         block.fill = Vec3::splat(STARLIGHT * WHITE).extend(0.0);
         (block.stars, block.starlight) = ([Vec4::X; MAX_STARS], [Vec4::W; MAX_STARS]);
-        for (number, &star) in frame.stars.iter().enumerate().filter(|&(_, &star)| star != index) {
+        for (number, &star) in frame.stars.iter().enumerate() {
             let (radius, toward) = (frame.radii(star).x, frame.seen_from(index, star) - origin);
             let distance = toward.length().max(radius);
             let colour = frame.looks[star].glow.filter(|_| !frame.light_only).map_or(Vec3::ONE, |glow| glow.colour);
             let light = frame.irradiance(star, frame.position(index) + origin) * self.scale;
-            block.stars[number] = (toward.normalize_or(DVec3::X)).extend(1.0 / distance).as_vec4();
+            // Shorter than 1 from within the star, where the positions on its own rings may count from.
+            block.stars[number] = (toward / distance).extend(1.0 / distance).as_vec4();
             block.starlight[number] = (colour * light.min(1e30) as f32).extend((radius / distance) as f32);
         }
         draw.variant.stars = frame.stars.len();

@@ -272,6 +272,12 @@ pub fn sampled(layered: bool, filterable: bool) -> wgpu::BindingType {
     wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false }
 }
 
+/// The layers for an array of `count` images: a power of two, at least 2. GL takes one layer for a plain texture, and
+/// six for a cube.
+pub fn array_layers(count: usize) -> u32 {
+    (count as u32).next_power_of_two().max(2)
+}
+
 pub fn view(texture: &wgpu::Texture) -> wgpu::TextureView {
     texture.create_view(&Default::default())
 }

@@ -7,8 +7,8 @@ use wgpu::{BufferUsages, TextureFormat};
 
 use super::{
     air_tables::{TABLE_SIZE, Tables},
-    draw::{Beam, Draw, MOST_LAMPS},
-    gpu::Gpu,
+    draw::Draw,
+    gpu::{Gpu, array_layers},
     maps::MapStore,
     once_map::OnceMap,
 };
@@ -140,30 +140,20 @@ impl Materials {
     }
 
     /// The beams' shapes, a layer each. What is clear in an image counts as black.
-    pub fn shapes(&mut self, gpu: &Gpu, beams: &[Beam]) -> wgpu::TextureView {
-        let key: Vec<usize> = beams.iter().map(|beam| address(&beam.shape)).collect();
+    pub fn shapes(&mut self, gpu: &Gpu, shapes: &[Arc<DynamicImage>]) -> wgpu::TextureView {
+        let key: Vec<usize> = shapes.iter().map(address).collect();
         self.shapes.take_if(|(known, _)| *known != key);
-        let upload = || {
+        let upload = || -> (Vec<usize>, wgpu::TextureView) {
             let mut texels: Vec<u8> = Vec::new();
-            for beam in beams {
-                let shape =
-                    imageops::resize(&srgb(&beam.shape), SHAPE_SIZE, SHAPE_SIZE, imageops::FilterType::Triangle);
-                texels.extend(
-                    shape
-                        .pixels()
-                        .flat_map(|pixel| pixel.0.map(|part| (u16::from(part) * u16::from(pixel[3]) / 255) as u8)),
-                );
+            for shape in shapes {
+                let shape = imageops::resize(&srgb(shape), SHAPE_SIZE, SHAPE_SIZE, imageops::FilterType::Triangle);
+                for pixel in shape.pixels() {
+                    texels.extend(pixel.0.map(|part| (u16::from(part) * u16::from(pixel[3]) / 255) as u8));
+                }
             }
-            texels.resize(MOST_LAMPS * 4 * (SHAPE_SIZE * SHAPE_SIZE) as usize, 0);
-            (
-                key,
-                gpu.upload(
-                    "lamp shapes",
-                    [SHAPE_SIZE, SHAPE_SIZE, MOST_LAMPS as u32],
-                    wgpu::TextureFormat::Rgba8UnormSrgb,
-                    &texels,
-                ),
-            )
+            let size = [SHAPE_SIZE, SHAPE_SIZE, array_layers(shapes.len())];
+            texels.resize(4 * size.iter().product::<u32>() as usize, 0);
+            (key, gpu.upload("lamp shapes", size, TextureFormat::Rgba8UnormSrgb, &texels))
         };
         self.shapes.get_or_insert_with(upload).1.clone()
     }

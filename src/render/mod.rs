@@ -2,6 +2,7 @@
 
 mod air_tables;
 mod bake;
+mod beam;
 pub mod blocks;
 mod depth_maps;
 mod draw;

@@ -73,7 +73,9 @@ impl Pipelines {
                 }
                 Pass::Ship => ("place_mesh", Some("ship"), None, Some(true)),
                 Pass::AirDim => ("quad", Some("air_dim"), colour(BlendFactor::Zero, BlendFactor::Src), Some(false)),
-                Pass::AirGlow => ("quad", Some("air_glow"), colour(BlendFactor::One, BlendFactor::One), Some(false)),
+                Pass::AirGlow => {
+                    ("quad", Some("air_glow"), colour(BlendFactor::One, BlendFactor::OneMinusSrcAlpha), Some(false))
+                }
                 Pass::FromStar => ("from_star", None, None, Some(true)),
                 Pass::FromLamp => ("from_lamp", None, None, Some(true)),
             };

@@ -207,3 +207,18 @@ impl Post {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn t_coronae_borealis_and_mira_shine_as_they_usually_do() {
+        for (right_ascension, declination, magnitude) in [(239.876_f64, 25.92_f64, 10.0), (34.837, -2.978, 6.5)] {
+            let [around, up] = [right_ascension, declination].map(|degrees| DVec2::from_angle(degrees.to_radians()));
+            let toward = (scene_from_icrs() * (around * up.x).extend(up.y)).as_vec3();
+            let star = stars().into_iter().find(|star| star.direction.truncate().distance(toward) < 1e-4).unwrap();
+            assert!((-2.5 * star.direction.w.log10() - magnitude).abs() < 0.01);
+        }
+    }
+}

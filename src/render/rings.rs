@@ -29,8 +29,11 @@ impl DrawBuilder<'_> {
         (instance.eye, instance.km_per_unit) = (eye.as_vec3(), outer as f32);
         let first_step = self.list.data.len() as u32;
         self.list.data.extend(steps.0.iter());
-        draw.material.rings =
-            RingUniform { first_step, end_step: self.list.data.len() as u32, origin: foot.truncate().as_vec2() };
+        draw.material.rings = RingUniform {
+            first_step,
+            end_step: first_step + steps.0.len() as u32 / 2,
+            origin: foot.truncate().as_vec2(),
+        };
         self.list.draws.push(draw);
         Some(())
     }

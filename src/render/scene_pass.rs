@@ -168,7 +168,7 @@ impl ScenePass {
         self.materials.maps.advance(gpu);
         let mut commands = self.prepare(gpu, list).into_iter();
         let [flat, array] = self.materials.blanks.clone();
-        let shapes = if list.beams.is_empty() { array.clone() } else { self.materials.shapes(gpu, &list.beams) };
+        let shapes = if list.beams.is_empty() { array.clone() } else { self.materials.shapes(gpu, &list.shapes) };
         let detail =
             if list.draws.iter().any(|draw| draw.map_request.is_some()) { self.materials.detail(gpu) } else { flat };
         let view_group = |depth_maps: &wgpu::TextureView| -> wgpu::BindGroup {
@@ -216,8 +216,7 @@ impl ScenePass {
 
         let mut view = view_group(&array);
         if !list.depth_maps.is_empty() {
-            // A power of two, at least 2: GL takes one layer for a plain texture, and six for a cube.
-            let count = (list.depth_maps.len() as u32).next_power_of_two().max(2);
+            let count = gpu::array_layers(list.depth_maps.len());
             let size = (list.depth_map_size.clamp(DEPTH_MAP_SIZES[0], DEPTH_MAP_SIZES[1]) as u32).next_power_of_two();
             self.depth_maps.take_if(|texture| {
                 texture.depth_or_array_layers() < count || !(size..4 * size).contains(&texture.width())

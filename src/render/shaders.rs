@@ -27,6 +27,7 @@ pub const FILES: &[(&str, &str)] = files![
     "common/instance",
     "common/lamps",
     "common/lighting",
+    "common/maps",
     "common/material",
     "common/sphere",
     "common/view",

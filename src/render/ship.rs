@@ -30,7 +30,8 @@ pub struct Ship<'a> {
 fn with_material(mut draw: Draw, submesh: &Submesh) -> Draw {
     if let Some(material) = submesh.material.as_ref().filter(|_| !draw.variant.light_only) {
         let bump = if material.normals.is_some() { material.bump } else { 0.0 };
-        draw.material.mesh = MeshUniform { metal: material.metal, roughness: material.rough, bump, unused: 0.0 };
+        let wrap = material.wrap[0] as u32 | (material.wrap[1] as u32) << 2;
+        draw.material.mesh = MeshUniform { metal: material.metal, roughness: material.rough, bump, wrap };
         draw.material.emission = (material.glow.clamp(Vec3::ZERO, Vec3::splat(5.0)) * WHITE).extend(0.0);
         draw.variant.textured = true;
     }

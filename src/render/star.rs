@@ -43,7 +43,8 @@ impl DrawBuilder<'_> {
         let mut draw = self.blank(Pass::Star, centre.length());
         [draw.material.colour, draw.material.star.rim_colour] =
             [1.0, 0.0].map(|mu| (glow.colour * DVec3::from(law.intensity(mu)).as_vec3() * shown).extend(0.0));
-        draw.material.star.corona_colour = (glow.colour * (1e-6 * radiance).min(0.01 * shown)).extend(0.0);
+        let behind = frame.bodies[index].rings.as_ref().map_or(0.0, |rings| 2.0 * rings.outer() / radii.x) as f32;
+        draw.material.star.corona_colour = (glow.colour * (1e-6 * radiance).min(0.01 * shown)).extend(behind);
         self.aim(&mut draw.instance, index, radii, CORONA)?;
         if let Some(occluder) = self.occluder(index).filter(|_| !self.list.light_only) {
             let edges = self.edges(index, &occluder);

@@ -12,7 +12,7 @@ use crate::frame::{air::Air, look::Look, model::Model, render_frame::RenderFrame
 
 /// Every variant that a colour picture of these bodies can draw with the atlas, from anywhere.
 pub fn foreseen_variants(frame: &RenderFrame) -> HashSet<Variant> {
-    let lamps = frame.looks.iter().any(|look| look.lamp.is_some());
+    let lamps = frame.looks.iter().any(|look| look.lamps.is_some());
     let mut found = HashSet::from([Pass::Star, Pass::FromLamp].map(|pass| Variant { pass, ..Variant::default() }));
     for (look, body) in frame.looks.iter().zip(&frame.bodies) {
         let cloudy = look.maps.as_ref().is_some_and(|maps| maps.cloud_height.is_some());

@@ -28,7 +28,18 @@ impl View {
                     .map_or(DVec3::X, |star| (scene.position(star) - scene.position(target)).normalize_or(DVec3::X));
                 // From 10 radii a globe's rim is at a tangent of 1 / √99, which shall be 90% of the half height.
                 let fov = 2.0 * (1.0 / (0.9 * 99.0_f64.sqrt())).atan().to_degrees();
-                (side * 10.0 * if radius > 0.0 { radius } else { 1000.0 }, centre, DVec3::Z, fov, false)
+                let distance = 10.0 * if radius > 0.0 { radius } else { 1000.0 };
+                match scene.ground_of(target) {
+                    None => (side * distance, centre, DVec3::Z, fov, false),
+                    // What has landed is seen upright and from a little above, by day and by night.
+                    Some(ground) => {
+                        let zenith = (scene.position(target) - scene.position(ground)).normalize_or(DVec3::Z);
+                        let level = side.reject_from(zenith).try_normalize().unwrap_or(zenith.any_orthonormal_vector());
+                        let eye = DQuat::from_axis_angle(zenith, 0.6) * (level + 0.35 * zenith).normalize() * distance;
+                        let own = scene.orientation(target).inverse();
+                        (own * eye, centre, own * zenith, fov, true)
+                    }
+                }
             }
         };
         let from_scene = if turning { scene.orientation(target).inverse() } else { DQuat::IDENTITY };

@@ -108,17 +108,17 @@ impl Scene {
 
     /// The eclipses that are at their greatest within the query's times, in time order. From a place, it is the best
     /// moment that counts, and from the `ground` any that can be seen. `progress` gets the share that is done.
-    pub fn eclipses(&self, query: &Query, progress: impl FnMut(f64)) -> Vec<Found> {
-        let mut found = self.eclipses_touching(query, progress);
+    pub fn eclipses(&self, query: &Query, progress: impl FnMut(f64)) -> Result<Vec<Found>> {
+        let mut found = self.eclipses_touching(query, progress)?;
         found.retain(|Found { eclipse, .. }| match eclipse.local.as_ref().filter(|_| query.ground.is_some()) {
             Some(seen) => seen.up.iter().any(|&[from, to]| from <= query.to && to >= query.from),
             None => (query.from..=query.to).contains(&eclipse.best()),
         });
-        found
+        Ok(found)
     }
 
     /// The same with all that are under way on their receivers at any of those times.
-    pub fn eclipses_touching(&self, query: &Query, mut progress: impl FnMut(f64)) -> Vec<Found> {
+    pub fn eclipses_touching(&self, query: &Query, mut progress: impl FnMut(f64)) -> Result<Vec<Found>> {
         let pairs = self.pairs(query);
         let lit = |&(caster, receiver): &(Entity, Entity)| {
             let shines = move |&&star: &&Entity| -> bool { star != caster && star != receiver && self.casts(caster) };
@@ -134,14 +134,19 @@ impl Scene {
                 .ground
                 .or(query.seen_from)
                 .map_or(0.0, |observer| self.light_delay(receiver, observer, query.from));
-            for eclipse in
-                self.finder(star, caster, receiver).search(query.from - early, query.to, |time| progress(share(time)))
-            {
+            let (from, progress) = (query.from - early, |time: f64| progress(share(time)));
+            let eclipses = match self.trace(star, caster, receiver).filter(|_| query.at.is_none()) {
+                Some(trace) => trace.search(from, query.to, progress)?,
+                None => self.finder(star, caster, receiver).search(from, query.to, progress),
+            };
+            for eclipse in eclipses {
+                let eclipse = self.of_true_kind(star, caster, receiver, eclipse)?;
                 found.extend(self.as_seen(Found { star, caster, receiver, watched: receiver, eclipse }, query));
             }
         }
+        found.retain(|Found { eclipse, .. }| eclipse.start <= query.to && eclipse.end >= query.from);
         found.sort_by(|a, b| a.eclipse.greatest.total_cmp(&b.eclipse.greatest));
-        found
+        Ok(found)
     }
 
     /// A whole eclipse as the query's observer sees it, if at all.
@@ -160,6 +165,9 @@ impl Scene {
                 true => finder.at_place(&found.eclipse, &observer),
                 false => finder.seen_afar(&found.eclipse.delayed(|time| delay(ground, time)), &observer, late),
             }?;
+            if ground == receiver {
+                found.eclipse = self.by_true_shape(&found, site)?;
+            }
         }
         // A lunar eclipse is timed as Earth sees it, 1.3 s late.
         let lunar = [found.caster, receiver].map(|body| self.ephemeris_of(body)) == [Some("earth"), Some("moon")];

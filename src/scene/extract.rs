@@ -33,7 +33,7 @@ struct Appearance<'a> {
     air: Option<&'a Arc<Air>>,
     rings: Option<&'a RingSteps>,
     glow: Option<&'a Glow>,
-    lamp: Option<&'a Arc<Lamp>>,
+    lamps: Option<&'a Arc<[Lamp]>>,
     invented: Option<&'a Fictional>,
 }
 
@@ -48,7 +48,7 @@ impl Appearance<'_> {
             air: self.air.cloned(),
             rings: self.rings.cloned(),
             glow: self.glow.copied(),
-            lamp: self.lamp.cloned(),
+            lamps: self.lamps.cloned(),
         }
     }
 }

@@ -4,12 +4,24 @@ use antumbra::{Shape, Terrain};
 use glam::DVec3;
 use hecs::Entity;
 
-use super::world::Scene;
+use super::{
+    motion::{Course, Trajectory},
+    world::Scene,
+};
 use crate::sky::shadow::{geodetic, place};
 
 impl Scene {
     pub fn terrain(&self, body: Entity) -> Option<Terrain> {
         self.get::<Shape>(body)?.as_terrain().cloned()
+    }
+
+    /// The globe that a body has landed on, itself or through what it is mounted on.
+    pub fn ground_of(&self, body: Entity) -> Option<Entity> {
+        match self.get::<Trajectory>(body)?.course {
+            Course::Landed(_) => self.parent(body),
+            Course::Mounted(_) => self.ground_of(self.parent(body)?),
+            _ => None,
+        }
     }
 
     /// The height of the ground over the ellipsoid.

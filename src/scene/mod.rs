@@ -9,6 +9,7 @@ mod delay;
 pub mod eclipses;
 mod extract;
 mod ground;
+mod mesh_eclipses;
 pub mod motion;
 mod pairing;
 pub mod pick;
@@ -17,5 +18,6 @@ pub mod switches;
 mod systems;
 #[cfg(test)]
 pub mod tests;
+mod traced;
 pub mod view;
 pub mod world;

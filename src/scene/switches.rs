@@ -17,13 +17,13 @@ pub struct Clear;
 
 impl Scene {
     pub fn emits(&self, body: Entity) -> bool {
-        self.is_star(body) || self.get::<Arc<Lamp>>(body).is_some()
+        self.is_star(body) || self.get::<Arc<[Lamp]>>(body).is_some()
     }
 
     /// A body that has neither a star nor a lamp gets a floodlight on its +X side.
     pub fn set_emits(&mut self, body: Entity, on: bool) {
         self.switch::<Star>(body, on);
-        self.switch::<Arc<Lamp>>(body, on);
+        self.switch::<Arc<[Lamp]>>(body, on);
         if on
             && !self.emits(body)
             && let Ok(shape) = Asset("builtin:flood.png".into()).image()
@@ -31,7 +31,7 @@ impl Scene {
             let size = self.bound(body).max(1e-3);
             let (position, direction, shape) = (DVec3::X * 1.01 * size, DVec3::X, shape.into());
             let flood = Lamp { light: Vec3::splat(0.2), range: 80.0 * size, position, direction, angle: 1.2, shape };
-            self.world.insert_one(body, Arc::new(flood)).ok();
+            self.world.insert_one(body, Arc::<[Lamp]>::from([flood])).ok();
         }
         self.list_stars();
     }

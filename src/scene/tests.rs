@@ -306,3 +306,28 @@ fn a_mount_needs_a_parent_and_no_other_way_to_move() {
         assert!(message.contains("a.toml:5") && message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn a_node_counts_from_the_equinox_but_in_format_1_from_the_prime_meridian() {
+    let bearings = ["format = 1", "format = 2", ""].map(|format| {
+        let scene = parse(&format!(
+            "{format}\nextends = 'solar-system'\nepoch = 2026-03-20T06:00:00Z\n\
+             [[body]]\nname = 'Sat'\nparent = 'Earth'\norbit = {{ semi_major_axis_km = 7000 }}"
+        ));
+        let [earth, sat] = ["Earth", "Sat"].map(|name| scene.find(name).unwrap());
+        let toward = (scene.position(sat) - scene.position(earth)).normalize();
+        [scene.orientation(earth) * DVec3::X, DVec3::X].map(|zero| zero.distance(toward) < 1e-6)
+    });
+    assert_eq!(bearings, [[true, false], [false, true], [false, true]]);
+}
+
+#[test]
+fn a_view_that_only_names_a_lander_has_it_upright_and_stands_above_the_ground() {
+    let scene = Scene::load(None).unwrap();
+    let [lander, moon] = ["Selene lander", "Moon"].map(|name| scene.find(name).unwrap());
+    let eye = View::of(lander).rig(&scene).eye(&scene, [64, 36]);
+    let zenith = (scene.position(lander) - scene.position(moon)).normalize();
+    assert!(
+        eye.axes.x_axis.dot(zenith).abs() < 1e-6 && eye.axes.y_axis.dot(zenith) > 0.9 && eye.offset.dot(zenith) > 0.0
+    );
+}

@@ -7,13 +7,13 @@ use glam::DVec3;
 
 use super::{
     shadow::{self, Shadow},
-    solve::{least, span},
+    solve::{crossing, least, span},
     time::DAY,
 };
 
 const SMALLEST_STEP: f64 = 0.25;
 /// An eclipse that reaches past the range is followed this far beyond it.
-const OVERHANG: f64 = 30.0 * DAY;
+pub const OVERHANG: f64 = 30.0 * DAY;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -111,6 +111,16 @@ impl Eclipse {
         late
     }
 
+    /// Its magnitude, unless the receiver is so small a speck in the umbra that the number says nothing.
+    pub fn stated_magnitude(&self) -> Option<f64> {
+        self.magnitude.filter(|magnitude| magnitude.abs() < 100.0)
+    }
+
+    /// Whether it, or its way into totality, takes so few seconds that their tenths count.
+    pub fn is_brief(&self) -> bool {
+        (1e-3..60.0).contains(&(self.total.map_or(self.end, |[from, _]| from) - self.start))
+    }
+
     /// While it is total or annular: at the one place, over the whole receiver, or somewhere on it.
     pub fn core(&self) -> Option<[f64; 2]> {
         self.total.or(self.axis.filter(|_| self.local.is_none() && self.kind != Kind::Partial))
@@ -143,6 +153,18 @@ impl<F: Fn(f64) -> Shadow> Finder<F> {
         None
     }
 
+    /// The contact that `next_contact` has just passed, or `time` if it has passed none.
+    fn contact_before(&self, time: f64) -> f64 {
+        let clearance = |time: f64| -> f64 { self.0(time).clearance() };
+        let mut around = [time - 2.0 * SMALLEST_STEP, time + 2.0 * SMALLEST_STEP];
+        around.sort_by_key(|&time| clearance(time) >= 0.0);
+        if clearance(around[0]) < 0.0 && clearance(around[1]) >= 0.0 {
+            crossing(clearance, around[0], around[1])
+        } else {
+            time
+        }
+    }
+
     /// Every eclipse that is under way at any time from `from` to `to`.
     pub fn search(&self, from: f64, to: f64, mut progress: impl FnMut(f64)) -> Vec<Eclipse> {
         let (mut found, mut time) = (Vec::new(), from);
@@ -157,12 +179,13 @@ impl<F: Fn(f64) -> Shadow> Finder<F> {
                 },
             };
             time = self.next_contact(start.max(time), to + OVERHANG, &mut progress).unwrap_or(to);
-            found.push(self.describe(start, time));
+            found.push(self.describe(self.contact_before(start), self.contact_before(time)));
         }
         found
     }
 
-    fn describe(&self, start: f64, end: f64) -> Eclipse {
+    /// The eclipse between two contacts.
+    pub fn describe(&self, start: f64, end: f64) -> Eclipse {
         // In a shadow wider than the receiver, nearness is an angle at the caster, as in the lunar catalogues.
         let (section, radius) = self.0((start + end) / 2.0).at_centre();
         let nearness =

@@ -7,7 +7,7 @@ pub mod local;
 mod moon;
 pub mod path;
 pub mod shadow;
-mod solve;
+pub mod solve;
 pub mod time;
 mod typed;
 pub mod zone;

@@ -118,6 +118,12 @@ pub fn civil(time: f64) -> civil::DateTime {
     Offset::UTC.to_datetime(stamp(time))
 }
 
+/// A time as a whole second, which `civil` keeps, and with `tenths` the digit that follows it, like `.4`.
+pub fn with_tenths(time: f64, tenths: bool) -> (f64, String) {
+    let count = (time * 10.0).round();
+    if tenths { ((count / 10.0).floor(), format!(".{}", count.rem_euclid(10.0).abs())) } else { (time, String::new()) }
+}
+
 /// `2024-04-08 18:17:19`.
 pub fn readable(time: f64) -> String {
     civil(time).strftime("%Y-%m-%d %H:%M:%S").to_string()

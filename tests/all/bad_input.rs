@@ -51,7 +51,7 @@ fn a_mistake_in_a_scene_names_its_file_line_and_cause() {
     }
     let deep: String = (0..70).map(|n| format!("[[body]]\nname = \"{n}\"\nparent = \"{}\"\n", n + 1)).collect();
     let whole: [(Vec<u8>, &str); 4] = [
-        ("format = 2\nnovelty = 1".into(), "newer release"),
+        ("format = 3\nnovelty = 1".into(), "newer release"),
         ("".into(), "no [[body]]"),
         (b"# Caf\xe9".into(), "UTF-8"),
         ((deep + "[[body]]\nname = \"70\"").into(), "at most 64 deep"),

@@ -76,7 +76,7 @@ fn a_sequence_is_numbered_files_an_animation_or_a_stream() {
     assert_eq!(apng[2].buffer(), &folder.image("f-0002.png").into_rgba8());
     let (stream, header) = (
         folder.command(&format!("{sequence} - --chroma 444")).output().unwrap().stdout,
-        "YUV4MPEG2 W40 H30 F10:1 Ip A1:1 C444\n",
+        "YUV4MPEG2 W40 H30 F10:1 Ip A1:1 C444 XCOLORRANGE=LIMITED\n",
     );
     assert!(stream.starts_with(header.as_bytes()));
     assert_eq!(stream.len(), header.len() + 3 * (6 + 3 * 40 * 30));

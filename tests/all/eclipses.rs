@@ -10,8 +10,12 @@ fn find(arguments: &str) -> Vec<Value> {
     Folder::new().json(&format!("eclipses {arguments}")).as_array().unwrap().clone()
 }
 
+pub fn exact_seconds(text: &str) -> f64 {
+    format!("{}Z", text.trim_end_matches('Z')).parse::<jiff::Timestamp>().unwrap().as_millisecond() as f64 / 1e3
+}
+
 pub fn seconds(text: &str) -> i64 {
-    format!("{}Z", text.trim_end_matches('Z')).parse::<jiff::Timestamp>().unwrap().as_second()
+    exact_seconds(text).round() as i64
 }
 
 #[track_caller]
@@ -76,8 +80,11 @@ fn no_eclipse_of_two_seconds_is_missed_and_light_time_delays_each() {
         let found = folder.json("eclipses scene.toml --caster Pebble --receiver Rock --to +34560000");
         assert_eq!(found.as_array().unwrap().len(), 100);
         for (turn, found) in (0..).zip(found.as_array().unwrap()) {
-            let [start, greatest, end] = ["start", "greatest", "end"].map(|key| seconds(found[key].as_str().unwrap()));
-            assert_eq!((greatest - seconds("2000-01-02T12:00:00"), end - start), (turn * 4 * 86_400 + delay, 2));
+            let [start, end] = ["start", "end"].map(|key| exact_seconds(found[key].as_str().unwrap()));
+            let greatest = seconds(found["greatest"].as_str().unwrap());
+            assert_eq!(greatest - seconds("2000-01-02T12:00:00"), turn * 4 * 86_400 + delay);
+            // Both radii and the penumbra, twice, at 54.5 km/s.
+            assert!((end - start - 2.21).abs() < 0.11, "{found}");
         }
     }
 }

@@ -8,6 +8,7 @@ mod commands;
 mod controller;
 mod crowds;
 mod eclipses;
+mod finder;
 mod host;
 mod layers;
 mod meter;

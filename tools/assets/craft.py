@@ -21,6 +21,10 @@ def along(points: Array) -> Array:
     return np.r_[0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1))]
 
 
+def srgb(linear: tuple[float, ...]) -> list[float]:
+    return [12.92 * part if part < 0.0031308 else 1.055 * part ** (1 / 2.4) - 0.055 for part in linear]
+
+
 class Obj:
     """An OBJ file with a colour on each vertex. With `tile`, it has textures that repeat after that length."""
 
@@ -46,7 +50,7 @@ class Obj:
     def loft(self, hoops: list[Array], colour: Vector, closed: bool = False) -> None:
         """Joins hoops of points, and caps the ends unless the last hoop joins the first."""
         first, n, tile, grid = self.count + 1, len(hoops[0]), self.tile or 1, np.array(hoops)
-        self.lines += ["v %.4g %.4g %.4g %g %g %g" % (*point.round(4), *colour) for hoop in hoops for point in hoop]
+        self.lines += ["v %.4g %.4g %.4g %.3g %.3g %.3g" % (*point.round(4), *srgb(colour)) for hoop in hoops for point in hoop]
         self.lines += [f"usemtl {MATERIALS[colour]}"] if self.tile else []
         self.count += n * len(hoops)
         u = max((along(np.r_[hoop, hoop[:1]]) / tile for hoop in hoops), key=lambda lengths: lengths[-1])

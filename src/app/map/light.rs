@@ -55,8 +55,9 @@ pub fn paint_light(chart: &Chart, scene: &Scene, figures: &[Figure]) {
             fill(chart, &mut mesh, [origin, origin + from, origin + to], |_| light);
         }
     }
-    for figure in figures {
-        let Some(lamp) = scene.get::<Arc<Lamp>>(figure.body) else { continue };
+    let lamps: Vec<(&Figure, Arc<[Lamp]>)> =
+        figures.iter().filter_map(|figure| Some((figure, Arc::clone(&*scene.get(figure.body)?)))).collect();
+    for (figure, lamp) in lamps.iter().flat_map(|(figure, lamps)| lamps.iter().map(move |lamp| (figure, lamp))) {
         let turn = scene.orientation(figure.body);
         let (origin, range) =
             (chart.place(scene.position(figure.body) + turn * lamp.position), lamp.range * chart.scale);

@@ -236,14 +236,14 @@ pub fn notices(ui: &mut Ui, state: &mut State) {
         "Drag to look, right-drag to orbit, scroll to close in. Page Down goes on with the tour, V shows the slices, F1 lists every key."
     };
     let mut hint = state.hint.then(|| how.to_owned());
-    let error = ui.visuals().error_fg_color;
     let strips = [
-        ("error", &mut state.error, error),
+        ("error", &mut state.error, egui::Color32::WHITE),
         ("notice", &mut state.notice, colours::SLICE),
         ("hint", &mut hint, colours::TEXT),
     ];
     for (id, text, colour) in strips.into_iter().filter(|strip| strip.1.is_some()) {
-        Panel::top(id).show(ui, |ui| {
+        let frame = egui::Frame::side_top_panel(ui.style());
+        Panel::top(id).frame(if id == "error" { frame.fill(colours::ERROR) } else { frame }).show(ui, |ui| {
             ui.horizontal_top(|ui| {
                 let dismissed = ui.small_button("OK").clicked();
                 ui.add(egui::Label::new(RichText::new(text.as_deref().unwrap_or_default()).color(colour)).wrap());
@@ -254,14 +254,19 @@ pub fn notices(ui: &mut Ui, state: &mut State) {
     state.hint = hint.is_some();
 }
 
+/// The points of the window's height that the bars and the title of the list of keys take.
+const HELP_MARGIN: f32 = 150.0;
+
 pub fn help(ui: &mut Ui, open: &mut bool) {
     let window = egui::Window::new("Keys")
         .open(open)
         .collapsible(false)
         .resizable(false)
         .default_pos([16.0, 64.0])
-        .default_height(560.0);
+        .default_height(560.0)
+        .max_height(ui.ctx().viewport_rect().height() - HELP_MARGIN);
     window.show(ui.ctx(), |ui| {
+        ui.style_mut().spacing.scroll = egui::style::ScrollStyle::solid();
         egui::ScrollArea::vertical().show(ui, |ui| {
             egui::Grid::new("keys").striped(true).show(ui, |ui| {
                 for (keys, action) in HELP {

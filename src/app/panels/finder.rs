@@ -54,14 +54,17 @@ impl Search {
         self.reached >= self.query.to || self.found.len() >= MOST_ROWS
     }
 
-    fn go_on(&mut self, scene: &Scene) {
+    fn go_on(&mut self, scene: &Scene) -> crate::failure::Result<()> {
         let start = Instant::now();
         while !self.is_done() && start.elapsed() < TIME_PER_FRAME {
             let (begun, to) = (Instant::now(), (self.reached + self.stride).min(self.query.to));
             // Pieces overlap, since the greatest moment of an eclipse on the border is found a little
             // differently in each.
             let from = (self.reached - 1.0).max(self.query.from);
-            for new in scene.eclipses(&Query { from, to, ..self.query }, |_| ()) {
+            for new in scene
+                .eclipses(&Query { from, to, ..self.query }, |_| ())
+                .inspect_err(|_| self.reached = self.query.to)?
+            {
                 let same = |old: &Found| -> bool {
                     (old.star, old.caster, old.receiver) == (new.star, new.caster, new.receiver)
                         && old.eclipse.end > new.eclipse.greatest
@@ -73,6 +76,7 @@ impl Search {
             self.stride *= if begun.elapsed() < TIME_PER_FRAME / 2 { 2.0 } else { 1.0 };
             self.reached = to;
         }
+        Ok(())
     }
 }
 
@@ -127,7 +131,7 @@ impl FinderPanel {
             ui.colored_label(ui.visuals().error_fg_color, problem);
         }
         let Some(search) = &mut self.search else { return };
-        search.go_on(&state.scene);
+        state.report(search.go_on(&state.scene));
         let Query { from, to, .. } = search.query;
         if search.is_done() {
             let until = time::civil(search.reached).date();

@@ -1,8 +1,8 @@
 //! The profiler: what each stage of a frame costs, and what shadows would cost by other methods.
 
-use std::{collections::VecDeque, path::PathBuf};
+use std::{collections::VecDeque, path::PathBuf, time::Duration};
 
-use egui::Ui;
+use egui::{RichText, Ui};
 use serde_json::{Value, json};
 use web_time::Instant;
 
@@ -20,7 +20,7 @@ use crate::{
     },
     failure::Result,
     render::timing::{STAGES, Stage, Times},
-    scene::shot::Sequence,
+    scene::{camera::Rig, shot::Sequence},
 };
 
 const KEPT_FRAMES: usize = 300;
@@ -37,9 +37,16 @@ struct Measured {
     stats: antumbra::Stats,
 }
 
+struct Headline {
+    frame_ms: f64,
+    shadow_share: f64,
+}
+
 #[derive(Default)]
 pub struct Profiler {
     frames: VecDeque<Measured>,
+    /// The camera that the last view gave, and the shadows, which those frames were drawn with.
+    subject: Option<(Rig, Mode)>,
     running: Option<Comparison>,
     pub figures: Vec<(Mode, Figures)>,
 }
@@ -58,7 +65,11 @@ fn three_places(number: Option<f64>) -> String {
 }
 
 impl Profiler {
-    pub fn record(&mut self, start: Instant, graphics: &mut Graphics) {
+    pub fn record(&mut self, start: Instant, state: &State, graphics: &mut Graphics) {
+        let subject = Some((state.shown.1, graphics.mode));
+        if std::mem::replace(&mut self.subject, subject) != subject {
+            self.frames.clear();
+        }
         let (renderer, stats) = (&mut graphics.renderer, graphics.lighting.last_plan().stats);
         let gpu = renderer.timer.take(&renderer.gpu);
         if self.running.is_none() {
@@ -70,10 +81,17 @@ impl Profiler {
     pub fn ui(&mut self, ui: &mut Ui, state: &mut State, graphics: &mut Graphics) {
         egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
             ui.heading("Profiler");
-            crate::app::widgets::intro(
-                ui,
-                "Where each frame's time goes, and what other ways to find shadows would cost.",
-            );
+            if let Some(Headline { frame_ms, shadow_share }) = self.headline() {
+                ui.label(
+                    RichText::new(format!("{frame_ms:.1} ms, {:.0} frames/s", 1e3 / frame_ms)).size(20.0).strong(),
+                );
+                ui.label(
+                    RichText::new(format!("Shadows take {:.1}%", 100.0 * shadow_share))
+                        .size(16.0)
+                        .color(colours::SLICE),
+                )
+                .on_hover_text("Caster tests and slices. Reading them is part of the scene; Compare tells its cost.");
+            }
             ui.weak(graphics.renderer.gpu.name());
             self.plot(ui);
             self.stages(ui);
@@ -116,17 +134,30 @@ impl Profiler {
         };
         let plot =
             egui_plot::Plot::new("frames").height(110.0).include_y(0.0).show_axes([false, true]).allow_scroll(false);
-        plot.allow_drag(false)
-            .allow_zoom(false)
-            .legend(egui_plot::Legend::default().position(egui_plot::Corner::LeftTop))
-            .show(ui, |plot| {
-                plot.line(line("CPU ms", |frame| Some(frame.cpu.iter().sum())).color(colours::RECEIVER));
-                plot.line(line("GPU ms", |frame| Some(frame.gpu?.iter().sum())).color(colours::CASTER));
-            });
+        ui.horizontal(|ui| {
+            ui.colored_label(colours::RECEIVER, "CPU ms");
+            ui.colored_label(colours::CASTER, "GPU ms");
+        });
+        plot.allow_drag(false).allow_zoom(false).show(ui, |plot| {
+            plot.line(line("CPU ms", |frame| Some(frame.cpu.iter().sum())).color(colours::RECEIVER));
+            plot.line(line("GPU ms", |frame| Some(frame.gpu?.iter().sum())).color(colours::CASTER));
+        });
     }
 
     fn recent(&self, value: impl Fn(&Measured) -> Option<f64>) -> Option<f64> {
         mean(self.frames.iter().rev().take(RECENT).filter_map(value))
+    }
+
+    /// From the median time between frames, which the pauses of a still picture do not move.
+    fn headline(&self) -> Option<Headline> {
+        let starts = self.frames.iter().rev().take(RECENT).map(|frame| frame.start);
+        let mut gaps: Vec<Duration> = starts.clone().zip(starts.skip(1)).map(|(later, start)| later - start).collect();
+        gaps.sort();
+        let frame_ms = gaps.get(gaps.len() / 2)?.as_secs_f64() * 1e3;
+        let of_shadows = |times: &Times| -> f64 { times[Stage::Controller as usize] + times[Stage::Slices as usize] };
+        let cpu = self.recent(|frame| Some(of_shadows(&frame.cpu)))?;
+        let gpu = self.recent(|frame| frame.gpu.as_ref().map(of_shadows)).unwrap_or(0.0);
+        Some(Headline { frame_ms, shadow_share: ((cpu + gpu) / frame_ms).min(1.0) })
     }
 
     fn stages(&self, ui: &mut Ui) {

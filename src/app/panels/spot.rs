@@ -35,6 +35,7 @@ impl SpotPanel {
         let whole = shown.or_else(|| {
             scene
                 .eclipses_touching(&query, |_| ())
+                .ok()?
                 .into_iter()
                 .max_by(|a, b| scene.size(a.caster).total_cmp(&scene.size(b.caster)))
         });

@@ -23,7 +23,7 @@ impl User {
             app.render([320, 180]);
             app.ui(ui);
             if app.state.side == Some(Side::Profiler) {
-                app.tools.profiler.record(std::time::Instant::now(), &mut app.graphics);
+                app.tools.profiler.record(std::time::Instant::now(), &app.state, &mut app.graphics);
             }
             app.graphics.submit();
             app.graphics.renderer.gpu.wait().unwrap();
@@ -188,6 +188,7 @@ fn the_profiler_counts_switches_modes_compares_and_traces() {
     let mut user = User::new(app("basic/jupiter-four.toml"));
     user.press(Key::P);
     assert!(["caster tests", "Pairs found", "Slices live", "Atlas memory"].iter().all(|text| user.sees(text)));
+    assert!(user.sees("frames/s") && user.sees("Shadows take"));
     assert!(user.sees("1 × Own slice") && user.sees("the light bends across it"));
     user.click("Compare on this view");
     user.click("Cancel");

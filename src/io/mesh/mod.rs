@@ -1,6 +1,7 @@
 //! Triangles to draw, from mesh files and from grids.
 
 mod gltf;
+mod mask;
 mod mtl;
 mod obj;
 mod ply;
@@ -30,6 +31,9 @@ pub fn read_mesh(asset: &Asset, up: Option<Axis>, loader: &mut Loader) -> Result
     };
     let triangles = read(&loader.read(asset)?, asset, loader)
         .map_err(|cause| asset.problem(format!("not a readable {format}: {cause}")))?;
+    if triangles.is_all_clear() {
+        loader.warn(asset, "all its materials are clear, so they are taken as solid");
+    }
     let geometry = triangles.turned(match up.unwrap_or(usual_up) {
         Axis::X => Mat3::from_cols(Vec3::Z, Vec3::Y, -Vec3::X),
         Axis::Y => Mat3::from_cols(Vec3::X, Vec3::Z, -Vec3::Y),

@@ -5,9 +5,12 @@
 use std::{collections::HashMap, sync::Arc};
 
 use glam::{Vec2, Vec3};
-use image::{DynamicImage, GrayImage, RgbImage};
+use image::{DynamicImage, GrayAlphaImage, GrayImage, RgbImage};
 
-use super::statements::{Statement, each_statement};
+use super::{
+    mask::Opacity,
+    statements::{Statement, each_statement},
+};
 use crate::{
     frame::model::Material,
     io::{asset::Asset, loader::Loader},
@@ -16,6 +19,7 @@ use crate::{
 pub struct MtlMaterial {
     pub colour: Vec3,
     pub material: Option<Arc<Material>>,
+    pub opacity: Opacity,
     /// Of places in its textures.
     pub scale: Vec2,
     pub offset: Vec2,
@@ -23,7 +27,7 @@ pub struct MtlMaterial {
 
 impl Default for MtlMaterial {
     fn default() -> Self {
-        Self { colour: Vec3::ONE, material: None, scale: Vec2::ONE, offset: Vec2::ZERO }
+        Self { colour: Vec3::ONE, material: None, opacity: Opacity::Solid, scale: Vec2::ONE, offset: Vec2::ZERO }
     }
 }
 
@@ -61,12 +65,12 @@ impl Statements {
     fn take(&mut self, statement: &Statement, asset: &Asset, loader: &mut Loader) -> Result<(), String> {
         let keyword = statement.keyword.to_lowercase();
         match keyword.as_str() {
-            "kd" | "ke" | "pr" | "pm" | "ns" => {
-                let numbers = statement.numbers(1)?;
+            "kd" | "ke" | "pr" | "pm" | "ns" | "d" => {
+                let numbers: Vec<f32> = statement.numbers(1)?;
                 let value = numbers.get(..3).map_or(Vec3::splat(numbers[0]), Vec3::from_slice);
                 self.numbers.extend(value.is_finite().then_some((keyword, value)));
             }
-            "map_kd" | "map_ke" | "map_pr" | "map_pm" | "norm" | "map_kn" | "bump" | "map_bump" => {
+            "map_kd" | "map_d" | "map_ke" | "map_pr" | "map_pm" | "norm" | "map_kn" | "bump" | "map_bump" => {
                 let (options, name) = options(statement.name());
                 for (option, numbers) in options.into_iter().filter(|option| !option.1.is_empty()) {
                     let second = numbers.get(1).copied().unwrap_or(f32::from(option == "-s"));
@@ -102,11 +106,16 @@ impl Statements {
             rough: rough.map_or(from_phong, |rough| rough.x),
             bump: number("-bm").map_or(1.0, |bump| bump.x),
             glow,
+            wrap: Default::default(),
         };
+        // Some exporters write `d 0` for what is solid. `Tr` is not read, since they disagree on its direction.
+        let dissolve = number("d").map(|dissolve| dissolve.x).filter(|&dissolve| dissolve > 0.0).unwrap_or(1.0);
+        let alpha = map("map_d").map(as_alpha);
         let plain = self.maps.is_empty() && glow == Vec3::ZERO && metal.or(rough).is_none();
         MtlMaterial {
             colour: factor("kd").unwrap_or(Vec3::ONE),
             material: (!plain).then(|| Arc::new(material())),
+            opacity: Opacity::new(dissolve, alpha.as_deref(), 0.5, Default::default()),
             scale: number("-s").map_or(Vec2::ONE, Vec3::truncate),
             offset: number("-o").map_or(Vec2::ZERO, Vec3::truncate),
         }
@@ -125,6 +134,15 @@ fn as_normals(image: Arc<DynamicImage>) -> Arc<DynamicImage> {
         image::Rgb(tilt.normalize_or(Vec3::Z).to_array().map(|part| (128.0 + 127.0 * part) as u8))
     };
     Arc::new(RgbImage::from_fn(width, height, normal).into())
+}
+
+/// An image without alpha has it as its brightness.
+fn as_alpha(image: Arc<DynamicImage>) -> Arc<DynamicImage> {
+    if image.color().has_alpha() {
+        return image;
+    }
+    let grey = image.to_luma8();
+    Arc::new(GrayAlphaImage::from_fn(grey.width(), grey.height(), |x, y| image::LumaA([0, grey[(x, y)][0]])).into())
 }
 
 /// Roughness in green and metal in blue, from two grey images.

@@ -5,19 +5,20 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 use super::{
+    mask::Opacity,
     mtl::{self, MtlMaterial},
     statements::{Statement, each_statement},
-    triangles::{Corner, Triangles},
+    triangles::{Corner, Triangles, check_count, triangulate},
 };
 use crate::io::{asset::Asset, loader::Loader};
 
 #[derive(Default)]
 struct Obj {
     /// Positions, with their colours.
-    points: Vec<(Vec3, Option<Vec3>)>,
+    points: Vec<(DVec3, Option<Vec3>)>,
     places: Vec<Vec2>,
     normals: Vec<Vec3>,
     /// Indices into those three.
@@ -33,7 +34,8 @@ impl Obj {
         match statement.keyword {
             "v" => {
                 let numbers = statement.numbers(3)?;
-                self.points.push((Vec3::from_slice(&numbers), numbers.get(3..6).map(Vec3::from_slice)));
+                let colour = numbers.get(3..6).map(|colour| DVec3::from_slice(colour).as_vec3());
+                self.points.push((DVec3::from_slice(&numbers), colour));
             }
             "vt" => {
                 let numbers = statement.numbers(1)?;
@@ -68,6 +70,14 @@ impl Obj {
 }
 
 pub fn read(bytes: &[u8], asset: &Asset, loader: &mut Loader) -> Result<Triangles, String> {
+    let words = |face: &[u8]| {
+        face.split(u8::is_ascii_whitespace).filter(|word| word.last().is_some_and(u8::is_ascii_digit)).count()
+    };
+    let faces = bytes
+        .split(|&byte| byte == b'\n')
+        .filter_map(|line| line.strip_prefix(b"f ")?.split(|&byte| byte == b'#').next());
+    check_count(faces.map(|face| words(face).saturating_sub(2)).sum())?;
+
     let mut obj = Obj::default();
     each_statement(bytes, |statement, line| obj.take(statement, line))?;
     let mut mtl_materials: HashMap<String, MtlMaterial> = HashMap::new();
@@ -87,6 +97,9 @@ pub fn read(bytes: &[u8], asset: &Asset, loader: &mut Loader) -> Result<Triangle
     };
     let used: Vec<&MtlMaterial> = [&plain].into_iter().chain(obj.used.iter().map(mtl_material)).collect();
     let in_bytes = obj.points.iter().any(|point| point.1.is_some_and(|colour| colour.max_element() >= 2.0));
+    let linear = |srgb: Vec3| -> Vec3 { (srgb / if in_bytes { 255.0 } else { 1.0 }).map(ecolor::linear_from_gamma) };
+    // The faces of each material that is not solid.
+    let mut see_through: Vec<(&MtlMaterial, Vec<[Corner; 3]>)> = Vec::new();
     for (corners, line, before) in obj.faces {
         let mtl_material = used[before];
         let corner = |&[point, place, normal]: &[Option<usize>; 3]| -> Option<Corner> {
@@ -96,15 +109,26 @@ pub fn read(bytes: &[u8], asset: &Asset, loader: &mut Loader) -> Result<Triangle
             Some(Corner {
                 position,
                 normal: normal.and_then(|normal| obj.normals.get(normal).copied()).unwrap_or_default(),
-                colour: colour.map_or(mtl_material.colour, |colour| colour / if in_bytes { 255.0 } else { 1.0 }),
+                colour: colour.map_or(mtl_material.colour, linear),
                 place: Vec2::new(place.x, 1.0 - place.y),
             })
         };
         let corners: Option<Vec<Corner>> = obj.corners[corners].iter().map(corner).collect();
-        corners
-            .ok_or_else(|| format!("a face uses a vertex that does not exist; there are {}", obj.points.len()))
-            .and_then(|corners| triangles.add(&corners, mtl_material.material.as_ref()))
-            .map_err(|cause| format!("line {line}: {cause}"))?;
+        let corners = corners.ok_or_else(|| {
+            format!("line {line}: a face uses a vertex that does not exist; there are {}", obj.points.len())
+        })?;
+        if matches!(mtl_material.opacity, Opacity::Solid) {
+            triangles.add(&corners, mtl_material.material.as_ref()).map_err(|cause| format!("line {line}: {cause}"))?;
+            continue;
+        }
+        let known = see_through.iter().position(|own| std::ptr::eq(own.0, mtl_material)).unwrap_or_else(|| {
+            see_through.push((mtl_material, Vec::new()));
+            see_through.len() - 1
+        });
+        see_through[known].1.extend(triangulate(&corners).into_iter().map(|three| three.map(|index| corners[index])));
+    }
+    for (own, faces) in see_through {
+        own.opacity.add_to(&mut triangles, &faces, own.material.as_ref())?;
     }
     Ok(triangles)
 }

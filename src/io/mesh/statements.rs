@@ -18,12 +18,12 @@ impl<'a> Statement<'a> {
         [" # ", "\t# "].iter().fold(self.rest, |rest, mark| rest.split(mark).next().unwrap_or(rest)).trim()
     }
 
-    pub fn numbers(&self, least: usize) -> Result<Vec<f32>, String> {
-        let number = |word: &str| -> Result<f32, String> {
+    pub fn numbers<T: std::str::FromStr>(&self, least: usize) -> Result<Vec<T>, String> {
+        let number = |word: &str| -> Result<T, String> {
             let hint = if word.contains(',') { "; write decimals with a point" } else { "" };
             word.parse().map_err(|_| format!("{word:?} is not a number{hint}"))
         };
-        let numbers = self.words().map(number).collect::<Result<Vec<f32>, String>>()?;
+        let numbers = self.words().map(number).collect::<Result<Vec<T>, String>>()?;
         if numbers.len() < least {
             return Err(format!("{} needs {least} numbers, and has {}", self.keyword, numbers.len()));
         }

@@ -1,10 +1,10 @@
 //! The triangles of an STL file, text or binary.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::{
     statements::each_statement,
-    triangles::{Corner, Triangles},
+    triangles::{Corner, Triangles, check_count},
 };
 
 const HEADER: usize = 84;
@@ -23,18 +23,21 @@ pub fn read(bytes: &[u8]) -> Result<Triangles, String> {
 fn binary(bytes: &[u8], count: usize) -> Result<Triangles, String> {
     let (records, mut triangles) = (bytes.as_chunks::<RECORD>().0, Triangles::default());
     let cut = || -> String { format!("it announces {count} triangles, and ends after {}", records.len()) };
-    for record in records.get(..count).ok_or_else(cut)? {
+    let records = records.get(..count).ok_or_else(cut)?;
+    check_count(count)?;
+    for record in records {
         let numbers: [[f32; 3]; 3] = bytemuck::pod_read_unaligned(&record[12..48]);
-        triangles.add(&numbers.map(|position| Corner::at(position.into())), None)?;
+        triangles.add(&numbers.map(|position| Corner::at(Vec3::from(position).as_dvec3())), None)?;
     }
     Ok(triangles)
 }
 
 fn text(bytes: &[u8]) -> Result<Triangles, String> {
+    check_count(bytes.windows(7).filter(|word| word.eq_ignore_ascii_case(b"endloop")).count())?;
     let (mut triangles, mut corners) = (Triangles::default(), Vec::new());
     each_statement(bytes, |statement, _| {
         if statement.keyword.eq_ignore_ascii_case("vertex") {
-            corners.push(Corner::at(Vec3::from_slice(&statement.numbers(3)?)));
+            corners.push(Corner::at(DVec3::from_slice(&statement.numbers(3)?)));
         } else if statement.keyword.eq_ignore_ascii_case("endloop") {
             triangles.add(&std::mem::take(&mut corners), None)?;
         }

@@ -45,7 +45,8 @@ fn obj_reads_the_same_however_it_is_laid_out() {
     }
     for colour in [" 0.8 0.4 0.2", " 204 102 51", " 0.8 0.4 0.2 1", " 204 102 51 255"] {
         let text = POINTS.replace('\n', &format!("{colour}\n")) + "f 1 2 3";
-        assert_eq!(mesh_from("a.obj", &[("a.obj", text.as_bytes())]).unwrap()[0].colour, Vec3::new(0.8, 0.4, 0.2));
+        let linear = mesh_from("a.obj", &[("a.obj", text.as_bytes())]).unwrap()[0].colour;
+        assert!(linear.abs_diff_eq(Vec3::new(0.6038, 0.1329, 0.0331), 1e-3), "{linear}");
     }
     let message = mesh_from("a.obj", &[("a.obj", format!("{POINTS}f 1 2 4").as_bytes())]).err().unwrap();
     assert!(message.contains("line 4: a face uses a vertex that does not exist"), "{message}");
@@ -102,6 +103,21 @@ fn stl_and_ply_are_read_as_text_and_as_binary() {
         assert_eq!(corners(name, bytes), CORNERS, "{name}");
     }
     assert!(mesh_from("a.stl", &[("a.stl", &stl[..120])]).err().unwrap().contains("announces 1 triangles"));
+}
+
+#[test]
+fn ply_may_have_latin_1_comments_blank_lines_and_strips() {
+    let (head, rest) = PLY.split_at(PLY.find("element").unwrap());
+    assert_eq!(corners("a.ply", &[head.as_bytes(), b"comment cr\xe9\xe9\n\n", rest.as_bytes()].concat()), CORNERS);
+    let strips = PLY.replace("face 1", "tristrips 1").replace("uchar", "int").replace("3 0 1 2", "4 0 1 2 -1");
+    assert_eq!(corners("a.ply", strips.as_bytes()), CORNERS);
+}
+
+#[test]
+fn one_triangle_too_many_is_refused() {
+    let text = POINTS.to_owned() + &"f 1 2 3\n".repeat(2_000_001);
+    let message = mesh_from("a.obj", &[("a.obj", text.as_bytes())]).err().unwrap();
+    assert!(message.contains("a.obj") && message.contains("triangles"), "{message}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The scene file, from its text to checked tables.
 
+pub mod migration;
 pub mod source;
 pub mod tables;
 pub mod values;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use toml::de::{DeTable, DeValue};
 
-use super::tables::File;
+use super::{migration::FORMAT, tables::File};
 use crate::{
     failure::{Failure, Result, printable, suggest},
     io::{asset::Asset, text},
@@ -78,13 +78,14 @@ impl Source {
         // A newer format may have keys that we do not know, so its number comes first.
         if let Some(format) = table.get_ref().get("format")
             && let DeValue::Integer(number) = format.get_ref()
-            && number.as_str() != "1"
+            && !number.as_str().parse().is_ok_and(|number: u32| (1..=FORMAT).contains(&number))
         {
             let newer = number.as_str().parse::<i128>().is_ok_and(|number| number > 1);
             let cause = if newer { "this file needs a newer release of antumbra" } else { "there is no such format" };
-            return Err(
-                self.fail(format.span().start, format!("format {number}: {cause}; this release reads format 1"))
-            );
+            return Err(self.fail(
+                format.span().start,
+                format!("format {number}: {cause}; this release reads formats 1 to {FORMAT}"),
+            ));
         }
         serde::Deserialize::deserialize(toml::de::Deserializer::from(table)).map_err(|error| self.explain(&error))
     }

@@ -1,7 +1,8 @@
-//! Scene format 1, as it is written. `docs/scene-format.md` says what each key means.
+//! The scene format, as it is written. `docs/scene-format.md` says what each key means, and `migration` how an older
+//! format differs.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
 use super::values::{
@@ -38,10 +39,9 @@ macro_rules! table {
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table, like { key = value }")]
-#[schemars(title = "antumbra scene, format 1")]
+#[schemars(title = "antumbra scene, format 2")]
 pub struct File {
-    #[serde(rename = "format")]
-    _format: Option<u32>,
+    pub format: Option<u32>,
     pub extends: Option<Base>,
     #[schemars(with = "Option<Time>")]
     pub epoch: Option<Spanned<Time>>,
@@ -72,7 +72,15 @@ pub enum Base {
 #[serde(rename_all = "lowercase")]
 pub enum Plane {
     Equator,
+    Body,
     Scene,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum HeightUnit {
+    M,
+    Km,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
@@ -160,7 +168,7 @@ table! {
         landed: LandedEntry,
         star: StarEntry,
         atmosphere: AirEntry,
-        lamp: LampEntry,
+        lamp: Lamps,
         terrain: TerrainEntry,
     }
 }
@@ -191,6 +199,7 @@ table! {
         image: String,
         lowest_km: Offset,
         highest_km: Offset,
+        unit: HeightUnit,
     }
 }
 
@@ -228,6 +237,68 @@ table! {
         direction: Direction,
         angle_deg: Opening,
         shape: String,
+    }
+}
+
+/// One table, or a list of them.
+#[derive(Clone, Debug, JsonSchema)]
+#[schemars(untagged)]
+pub enum Lamps {
+    One(LampEntry),
+    Several(Vec<LampEntry>),
+}
+
+impl Lamps {
+    pub fn all(&self) -> &[LampEntry] {
+        match self {
+            Self::One(lamp) => std::slice::from_ref(lamp),
+            Self::Several(lamps) => lamps,
+        }
+    }
+
+    pub fn all_mut(&mut self) -> &mut [LampEntry] {
+        match self {
+            Self::One(lamp) => std::slice::from_mut(lamp),
+            Self::Several(lamps) => lamps,
+        }
+    }
+}
+
+impl Default for Lamps {
+    fn default() -> Self {
+        Self::Several(Vec::new())
+    }
+}
+
+impl Merge for Lamps {
+    fn merge(&mut self, over: Self) {
+        match (self, over) {
+            (Self::One(own), Self::One(over)) => own.merge(over),
+            (own, over) => *own = over,
+        }
+    }
+}
+
+// serde's own untagged enums would lose the message and the place of a mistake in a lamp.
+impl<'de> Deserialize<'de> for Lamps {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Either;
+        impl<'de> de::Visitor<'de> for Either {
+            type Value = Lamps;
+
+            fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+                formatter.write_str("a table, like { key = value }, or a list of them")
+            }
+
+            fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<Lamps, A::Error> {
+                Deserialize::deserialize(de::value::MapAccessDeserializer::new(table)).map(Lamps::One)
+            }
+
+            fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<Lamps, A::Error> {
+                Deserialize::deserialize(de::value::SeqAccessDeserializer::new(list)).map(Lamps::Several)
+            }
+        }
+        deserializer.deserialize_any(Either)
     }
 }
 
@@ -302,6 +373,7 @@ impl BeltEntry {
                 ascending_node_deg: Some(Number(between(0.0, 360.0))),
                 periapsis_deg: Some(Number(between(0.0, 360.0))),
                 mean_anomaly_deg: Some(Number(between(0.0, 360.0))),
+                plane: Some(Plane::Body),
                 ..Default::default()
             };
             BodyEntry {

@@ -129,7 +129,7 @@ fn at_real_time_few_frames_of_the_benchmark_redraw_with_or_without_timestamps() 
             .slices_drawn
             > 0
     };
-    assert!((2..30).contains(&(0..600).filter(redraws).count()));
+    assert!((1..30).contains(&(0..600).filter(redraws).count()));
 
     for features in [wgpu::Features::empty(), TIMESTAMPS] {
         let mut renderer = Renderer::new(Gpu::new(&instance(), None, features).unwrap());

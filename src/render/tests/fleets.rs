@@ -89,7 +89,7 @@ fn every_scene_of_the_suite_shows_exact_shadows() {
         }
         let plan = studio.lighting.last_plan();
         assert!(!plan.shades.is_empty() && plan.stats.worst_error < 0.0061, "{}", benchmark.title);
-        if benchmark.title.contains("ships") {
+        if ["ships", "weaving"].iter().any(|word| benchmark.title.contains(word)) {
             // The judge leaves out a body's rim, so ships must be some pixels wide.
             studio.shot.rig.fov /= 4.0;
         }

@@ -92,3 +92,53 @@ fn air_shows_no_seams_around_the_shadows_rectangles_beside_a_mesh() {
     let worst = studio.colour().iter().zip(split.iter()).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
     assert!(worst < 0.004, "{worst}");
 }
+
+#[test]
+fn all_64_lamps_of_one_body_shine_on_a_globe() {
+    let lamp = |number: i32| {
+        let [y, z] = [number % 8 * 2 - 7, number / 8 * 2 - 7];
+        format!("{{ range_km = 2, direction = [1, 0, 0], position_km = [0, {y}, {z}], intensity = 0.2 }}")
+    };
+    let mut studio = Studio::sunlit(&format!(
+        "[[body]]\nname = 'World'\nradius_km = 6000\nalbedo = 1\n\
+         [[body]]\nname = 'Mast'\nposition_km = [-6001, 0, 0]\nlamp = [{}]\n\
+         [[view]]\nname = 'v'\ntarget = 'World'\neye_km = [-6008, 0, 0]\nfov_deg = 90",
+        (0..64).map(lamp).collect::<Vec<_>>().join(", ")
+    ));
+    let picture = studio.colour();
+    for number in 0..64 {
+        let pool = picture[(32 + 12 + number % 8 * 24, 12 + number / 8 * 24)][1];
+        assert!((pool - 0.2).abs() < 0.03, "{number}: {pool}");
+    }
+}
+
+#[test]
+fn a_star_lights_its_own_rings_before_and_behind_it() {
+    let picture = Studio::of("look/ringed-star.toml").colour();
+    let lit = |rows: std::ops::Range<u32>| rows.filter(|&y| picture[(170, y)][1] > 0.01).count();
+    assert!(lit(0..94) > 10 && lit(98..192) > 10, "{} and {}", lit(0..94), lit(98..192));
+}
+
+#[test]
+fn air_over_a_blazing_pixel_stays_finite() {
+    let picture = Studio::of("look/overflow.toml").colour();
+    assert!(picture.iter().all(|&value| value * super::super::blocks::WHITE < 61_000.0));
+}
+
+#[test]
+fn a_pole_has_as_much_contrast_around_it_as_toward_it() {
+    for scene in ["look/pole.toml", "look/continents.toml"] {
+        let picture = Studio::of(scene).colour();
+        let (mut around, mut along) = (0.0, 0.0);
+        for (x, y, _) in picture.enumerate_pixels() {
+            let outward = glam::Vec2::new(x as f32 - 127.5, y as f32 - 95.5);
+            if (15.0..90.0).contains(&outward.length()) {
+                let green = |x: u32, y: u32| picture[(x, y)][1];
+                let slope = glam::Vec2::new(green(x + 1, y) - green(x - 1, y), green(x, y + 1) - green(x, y - 1));
+                around += slope.perp_dot(outward.normalize()).powi(2);
+                along += slope.dot(outward.normalize()).powi(2);
+            }
+        }
+        assert!((0.6..1.4).contains(&(around / along).sqrt()), "{scene}: {around} and {along}");
+    }
+}

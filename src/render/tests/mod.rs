@@ -5,6 +5,7 @@ mod ahead;
 mod air;
 mod baselines;
 mod faults;
+mod files;
 mod fleets;
 mod hull;
 mod look;

@@ -155,7 +155,8 @@ fn round_shadows_that_race_apart_are_not_repainted_and_stay_exact_as_they_cross(
             radial.push(studio.lighting.last_plan().slices.iter().any(|slice| slice.radial));
             painted += u32::from(texels > 0 && radial[frame]);
             if frame % 3 == 0 {
-                assert!(studio.check(&format!("{more}, frame {frame}")) > 100);
+                let shaded = studio.check(&format!("{more}, frame {frame}"));
+                assert!(shaded > 100, "{more}, frame {frame}: {shaded}");
             }
         }
         assert!(radial[3] && !radial[9] && radial[15], "{more}: {radial:?}");

@@ -6,8 +6,8 @@ use crate::{
     render::{
         bake::bake_constants,
         blocks::{
-            AirUniform, GlobeUniform, InstanceBlock, LampUniform, LightingBlock, MaterialBlock, MeshUniform,
-            RingUniform, StarUniform, TerrainUniform, ViewBlock,
+            AirUniform, GlobeUniform, InstanceBlock, LightingBlock, MaterialBlock, MeshUniform, RingUniform,
+            StarUniform, TerrainUniform, ViewBlock,
         },
         pins::PinUniform,
         post::PostUniform,
@@ -78,7 +78,6 @@ fn the_scene_shaders_translate() {
             if pass != Pass::Globe {
                 continue;
             }
-            assert_mirrors!(module, "Lamp", LampUniform { beam_from_position, position, tangent, light, layer });
             assert_mirrors!(module, "Lighting", LightingBlock { origin, fill, stars, starlight, depth_layers, lamps });
             assert_mirrors!(
                 module,
@@ -104,7 +103,7 @@ fn the_scene_shaders_translate() {
             assert_mirrors!(module, "TerrainMaterial", TerrainUniform { anchor, shell, index, horizon_dip });
             assert_mirrors!(module, "StarMaterial", StarUniform { rim_colour, corona_colour, occluder });
             assert_mirrors!(module, "RingMaterial", RingUniform { first_step, end_step, origin });
-            assert_mirrors!(module, "MeshMaterial", MeshUniform { metal, roughness, bump, unused });
+            assert_mirrors!(module, "MeshMaterial", MeshUniform { metal, roughness, bump, wrap });
             assert_mirrors!(
                 module,
                 "Material",

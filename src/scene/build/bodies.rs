@@ -3,13 +3,13 @@
 use std::{collections::HashMap, sync::Arc};
 
 use antumbra::{Mesh, Shape, Sheet, Star};
-use glam::{DVec3, Vec3};
+use glam::{DQuat, DVec3, Vec3};
 use hecs::Entity;
 
 use super::{
     air::atmosphere,
-    course::motion,
-    named::{Checked, Named, find_parents, refuse},
+    course::{inside_parent, motion},
+    named::{Checked, Entry, Named, find_parents, refuse},
     rings::ring_system,
     surface::{maps, reflectance},
     terrain::{heights, terrain},
@@ -25,15 +25,19 @@ use crate::{
         grid::Grid,
         loader::Loader,
         mesh::{read_mesh, triangles::from_cells},
-        scene_file::tables::{Axis, BodyEntry},
+        scene_file::tables::{Axis, BodyEntry, LampEntry},
         tmx,
     },
     scene::{
         blueprint::Blueprint,
-        components::{Casting, Note, Radii, Reflectance},
+        components::{Casting, Fictional, Note, Radii, Reflectance},
+        motion::{Course, Mount},
         world::Scene,
     },
 };
+
+/// Of orbits inside their parents, since a belt may have thousands.
+const MOST_WARNINGS: usize = 5;
 
 /// Files that were read, so that each is read and traced once.
 struct Files<'a> {
@@ -53,11 +57,20 @@ fn cached<K: std::hash::Hash + Eq, V: Clone>(
     Ok(cache.entry(key).or_insert(read()?).clone())
 }
 
-/// Returns each table's entity.
-pub fn spawn_all(scene: &mut Scene, bodies: &Named<BodyEntry>, loader: &mut Loader) -> Result<Vec<Entity>> {
+/// A table's entities. They are one, unless its mesh lies far from its own origin.
+#[derive(Clone, Copy)]
+pub struct Spawned {
+    /// It moves as the table says. Its children and its lamps count from it.
+    pub origin: Entity,
+    /// It has the table's name and shape.
+    pub shown: Entity,
+}
+
+pub fn spawn_all(scene: &mut Scene, bodies: &Named<BodyEntry>, loader: &mut Loader) -> Result<Vec<Spawned>> {
     let (parents, mut files) =
         (find_parents(bodies)?, Files { meshes: HashMap::new(), cutouts: HashMap::new(), loader });
-    let mut entities: Vec<Option<Entity>> = vec![None; parents.len()];
+    let mut entities: Vec<Option<Spawned>> = vec![None; parents.len()];
+    let mut buried = Vec::new();
     for first in 0..parents.len() {
         let lineage = std::iter::successors(Some(first), |&below| parents[below]);
         let missing: Vec<usize> = lineage.take_while(|&index| entities[index].is_none()).collect();
@@ -65,24 +78,68 @@ pub fn spawn_all(scene: &mut Scene, bodies: &Named<BodyEntry>, loader: &mut Load
             let (entry, name, parent) = (&bodies.entries[index], &bodies.names[index], parents[index]);
             let masses =
                 [Some(index), parent].into_iter().flatten().filter_map(|index| bodies.entries[index].table.mass_kg);
-            let mut blueprint =
-                Blueprint { parent: parent.and_then(|parent| entities[parent]), ..Blueprint::new(name) };
-
-            let spawn = || -> Checked<Entity> {
-                (blueprint.trajectory, blueprint.spin) =
-                    motion(&entry.table, scene, blueprint.parent, masses.map(|mass| mass.0).sum())?;
-                furnish(&entry.table, &mut blueprint, &mut files)?;
-                if entry.source.is_built_in && entry.table.radius_km.is_none() && entry.table.ephemeris.is_none() {
-                    blueprint.add(crate::scene::components::Fictional);
-                }
-                scene
-                    .spawn(blueprint)
-                    .map_err(|problem| (if entry.table.star.is_some() { "star" } else { "name" }, problem))
-            };
-            entities[index] = Some(spawn().map_err(|(key, message)| entry.fail(key, format!("{name:?}: {message}")))?);
+            let parent = parent.and_then(|parent| entities[parent]).map(|parent| parent.origin);
+            let spawned = spawn(scene, entry, name, parent, masses.map(|mass| mass.0).sum(), &mut files)
+                .map_err(|(key, message)| entry.fail(key, format!("{name:?}: {message}")))?;
+            buried.extend(inside_parent(scene, spawned.origin).map(|warning| (index, warning)));
+            entities[index] = Some(spawned);
         }
     }
+    for (index, warning) in buried.into_iter().take(MOST_WARNINGS) {
+        let warning = bodies.entries[index].fail("orbit", format!("{:?}: {warning}", bodies.names[index]));
+        scene.warnings.push(warning.to_string());
+    }
     Ok(entities.into_iter().flatten().collect())
+}
+
+/// `mass` is its own and its parent's.
+fn spawn(
+    scene: &mut Scene,
+    entry: &Entry<BodyEntry>,
+    name: &str,
+    parent: Option<Entity>,
+    mass: f64,
+    files: &mut Files,
+) -> Checked<Spawned> {
+    let table = &entry.table;
+    let mut blueprint = Blueprint { parent, ..Blueprint::new(name) };
+    (blueprint.trajectory, blueprint.spin) = motion(table, scene, parent, mass)?;
+    furnish(table, &mut blueprint, files)?;
+    if entry.source.is_built_in && table.radius_km.is_none() && table.ephemeris.is_none() {
+        blueprint.add(Fictional);
+    }
+    let (lamps, epoch) = (lamps(table, files.loader)?, scene.epoch);
+    let mut add = |mut blueprint: Blueprint, lamps: Option<Arc<[Lamp]>>| -> Checked<Entity> {
+        lamps.into_iter().for_each(|lamps| blueprint.add(lamps));
+        scene.spawn(blueprint).map_err(|problem| (if table.star.is_some() { "star" } else { "name" }, problem))
+    };
+
+    let offset = blueprint.components.get::<&Model>().map_or(DVec3::ZERO, |model| model.geometry.origin * model.scale);
+    if offset == DVec3::ZERO {
+        return add(blueprint, lamps).map(|both| Spawned { origin: both, shown: both });
+    }
+    // A body is drawn and shaded about its centre, in f32. So the mesh is one of its own, mounted on its origin.
+    let (trajectory, spin) = (std::mem::take(&mut blueprint.trajectory), std::mem::take(&mut blueprint.spin));
+    let mount = Mount::new((trajectory.clone(), spin.clone()), offset, DQuat::IDENTITY, epoch);
+    let origin = add(Blueprint { parent, trajectory, spin, ..Blueprint::new(&format!("{name}'s origin")) }, lamps)?;
+    blueprint.trajectory.course = Course::Mounted(Arc::new(mount));
+    Ok(Spawned { origin, shown: add(Blueprint { parent: Some(origin), ..blueprint }, None)? })
+}
+
+fn lamps(table: &BodyEntry, loader: &mut Loader) -> Checked<Option<Arc<[Lamp]>>> {
+    let lamp = |lamp: &LampEntry| -> Checked<Lamp> {
+        let shape = Asset(lamp.shape.as_deref().unwrap_or("builtin:flood.png").into());
+        Ok(Lamp {
+            light: lamp.colour.map_or(Vec3::ONE, |colour| colour.0)
+                * lamp.intensity.map_or(0.05, |intensity| intensity.0 as f32),
+            range: lamp.range_km.ok_or(("lamp", "its lamp needs range_km".into()))?.0,
+            position: lamp.position_km.map_or(DVec3::ZERO, |position| position.0),
+            direction: lamp.direction.map_or(DVec3::X, |direction| direction.0),
+            angle: lamp.angle_deg.map_or(40.0, |angle| angle.0).to_radians(),
+            shape: loader.image(&shape).map_err(|problem| ("lamp", problem))?,
+        })
+    };
+    table.lamp.as_ref().map(|lamps| lamps.all().iter().map(lamp).collect()).transpose()
 }
 
 /// Gives a body its shape, light and look.
@@ -100,7 +157,7 @@ fn furnish(table: &BodyEntry, entity: &mut Blueprint, files: &mut Files) -> Chec
             .map_err(|problem| ("atmosphere", problem))?;
         let cloud_height = table.cloud_height_km.map(|height| height.0);
         let top = air.map_or(0.0, |air| air.top()).max(cloud_height.unwrap_or(0.0));
-        let heights = heights(table, files.loader)?;
+        let heights = heights(table, radius, files.loader)?;
         let terrain = heights.as_ref().map(|heights| terrain(heights, [radius, polar])).transpose()?;
         entity.add(terrain.map_or(Shape::globe(radius, polar, [0.0, top]), |terrain| Shape::terrain(&terrain, top)));
         entity.add(Radii(DVec3::new(radius, radius, polar)));
@@ -125,18 +182,6 @@ fn furnish(table: &BodyEntry, entity: &mut Blueprint, files: &mut Files) -> Chec
             star.luminosity.map_or(1.0, |suns| suns.0),
             star.temperature_k.map_or(5772.0, |kelvin| kelvin.0),
         ));
-    }
-    if let Some(lamp) = &table.lamp {
-        entity.add(Arc::new(Lamp {
-            light: lamp.colour.map_or(Vec3::ONE, |colour| colour.0)
-                * lamp.intensity.map_or(0.05, |intensity| intensity.0 as f32),
-            range: lamp.range_km.ok_or(("lamp", "its lamp needs range_km".into()))?.0,
-            position: lamp.position_km.map_or(DVec3::ZERO, |position| position.0),
-            direction: lamp.direction.map_or(DVec3::X, |direction| direction.0),
-            angle: lamp.angle_deg.map_or(40.0, |angle| angle.0).to_radians(),
-            shape: (files.loader.image(&Asset(lamp.shape.as_deref().unwrap_or("builtin:flood.png").into())))
-                .map_err(|problem| ("lamp", problem))?,
-        }));
     }
     table.note.iter().for_each(|note| entity.add(Note(note.clone())));
     entity.add(Casting {

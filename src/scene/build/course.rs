@@ -13,7 +13,7 @@ use crate::{
         motion::{Course, Kepler, Mount, Spin, Trajectory, Turning, pole_axes},
         world::Scene,
     },
-    sky::ephemeris::Ephemeris,
+    sky::ephemeris::{Ephemeris, scene_from_icrs},
 };
 
 /// In km³ / (kg s²).
@@ -21,7 +21,6 @@ const GRAVITY: f64 = 6.6743e-20;
 
 /// `mass` is its own and its parent's.
 pub fn motion(table: &BodyEntry, scene: &Scene, parent: Option<Entity>, mass: f64) -> Checked<(Trajectory, Spin)> {
-    let equator = parent.map_or(DQuat::IDENTITY, |parent| scene.orientation(parent));
     let pole = table.pole.map_or(DVec3::Z, |pole| pole.0);
     let usual_prime = if pole.x.abs() < 1.0_f64.to_radians().cos() { DVec3::X } else { DVec3::Y };
     let Some(at_epoch) = pole_axes(pole, table.prime.map_or(usual_prime, |prime| prime.0)) else {
@@ -38,7 +37,7 @@ pub fn motion(table: &BodyEntry, scene: &Scene, parent: Option<Entity>, mass: f6
         (Some(_), Some(_)) => {
             return refuse("orbit", "it has both an orbit and an ephemeris; add ephemeris = \"none\" to use the orbit");
         }
-        (Some(orbit), None) => Course::Kepler(kepler(orbit, equator, mass)?),
+        (Some(orbit), None) => Course::Kepler(kepler(orbit, plane(orbit, scene, parent), mass)?),
         (None, Some(name)) => {
             let unknown =
                 || ("ephemeris", format!("there is no ephemeris {name:?}; {}", suggest(name, Ephemeris::names())));
@@ -83,7 +82,41 @@ fn mounted(table: &BodyEntry, scene: &Scene, parent: Option<Entity>, axes: DQuat
     Ok((Trajectory { offset: DVec3::ZERO, course }, spin))
 }
 
-fn kepler(orbit: &OrbitEntry, equator: DQuat, mass: f64) -> Checked<Kepler> {
+/// The axes that an orbit's angles count in.
+fn plane(orbit: &OrbitEntry, scene: &Scene, parent: Option<Entity>) -> DQuat {
+    let Some(parent) = parent.filter(|_| orbit.plane != Some(Plane::Scene)) else { return DQuat::IDENTITY };
+    let own = scene.orientation(parent);
+    let has_true_pole = scene.get::<Spin>(parent).is_some_and(|spin| matches!(spin.turning, Turning::Ephemeris));
+    let of_j2000 = DQuat::from_mat3(&scene_from_icrs());
+    match scene.ephemeris_of(parent).filter(|_| orbit.plane != Some(Plane::Body)) {
+        Some("earth") if has_true_pole => of_j2000,
+        // The IAU's node: where its equator rises through that of J2000.
+        Some(_) => pole_axes(own * DVec3::Z, (of_j2000 * DVec3::Z).cross(own * DVec3::Z)).unwrap_or(of_j2000),
+        None => own,
+    }
+}
+
+/// A warning if a body's orbit takes it under the ground of its parent.
+pub fn inside_parent(scene: &Scene, body: Entity) -> Option<String> {
+    let trajectory = scene.get::<Trajectory>(body)?;
+    let Course::Kepler(Kepler { axes: [major, minor], eccentricity, .. }) = trajectory.course else { return None };
+    let parent = scene.parent(body).filter(|&parent| scene.is_globe(parent))?;
+    let distance = |step: u32| -> f64 {
+        let (sin, cos) = (f64::from(step) * TAU / 64.0).sin_cos();
+        (trajectory.offset + major * (cos - eccentricity) + minor * sin).length()
+    };
+    let steps = if trajectory.offset == DVec3::ZERO { 0..1 } else { 0..64 };
+    let (nearest, radius) = (steps.map(distance).fold(f64::INFINITY, f64::min), scene.radii(parent).min_element());
+    (nearest < radius).then(|| {
+        format!(
+            "its orbit runs inside {:?}: it comes within {nearest:.0} km of the centre, and the radius is {radius:.0} km. \
+             semi_major_axis_km counts from the centre, and not from the ground",
+            scene.name(parent)
+        )
+    })
+}
+
+fn kepler(orbit: &OrbitEntry, plane: DQuat, mass: f64) -> Checked<Kepler> {
     let Some(size) = orbit.semi_major_axis_km.map(|size| size.0) else {
         return refuse("orbit", "its orbit needs semi_major_axis_km");
     };
@@ -94,7 +127,6 @@ fn kepler(orbit: &OrbitEntry, equator: DQuat, mass: f64) -> Checked<Kepler> {
     let [node, tilt, periapsis, anomaly] =
         [orbit.ascending_node_deg, orbit.inclination_deg, orbit.periapsis_deg, orbit.mean_anomaly_deg]
             .map(|angle| angle.map_or(0.0, |degrees| degrees.0.to_radians()));
-    let plane = if orbit.plane == Some(Plane::Scene) { DQuat::IDENTITY } else { equator };
     let turn = plane * DQuat::from_rotation_z(node) * DQuat::from_rotation_x(tilt) * DQuat::from_rotation_z(periapsis);
     let eccentricity = orbit.eccentricity.map_or(0.0, |eccentricity| eccentricity.0);
     let axes = [turn * DVec3::X * size, turn * DVec3::Y * size * (1.0 - eccentricity * eccentricity).sqrt()];

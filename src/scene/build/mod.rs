@@ -15,10 +15,9 @@ use std::{
 };
 
 use antumbra::Settings;
-use hecs::Entity;
 
 use self::{
-    bodies::spawn_all,
+    bodies::{Spawned, spawn_all},
     named::{Entry, Named},
 };
 use super::{
@@ -30,6 +29,7 @@ use crate::{
     io::{
         loader::Loader,
         scene_file::{
+            migration::{FORMAT, migrate},
             source::Source,
             tables::{BodyEntry, ViewEntry},
         },
@@ -41,6 +41,15 @@ use crate::{
 };
 
 const MOST_BODIES: usize = 1_000_000;
+/// Years, Julian dates, and dates without their hyphens.
+const LOOK_LIKE_DATES: [std::ops::Range<f64>; 3] = [1900.0..2200.0, 2.41e6..2.49e6, 1.9e7..2.2e7];
+
+fn not_a_date(seconds: f64, epoch: f64) -> String {
+    let [from, to] = [epoch, epoch + seconds].map(time::readable);
+    format!(
+        "a bare number is not a year or a Julian date: this is {seconds} seconds after {from}, so {to}. Write a date, like 2024-04-08"
+    )
+}
 
 impl Scene {
     /// A scene file, or the built-in solar system.
@@ -64,11 +73,7 @@ impl Scene {
                 let before = scene.epoch;
                 scene.epoch = epoch.get_ref().0.resolve(before);
                 if let Moment::AfterEpoch(seconds) = epoch.get_ref().0 {
-                    let (from, to) = (time::readable(before), time::readable(scene.epoch));
-                    let warning = format!(
-                        "a bare number is not a year or a Julian date: this is {seconds} seconds after {from}, so {to}. Write a date, like 2024-04-08"
-                    );
-                    scene.warnings.push(source.fail(epoch.span().start, warning).to_string());
+                    scene.warnings.push(source.fail(epoch.span().start, not_a_date(seconds, before)).to_string());
                 }
             }
             scene.settings.light_speed =
@@ -109,6 +114,7 @@ impl Scene {
                 let more = table
                     .lamp
                     .iter_mut()
+                    .flat_map(|lamps| lamps.all_mut())
                     .flat_map(|lamp| &mut lamp.shape)
                     .chain(table.terrain.iter_mut().flat_map(|terrain| &mut terrain.image))
                     .chain(table.ring_profile.iter_mut().map(|profile| &mut profile.image));
@@ -116,7 +122,8 @@ impl Scene {
                     *name = source.resolve(name);
                     files.insert(name.clone().into());
                 });
-                bodies.add(table.name.take(), Entry { table, source, start })?;
+                let merged = bodies.add(table.name.take(), Entry { table, source, start })?;
+                migrate(merged, file.format.unwrap_or(FORMAT));
             }
             own_view = file.view.first().and_then(|view| view.get_ref().name.clone());
             for (start, mut table) in file.view.into_iter().map(|view| (view.span().start, view.into_inner())) {
@@ -139,6 +146,12 @@ impl Scene {
         }
         for (entry, name) in views.entries.iter().zip(&views.names) {
             scene.views.push(view(entry, name, &bodies, &entities)?);
+            if let Some(Moment::AfterEpoch(seconds)) = entry.table.time.map(|time| time.0)
+                && seconds.fract() == 0.0
+                && LOOK_LIKE_DATES.iter().any(|range| range.contains(&seconds))
+            {
+                scene.warnings.push(entry.fail("time", not_a_date(seconds, scene.epoch)).to_string());
+            }
         }
         // The first view opens, and that is the user's own.
         if let Some(&first) = own_view.and_then(|name| views.places.get(&name.trim().to_lowercase())) {
@@ -149,7 +162,7 @@ impl Scene {
     }
 }
 
-fn view(entry: &Entry<ViewEntry>, name: &str, bodies: &Named<BodyEntry>, entities: &[Entity]) -> Result<View> {
+fn view(entry: &Entry<ViewEntry>, name: &str, bodies: &Named<BodyEntry>, entities: &[Spawned]) -> Result<View> {
     let table = &entry.table;
     let target = bodies.find(
         entry,
@@ -168,7 +181,7 @@ fn view(entry: &Entry<ViewEntry>, name: &str, bodies: &Named<BodyEntry>, entitie
     };
     let aim = match (table.look_at_km, &table.look_at) {
         (Some(_), Some(_)) => return Err(entry.fail("look_at", "a view takes either look_at or look_at_km")),
-        (_, Some(name)) => Some(Aim::Body(entities[bodies.find(entry, "look_at", name)?])),
+        (_, Some(name)) => Some(Aim::Body(entities[bodies.find(entry, "look_at", name)?].shown)),
         (point, None) => point.map(|point| Aim::Point(point.0)),
     };
     if matches!((viewpoint, aim.unwrap_or(Aim::Point(glam::DVec3::ZERO))), (Viewpoint::At(eye), Aim::Point(point)) if eye == point)
@@ -178,7 +191,11 @@ fn view(entry: &Entry<ViewEntry>, name: &str, bodies: &Named<BodyEntry>, entitie
     Ok(View {
         name: name.into(),
         caption: table.caption.clone(),
-        target: entities[target],
+        target: if table.eye_km.or(table.look_at_km).is_some() {
+            entities[target].origin
+        } else {
+            entities[target].shown
+        },
         viewpoint,
         aim,
         up: table.up.map(|up| up.0),

@@ -45,7 +45,8 @@ impl<'a, T: Merge + Inherit> Named<'a, T> {
         Self { entries: Vec::new(), names: Vec::new(), places: HashMap::new() }
     }
 
-    pub fn add(&mut self, name: Option<String>, entry: Entry<'a, T>) -> Result<()> {
+    /// Returns the table of that name as it is then.
+    pub fn add(&mut self, name: Option<String>, entry: Entry<'a, T>) -> Result<&mut T> {
         let name =
             name.filter(|name| !name.trim().is_empty()).ok_or_else(|| entry.fail("name", "this table needs a name"))?;
         let place = *self.places.entry(name.trim().to_lowercase()).or_insert(self.entries.len());
@@ -63,7 +64,7 @@ impl<'a, T: Merge + Inherit> Named<'a, T> {
                 self.names.push(name.trim().into());
             }
         }
-        Ok(())
+        Ok(&mut self.entries[place].table)
     }
 
     /// The place of the table that `key` of `entry` names.

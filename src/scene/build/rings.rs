@@ -1,7 +1,7 @@
 //! Rings from their bands and profile images.
 
 use antumbra::{Band, Rings};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use crate::{
     frame::look::RingSteps,
@@ -60,6 +60,7 @@ pub fn ring_system(entry: &BodyEntry) -> Result<Option<(Rings, RingSteps)>, (&'s
     let rings = Rings::new(&bands.iter().map(|band| band.0).collect::<Vec<Band>>())
         .map_err(|error| ("ring_profile", error.to_string()))?;
     let (mut steps, mut clear) = (Vec::new(), 0.0);
+    let (mut integrals, mut integral) = (Vec::new(), DVec3::ZERO);
     for band in rings.bands().chain([Band::new(rings.outer(), rings.outer(), 0.0)]) {
         let colour = bands
             .iter()
@@ -69,7 +70,12 @@ pub fn ring_system(entry: &BodyEntry) -> Result<Option<(Rings, RingSteps)>, (&'s
         // Below 2²⁴, so that an f32 holds it exactly.
         let packed = u32::from_le_bytes([r, g, b, 0]) as f32;
         steps.push([(band.inner / rings.outer()) as f32, band.optical_depth as f32, clear as f32, packed]);
-        clear += (-band.optical_depth).exp() * (band.outer - band.inner) / rings.outer();
+        integrals.push(integral.as_vec3().extend(0.0).to_array());
+        let width = (band.outer - band.inner) / rings.outer();
+        clear += (-band.optical_depth).exp() * width;
+        // As the shader decodes it.
+        integral += (DVec3::from([r, g, b].map(f64::from)) / 255.0).powf(2.2) * width;
     }
+    steps.extend(integrals);
     Ok(Some((rings, RingSteps(steps.into()))))
 }

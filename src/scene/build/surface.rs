@@ -8,7 +8,12 @@ use crate::{
         look::{LUMA, Maps, Surface},
         mosaic::{MapImage, Mosaic},
     },
-    io::{asset::Asset, loader::Loader, scene_file::tables::BodyEntry},
+    io::{
+        asset::Asset,
+        heights::{self, HeightMap, Hints},
+        loader::Loader,
+        scene_file::tables::BodyEntry,
+    },
 };
 
 /// The mean colour of a real world's surface. Earth's map is taken as it is, since its clouds set its albedo.
@@ -24,6 +29,12 @@ pub fn reflectance(table: &BodyEntry) -> Vec3 {
     albedo.or((!painted).then_some(0.5)).map_or(tint, |albedo| tint * (albedo / tint.dot(LUMA).max(1e-6)))
 }
 
+/// It only tilts the shading, so any image will do, in colour or of any size.
+fn height_map(asset: &Asset, radius: f64, loader: &mut Loader) -> Result<HeightMap, String> {
+    heights::read(asset, Hints { radius, range: None, unit: None }, loader)
+        .or_else(|problem| loader.image(asset).map(|image| HeightMap { image, range: None }).map_err(|_| problem))
+}
+
 pub fn maps(table: &BodyEntry, radius: f64, terrain: Option<Heights>, loader: &mut Loader) -> Checked<Option<Maps>> {
     let mut read = |key: &'static str, name: &Option<String>| -> Checked<Option<MapImage>> {
         let Some(name) = name else { return Ok(None) };
@@ -35,12 +46,12 @@ pub fn maps(table: &BodyEntry, radius: f64, terrain: Option<Heights>, loader: &m
     let surface = table.surface.unwrap_or_default();
     let colour = read("colour_map", &table.colour_map)?.or(surface.mosaic().map(MapImage::Packed));
     let night = read("night_map", &table.night_map)?;
-    let height = table.height_map.as_ref().map(|name| loader.image(&Asset(name.into()))).transpose();
-    let height = height.map_err(|problem| ("height_map", problem))?;
+    let height = table.height_map.as_ref().map(|name| height_map(&Asset(name.into()), radius, loader)).transpose();
     // A terrain tilts the shading too, unless a height map does.
-    let terrain = terrain.filter(|_| height.is_none());
-    let relief = terrain.as_ref().map_or(0.008 * radius, |(_, [lowest, highest])| highest - lowest);
-    let height = height.or(terrain.map(|(image, _)| image));
+    let height = height.map_err(|problem| ("height_map", problem))?;
+    let height = height.or(terrain.map(|(image, range)| HeightMap { image, range: Some(range) }));
+    let relief = height.as_ref().and_then(|map| map.range).map_or(0.008 * radius, |[lowest, highest]| highest - lowest);
+    let height = height.map(|map| map.image);
     let cloud_height = table.cloud_height_km.map(|height| height.0);
     let tint = table.colour.map_or(Vec3::ONE, |colour| colour.0).max(Vec3::splat(1e-3));
     let any =

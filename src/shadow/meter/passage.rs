@@ -44,6 +44,18 @@ struct ShadowPosition {
     in_umbra: bool,
 }
 
+/// How far starward of a globe's centre its own shadows may reach, on the ground or in its air.
+fn dusk_width(caster: &Body, star_sin: f64) -> f64 {
+    match caster.shape.0 {
+        ShapeKind::Ellipsoid { radius, polar, ref terrain, .. } if caster.rings.is_none() => {
+            let (bound, slope) = (caster.bound(), terrain.as_ref().map_or(0.0, |terrain| terrain.slope()));
+            let lean = slope / slope.hypot(1.0) + 2.0 * (radius - polar).abs() / radius.min(polar) + star_sin;
+            bound * lean + (bound * bound - radius * radius).max(0.0).sqrt()
+        }
+        _ => f64::INFINITY,
+    }
+}
+
 impl ShadowPosition {
     fn new(star: &Body, caster: &Body, probe: &Body, light_speed: Option<f64>) -> Self {
         let [from, ball] = [(star, star.shape.bound()), (caster, caster.bound())]
@@ -63,6 +75,7 @@ impl ShadowPosition {
             }
             _ => (0.0, ball.radius),
         };
+        let outside = outside.max(-along - dusk_width(caster, star_sin));
         // A globe that spins about its pole changes nothing, so only its pole is watched.
         let turn = match caster.shape.0 {
             ShapeKind::Mesh(..) | ShapeKind::Sheet(..) | ShapeKind::Ellipsoid { terrain: Some(_), .. } => {

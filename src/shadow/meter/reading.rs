@@ -19,6 +19,8 @@ use crate::shadow::{
 const FEW_SENSORS: usize = 8;
 /// Rays for a sensor behind rings or among the faces of a mesh. They are good to 0.004.
 const RAYS: u32 = 2048;
+/// Rays around a star's rim. A horizon between two of them hides under 0.003 of the light.
+const RIM_RAYS: u32 = 13;
 
 /// A place whose light is wanted.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -187,9 +189,18 @@ impl LightMeter {
         let mut bodies: Vec<Body> = [&point, star].into_iter().chain(casters).cloned().collect();
         let trace = |bodies: &[Body], rays: u32| -> Result<DVec3, Error> {
             let reference = Reference::new(bodies, self.settings.light_speed)?.with_rays(rays);
+            let reference = if rays == RIM_RAYS { reference.at_rim() } else { reference };
             Ok(reference.light(star.id, probe.position, Some((probe.id, Part::Solid)))?.into())
         };
-        let (mut light, glow) = (trace(&bodies, RAYS)?, self.cpu.glow(&set, DVec3::ZERO));
+        // A horizon that is near cannot cover part of the star without crossing its rim.
+        let is_horizon = |body: &Body| -> bool {
+            let is_wider =
+                body.shape.bound() > 2.0 * set.star.sin_from_origin() * body.centre().distance(probe.centre());
+            is_wider && body.shape.as_terrain().is_some() && body.rings.is_none()
+        };
+        let rim = bodies[2..].iter().all(is_horizon).then(|| trace(&bodies, RIM_RAYS)).transpose()?;
+        let whole = rim.filter(|&light| light == DVec3::ZERO || light == DVec3::ONE);
+        let (mut light, glow) = (whole.map_or_else(|| trace(&bodies, RAYS), Ok)?, self.cpu.glow(&set, DVec3::ZERO));
         if glow != DVec3::ZERO {
             // Refracted light comes from about the star's side, past all but the globes that bend it.
             bodies.iter_mut().filter(|body| body.refraction.is_some()).for_each(|body| body.casts_shadow = false);

@@ -25,8 +25,8 @@ impl Rows {
     }
 
     /// The first numbers of an element.
-    pub fn get<const N: usize>(&self, index: usize) -> Option<[f32; N]> {
-        Some(self.numbers.chunks(self.width.max(1)).nth(index)?.first_chunk::<N>()?.map(|number| number as f32))
+    pub fn get<const N: usize>(&self, index: usize) -> Option<[f64; N]> {
+        self.numbers.chunks(self.width.max(1)).nth(index)?.first_chunk().copied()
     }
 }
 

@@ -32,6 +32,7 @@ objects! {
         materials: Vec<Material>,
         textures: Vec<Texture>,
         images: Vec<Resource>,
+        samplers: Vec<Sampler>,
     }
     AssetInfo { version: String, }
     Scene { nodes: Vec<usize>, }
@@ -39,10 +40,11 @@ objects! {
         children: Vec<usize>,
         mesh: Option<usize>,
         skin: Option<usize>,
-        matrix: Option<[f32; 16]>,
-        translation: [f32; 3],
-        rotation: Option<[f32; 4]>,
-        scale: Option<[f32; 3]>,
+        matrix: Option<[f64; 16]>,
+        translation: [f64; 3],
+        rotation: Option<[f64; 4]>,
+        scale: Option<[f64; 3]>,
+        weights: Option<Vec<f32>>,
         extensions: Extensions,
     }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize>, }
@@ -82,6 +84,8 @@ objects! {
         normal_texture: Option<TextureInfo>,
         emissive_texture: Option<TextureInfo>,
         emissive_factor: [f32; 3],
+        alpha_mode: String,
+        alpha_cutoff: Option<f32>,
         extensions: Extensions,
     }
     Pbr {
@@ -94,7 +98,10 @@ objects! {
         metallic_roughness_texture: Option<TextureInfo>,
     }
     TextureInfo { index: usize, tex_coord: usize, scale: Option<f32>, extensions: Extensions, }
-    Texture { source: Option<usize>, extensions: Extensions, }
+    Texture { source: Option<usize>, sampler: Option<usize>, extensions: Extensions, }
+    Sampler { wrap_s: u32, wrap_t: u32, }
+    Visibility { visible: Option<bool>, }
+    Transmission { transmission_factor: f32, transmission_texture: Option<Box<TextureInfo>>, }
     TextureTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<usize>, }
     AttributeSet { buffer_view: usize, attributes: Attributes, }
     EmissiveStrength { emissive_strength: Option<f32>, }
@@ -113,11 +120,15 @@ objects! {
         strength: Option<EmissiveStrength>,
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
         glossy: Option<Box<Pbr>>,
+        #[serde(rename = "KHR_materials_transmission")]
+        transmission: Transmission,
+        #[serde(rename = "KHR_node_visibility")]
+        visibility: Visibility,
     }
 }
 
 pub const QUANTIZED: &str = "KHR_mesh_quantization";
-pub const SUPPORTED: [&str; 9] = [
+pub const SUPPORTED: [&str; 11] = [
     "KHR_draco_mesh_compression",
     "EXT_meshopt_compression",
     "KHR_meshopt_compression",
@@ -126,6 +137,8 @@ pub const SUPPORTED: [&str; 9] = [
     "KHR_texture_transform",
     "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_transmission",
+    "KHR_node_visibility",
     QUANTIZED,
 ];
 

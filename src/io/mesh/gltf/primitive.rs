@@ -1,11 +1,11 @@
 //! One primitive of a glTF mesh, in its own axes.
 
 use draco_core::{DecoderBuffer, MeshDecoder};
-use glam::{Vec2, Vec3};
+use glam::{DVec2, DVec3, Vec2, Vec3};
 
 use super::{
     buffers::{Buffers, FLOAT, Rows},
-    document::{Primitive, QUANTIZED, item},
+    document::{Document, Primitive, QUANTIZED, item},
     materials::Appearance,
 };
 use crate::io::mesh::triangles::Corner;
@@ -45,7 +45,7 @@ fn attribute(
     accessor.rows(numbers.ok_or_else(|| format!("its Draco data lacks {name}"))?.into_iter().map(f64::from).collect())
 }
 
-/// `morphs` are the mesh's weights at rest. Points and lines give no triangles.
+/// `morphs` are the weights of its targets. Points and lines give no triangles.
 pub fn decode(
     primitive: &Primitive,
     morphs: &[f32],
@@ -69,15 +69,17 @@ pub fn decode(
     let joints = vec![[read("JOINTS_0")?, read("WEIGHTS_0")?], [read("JOINTS_1")?, read("WEIGHTS_1")?]];
     let corner = |index: usize| Corner {
         position: positions.get(index).unwrap_or_default().into(),
-        normal: normals.get(index).unwrap_or_default().into(),
-        colour: appearance.colour * colours.get(index).map_or(Vec3::ONE, Vec3::from),
-        place: appearance.uv_transform.transform_point2(places.get(index).map_or(Vec2::ZERO, Vec2::from)),
+        normal: DVec3::from(normals.get(index).unwrap_or_default()).as_vec3(),
+        colour: appearance.colour * colours.get(index).map_or(Vec3::ONE, |colour| DVec3::from(colour).as_vec3()),
+        place: appearance
+            .uv_transform
+            .transform_point2(places.get(index).map_or(Vec2::ZERO, |place| DVec2::from(place).as_vec2())),
     };
     let mut corners: Vec<Corner> = (0..positions.count()).map(corner).collect();
     for (target, &weight) in primitive.targets.iter().zip(morphs).filter(|morph| *morph.1 != 0.0) {
         let moves = target.get("POSITION").map(|&moves| buffers.rows(moves)).transpose()?.unwrap_or_default();
         for (index, corner) in corners.iter_mut().enumerate() {
-            corner.position += weight * Vec3::from(moves.get(index).unwrap_or_default());
+            corner.position += f64::from(weight) * DVec3::from(moves.get(index).unwrap_or_default());
         }
     }
 
@@ -101,5 +103,21 @@ pub fn decode(
         };
         Some(places.map(|place| indices[place]))
     };
-    Ok(Decoded { corners, triangles: (2..indices.len()).filter_map(triangle).collect(), joints })
+    let alpha = |index: usize| -> f64 { colours.get::<4>(index).map_or(1.0, |colour| colour[3]) };
+    let is_solid = |triangle: &[usize; 3]| -> bool {
+        let mean = triangle.map(alpha).iter().sum::<f64>() / 3.0;
+        mean >= f64::from(appearance.least_vertex_alpha).min(1.0)
+    };
+    Ok(Decoded { corners, triangles: (2..indices.len()).filter_map(triangle).filter(is_solid).collect(), joints })
+}
+
+/// How many triangles a primitive has, without reading it.
+pub fn count(primitive: &Primitive, document: &Document) -> usize {
+    let accessor = primitive.indices.or(primitive.attributes.get("POSITION").copied());
+    let corners = accessor.and_then(|index| document.accessors.get(index)).map_or(0, |accessor| accessor.count);
+    match primitive.mode.unwrap_or(TRIANGLES) {
+        TRIANGLES => corners / 3,
+        STRIP | FAN => corners.saturating_sub(2),
+        _ => 0,
+    }
 }
