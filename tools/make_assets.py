@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from assets import ASSETS, craft, finishes, maps
+from assets import ASSETS, craft, finishes, maps, moons, textures
 from PIL import Image, ImageDraw
 
 
@@ -85,6 +85,8 @@ if __name__ == "__main__":
         sys.exit(maps.write(Path(sys.argv[2])))
     craft.write()
     finishes.write()
+    textures.write()
+    moons.write()
     images()
     if len(sys.argv) == 3:
         land(Path(sys.argv[1]))

@@ -1,13 +1,8 @@
-"""The materials of our craft, and their textures, which tile."""
+"""The materials of our craft, and the colours in which they are used."""
 
-import numpy as np
-from PIL import Image
+from dataclasses import dataclass
 
 from . import ASSETS
-
-SIZE = 256
-Array = np.ndarray
-X, Y = np.meshgrid(np.arange(SIZE), np.arange(SIZE))
 
 LIBRARY = """\
 newmtl plates
@@ -22,10 +17,12 @@ Pr 0.5
 Ke 0.06 0.04 0.018
 map_Ke cabin-glow.png
 
+newmtl paint
+Pr 0.55
+
 newmtl metal
-map_Kd plates.png
 Pm 0.6
-Pr 0.5
+Pr 0.42
 
 newmtl glass
 Pr 0.2
@@ -35,67 +32,67 @@ norm foil-normal.png
 Pm 0.75
 Pr 0.4
 
+newmtl quilt
+norm quilt-normal.png
+Pr 0.85
+
 newmtl cells
 map_Kd cells.png
-Pr 0.42
+Pr 0.38
+
+newmtl radiator
+map_Kd radiator.png
+Pr 0.6
+
+newmtl decals
+map_Kd decals.png
+Pr 0.5
+
+newmtl flame
+Pr 1
+Ke 2.5 2.5 2.5
+map_Ke decals.png
 """
 
-
-def noise(rng: np.random.Generator, falloff: float) -> Array:
-    waves = np.hypot(*np.meshgrid(*[np.fft.fftfreq(SIZE) * SIZE] * 2))
-    field = np.fft.ifft2(np.fft.fft2(rng.normal(size=X.shape)) * (waves > 1) / (waves + 1) ** falloff).real
-    return field / field.std()
+# The squares of decals.png, row by row.
+DECALS = ("hatch", "target", "louvres", "avionics", "emblem", "flame", "hazard", "heat")
+DECAL_COLUMNS, DECAL_ROWS = 4, 2
 
 
-def save(name: str, linear: Array) -> None:
-    Image.fromarray(np.uint8(np.clip(linear, 0, 1) ** (1 / 2.2) * 255 + 0.5)).save(ASSETS / name, optimize=True)
+@dataclass(frozen=True)
+class Finish:
+    material: str
+    # Linear.
+    colour: tuple[float, float, float]
+    # The metres after which its textures repeat, or 0 if none does.
+    tile: float = 0
+    # A face spans a whole number of these parts of a tile, so that seams fall on its edges.
+    steps: int = 1
+    decal: str | None = None
 
 
-def save_normals(name: str, east: Array, south: Array) -> None:
-    """From slopes along the rows and down the columns."""
-    normals = np.dstack([-east, south, np.ones_like(east)])
-    normals /= np.linalg.norm(normals, axis=2, keepdims=True)
-    Image.fromarray(np.uint8(normals * 127.5 + 128)).save(ASSETS / name, optimize=True)
-
-
-def plates(rng: np.random.Generator) -> None:
-    """Riveted plates of several sizes, some with hatches or vents; and the same with a row of windows."""
-    shade, height = np.ones(X.shape), np.zeros(X.shape)
-    for top in range(0, SIZE, 64):
-        edges = [0, *sorted(rng.choice(np.arange(32, SIZE, 32), 3, replace=False)), SIZE]
-        for left, right in zip(edges, edges[1:]):
-            inside = np.minimum(np.minimum(X - left, right - X), np.minimum(Y - top, top + 64 - Y))
-            shade[inside > 0] = rng.choice([1, 0.97, 0.92, 0.84, 0.66], p=[0.3, 0.3, 0.2, 0.13, 0.07])
-            rivets = (inside == 4) & (X % 8 == 4) & (Y % 8 == 4)
-            mark = rng.choice([0, 1, 2], p=[0.68, 0.2, 0.12])
-            cuts = (inside == 0) | ((inside == 13) & (mark == 1)) | ((inside > 11) & (Y % 5 < 2) & (mark == 2))
-            shade[cuts], height[cuts] = 0.22, -1
-            shade[rivets], height[rivets] = 0.5, 0.6
-    shade *= 0.95 + 0.035 * noise(rng, 1.6)
-    save("plates.png", shade)
-    save_normals("plates-normal.png", *(0.4 * (np.roll(height, -1, axis) - np.roll(height, 1, axis)) for axis in (1, 0)))
-    window = np.maximum(np.abs(X % 64 - 32) - 12, np.abs(Y - 160) - 9)
-    save("cabin.png", np.where(window < 0, 0.015, np.where(window < 3, 0.3, shade)))
-    save("cabin-glow.png", (window < 0) * np.array([1, 0.5, 1, 0.1])[X // 64])
-
-
-def foil(rng: np.random.Generator) -> None:
-    """Crumpled: flat facets, each with its own tilt."""
-    slopes = np.zeros((SIZE, SIZE, 2))
-    for count, tilt in ((70, 0.16), (500, 0.1)):
-        apart = [np.abs((axis[..., None] - rng.uniform(0, SIZE, count) + SIZE / 2) % SIZE - SIZE / 2) for axis in (X, Y)]
-        slopes += rng.normal(0, tilt, (count, 2))[np.argmin(apart[0] ** 2 + 0.3 * apart[1] ** 2, axis=2)]
-    save_normals("foil-normal.png", slopes[..., 0], slopes[..., 1])
-
-
-def cells(rng: np.random.Generator) -> None:
-    x, y = np.abs(X % 32 - 15.5), np.abs(Y % 32 - 15.5)
-    shade = rng.uniform(0.1, 0.15, (8, 8))[Y // 32, X // 32] * np.where(X % 8 == 4, 1.5, 1)
-    gaps = (np.maximum(x, y) > 15) | (x + y > 27)
-    save("cells.png", np.where(gaps[..., None], (0.8, 0.65, 0.36), shade[..., None] * (0.7, 0.8, 1.3)))
+WHITE = Finish("plates", (0.85, 0.85, 0.82), 3.4, 4)
+GREY = Finish("plates", (0.42, 0.44, 0.47), 3.4, 4)
+SLATE = Finish("plates", (0.09, 0.1, 0.12), 3.4, 4)
+RED = Finish("plates", (0.62, 0.1, 0.04), 3.4, 4)
+CABIN = Finish("cabin", (0.85, 0.85, 0.82), 3.4)
+PAINT = Finish("paint", (0.76, 0.76, 0.73))
+YELLOW = Finish("paint", (0.85, 0.55, 0.06))
+STEEL = Finish("metal", (0.6, 0.61, 0.63))
+DARK = Finish("metal", (0.16, 0.16, 0.18))
+COPPER = Finish("metal", (0.7, 0.36, 0.18))
+GLASS = Finish("glass", (0.01, 0.018, 0.035))
+GOLD = Finish("foil", (0.88, 0.56, 0.15), 2.2, 2)
+SILVER = Finish("foil", (0.75, 0.76, 0.78), 2.2, 2)
+QUILT = Finish("quilt", (0.8, 0.78, 0.72), 2, 4)
+CELLS = Finish("cells", (0.9, 0.9, 0.9), 1.3)
+RADIATOR = Finish("radiator", (0.86, 0.86, 0.85), 2)
+AMBER = Finish("plates", (0.88, 0.56, 0.16), 3.4, 4)
+HATCH, TARGET, LOUVRES, AVIONICS, EMBLEM, HAZARD, HEAT = (
+    Finish("decals", (0.85, 0.85, 0.82), decal=name) for name in DECALS if name != "flame"
+)
+FLAME = Finish("flame", (0.03, 0.03, 0.035), decal="flame")
 
 
 def write() -> None:
     (ASSETS / "craft.mtl").write_text(LIBRARY)
-    for texture in (plates, foil, cells):
-        texture(np.random.default_rng(7))
