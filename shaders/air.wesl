@@ -7,6 +7,7 @@ import package::common::lighting::lighting;
 import package::common::material::material;
 import package::common::sphere::discriminant;
 import package::common::view::{BRIGHTEST, NEAR, Pixel, quad_corner, storable};
+import package::ground::mountains::past_mountains;
 import package::shadow::{FEWER_SAMPLES, samples_between};
 import package::variant::STARS;
 
@@ -158,7 +159,8 @@ fn scatter(path: Path, star: u32) -> vec3<f32> {
             // Phase functions, times pi: colours are in units of a white surface. Mie's is Henyey-Greenstein.
             let spread = 1.0 + g * g - 2.0 * g * turn;
             let once = air.rayleigh * (0.1875 * (1.0 + turn * turn)) + air.mie * (0.25 * (1.0 - g * g) / (spread * sqrt(spread)));
-            let direct = air_transmittance(height, mu, lighting.starlight[star].w);
+            let open = past_mountains(path_position(path, middle), height, beam.toward, beam.star_sin);
+            let direct = air_transmittance(height, mu, lighting.starlight[star].w) * open;
             let scattered = beam.full * (light * once * direct + air_diffuse(light) * (air.rayleigh + air.mie) * air_multiple(height, mu));
             let depth = air.extinction * (after - before);
             let kept = exp(-depth);

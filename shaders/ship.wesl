@@ -1,13 +1,14 @@
 // Meshes and sheets, many instances to a draw.
 
 import package::common::beam::{light_only, open_beam, weighed};
-import package::common::pbr::{Pbr, matt, read_pbr, reflected};
+import package::common::pbr::{Pbr, matt, mirrored, read_pbr, reflected};
 import package::common::mesh::{VertexLookup, MeshPoint, MeshInstance, turned};
 import package::common::lamps::lamp_light;
 import package::common::lighting::lighting;
+import package::common::shine::{shine, shine_only};
 import package::common::view::{NEAR, Pixel, camera, storable};
 import package::shadow::{vertex_lookup, mesh_light};
-import package::variant::{LIGHT_ONLY, STARS, TEXTURED};
+import package::variant::{LIGHT_ONLY, SHINE_ONLY, STARS, TEXTURED};
 
 struct Vertex {
     // The w parts are its place in the textures.
@@ -29,7 +30,7 @@ struct Varyings {
     @location(4) @interpolate(flat, either) face: vec4<f32>,
     // From the draw's origin, and its radius.
     @location(5) @interpolate(flat, either) centre: vec4<f32>,
-    @location(6) @interpolate(perspective, centroid) fill: vec3<f32>,
+    @location(6) @interpolate(perspective, centroid) shine: vec3<f32>,
     @location(7) @interpolate(flat, either) bounds: vec4<f32>,
     // The first is `VertexLookup::packed`.
     @location(8) @interpolate(flat, either) entries: vec4<u32>,
@@ -49,7 +50,6 @@ fn place_mesh(vertex: Vertex, placed: MeshInstance) -> Varyings {
     face *= select(-1.0, 1.0, dot(camera.view_from_world * face, seen) <= 0.0);
     var normal = turned(placed, vertex.normal);
     normal *= select(-1.0, 1.0, dot(normal, face) >= 0.0);
-    let fill = placed.fill.rgb * mix(0.06, 1.0, saturate(0.4 + 0.6 * dot(normal, unpack4x8snorm(placed.entries.x).xyz)));
     let lookup = vertex_lookup(placed, position);
     return Varyings(
         vec4(seen.xy * (2.0 * camera.screen.z) / camera.screen.xy, NEAR, seen.z),
@@ -58,8 +58,8 @@ fn place_mesh(vertex: Vertex, placed: MeshInstance) -> Varyings {
         vertex.colour * placed.colour.rgb,
         lookup.projected,
         vec4(face, placed.colour.w),
-        vec4(placed.centre.xyz * camera.view_from_world - lighting.origin.xyz, placed.fill.w),
-        fill,
+        vec4(placed.centre.xyz * camera.view_from_world - lighting.origin.xyz, placed.radius),
+        shine(position, select(normal, face, SHINE_ONLY)),
         lookup.bounds,
         vec4(lookup.packed, placed.entries.yzw),
         vec2(vertex.position.w, vertex.face.w),
@@ -96,8 +96,12 @@ fn shade_mesh(input: Varyings) -> vec4<f32> {
             sum += star_light(star, input, point, pbr, view);
         }
     }
-    let colour = sum.rgb + pbr.albedo * (input.fill + lamp_light(position, pbr.normal)) + pbr.glow;
-    return select(vec4(storable(colour), 1.0), light_only(sum), LIGHT_ONLY);
+    var bounced = pbr.albedo * input.shine;
+    if TEXTURED {
+        bounced = mirrored(pbr, input.shine, view);
+    }
+    let colour = sum.rgb + bounced + pbr.albedo * (lighting.centred_origin.w + lamp_light(position, pbr.normal)) + pbr.glow;
+    return select(vec4(storable(colour), 1.0), select(light_only(sum), shine_only(input.shine), SHINE_ONLY), LIGHT_ONLY);
 }
 
 @fragment

@@ -72,3 +72,31 @@ fn antumbra_shadow_at(camera: u32, star: u32, position: vec3<f32>) -> vec3<f32> 
     let receiver = antumbra_receiver_at(camera, position);
     return antumbra_shadow_on(camera, receiver.x, receiver.y, star, position);
 }
+fn antumbra_table_lobe(address: u32) -> AntumbraLobe {
+    let words = mat4x4(
+        antumbra_word(address), antumbra_word(address + 1u), antumbra_word(address + 2u), antumbra_word(address + 3u),
+    );
+    return AntumbraLobe(words[0].xyz, words[0].w, words[1].xyz, words[1].w, words[2].xyz, words[2].w, words[3].xyz);
+}
+
+// The light of a star that globes and rings reflect onto a surface of one part of a body. See `table/shine.rs`.
+fn antumbra_shine_on(camera: u32, body: u32, part: u32, star: u32, position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
+    let counts = antumbra_table[0];
+    if camera >= counts.x || body >= counts.y || part >= ANTUMBRA_PARTS || star >= counts.z {
+        return vec3(0.0);
+    }
+    let bodies = antumbra_table[1u + camera].w;
+    if bodies == 0u || antumbra_table[bodies + body].w == 0u {
+        return vec3(0.0);
+    }
+    let centred = position - antumbra_word(bodies + body).xyz;
+    let record = antumbra_table[bodies + body].w + 9u * star;
+    var light = antumbra_shine(AntumbraShine(antumbra_table_lobe(record), antumbra_table_lobe(record + 4u)), centred, normal);
+    let address = antumbra_table[record + 8u][part];
+    if address != 0u {
+        let map = AntumbraShineMap(antumbra_word(address), antumbra_word(address + 1u), antumbra_word(address + 2u));
+        let place = antumbra_map_place(map, centred, normal);
+        light += map.colour.rgb * dot(antumbra_word(address + 3u + place.cell), place.weights);
+    }
+    return light;
+}

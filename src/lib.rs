@@ -5,7 +5,8 @@
 //! the [`Atlas`]. The host's own shaders read any of them through [`WGSL`].
 //!
 //! [`ShadowTable`] owns both, and is the way in for a renderer. [`Shadows`] adds a uniform for each draw, which suits
-//! one that draws a body at a time. [`LightMeter`] tells gameplay the light on the CPU.
+//! one that draws a body at a time. [`LightMeter`] tells gameplay the light on the CPU, and
+//! [`Shines`] finds the light that globes and rings reflect.
 //!
 //! The host owns the device, the encoder and the pass. The library needs only wgpu's default limits.
 //!
@@ -42,7 +43,7 @@ mod wgsl;
 
 pub use outline::{Mesh, OutlineError, Sheet};
 pub use shadow::{
-    Atlas, Band, Body, Camera, Cause, Controller, Error, Frame, LightMeter, LimbDarkening, MAX_STARS, Pair, Part,
+    Atlas, Band, Body, Camera, Cause, Controller, Error, Frame, LightMeter, LimbDarkening, Lobe, MAX_STARS, Pair, Part,
     Passage, Plan, ReceiverUniform, Redraw, Reference, Refraction, Rings, Search, Sensor, Settings, Shade, ShadowTable,
-    Shadows, Shape, Slice, Star, Stats, TABLE_WGSL, TableEntry, Terrain, Tier, WGSL, pairs,
+    Shadows, Shape, Shine, ShineMap, Shines, Slice, Star, Stats, TABLE_WGSL, TableEntry, Terrain, Tier, WGSL, pairs,
 };

@@ -3,17 +3,23 @@
 //
 // A `position` is in km and scene axes, from the draw's origin: the body's centre, or the eye when it is close.
 
+import package::lookup::{AntumbraShine, AntumbraShineMap};
+
 struct Lighting {
     // The origin, from the eye.
     origin: vec4<f32>,
-    // The night sky's light.
-    fill: vec4<f32>,
+    // The origin, from the body's centre. w is the night sky's light.
+    centred_origin: vec4<f32>,
     // The direction from the origin, and 1 over the distance.
     stars: array<vec4<f32>, 4>,
     // The light at the origin, and the sine of the star's radius.
     starlight: array<vec4<f32>, 4>,
     // For `bench/shadow_map`: for each star, the layer of a ship's depth map, plus 1.
     depth_layers: vec4<u32>,
+    // What other bodies reflect of all stars. Then for each star what its own rings or globe do, and where in `data`.
+    shine: AntumbraShine,
+    shine_maps: array<AntumbraShineMap, 4>,
+    shine_cells: vec4<u32>,
     // Where its lamps start and end in `data`.
     lamps: vec2<u32>,
 }

@@ -26,6 +26,9 @@ struct GlobeMaterial {
     regolith: f32,
     // From a position to a place in the finest tiling.
     detail_from_position: array<vec4<f32>, 2>,
+    // A position times this, plus the origin, is its place in the lattice of `ground/litter`.
+    lattice_from_position: mat3x4<f32>,
+    lattice_origin: vec4<i32>,
 }
 
 struct TerrainMaterial {
@@ -53,6 +56,9 @@ struct RingMaterial {
     end_step: u32,
     // Where positions count from, in their outer radius.
     origin: vec2<f32>,
+    // That point's place in the lattice of `ring_grain`, and what is left over.
+    grain_origin: vec4<i32>,
+    grain_rest: vec4<f32>,
 }
 
 struct StarMaterial {

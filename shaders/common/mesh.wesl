@@ -7,9 +7,8 @@ struct MeshInstance {
     @location(5) centre: vec4<f32>,
     // w is 1 for a sheet.
     @location(6) colour: vec4<f32>,
-    // Light from the nearest globe, and its own radius.
-    @location(7) fill: vec4<f32>,
-    // The packed direction of that globe. Then where the `shadow` module finds the light of each star but the first.
+    @location(7) radius: f32,
+    // Where the `shadow` module finds the light of each star.
     @location(8) entries: vec4<u32>,
     // The first star's entry itself: attributes are fetched once an instance, and a buffer is read once a vertex.
     @location(9) lookup_0: vec4<f32>,

@@ -1,8 +1,13 @@
 // What a mesh is made of at one point, and how that reflects.
 
+import package::common::lighting::lighting;
 import package::common::material::{colour_map, glow_map, material, metal_map, relief_map};
 import package::common::view::wrapped;
+import package::lookup::AntumbraLobe;
 import package::variant::TEXTURED;
+
+// The share of a metal's light that it mirrors.
+const MIRRORED = 0.85;
 
 struct Pbr {
     albedo: vec3<f32>,
@@ -53,12 +58,30 @@ fn reflected(pbr: Pbr, toward: vec3<f32>, view: vec3<f32>) -> vec3<f32> {
     }
     let halfway = normalize(toward + view);
     let level = max(dot(pbr.normal, halfway), 0.0);
-    // The microfacet model of glTF. Space gives a metal nothing to mirror, so it stays a little matt for the light
-    // that the rest of its hull would send it.
+    // The microfacet model of glTF. A metal stays a little matt, for the light that the rest of its hull would send it.
     let alpha2 = pow(pbr.rough, 4.0);
     let spread = level * level * (alpha2 - 1.0) + 1.0;
     let cosines = abs(vec2(dot(pbr.normal, toward), dot(pbr.normal, view)));
     let masks = cosines + sqrt(alpha2 + (1.0 - alpha2) * cosines * cosines);
     let fresnel = mix(mix(vec3(0.04), pbr.albedo, pbr.metal), vec3(1.0), pow(saturate(1.0 - dot(halfway, view)), 5.0));
-    return pbr.albedo * (0.96 - 0.75 * pbr.metal) + fresnel * min(alpha2 / (spread * spread * masks.x * masks.y), 5.0);
+    return pbr.albedo * (0.96 - MIRRORED * pbr.metal) + fresnel * min(alpha2 / (spread * spread * masks.x * masks.y), 5.0);
+}
+
+// The radiance that a lobe shows along a ray, as an even disc of its width. `blur` is an angle.
+fn lobe_seen(lobe: AntumbraLobe, ray: vec3<f32>, blur: f32) -> vec3<f32> {
+    // The radius of a disc of this width: exact for a small one and for half the sky, and within 3 degrees between.
+    let width = min(sqrt(0.5 * (dot(lobe.wide, lobe.wide) + dot(lobe.narrow, lobe.narrow))), 1.0);
+    let radius = width * (2.356 - width * (0.49 + width * 0.295));
+    let sine = sin(min(sqrt(radius * radius + 0.2 * blur * blur), 1.571));
+    return lobe.colour * (1.0 - smoothstep(max(radius - blur, 0.0), radius + blur, acos(clamp(dot(ray, lobe.toward), -1.0, 1.0)))) / (sine * sine);
+}
+
+// What a surface sends to the eye of the light from globes. `irradiance` is that on it.
+fn mirrored(pbr: Pbr, irradiance: vec3<f32>, view: vec3<f32>) -> vec3<f32> {
+    let alpha = pbr.rough * pbr.rough;
+    let ray = normalize(mix(reflect(-view, pbr.normal), pbr.normal, alpha));
+    let sharp = lobe_seen(lighting.shine.first, ray, 0.03 + 2.0 * alpha);
+    let grazing = pow(saturate(1.0 - abs(dot(pbr.normal, view))), 5.0) * (1.0 - pbr.rough);
+    let fresnel = mix(mix(vec3(0.04), pbr.albedo * MIRRORED, pbr.metal), vec3(1.0), grazing);
+    return pbr.albedo * (0.96 - MIRRORED * pbr.metal) * irradiance + fresnel * mix(sharp, irradiance, alpha);
 }

@@ -26,3 +26,12 @@ fn limb_coverage(ray: vec3<f32>, square: f32) -> f32 {
     let slope = vec3(-instance.eye_power * ray.xy, ray.z) * instance.projection;
     return select(0.0, saturate(0.5 + 0.5 * square * inverseSqrt(dot(slope.xy, slope.xy) + 1e-36)), ray.z > 0.0);
 }
+
+// What a step of one pixel across and one down covers on level ground at the hit. On a terrain the neighbours cannot
+// tell that: they may lie beyond a ridge.
+fn pixel_steps(ray: vec3<f32>, hit: Hit) -> mat2x3<f32> {
+    let slant = ray / min(dot(ray, hit.point), -0.004 * length(ray));
+    let dx = dpdx(ray);
+    let dy = dpdy(ray);
+    return mat2x3(dx - slant * dot(dx, hit.point), dy - slant * dot(dy, hit.point)) * hit.along;
+}

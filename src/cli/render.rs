@@ -29,10 +29,12 @@ use crate::{
     scene::{shot::Shot, view::View, world::Scene},
 };
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Aov {
     /// The share of starlight that reaches each pixel's surface
     Light,
+    /// The light that globes and rings reflect onto it, over the first star's
+    Shine,
 }
 
 #[derive(clap::Args)]
@@ -193,7 +195,7 @@ pub fn run(options: &RenderOptions) -> Result<()> {
             let mut stamp = state.scene.extras.marks().then(|| OverlayPainter::new(&gpu));
             let (mut lighting, mut renderer) =
                 (options.shadows.lighting(&gpu, state.scene.settings)?, Renderer::new(gpu));
-            let mut frame = RenderFrame::default();
+            let mut frame = RenderFrame { shine_only: options.aov == Some(Aov::Shine), ..RenderFrame::default() };
             Box::new(move |shot, exposure| {
                 state.flight.rig = shot.rig;
                 state.scene.shoot(shot, &mut frame);
@@ -230,7 +232,7 @@ pub fn run(options: &RenderOptions) -> Result<()> {
                 let picture: DynamicImage = match (format, options.aov) {
                     (ImageFormat::OpenExr, _) => picture.into_rgb32f().into(),
                     (_, None) => picture.into_rgb8().into(),
-                    (_, Some(Aov::Light)) => {
+                    (_, Some(_)) => {
                         let light = picture.into_rgba32f();
                         let green = |x: u32, y: u32| image::Luma([(light[(x, y)][1] * 65535.0).round() as u16]);
                         image::ImageBuffer::from_fn(light.width(), light.height(), green).into()

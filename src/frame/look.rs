@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec4};
 
 use super::{
     air::Air,
@@ -75,6 +75,18 @@ pub struct Maps {
     pub cloud_height: Option<f64>,
 }
 
+impl Maps {
+    /// Whether it has ground, and not just bands of cloud.
+    pub fn is_solid(&self) -> bool {
+        !matches!(self.surface, Surface::Bands | Surface::Jupiter | Surface::Plain) || self.height.is_some()
+    }
+
+    /// See `Surface::regolith`. Plain ground with heights is taken for rock.
+    pub fn regolith(&self) -> f32 {
+        if self.is_solid() && self.surface == Surface::Plain { 0.6 } else { self.surface.regolith() }
+    }
+}
+
 /// A star's light.
 #[derive(Clone, Copy)]
 pub struct Glow {
@@ -117,13 +129,24 @@ pub struct Lamp {
 #[derive(Clone)]
 pub struct RingSteps(pub Arc<[[f32; 4]]>);
 
+impl RingSteps {
+    /// Weighted by the area that the particles cover.
+    pub fn mean_colour(&self) -> Vec3 {
+        let band = |pair: &[[f32; 4]]| -> Vec4 {
+            let ([inner, depth, _, colour], outer) = (pair[0], pair[1][0]);
+            let colour = Vec4::from((colour as u32).to_le_bytes().map(ecolor::linear_f32_from_gamma_u8));
+            colour.with_w(1.0) * (outer * outer - inner * inner) * -(-depth).exp_m1()
+        };
+        let sum: Vec4 = self.0[..self.0.len() / 2].windows(2).map(band).sum();
+        sum.truncate() / sum.w.max(f32::MIN_POSITIVE)
+    }
+}
+
 /// All that is drawn of one body, beside what the shadow library is told.
 pub struct Look {
     /// Of its ellipsoid, or of the sphere that holds it.
     pub radii: DVec3,
     pub reflectance: Vec3,
-    /// The id of the body that it moves with.
-    pub parent: Option<u64>,
     pub model: Option<Model>,
     pub maps: Option<Arc<Maps>>,
     pub air: Option<Arc<Air>>,

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, sync::Arc};
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use image::{DynamicImage, RgbaImage};
 
 /// A built-in map. It stays packed until a bake wants it, which is on another thread.
@@ -87,6 +87,20 @@ impl MapImage {
         }
     }
 
+    /// Its linear colour over the whole globe.
+    pub fn mean(&self) -> Vec3 {
+        let image = match self {
+            Self::Packed(mosaic) => return mosaic.mean,
+            Self::Decoded(image) => srgb(&image.resize_exact(128, 64, image::imageops::FilterType::Nearest)),
+        };
+        let weighted = |(_, y, pixel): (u32, u32, &image::Rgba<u8>)| -> Vec4 {
+            let area = ((y as f32 + 0.5) * std::f32::consts::PI / image.height() as f32).sin();
+            Vec4::from(pixel.0.map(ecolor::linear_f32_from_gamma_u8)).with_w(1.0) * area
+        };
+        let sum: Vec4 = image.enumerate_pixels().map(weighted).sum();
+        sum.truncate() / sum.w
+    }
+
     /// Its texels for a map of this width.
     pub fn texels(&self, width: u32) -> RgbaImage {
         let image: Cow<DynamicImage> = match self {
@@ -108,12 +122,8 @@ mod tests {
         for mosaic in &MOSAICS {
             let size = image::ImageReader::with_format(std::io::Cursor::new(mosaic.full), image::ImageFormat::WebP);
             assert_eq!(size.into_dimensions().unwrap(), (mosaic.width, mosaic.width / 2));
-            let mut sum = glam::Vec4::ZERO;
-            for (_, y, pixel) in MapImage::Packed(mosaic).texels(256).enumerate_pixels() {
-                let area = ((y as f32 + 0.5) * std::f32::consts::PI / 128.0).sin();
-                sum += glam::Vec4::from(pixel.0.map(ecolor::linear_f32_from_gamma_u8)) * area;
-            }
-            assert!((sum.truncate() / sum.w).abs_diff_eq(mosaic.mean, 0.006), "{}: {}", mosaic.name, sum / sum.w);
+            let mean = MapImage::Decoded(Arc::new(MapImage::Packed(mosaic).texels(256).into())).mean();
+            assert!(mean.abs_diff_eq(mosaic.mean, 0.006), "{}: {mean}", mosaic.name);
         }
     }
 

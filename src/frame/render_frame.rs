@@ -12,6 +12,8 @@ pub struct RenderFrame {
     pub eye: Eye,
     /// `--aov light`: the share of light that arrives, in place of colour.
     pub light_only: bool,
+    /// With `light_only`, for `--aov shine`: the light that other bodies reflect, in place of that.
+    pub shine_only: bool,
     pub clouds: bool,
     pub light_speed: Option<f64>,
     /// What the shadow library is told.

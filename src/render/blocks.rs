@@ -1,7 +1,7 @@
 //! The uniforms of the scene pass, by how often they change: view, lighting, material and instance.
 //! Each mirrors its struct in `shaders/common/`, which says what the fields hold.
 
-use antumbra::MAX_STARS;
+use antumbra::{MAX_STARS, Shine};
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DVec2, DVec3, Vec2, Vec3, Vec4};
 
@@ -25,10 +25,13 @@ pub struct ViewBlock {
 #[repr(C)]
 pub struct LightingBlock {
     pub origin: Vec4,
-    pub fill: Vec4,
+    pub centred_origin: Vec4,
     pub stars: [Vec4; MAX_STARS],
     pub starlight: [Vec4; MAX_STARS],
     pub depth_layers: [u32; MAX_STARS],
+    pub shine: Shine,
+    pub shine_maps: [[Vec4; 3]; MAX_STARS],
+    pub shine_cells: [u32; MAX_STARS],
     pub lamps: [u32; 2],
     padding: [u32; 2],
 }
@@ -77,6 +80,8 @@ pub struct GlobeUniform {
     pub hills: f32,
     pub regolith: f32,
     pub detail_from_position: [Vec4; 2],
+    pub lattice_from_position: [Vec4; 3],
+    pub lattice_origin: [i32; 4],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -103,6 +108,8 @@ pub struct RingUniform {
     pub first_step: u32,
     pub end_step: u32,
     pub origin: Vec2,
+    pub grain_origin: [i32; 4],
+    pub grain_rest: Vec4,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -155,12 +162,17 @@ impl InstanceBlock {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct MeshInstance {
-    pub turn: Vec4,
-    pub centre: Vec4,
-    pub colour: Vec4,
-    pub fill: Vec4,
+    pub turn: [f32; 4],
+    pub centre: [f32; 4],
+    pub colour: [f32; 4],
+    pub radius: f32,
     pub entries: [u32; MAX_STARS],
     pub lookup: [[u32; 4]; 7],
+}
+
+/// A place in a lattice as `shaders/common/lattice.wesl` takes it: whole units, which wrap, and what is left over.
+pub fn lattice_place(place: DVec3) -> ([i32; 4], DVec3) {
+    (place.floor().extend(0.0).to_array().map(|whole| whole as i64 as i32), place - place.floor())
 }
 
 /// A matrix as WGSL lays it out.

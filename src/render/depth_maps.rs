@@ -51,6 +51,10 @@ impl DrawBuilder<'_> {
         lit.sort_by(|a, b| pixels(&b.0).total_cmp(&pixels(&a.0)));
         let blocked = lit.iter().take(MOST_BLOCKED).filter(|(beam, _)| pixels(beam) > SMALLEST).count();
         lit.truncate(MOST_LAMPS);
+        let is_lit =
+            |index: usize| lit.iter().any(|(beam, _)| beam.reaches(frame.offset(index), frame.bodies[index].bound()));
+        let terrains = (0..frame.bodies.len()).filter(|&index| frame.bodies[index].shape.as_terrain().is_some());
+        self.mountainous = terrains.filter(|&index| is_lit(index)).collect();
 
         // In the order of their addresses, so that their texture stays while the camera moves.
         self.list.shapes.extend(lit.iter().map(|(_, lamp)| lamp.shape.clone()));
@@ -83,8 +87,8 @@ impl DrawBuilder<'_> {
             };
             let instance = MeshInstance {
                 turn: frame.orientation(index).as_quat().into(),
-                centre: (centre - beam.position).extend(0.0).as_vec4(),
-                colour: scale.extend(0.0).as_vec4(),
+                centre: (centre - beam.position).extend(0.0).as_vec4().into(),
+                colour: scale.extend(0.0).as_vec4().into(),
                 ..Zeroable::zeroed()
             };
             Some((mesh, instance))
@@ -105,6 +109,24 @@ impl DrawBuilder<'_> {
     /// A bit for each beam that reaches a sphere, whose centre counts from the eye.
     pub fn lamps_on(&self, centre: DVec3, radius: f64) -> u64 {
         self.list.beams.iter().zip(0..).map(|(beam, bit)| u64::from(beam.reaches(centre, radius)) << bit).sum()
+    }
+
+    /// The same without those that mountains hide from the top of a mesh.
+    pub fn lamps_on_mesh(&self, centre: DVec3, radius: f64) -> u64 {
+        let (frame, mut bits) = (self.frame, self.lamps_on(centre, radius));
+        for &globe in &self.mountainous {
+            let (own, terrain) = (frame.orientation(globe).inverse(), frame.bodies[globe].shape.as_terrain());
+            let point = own * (centre - frame.offset(globe));
+            let top = point + point.normalize_or_zero() * radius;
+            for (bit, beam) in self.list.beams.iter().enumerate() {
+                let to_lamp = || own * (beam.position - frame.offset(globe)) - top;
+                let hit = terrain
+                    .filter(|_| bits >> bit & 1 == 1)
+                    .and_then(|terrain| terrain.hit(top.into(), to_lamp().into()));
+                bits &= !(u64::from(hit.is_some_and(|along| along < 0.99)) << bit);
+            }
+        }
+        bits
     }
 
     /// `origin` is the draw's, from the eye.

@@ -1,6 +1,6 @@
 //! Turns a frame into a list of draws. Every subtraction of positions happens here, in f64.
 
-use antumbra::{MAX_STARS, Part};
+use antumbra::{MAX_STARS, Part, Shines};
 use bytemuck::Zeroable;
 use glam::{DVec2, DVec3, Vec3, Vec4};
 
@@ -14,7 +14,7 @@ use super::{
 use crate::frame::{eye::Eye, look::LUMA, render_frame::RenderFrame};
 
 /// The night sky's light, as a share of the Sun's.
-pub const STARLIGHT: f32 = 1.5e-8;
+const STARLIGHT: f32 = 1.5e-8;
 /// The Sun's flux at 1 au, where a star of magnitude 0 has 1.
 const SUN_FLUX: f64 = 5e10;
 /// Globes in full light are at least this bright, magnitude 5, so that a belt shows.
@@ -25,22 +25,36 @@ pub struct DrawBuilder<'a> {
     pub frame: &'a RenderFrame,
     pub eye: &'a Eye,
     pub lighting: &'a mut Lighting,
+    pub shines: &'a Shines,
     pub list: &'a mut DrawList,
     /// Turns irradiance into stored values.
     pub scale: f64,
+    /// The globes with terrain that a lamp reaches.
+    pub mountainous: Vec<usize>,
     /// The tangents and the secants of half the picture's width and height.
     extent: DVec2,
     slant: DVec2,
 }
 
 impl DrawList {
-    pub fn gather(&mut self, frame: &RenderFrame, lighting: &mut Lighting) {
+    pub fn gather(&mut self, frame: &RenderFrame, lighting: &mut Lighting, shines: &Shines) {
         self.restart(frame.eye, frame.light_only);
         let at_eye: f64 = frame.stars.iter().map(|&star| frame.irradiance(star, frame.eye.position)).sum();
         let scale = f64::from(WHITE) / if at_eye > 0.0 { at_eye } else { 1.0 };
         let extent = frame.eye.half_size() / frame.eye.focal();
         let slant = (extent * extent + 1.0).map(f64::sqrt);
-        DrawBuilder { frame, eye: &frame.eye, lighting, list: self, scale, extent, slant }.bodies();
+        DrawBuilder {
+            frame,
+            eye: &frame.eye,
+            lighting,
+            shines,
+            list: self,
+            scale,
+            mountainous: Vec::new(),
+            extent,
+            slant,
+        }
+        .bodies();
         // Meshes go front to back, so that the depth test spares what they hide. A globe's limb is blended over what
         // lies behind it, and air and rings over both, so those go back to front. A corona writes depth, so all that is
         // beyond a star comes before it.
@@ -71,7 +85,7 @@ impl DrawBuilder<'_> {
         let mut ships = Vec::new();
         for (index, (body, look)) in frame.bodies.iter().zip(&frame.looks).enumerate() {
             let (offset, radius) = (frame.offset(index), body.bound());
-            if body.star.is_some() {
+            if body.star.is_some() && !frame.shine_only {
                 self.star(index);
             }
             if radius == 0.0 || !self.is_in_view(offset, radius) {
@@ -127,7 +141,12 @@ impl DrawBuilder<'_> {
 
     pub fn blank(&self, pass: Pass, distance: f64) -> Draw {
         Draw {
-            variant: Variant { pass, light_only: self.list.light_only, ..Variant::default() },
+            variant: Variant {
+                pass,
+                light_only: self.list.light_only,
+                shine_only: self.frame.shine_only,
+                ..Variant::default()
+            },
             lighting: Zeroable::zeroed(),
             shadow: 0,
             material: Zeroable::zeroed(),
@@ -144,13 +163,14 @@ impl DrawBuilder<'_> {
         }
     }
 
-    /// A draw of one part of a body with its stars, shadows and lamps. `origin` counts from the body's centre.
+    /// A draw of one part of a body with its stars, shadows, shine and lamps. `origin` counts from the body's centre.
     pub fn lit(&mut self, pass: Pass, index: usize, part: Part, origin: DVec3) -> Draw {
         let (mut draw, receiver) =
             (self.starlit(pass, index, origin), Receiver { frame: self.frame, index, part, origin });
         if let Some(shading) = self.lighting.shade(&receiver, &mut self.list.blocks, &mut self.list.data) {
             (draw.variant.shadow, draw.shadow, draw.shaded) = (shading.module, shading.block, shading.rectangles);
         }
+        self.add_shine(&mut draw, index, part);
         if part == Part::Solid {
             let centre = self.frame.offset(index);
             self.add_lamps(&mut draw, self.lamps_on(centre, self.frame.radii(index).x), centre + origin);
@@ -164,7 +184,7 @@ impl DrawBuilder<'_> {
         let mut draw = self.blank(pass, centre.length());
         let block = &mut draw.lighting;
         block.origin = (centre + origin).extend(0.0).as_vec4();
-        block.fill = Vec3::splat(STARLIGHT * WHITE).extend(0.0);
+        block.centred_origin = origin.as_vec3().extend(STARLIGHT * WHITE);
         (block.stars, block.starlight) = ([Vec4::X; MAX_STARS], [Vec4::W; MAX_STARS]);
         for (number, &star) in frame.stars.iter().enumerate() {
             let (radius, toward) = (frame.radii(star).x, frame.seen_from(index, star) - origin);

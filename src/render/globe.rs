@@ -1,18 +1,23 @@
 //! Draws of globes and their air. See `shaders/common/sphere.wesl` for the space that they share with stars.
 
-use antumbra::Part;
+use std::sync::Arc;
+
+use antumbra::{Part, Terrain};
 use glam::{DMat3, DVec3, Vec3, Vec4};
 
 use super::{
-    blocks::{AirUniform, GlobeUniform, InstanceBlock, columns},
+    blocks::{AirUniform, GlobeUniform, InstanceBlock, columns, lattice_place},
     draw::{Draw, MapRequest},
     draw_builder::DrawBuilder,
     variant::Pass,
 };
-use crate::frame::{look::Surface, render_frame::RenderFrame};
+use crate::frame::{look::Maps, render_frame::RenderFrame};
 
 /// A night map's white, as a share of a white surface by day. That is some hundred times too bright, so that both show.
 const NIGHT_LIGHTS: Vec3 = Vec3::new(0.036, 0.024, 0.011);
+
+/// As in `shaders/ground/litter.wesl`.
+const LATTICE_PER_KM: f64 = 65_536.0;
 
 /// Where the positions of a body's solid part count from: the eye when it is close to a globe, else the centre.
 fn origin(frame: &RenderFrame, index: usize) -> DVec3 {
@@ -62,36 +67,23 @@ impl DrawBuilder<'_> {
 
     pub fn globe(&mut self, index: usize) -> Option<()> {
         let (frame, look, radii) = (self.frame, &self.frame.looks[index], self.frame.radii(index));
-        let (origin, terrain) = (origin(frame, index), frame.bodies[index].shape.as_terrain());
+        let origin = origin(frame, index);
         let mut draw = self.lit(Pass::Globe, index, Part::Solid, origin);
         draw.material.colour = look.reflectance.extend(0.0);
         let pixels = radii.x * self.eye.focal() / (draw.distance - radii.min_element()).max(1e-3 * radii.x);
         let detailed = !self.list.light_only && pixels > 2.0;
         if let Some(maps) = look.maps.as_ref().filter(|_| detailed) {
-            let cloud = maps.cloud_height.filter(|_| frame.clouds).unwrap_or(0.0) / radii.x;
-            let solid =
-                !matches!(maps.surface, Surface::Bands | Surface::Jupiter | Surface::Plain) || maps.height.is_some();
-            let rough = if solid { ((pixels as f32 - 300.0) / 600.0).clamp(0.0, 1.0) } else { 0.0 };
-            let regolith = if solid && maps.surface == Surface::Plain { 0.6 } else { maps.surface.regolith() };
-            // A texel is a whole town, which is no carpet of light to someone who stands in it.
-            let aloft = ((draw.distance / radii.x - 1.005) / 0.03).clamp(0.0, 1.0) as f32;
-            draw.material.colour = (look.reflectance / maps.mean).extend(0.0);
-            draw.material.emission = (NIGHT_LIGHTS * aloft).extend(0.0);
-            draw.material.globe = GlobeUniform {
-                cloud_height: cloud as f32,
-                sea: f32::from(maps.surface.has_seas()),
-                hills: rough,
-                regolith,
-                detail_from_position: detail_from_position(frame, index),
-            };
-            (draw.variant.textured, draw.variant.rough, draw.variant.cloudy) = (true, rough > 0.0, cloud > 0.0);
-            draw.map_request = Some(MapRequest::new(maps, radii.x, pixels));
+            self.add_maps(&mut draw, index, maps, pixels);
+        }
+        let mut shell = 1.0;
+        if let Some(terrain) = frame.visible_terrain(index) {
+            shell = self.add_terrain(&mut draw, index, terrain);
         }
         if let Some(air) = look.air.as_ref().filter(|_| detailed) {
             (draw.variant.airy, draw.material.air, draw.air) =
                 (true, AirUniform::new(air, radii.x), Some((air.clone(), radii.x)));
             let mut haze = draw.clone();
-            if terrain.is_some() {
+            if frame.bodies[index].shape.as_terrain().is_some() {
                 let own = self.lit(Pass::Globe, index, Part::Air, origin);
                 (haze.variant.shadow, haze.shadow, haze.shaded) = (own.variant.shadow, own.shadow, own.shaded);
             }
@@ -99,22 +91,50 @@ impl DrawBuilder<'_> {
                 self.list.draws.extend(haze.variant.of_air().map(|variant| Draw { variant, ..haze.clone() }));
             }
         }
-        let mut shell = 1.0;
-        if let Some(terrain) = frame.visible_terrain(index) {
-            // From afar, the point under the eye stands in for it.
-            let anchor = if origin == DVec3::ZERO { -frame.offset(index).normalize() * radii.x } else { origin };
-            shell += 1.01 * terrain.heights()[1].max(0.0) / radii.min_element();
-            let dip = (2.0 * (terrain.heights()[1] - terrain.heights()[0]) / radii.x).sqrt() + 0.03;
-            let uniform = &mut draw.material.terrain;
-            uniform.anchor = (anchor - origin).as_vec3();
-            uniform.shell = shell as f32;
-            uniform.index = self.list.data.len() as u32;
-            uniform.horizon_dip = dip as f32;
-            self.list.data.extend(terrain.shader_data(frame.bodies[index].orientation, anchor.into(), 0));
-            (draw.variant.terrain, draw.terrain) = (true, Some(terrain.clone()));
-        }
-        self.aim(&mut draw.instance, index, radii, shell)?;
+        self.aim(&mut draw.instance, index, radii, shell.max(1.0 + f64::from(draw.material.globe.cloud_height)))?;
         self.list.draws.push(draw);
         Some(())
+    }
+
+    /// `pixels` is the globe's radius on screen where it is nearest.
+    fn add_maps(&self, draw: &mut Draw, index: usize, maps: &Arc<Maps>, pixels: f64) {
+        let (frame, radius) = (self.frame, self.frame.radii(index).x);
+        let cloud = maps.cloud_height.filter(|_| frame.clouds).unwrap_or(0.0) / radius;
+        let rough = if maps.is_solid() { ((pixels as f32 - 300.0) / 600.0).clamp(0.0, 1.0) } else { 0.0 };
+        // A texel is a whole town, which is no carpet of light to someone who stands in it.
+        let aloft = ((draw.distance / radius - 1.005) / 0.03).clamp(0.0, 1.0) as f32;
+        let axes = DMat3::from_quat(frame.orientation(index)) * LATTICE_PER_KM;
+        let (lattice_origin, rest) = lattice_place(axes.transpose() * origin(frame, index));
+        draw.material.colour = (frame.looks[index].reflectance / maps.mean).extend(0.0);
+        draw.material.emission = (NIGHT_LIGHTS * aloft).extend(0.0);
+        draw.material.globe = GlobeUniform {
+            cloud_height: cloud as f32,
+            sea: f32::from(maps.surface.has_seas()),
+            hills: rough,
+            regolith: maps.regolith(),
+            detail_from_position: detail_from_position(frame, index),
+            lattice_from_position: [0, 1, 2].map(|axis| axes.col(axis).extend(rest[axis]).as_vec4()),
+            lattice_origin,
+        };
+        (draw.variant.textured, draw.variant.rough, draw.variant.cloudy) = (true, rough > 0.0, cloud > 0.0);
+        draw.variant.littered = rough > 0.0 && maps.regolith() > 0.0;
+        draw.map_request = Some(MapRequest::new(maps, radius, pixels));
+    }
+
+    /// Returns the shell that holds it, in radii.
+    fn add_terrain(&mut self, draw: &mut Draw, index: usize, terrain: &Terrain) -> f64 {
+        let (frame, radii, origin) = (self.frame, self.frame.radii(index), origin(self.frame, index));
+        // From afar, the point under the eye stands in for it.
+        let anchor = if origin == DVec3::ZERO { -frame.offset(index).normalize() * radii.x } else { origin };
+        let shell = 1.0 + 1.01 * terrain.heights()[1].max(0.0) / radii.min_element();
+        let dip = (2.0 * (terrain.heights()[1] - terrain.heights()[0]) / radii.x).sqrt() + 0.03;
+        let uniform = &mut draw.material.terrain;
+        uniform.anchor = (anchor - origin).as_vec3();
+        uniform.shell = shell as f32;
+        uniform.index = self.list.data.len() as u32;
+        uniform.horizon_dip = dip as f32;
+        self.list.data.extend(terrain.shader_data(frame.bodies[index].orientation, anchor.into(), 0));
+        (draw.variant.terrain, draw.terrain) = (true, Some(terrain.clone()));
+        shell
     }
 }

@@ -24,6 +24,7 @@ pub mod renderer;
 mod rings;
 mod scene_pass;
 pub mod shaders;
+mod shine;
 mod ship;
 mod split;
 mod star;

@@ -1,5 +1,6 @@
 //! One frame's way: controller, slices, scene pass, post-processing. The window, `render` and `bench` all take it.
 
+use antumbra::{Frame, Shines};
 use web_time::Instant;
 use wgpu::TextureFormat;
 
@@ -26,6 +27,7 @@ pub struct Renderer {
     pub cpu: Times,
     pub(super) list: DrawList,
     pub(super) scene_pass: ScenePass,
+    shines: Shines,
     post: Post,
     /// After `scene_pass`, whose going tells them to stop.
     pub(super) workers: Workers,
@@ -40,6 +42,7 @@ impl Renderer {
             cpu: Times::default(),
             list: DrawList::default(),
             scene_pass,
+            shines: Shines::default(),
             post,
             workers: Workers::default(),
         }
@@ -55,10 +58,11 @@ impl Renderer {
         self.gpu.check_size(frame.eye.size)?;
         let mut clock = Instant::now();
         lighting.plan(&self.gpu, frame)?;
+        self.shines.update(&Frame::new(frame.time, &frame.bodies, &[frame.eye.camera()]), frame.light_speed)?;
         self.cpu[Stage::Controller as usize] = lap(&mut clock);
         lighting.paint(&self.gpu, encoder, &self.timer)?;
         self.cpu[Stage::Slices as usize] = lap(&mut clock);
-        self.list.gather(frame, lighting);
+        self.list.gather(frame, lighting, &self.shines);
         self.scene_pass.record(&self.gpu, encoder, &self.timer, &mut self.list, lighting.texture());
         self.cpu[Stage::Scene as usize] = lap(&mut clock);
         Ok(())

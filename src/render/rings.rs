@@ -4,10 +4,16 @@ use antumbra::Part;
 use glam::{DMat3, DVec3};
 
 use super::{
-    blocks::{RingUniform, columns},
+    blocks::{RingUniform, columns, lattice_place},
     draw_builder::DrawBuilder,
     variant::Pass,
 };
+
+/// As in `shaders/ring_grain.wesl`.
+const GRAIN_PER_KM: f64 = 1024.0;
+const WAKE_SLANT: f64 = 0.36;
+/// The widest grain, in km.
+const COARSEST_GRAIN: f64 = 32.0;
 
 impl DrawBuilder<'_> {
     pub fn rings(&mut self, index: usize) -> Option<()> {
@@ -29,7 +35,13 @@ impl DrawBuilder<'_> {
         (instance.eye, instance.km_per_unit) = (eye.as_vec3(), outer as f32);
         let first_step = self.list.data.len() as u32;
         self.list.data.extend(steps.0.iter());
+        let [outward, along] = [foot.length(), foot.y.atan2(foot.x)].map(|share| share * outer * GRAIN_PER_KM);
+        let (grain_origin, rest) = lattice_place(DVec3::new(outward, along, outward + WAKE_SLANT * along));
+        let is_close = eye.z.abs() * outer < COARSEST_GRAIN * self.eye.focal() && foot != DVec3::ZERO;
+        draw.variant.rough = is_close && !self.list.light_only;
         draw.material.rings = RingUniform {
+            grain_origin,
+            grain_rest: rest.extend(0.0).as_vec4(),
             first_step,
             end_step: first_step + steps.0.len() as u32 / 2,
             origin: foot.truncate().as_vec2(),

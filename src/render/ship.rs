@@ -1,4 +1,4 @@
-//! Draws of meshes and sheets. All that share a mesh, a shader and their lamps are instances of one draw.
+//! Draws of meshes and sheets. All that share a mesh, a shader, their shine and their lamps are instances of one draw.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use super::{
     blocks::{MeshInstance, MeshUniform, WHITE},
     depth_maps::SMALLEST,
     draw::Draw,
-    draw_builder::{DrawBuilder, STARLIGHT},
+    draw_builder::DrawBuilder,
     lighting::{MeshShading, Receiver},
     variant::{Pass, ShadowModule},
 };
@@ -42,40 +42,19 @@ impl DrawBuilder<'_> {
     pub fn ship<'a>(&mut self, index: usize, model: &'a Model, offset: DVec3) -> Ship<'a> {
         let (frame, radius) = (self.frame, self.frame.radii(index).x);
         let receiver = Receiver { frame, index, part: Part::Solid, origin: DVec3::ZERO };
-        let MeshShading { module, lookup, mut entries } =
+        let MeshShading { module, lookup, entries } =
             self.lighting.shade_mesh(&receiver, &mut self.list.data).unwrap_or_default();
-        let (fill, fill_direction) = self.globe_shine(index);
-        entries[0] =
-            u32::from_le_bytes(fill_direction.extend(0.0).to_array().map(|part| (part * 127.0).round() as i8 as u8));
         let instance = MeshInstance {
             turn: frame.orientation(index).as_quat().into(),
-            centre: (self.eye.axes.transpose() * offset).extend(model.scale).as_vec4(),
-            colour: frame.looks[index].reflectance.extend(f32::from(model.sheet.is_some())),
-            fill: (fill + STARLIGHT * WHITE).extend(radius as f32),
+            centre: (self.eye.axes.transpose() * offset).extend(model.scale).as_vec4().into(),
+            colour: frame.looks[index].reflectance.extend(f32::from(model.sheet.is_some())).into(),
+            radius: radius as f32,
             entries,
             lookup,
         };
         let pixels = radius * self.eye.focal() / offset.length();
         self.list.largest_mesh = self.list.largest_mesh.max(pixels);
         Ship { index, model, offset, pixels, module, instance }
-    }
-
-    /// The nearest globe among a body's ancestors lights it a little, by how much of the day side it sees.
-    /// Returns that light and its direction.
-    fn globe_shine(&self, index: usize) -> (Vec3, Vec3) {
-        let (frame, position) = (self.frame, self.frame.position(index));
-        let parent = |&body: &usize| -> Option<usize> { frame.find(frame.looks[body].parent?) };
-        let globe = std::iter::successors(parent(&index), parent).find(|&body| frame.looks[body].is_globe());
-        let Some(globe) = globe else { return (Vec3::ZERO, Vec3::ZERO) };
-        let (direction, distance) = (frame.position(globe) - position).normalize_and_length();
-        let day = |&star: &usize| -> Vec3 {
-            let phase = (0.12 - 0.88 * direction.dot((frame.position(star) - position).normalize_or_zero())).max(0.0);
-            let light = (frame.irradiance(star, position) * self.scale * phase).min(1e30) as f32;
-            frame.looks[star].glow.map_or(Vec3::ONE, |glow| glow.colour) * light
-        };
-        let (shine, size) =
-            (frame.looks[globe].reflectance.min(Vec3::splat(0.3)), (frame.radii(globe).x / distance).min(1.0));
-        (frame.stars.iter().map(day).sum::<Vec3>() * shine * (size * size) as f32, direction.as_vec3())
     }
 
     pub fn draw_ships(&mut self, ships: &[Ship]) {
@@ -85,7 +64,7 @@ impl DrawBuilder<'_> {
         // One with depth maps of its own needs a draw of its own.
         let alone = self.with_star_maps(ships);
         let entry = |(place, ship): (usize, &Ship)| {
-            let lamps = self.lamps_on(ship.offset, self.frame.radii(ship.index).x);
+            let lamps = self.lamps_on_mesh(ship.offset, self.frame.radii(ship.index).x);
             // From inside, the back faces are what shows.
             let culled = ship.model.solid && ship.offset.length() > self.frame.radii(ship.index).x;
             let batch = (
@@ -94,6 +73,7 @@ impl DrawBuilder<'_> {
                 ship.module,
                 lamps,
                 culled,
+                self.shines.group(ship.index),
             );
             // Front to back. The bits of a positive float sort as it does.
             (batch, ship.offset.length_squared().to_bits(), place)
@@ -101,7 +81,7 @@ impl DrawBuilder<'_> {
         let mut order: Vec<_> = ships.iter().enumerate().map(entry).collect();
         order.sort_unstable();
         for batch in order.chunk_by(|a, b| a.0 == b.0) {
-            let ((alone, _, shadow, lamps, culled), first) = (batch[0].0, &ships[batch[0].2]);
+            let ((alone, _, shadow, lamps, culled, _), first) = (batch[0].0, &ships[batch[0].2]);
 
             let start = self.list.instances.len() as u32;
             self.list.instances.extend(batch.iter().map(|entry| ships[entry.2].instance));
@@ -111,6 +91,7 @@ impl DrawBuilder<'_> {
                 ..self.starlit(Pass::Ship, first.index, DVec3::ZERO)
             };
             (draw.variant.shadow, draw.variant.culled) = (shadow, culled);
+            self.add_shine(&mut draw, first.index, Part::Solid);
             self.add_lamps(&mut draw, lamps, first.offset);
             if alone.is_some() {
                 self.add_star_maps(&mut draw, first.index, first.pixels);

@@ -38,7 +38,7 @@ impl DrawBuilder<'_> {
                 let start = self.list.instances.len() as u32;
                 self.list.instances.push(MeshInstance {
                     turn: frame.orientation(caster).as_quat().into(),
-                    centre: (frame.seen_from(receiver, caster).extend(model.scale) / radius).as_vec4(),
+                    centre: (frame.seen_from(receiver, caster).extend(model.scale) / radius).as_vec4().into(),
                     ..Zeroable::zeroed()
                 });
                 let mut from_star = Draw {
@@ -66,7 +66,10 @@ impl StarMapContents {
     pub fn new(draws: &[Draw], instances: &[MeshInstance]) -> Self {
         let mesh = |draw: &Draw| -> Option<(usize, [Vec4; 3])> {
             let MeshInstance { turn, centre, .. } = instances[draw.instances.start as usize];
-            Some((Arc::as_ptr(draw.mesh.as_ref()?).addr(), [turn, centre, draw.lighting.stars[0].with_w(0.0)]))
+            Some((
+                Arc::as_ptr(draw.mesh.as_ref()?).addr(),
+                [turn.into(), centre.into(), draw.lighting.stars[0].with_w(0.0)],
+            ))
         };
         Self(draws.iter().filter(|draw| draw.variant.pass == Pass::FromStar).filter_map(mesh).collect())
     }

@@ -58,8 +58,14 @@ pub struct Variant {
     pub shadow: ShadowModule,
     pub stars: usize,
     pub light_only: bool,
+    /// With `light_only`: the reflected light in place of the direct.
+    pub shine_only: bool,
+    /// Whether a globe and its rings light each other.
+    pub ringed: bool,
     pub textured: bool,
+    /// Whether ground or rings are close enough for made-up detail, and whether that has craters and rocks.
     pub rough: bool,
+    pub littered: bool,
     pub cloudy: bool,
     pub airy: bool,
     /// Whether a globe's terrain is traced.
@@ -76,9 +82,10 @@ impl Variant {
             pass: Pass::AirGlow,
             textured: false,
             rough: false,
+            littered: false,
             cloudy: false,
-            terrain: false,
             lamps: false,
+            ringed: false,
             ..self
         };
         [Self { pass: Pass::AirDim, ..Self::default() }, glow]
@@ -86,11 +93,26 @@ impl Variant {
 
     /// The text of the module `variant`.
     pub fn constants(&self) -> String {
-        let Self { shadow, stars, light_only, textured, rough, cloudy, airy, terrain, lamps, .. } = *self;
+        let Self {
+            shadow,
+            stars,
+            light_only,
+            shine_only,
+            ringed,
+            textured,
+            rough,
+            littered,
+            cloudy,
+            airy,
+            terrain,
+            lamps,
+            ..
+        } = *self;
         format!(
             "const SHADOW_OPTION = {}u; const STARS = {}u; const LIGHT_ONLY = {light_only}; const TEXTURED = {textured};
              const CLOUDY = {cloudy}; const AIRY = {airy}; const LAMPS = {lamps};
-             const ROUGH = {rough}; const TERRAIN = {terrain}; const FLAT_LOOKUP = {};",
+             const SHINE_ONLY = {shine_only}; const RINGED = {ringed};
+             const ROUGH = {rough}; const LITTERED = {littered}; const TERRAIN = {terrain}; const FLAT_LOOKUP = {};",
             shadow.1,
             stars.max(1), self.pass == Pass::Globe && stars <= 1)
     }

@@ -29,22 +29,22 @@ pub fn foreseen_variants(frame: &RenderFrame) -> HashSet<Variant> {
                     (false, false) => ShadowModule::NONE,
                 }
             };
-            let plain =
-                Variant { shadow: shadow(flat), stars: frame.stars.len(), lamps: lamps && lit, ..Variant::default() };
+            let (stars, ringed) = (frame.stars.len(), body.rings.is_some() && look.is_globe());
+            let plain = Variant { shadow: shadow(flat), stars, ringed, lamps: lamps && lit, ..Variant::default() };
             found.extend(look.rings.as_ref().map(|_| Variant {
                 pass: Pass::Rings,
                 shadow: shadow(true),
                 lamps: false,
+                rough: close,
                 ..plain
             }));
             if look.is_globe() {
-                let detailed = Variant { textured, rough: textured && close, cloudy, airy, ..plain };
-                found.extend(body.shape.as_terrain().map(|_| Variant {
-                    terrain: true,
-                    shadow: shadow(sliced),
-                    ..detailed
-                }));
-                found.extend([plain, detailed].into_iter().chain(detailed.of_air().into_iter().filter(|_| airy)));
+                let littered = close && look.maps.as_ref().is_some_and(|maps| maps.regolith() > 0.0);
+                let detailed = Variant { textured, rough: textured && close, littered, cloudy, airy, ..plain };
+                let mountainous = body.shape.as_terrain().map(|_| Variant { terrain: true, ..detailed });
+                let airs = mountainous.into_iter().chain([detailed]).flat_map(Variant::of_air).filter(|_| airy);
+                found.extend([plain, detailed].into_iter().chain(airs));
+                found.extend(mountainous.map(|mountainous| Variant { shadow: shadow(sliced), ..mountainous }));
             } else if look.model.is_some() {
                 let mesh = Variant { pass: Pass::Ship, ..plain };
                 let solid = look.model.as_ref().is_some_and(|model| model.solid);

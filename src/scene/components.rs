@@ -43,6 +43,13 @@ pub struct Radii(pub DVec3);
 /// The share of red, green and blue light that it reflects.
 pub struct Reflectance(pub Vec3);
 
+/// What its globe, with its maps, clouds and air, and its rings reflect onto other bodies.
+#[derive(Clone, Copy, Default)]
+pub struct Albedo {
+    pub globe: Vec3,
+    pub rings: Vec3,
+}
+
 pub struct Casting {
     pub on: bool,
     /// Added to its radii, for air that is opaque to grazing light.

@@ -6,7 +6,7 @@ use hecs::Entity;
 
 use super::{
     camera::Rig,
-    components::{Fictional, Parent, Radii, Reflectance, id_of},
+    components::{Fictional, Radii, Reflectance, id_of},
     shot::Shot,
     view::Aim,
     world::{Scene, Shadowing},
@@ -27,7 +27,6 @@ const NEAR_CRAFT: f64 = 100.0;
 struct Appearance<'a> {
     radii: &'a Radii,
     reflectance: &'a Reflectance,
-    parent: Option<&'a Parent>,
     model: Option<&'a Model>,
     maps: Option<&'a Arc<Maps>>,
     air: Option<&'a Arc<Air>>,
@@ -42,7 +41,6 @@ impl Appearance<'_> {
         Look {
             radii: self.radii.0,
             reflectance: self.reflectance.0,
-            parent: self.parent.map(|parent| id_of(parent.0)),
             model: self.model.cloned(),
             maps: self.maps.cloned(),
             air: self.air.cloned(),

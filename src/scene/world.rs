@@ -9,7 +9,7 @@ use hecs::{Entity, World};
 use super::{
     blueprint::Blueprint,
     components::{
-        Casting, Local, MaxAcceleration, Name, Orientation, Parent, Position, Radii, Velocity, entity_of, id_of,
+        Albedo, Casting, Local, MaxAcceleration, Name, Orientation, Parent, Position, Radii, Velocity, entity_of, id_of,
     },
     motion::{Course, Spin, Trajectory},
     systems::{follow_orbits, propagate_transforms, spin_bodies},
@@ -52,6 +52,7 @@ pub struct Shadowing<'a> {
     star: Option<&'a Star>,
     rings: Option<&'a Rings>,
     refraction: Option<&'a Refraction>,
+    albedo: Option<&'a Albedo>,
 }
 
 impl Shadowing<'_> {
@@ -60,6 +61,8 @@ impl Shadowing<'_> {
         (body.velocity, body.max_acceleration) = (self.velocity.0.into(), self.acceleration.0);
         (body.casts_shadow, body.shadow_height) = (self.casting.on, self.casting.height);
         (body.star, body.rings, body.refraction) = (self.star.copied(), self.rings.cloned(), self.refraction.cloned());
+        let Albedo { globe, rings } = self.albedo.copied().unwrap_or_default();
+        (body.albedo, body.ring_albedo) = (globe.as_dvec3().into(), rings.as_dvec3().into());
         (body.shades_itself, body.hides_view) = (true, true);
         body.orientation = self.orientation.0.to_array();
         body

@@ -5,6 +5,7 @@ use glam::{DMat3, DQuat, DVec3};
 use super::{
     error::{Error, first_problem},
     fit::detail::LOWEST_STAR,
+    geometry::spheroid::Spheroid,
     limb::LimbDarkening,
     refraction::Refraction,
     rings::Rings,
@@ -58,6 +59,11 @@ pub struct Body {
     pub shadow_height: f64,
     /// How the air of an ellipsoid bends light into its shadow.
     pub refraction: Option<Refraction>,
+    /// The share of red, green and blue light that its globe reflects onto other things, as a matt surface. It is 0 at
+    /// first. See [`Shines`](crate::Shines).
+    pub albedo: [f64; 3],
+    /// The same for the particles of its rings.
+    pub ring_albedo: [f64; 3],
     /// Set for one frame after a jump, to have it tested at once. A jump is also noticed without it.
     pub teleported: bool,
 }
@@ -82,6 +88,8 @@ impl Body {
             receiver_mask: u32::MAX,
             shadow_height: 0.0,
             refraction: None,
+            albedo: [0.0; 3],
+            ring_albedo: [0.0; 3],
             teleported: false,
         }
     }
@@ -116,6 +124,20 @@ impl Body {
 
     pub(crate) fn world_from_body(&self) -> DMat3 {
         DMat3::from_quat(DQuat::from_array(self.orientation).normalize())
+    }
+
+    pub(crate) fn is_ellipsoid(&self) -> bool {
+        matches!(self.shape.0, ShapeKind::Ellipsoid { .. })
+    }
+
+    /// Its globe, in the world's axes.
+    pub(crate) fn spheroid(&self) -> Option<Spheroid> {
+        let ShapeKind::Ellipsoid { radius, polar, .. } = self.shape.0 else { return None };
+        Some(Spheroid { radius, polar, pole: self.world_from_body().z_axis })
+    }
+
+    pub(crate) fn reflects(&self) -> bool {
+        self.albedo != [0.0; 3] || self.ring_albedo != [0.0; 3]
     }
 
     /// Whether any part of it blocks light.
@@ -187,6 +209,8 @@ impl Body {
             receives_shadow: _,
             teleported: _,
             hides_view: _,
+            albedo: _,
+            ring_albedo: _,
         } = other;
         (&self.id, &self.shape, &self.rings, &self.star) == (id, shape, rings, star)
             && (&self.casts_shadow, &self.shades_itself) == (casts_shadow, shades_itself)
@@ -243,6 +267,10 @@ impl Body {
             (turn.is_normal(), "its orientation must be a finite quaternion other than zero"),
             (sized && length(self.shape.bound()), "its shape needs a finite size above 0, and heights in order"),
             (length(self.shadow_height), "its shadow_height must be finite and not negative"),
+            (
+                self.albedo.into_iter().chain(self.ring_albedo).all(length),
+                "its albedos must be finite and not negative",
+            ),
             (self.star.as_ref().is_none_or(shines), "a star needs a size, and limb darkening from 0 to 1"),
         ])
         .map_err(|problem| Error::Body { id: self.id, problem })

@@ -28,7 +28,11 @@ use super::{
 /// are private. `antumbra_light_flat` takes the same arguments and is a little cheaper, for rings, sheets and globes
 /// without heights. For a march through air, `antumbra_texels_between(atlas, slice, start, end) -> f32` says how many
 /// samples a straight path is worth.
-pub const WGSL: &str = include_str!("../../shaders/lookup.wgsl");
+///
+/// For reflected light there is `antumbra_shine(shine: AntumbraShine, position, normal) -> vec3<f32>`, which takes a
+/// [`Shine`](crate::Shine). A [`ShineMap`](crate::ShineMap) gives `map.colour.rgb * dot(cells[place.cell], place.weights)`,
+/// where `place` is `antumbra_map_place(map: AntumbraShineMap, position, normal)`.
+pub const WGSL: &str = concat!(include_str!("../../shaders/lookup.wgsl"), include_str!("../../shaders/shine.wgsl"));
 
 // The values of `TableEntry::kind`.
 pub(crate) const LOOKUP_BLEND: u32 = 0;

@@ -8,8 +8,9 @@
 //! | What the steps work on | `caster_set`: one `surface/` and its casters, each of a kind in `caster/` |
 //! | Slices that are cut into pages | `pages/`, and for those on a mesh `hull/` |
 //! | What the controller hands over | `plan`, `shade`, `slice`, `lookup`, `table/` |
+//! | Light that globes and rings reflect | `shine/` |
 //! | The GPU's part | `paint/` |
-//! | Light on the CPU | `meter/` for gameplay, and `reference` as the truth for tests |
+//! | Light on the CPU | `meter/` for gameplay, and `reference/` as the truth for tests |
 //!
 //! Most geometry here is in a *light frame*: its origin is the receiver's centre and its +Z points at the star.
 
@@ -41,6 +42,7 @@ mod scratch;
 mod shade;
 mod shadow_table;
 mod shadows;
+mod shine;
 mod slice;
 mod surface;
 mod table;
@@ -66,6 +68,7 @@ pub use rings::{Band, Rings};
 pub use shade::Shade;
 pub use shadow_table::ShadowTable;
 pub use shadows::Shadows;
+pub use shine::{Lobe, Shine, ShineMap, Shines};
 pub use slice::Slice;
 pub use table::{Search, TABLE_WGSL};
 pub use terrain::Terrain;

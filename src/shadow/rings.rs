@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::DVec3;
+
 use super::error::Error;
 
 /// One band of a ring system. A ray through it keeps exp(−`optical_depth` / sin elevation).
@@ -82,4 +84,27 @@ impl Rings {
     pub(crate) fn steps(&self) -> &[[f64; 2]] {
         &self.steps
     }
+}
+
+/// The radiance of white rings, where a white surface that faces the star has 1. The directions of the star and of the
+/// viewer are in the rings' own axes.
+///
+/// It is one scattering in a thin slab (Chandrasekhar 1960), with a little light that has spread through it, as
+/// `shaders/rings.wesl` draws them.
+pub(crate) fn slab_radiance(depth: f64, toward: DVec3, view: DVec3, star_sin: f64) -> f64 {
+    // At equinox half of the star's disc still stands above each face.
+    let (mu0, mu) = (toward.z.abs().max(0.4 * star_sin), view.z.abs().max(1e-4));
+    let lit_face = (0.5 + 0.5 * toward.z * view.z.signum() / star_sin).clamp(0.0, 1.0);
+    let lit_face = lit_face * lit_face * (3.0 - 2.0 * lit_face);
+    let mut sum = 0.0;
+    if lit_face > 0.0 {
+        sum += lit_face * mu0 / (mu0 + mu) * (1.0 - (-depth / mu0 - depth / mu).exp());
+    }
+    if lit_face < 1.0 {
+        let gap = if (mu0 - mu).abs() < 1e-3 * mu { 1e-3 * mu } else { mu0 - mu };
+        let clear = (-depth / mu).exp();
+        let spread = 0.3 * mu0 * (-depth).exp() * (1.0 - clear);
+        sum += (1.0 - lit_face) * ((mu + gap) / gap * ((-depth / (mu + gap)).exp() - clear) + spread);
+    }
+    sum * (1.1 + 0.5 * view.dot(toward))
 }

@@ -7,7 +7,8 @@ use super::{
     lookup::WGSL,
     paint::{atlas::Atlas, group::AtlasGroup},
     plan::Plan,
-    table::{Search, TABLE_WGSL},
+    shine::Shines,
+    table::{Search, TABLE_WGSL, shine::add_shine},
 };
 
 /// Eclipse shadows for a wgpu renderer, with one bind group for every receiver and camera.
@@ -32,6 +33,7 @@ pub struct ShadowTable {
     atlas: Atlas,
     group: AtlasGroup,
     search: Search,
+    shines: Shines,
     /// The table of a plan that has not been drawn yet.
     pending: Option<Vec<[u32; 4]>>,
 }
@@ -41,19 +43,22 @@ impl ShadowTable {
     pub fn new(device: &wgpu::Device, settings: Settings, search: Search) -> Result<Self, Error> {
         let controller = Controller::new(settings)?;
         let atlas = Atlas::new(device, &settings)?;
-        Ok(Self { group: AtlasGroup::new(device, &atlas, None), controller, atlas, search, pending: None })
+        let group = AtlasGroup::new(device, &atlas, None);
+        Ok(Self { group, controller, atlas, search, shines: Shines::default(), pending: None })
     }
 
     /// [`WGSL`], [`TABLE_WGSL`] and the bindings of [`ShadowTable::layout`] at `group`. They give:
     ///
     /// ```wgsl
     /// fn antumbra_shadow_on(camera: u32, body: u32, part: u32, star: u32, position: vec3<f32>) -> vec3<f32>
+    /// fn antumbra_shine_on(camera: u32, body: u32, part: u32, star: u32, position: vec3<f32>, normal: vec3<f32>) -> vec3<f32>
     /// fn antumbra_shadow_at(camera: u32, star: u32, position: vec3<f32>) -> vec3<f32>
     /// fn antumbra_receiver_at(camera: u32, position: vec3<f32>) -> vec2<u32>
     /// ```
     ///
     /// `camera` and `body` are indices in the frame, and `part` is `ANTUMBRA_SOLID`, `ANTUMBRA_RINGS` or
     /// `ANTUMBRA_AIR`. `position` counts from the camera's position, in the world's axes and unit.
+    /// `antumbra_shine_on` gives the star's light that bodies with an [`albedo`](crate::Body::albedo) reflect onto a surface.
     ///
     /// The last two need [`Search::ByPosition`]. `antumbra_receiver_at` gives the body and the part, to search once
     /// for several stars. Outside every receiver there is full light, so make fog and particles a
@@ -102,7 +107,11 @@ impl ShadowTable {
             self.controller.reset();
         }
         let table = self.controller.update(frame)?.pack(frame, self.search);
-        let table = table.and_then(|table| {
+        let table = table.and_then(|mut table| {
+            if self.search != Search::Off {
+                self.shines.update(frame, self.controller.settings().light_speed)?;
+                add_shine(&mut table, &self.shines, frame);
+            }
             self.group.reserve(device, &self.atlas, size_of_val(&table[..]))?;
             Ok(table)
         });

@@ -17,6 +17,7 @@ mod observer;
 mod output;
 mod program;
 mod reference;
+mod shine;
 mod sleep;
 mod suite;
 mod table;

@@ -35,7 +35,8 @@ fn only_what_is_above_the_horizon_counts() {
 #[test]
 fn days_and_times_are_the_places_own() {
     assert_eq!(on("visible", "Tokyo", "2012-05-21")[0]["kind"], "annular");
-    assert!(on("visible", "Tokyo", "2012-05-20").is_empty() && on("eclipses", "Tokyo", "2012-05-21").is_empty());
+    assert!(on("visible", "Tokyo", "2012-05-20").is_empty() && on("eclipses", "Tokyo", "2012-05-20").len() == 1);
+    assert!(on("eclipses --zone Asia/Tokyo", "Tokyo", "2012-05-20").is_empty());
     assert_eq!(on("eclipses --zone Asia/Tokyo", "Tokyo", "2012-05-21").len(), 1);
     let text = Folder::new().text("visible --at Cádiz --from 2027-08-02 --to 2027-08-02");
     assert!(

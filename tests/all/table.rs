@@ -53,9 +53,8 @@ impl Reader {
         Self { device, queue, shadows, pipeline }
     }
 
-    /// Holds points on their parts against the reference, and returns how many are partly lit.
-    #[track_caller]
-    fn check(&mut self, frame: &Frame, camera: usize, points: &[(DVec3, usize, Part)]) -> usize {
+    /// What the shader makes of each point.
+    fn read(&mut self, frame: &Frame, camera: usize, points: &[(DVec3, usize, Part)]) -> Vec<Vec4> {
         let Self { device, queue, shadows, pipeline } = self;
         let mut encoder = device.create_command_encoder(&Default::default());
         shadows.prepare(device, queue, &mut encoder, frame).unwrap();
@@ -90,7 +89,13 @@ impl Reader {
         encoder.map_buffer_on_submit(&back, wgpu::MapMode::Read, .., Result::unwrap);
         queue.submit([encoder.finish()]);
         device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-        let found: Vec<Vec4> = bytemuck::pod_collect_to_vec(&back.get_mapped_range(..).unwrap());
+        bytemuck::pod_collect_to_vec(&back.get_mapped_range(..).unwrap())
+    }
+
+    /// Holds points on their parts against the reference, and returns how many are partly lit.
+    #[track_caller]
+    fn check(&mut self, frame: &Frame, camera: usize, points: &[(DVec3, usize, Part)]) -> usize {
+        let found = self.read(frame, camera, points);
         let reference = Reference::new(frame.bodies, None).unwrap().with_rays(4096);
         let partial = |(&(point, body, part), found): (&(DVec3, usize, Part), Vec4)| {
             let truth = DVec3::from(reference.light(0, point.into(), Some((frame.bodies[body].id, part))).unwrap());
@@ -322,4 +327,34 @@ fn a_plan_that_was_never_drawn_is_made_up_for() {
     assert!(reader.shadows.plan(&reader.device, &frame).unwrap().stats.texels_drawn > 0);
     let on_ground = |step: i32| (glam::DVec2::from_angle(f64::from(step) * 0.02).extend(0.0) * 6378.0, 1, Part::Solid);
     assert!(reader.check(&frame, 0, &(0..40).map(on_ground).collect::<Vec<_>>()) > 10);
+}
+
+#[test]
+fn the_table_has_the_meters_shine_on_a_ship_a_globe_and_its_rings() {
+    let mut reader = Reader::with_shader(
+        "@group(1) @binding(0) var<storage, read_write> points: array<vec4f>;
+         @compute @workgroup_size(1) fn read(@builtin(global_invocation_id) id: vec3u) {
+             let on = array(vec2(2u, ANTUMBRA_SOLID), vec2(1u, ANTUMBRA_SOLID), vec2(1u, ANTUMBRA_RINGS))[id.x];
+             let normal = array(vec3(0.0, -1.0, 0.0), vec3(0.0, 0.8, 0.6), vec3(0.0, 0.0, 1.0))[id.x];
+             points[id.x] = vec4(antumbra_shine_on(1u, on.x, on.y, 0u, points[id.x].xyz, normal), 0.0);
+         }",
+    );
+    let mut star = sun();
+    star.position[2] = 0.4 * AU;
+    let bodies = [star, crate::shine::saturn(0.0), Body::new(2, [0.0, 150_000.0, 30_000.0], Shape::receiver(900.0))];
+    let cameras = [camera([0.0, 0.0, 9e5], [0.0, 1.0, 1e6], 0.5), camera([1e4, 3e5, 9e4], [0.0; 3], 1.0)];
+    let places = [
+        (DVec3::ZERO, 2, Part::Solid, [0.0, -1.0, 0.0]),
+        (DVec3::new(0.0, 49_914.0, 30_460.0), 1, Part::Solid, [0.0, 0.8, 0.6]),
+        (DVec3::new(-30_000.0, 100_000.0, 0.0), 1, Part::Rings, [0.0, 0.0, 1.0]),
+    ];
+    let points = places.map(|(own, body, part, _)| (own + DVec3::from(bodies[body].position), body, part));
+    let sensors = places.map(|(own, body, part, normal)| (antumbra::Sensor::on(body as u64, part, own.into()), normal));
+    let metered = antumbra::LightMeter::new(None).unwrap().shine(&bodies, 0, &sensors).unwrap();
+    for (found, metered) in reader.read(&Frame::new(0.0, &bodies, &cameras), 1, &points).into_iter().zip(metered) {
+        assert!(
+            metered[1] > 1e-4 && (f64::from(found.y) / metered[1] - 1.0).abs() < 0.002,
+            "{found} is not {metered:?}"
+        );
+    }
 }

@@ -63,7 +63,7 @@ fn a_terrain_that_makes_no_sense_is_refused() {
         ("image = 'grey.png', lowest_km = 2, highest_km = 1", "lowest_km (2) is above its highest_km (1)"),
         ("image = 'red.png', lowest_km = 0, highest_km = 1", "red.png: it is in colour"),
         ("image = 'scene.toml', lowest_km = 0, highest_km = 1", "not a whole PNG"),
-        ("image = 'grey.png'", "needs image, lowest_km and highest_km"),
+        ("image = 'grey.png'", "needs lowest_km and highest_km"),
     ] {
         folder.write("bad.toml", format!("[[body]]\nname = 'a'\nradius_km = 9\nterrain = {{ {keys} }}"));
         assert_fails(folder.command("casters bad.toml").output(), 2, &["bad.toml:4", cause]);

@@ -75,6 +75,15 @@ impl Celestial {
         Self { body: self.body.with_rings(rings), ..self }
     }
 
+    /// The same globe, reflecting starlight of this colour onto other bodies. Its rings reflect the same, unless
+    /// `body.ring_albedo` is set afterwards.
+    #[must_use]
+    pub fn with_albedo(mut self, albedo: impl Into<LinearRgba>) -> Self {
+        self.body.albedo = albedo.into().to_f32_array_no_alpha().map(f64::from);
+        self.body.ring_albedo = self.body.albedo;
+        self
+    }
+
     fn shining(self) -> Self {
         Self { body: self.body.with_star(Star::default()), ..self }
     }

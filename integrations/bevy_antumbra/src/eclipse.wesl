@@ -14,6 +14,9 @@ struct EclipseKeys {
 
 var<private> eclipse_tag: u32;
 var<private> eclipse_camera: u32;
+var<private> eclipse_normal: vec3<f32>;
+// For each star, what globes and rings reflect of it onto the surface.
+var<private> eclipse_shine: array<vec3<f32>, 4>;
 
 // A material is not told its camera, so this takes the one that is most like the view.
 fn matching_camera() -> u32 {
@@ -35,10 +38,12 @@ fn matching_camera() -> u32 {
 }
 
 // The share that arrives of a light, by its direction or its position. Any but a star's arrives whole.
-fn eclipse_of(light: vec4<f32>, position: vec4<f32>) -> vec3<f32> {
+// `full` is its light there.
+fn eclipse_of(light: vec4<f32>, full: vec3<f32>, position: vec4<f32>) -> vec3<f32> {
     for (var star = 0u; star < eclipse_keys.counts.y; star++) {
         if all(abs(eclipse_keys.stars[star] - light) <= 1e-6 * vec4(vec3(length(light.xyz)), 0.0)) {
             let from_camera = position.xyz - eclipse_keys.cameras[eclipse_camera][0].xyz;
+            eclipse_shine[star] = full * antumbra_shine_on(eclipse_camera, eclipse_tag / 2u, eclipse_tag % 2u, star, from_camera, eclipse_normal);
             return antumbra_shadow_on(eclipse_camera, eclipse_tag / 2u, eclipse_tag % 2u, star, from_camera);
         }
     }
@@ -46,15 +51,22 @@ fn eclipse_of(light: vec4<f32>, position: vec4<f32>) -> vec3<f32> {
 }
 
 fn directional_eclipse(light: u32, position: vec4<f32>) -> vec3<f32> {
-    return eclipse_of(vec4(view_bindings::lights.directional_lights[light].direction_to_light, 0.0), position);
+    let own = &view_bindings::lights.directional_lights[light];
+    return eclipse_of(vec4((*own).direction_to_light, 0.0), (*own).color.rgb, position);
 }
 
 fn point_eclipse(light: u32, position: vec4<f32>) -> vec3<f32> {
-    return eclipse_of(vec4(view_bindings::clustered_lights.data[light].position_radius.xyz, 1.0), position);
+    let own = &view_bindings::clustered_lights.data[light];
+    let offset = (*own).position_radius.xyz - position.xyz;
+    return eclipse_of(vec4((*own).position_radius.xyz, 1.0), (*own).color_inverse_square_range.rgb / dot(offset, offset), position);
 }
 
 fn eclipsed_lighting(in: pbr_types::PbrInput, instance: u32) -> vec4<f32> {
     eclipse_tag = mesh_bindings::mesh[instance].tag;
     eclipse_camera = matching_camera();
-    return apply_pbr_lighting(in);
+    eclipse_normal = in.N;
+    let direct = apply_pbr_lighting(in);
+    let shine = eclipse_shine[0] + eclipse_shine[1] + eclipse_shine[2] + eclipse_shine[3];
+    let reflected = in.material.base_color.rgb * in.diffuse_occlusion * shine * (view_bindings::view.exposure / 3.14159265);
+    return direct + vec4(reflected, 0.0);
 }

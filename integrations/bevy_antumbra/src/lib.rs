@@ -17,7 +17,8 @@
 //! }
 //! ```
 //!
-//! Only a star's direct light is dimmed. Lamps, ambient light and emission stay as they are.
+//! Only a star's direct light is dimmed. Lamps, ambient light and emission stay as they are. A globe
+//! [with an albedo](Celestial::with_albedo) also lights other bodies.
 
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]

@@ -70,11 +70,23 @@ impl Eclipses {
     /// The red, green and blue light from a star at the centre of each body, whether or not a camera sees it.
     pub fn light(&mut self, star: Entity, bodies: &[Entity]) -> Result<Vec<[f64; 3]>, Error> {
         let sensors: Vec<Sensor> = bodies.iter().map(|body| Sensor::of(body.to_bits())).collect();
+        self.renew_meter()?;
+        self.meter.0.light(&self.bodies, star.to_bits(), &sensors)
+    }
+
+    /// The light from a star that globes and rings reflect onto a panel of each body, which faces that way in the world.
+    pub fn shine(&mut self, star: Entity, panels: &[(Entity, Dir3)]) -> Result<Vec<[f64; 3]>, Error> {
+        let sensor = |(body, facing): &(Entity, Dir3)| (Sensor::of(body.to_bits()), facing.as_dvec3().into());
+        self.renew_meter()?;
+        self.meter.0.shine(&self.bodies, star.to_bits(), &panels.iter().map(sensor).collect::<Vec<_>>())
+    }
+
+    fn renew_meter(&mut self) -> Result<(), Error> {
         let light_speed = self.controller().settings().light_speed;
         if self.meter.1 != light_speed {
             self.meter = (LightMeter::new(light_speed)?, light_speed);
         }
-        self.meter.0.light(&self.bodies, star.to_bits(), &sensors)
+        Ok(())
     }
 
     /// The bodies as the controller got them. Each one's id is `Entity::to_bits`.

@@ -331,3 +331,19 @@ fn bodies_that_move_smoothly_are_seldom_tested_and_nonsense_is_an_error() {
     assert!(game.pictures()[0].iter().all(|&green| green > 0.5));
     assert!(game.app.world().resource::<Eclipses>().error().unwrap().to_string().contains("finite size"));
 }
+
+#[test]
+fn a_planet_lights_the_shaded_side_of_a_deck_as_the_meter_says() {
+    let mut game = Game::new();
+    let (sun, deck) = (game.sun(), game.deck(2.0));
+    game.camera(Vec3::Z * 2.0, Vec3::ZERO, ());
+    let middle = |game: &mut Game| game.pictures()[0][(SIDE * SIDE / 2 + SIDE / 2) as usize];
+    let face_on = middle(&mut game);
+    // From behind the deck, the star lights the planet that stands behind the camera.
+    game.edit(sun).insert(Transform::from_rotation(Quat::from_rotation_y(3.0)));
+    game.spawn((Celestial::globe(100.0).with_albedo(LinearRgba::gray(0.8)), Transform::from_xyz(0.0, 0.0, 130.0)));
+    let share = middle(&mut game) / face_on;
+    let metered = game.app.world_mut().resource_mut::<Eclipses>().shine(sun, &[(deck, Dir3::Z)]).unwrap()[0][1];
+    // It pays for 8 bits, and for Bevy's diffuse law, which is not quite Lambert's.
+    assert!(metered > 0.4 && (f64::from(share) - metered).abs() < 0.03, "{share} is not {metered}");
+}

@@ -21,7 +21,7 @@ fn the_warm_up_foresees_every_pipeline_of_the_tour() {
             let rig = Rig { eye: studio.shot.rig.eye * zoom, ..studio.shot.rig };
             studio.scene.shoot(&Shot { rig, size, light_only: false, ..studio.shot }, &mut studio.frame);
             studio.lighting.plan(&studio.renderer.gpu, &studio.frame).unwrap();
-            list.gather(&studio.frame, &mut studio.lighting);
+            list.gather(&studio.frame, &mut studio.lighting, &antumbra::Shines::default());
             seen.extend(list.draws.iter().chain(list.depth_maps.iter().flatten()).map(|draw| draw.variant));
         }
     }

@@ -15,6 +15,7 @@ mod near;
 mod photographs;
 mod real;
 mod shaders;
+mod shine;
 mod terrain;
 
 use glam::{DVec2, DVec3};

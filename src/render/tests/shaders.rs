@@ -63,6 +63,9 @@ fn the_scene_shaders_translate() {
                 shadow,
                 stars: 4,
                 light_only: !on,
+                shine_only: !on,
+                ringed: on,
+                littered: on,
                 textured: on,
                 cloudy: on,
                 airy: on,
@@ -78,7 +81,21 @@ fn the_scene_shaders_translate() {
             if pass != Pass::Globe {
                 continue;
             }
-            assert_mirrors!(module, "Lighting", LightingBlock { origin, fill, stars, starlight, depth_layers, lamps });
+            assert_mirrors!(
+                module,
+                "Lighting",
+                LightingBlock {
+                    origin,
+                    centred_origin,
+                    stars,
+                    starlight,
+                    depth_layers,
+                    shine,
+                    shine_maps,
+                    shine_cells,
+                    lamps
+                }
+            );
             assert_mirrors!(
                 module,
                 "Air",
@@ -98,11 +115,23 @@ fn the_scene_shaders_translate() {
             assert_mirrors!(
                 module,
                 "GlobeMaterial",
-                GlobeUniform { cloud_height, sea, hills, regolith, detail_from_position }
+                GlobeUniform {
+                    cloud_height,
+                    sea,
+                    hills,
+                    regolith,
+                    detail_from_position,
+                    lattice_from_position,
+                    lattice_origin
+                }
             );
             assert_mirrors!(module, "TerrainMaterial", TerrainUniform { anchor, shell, index, horizon_dip });
             assert_mirrors!(module, "StarMaterial", StarUniform { rim_colour, corona_colour, occluder });
-            assert_mirrors!(module, "RingMaterial", RingUniform { first_step, end_step, origin });
+            assert_mirrors!(
+                module,
+                "RingMaterial",
+                RingUniform { first_step, end_step, origin, grain_origin, grain_rest }
+            );
             assert_mirrors!(module, "MeshMaterial", MeshUniform { metal, roughness, bump, wrap });
             assert_mirrors!(
                 module,

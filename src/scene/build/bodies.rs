@@ -11,7 +11,7 @@ use super::{
     course::{inside_parent, motion},
     named::{Checked, Entry, Named, find_parents, refuse},
     rings::ring_system,
-    surface::{maps, reflectance},
+    surface::{globe_albedo, maps, reflectance},
     terrain::{heights, terrain},
 };
 use crate::{
@@ -30,7 +30,7 @@ use crate::{
     },
     scene::{
         blueprint::Blueprint,
-        components::{Casting, Fictional, Note, Radii, Reflectance},
+        components::{Albedo, Casting, Fictional, Note, Radii, Reflectance},
         motion::{Course, Mount},
         world::Scene,
     },
@@ -146,6 +146,7 @@ fn lamps(table: &BodyEntry, loader: &mut Loader) -> Checked<Option<Arc<[Lamp]>>>
 fn furnish(table: &BodyEntry, entity: &mut Blueprint, files: &mut Files) -> Checked<()> {
     check_keys(table)?;
     entity.add(Reflectance(reflectance(table)));
+    let mut albedo = Albedo::default();
 
     if let Some(radius) = table.radius_km.map(|radius| radius.0) {
         let polar = table.polar_radius_km.map_or(radius, |polar| polar.0);
@@ -167,15 +168,19 @@ fn furnish(table: &BodyEntry, entity: &mut Blueprint, files: &mut Files) -> Chec
             bends.then(|| air.refraction(radius)).flatten().into_iter().for_each(|refraction| entity.add(refraction));
         }
 
-        maps(table, radius, heights, files.loader)?.into_iter().for_each(|maps| entity.add(Arc::new(maps)));
+        let maps = maps(table, radius, heights, files.loader)?;
+        albedo.globe = globe_albedo(reflectance(table), maps.as_ref(), air.as_ref());
+        maps.into_iter().for_each(|maps| entity.add(Arc::new(maps)));
     } else if let Some((shape, model)) = model(table, files)? {
         entity.components.add_bundle((Radii(DVec3::splat(shape.bound())), model, shape));
     }
 
     if let Some((rings, steps)) = ring_system(table)? {
+        albedo.rings = steps.mean_colour();
         entity.add(rings);
         entity.add(steps);
     }
+    entity.add(albedo);
     if let Some(star) = &table.star {
         entity.add(Star::new(star.limb_darkening.map(|law| law.0).unwrap_or_default()));
         entity.add(Glow::new(

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::{named::Checked, terrain::Heights};
 use crate::{
     frame::{
+        air::Air,
         look::{LUMA, Maps, Surface},
         mosaic::{MapImage, Mosaic},
     },
@@ -15,6 +16,10 @@ use crate::{
         scene_file::tables::BodyEntry,
     },
 };
+
+/// The means of what `shaders/bake.wesl` makes up: the colour of `continents`, and the share that clouds cover.
+const CONTINENTS: Vec3 = Vec3::new(0.06, 0.065, 0.07);
+const CLOUD_COVER: f32 = 0.15;
 
 /// The mean colour of a real world's surface. Earth's map is taken as it is, since its clouds set its albedo.
 fn own_colour(table: &BodyEntry) -> Option<Vec3> {
@@ -27,6 +32,20 @@ pub fn reflectance(table: &BodyEntry) -> Vec3 {
     let painted = tint.is_some() || table.colour_map.is_some() || table.surface.is_some_and(Surface::has_seas);
     let (tint, albedo) = (tint.unwrap_or(Vec3::ONE), table.albedo.map(|albedo| albedo.0 as f32));
     albedo.or((!painted).then_some(0.5)).map_or(tint, |albedo| tint * (albedo / tint.dot(LUMA).max(1e-6)))
+}
+
+/// What a globe reflects in all, as it is drawn: its ground, under its clouds, under the blue of its air.
+pub fn globe_albedo(reflectance: Vec3, maps: Option<&Maps>, air: Option<&Air>) -> Vec3 {
+    let mut albedo = reflectance;
+    if let Some(maps) = maps {
+        let made_up = if maps.surface == Surface::Continents { CONTINENTS } else { Vec3::ONE };
+        albedo *= maps.colour.as_ref().map_or(made_up, MapImage::mean) / maps.mean;
+        albedo = albedo.lerp(Vec3::splat(0.95), maps.cloud_height.map_or(0.0, |_| CLOUD_COVER));
+    }
+    // A clear layer of this depth sends back depth / (depth + 4 / 3), in the two-stream approximation.
+    let depth = air.map_or(Vec3::ZERO, |air| (air.rayleigh * air.rayleigh_height).as_vec3());
+    let (sky, ground) = (depth / (depth + 4.0 / 3.0), albedo.min(Vec3::ONE));
+    albedo + sky * (1.0 - ground) * (1.0 - ground) / (1.0 - sky * ground)
 }
 
 /// It only tilts the shading, so any image will do, in colour or of any size.

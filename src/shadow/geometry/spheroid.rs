@@ -17,6 +17,19 @@ impl Spheroid {
         v * equator + self.pole * (self.pole.dot(v) * (self.polar.recip() - equator))
     }
 
+    /// The inverse of `squash`.
+    pub fn stretch(&self, v: DVec3) -> DVec3 {
+        v * self.radius + self.pole * (self.pole.dot(v) * (self.polar - self.radius))
+    }
+
+    /// How far along a ray it is met. A start inside counts as on the ground.
+    pub fn first_hit(&self, start: DVec3, direction: DVec3) -> Option<f64> {
+        let (start, direction) = (self.squash(start).clamp_length_min(1.0), self.squash(direction));
+        let (ahead, power) = (-start.dot(direction), (start.length_squared() - 1.0).max(0.0));
+        let square = ahead * ahead - power * direction.length_squared();
+        (ahead > 0.0 && square > 0.0).then(|| power / (ahead + square.sqrt()))
+    }
+
     /// A map onto the unit sphere that keeps the Z axis, so that offsets across the light stay small and exact.
     pub fn unit_from_light(&self) -> DMat3 {
         let [x, y, z] = DVec3::AXES.map(|axis| self.squash(axis));

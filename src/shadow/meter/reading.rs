@@ -12,6 +12,10 @@ use crate::shadow::{
     error::Error,
     frame::Settings,
     reference::Reference,
+    shine::{
+        ShineMap,
+        sources::{MOST_MESHES, Probe, Surroundings, is_globe},
+    },
     tier::cpu_light::CpuLight,
 };
 
@@ -170,6 +174,37 @@ impl LightMeter {
             let sightline = Sightline::new(star, &probe, speed, 0.0);
             casters.retain(|caster| sightline.is_crossed_by(caster, 0.0));
             self.read(star, sensor, &probe, &casters)
+        };
+        sensors.iter().map(read).collect()
+    }
+
+    /// The light from the star with the id `star` that globes and rings reflect onto each sensor, which faces the way that
+    /// stands beside it, in the world's axes. It is a share of the star's unshaded, face-on light there.
+    ///
+    /// Only bodies with an [`albedo`](Body::albedo) reflect, and a sensor's own globe or mesh neither lights it nor stands
+    /// in the way.
+    pub fn shine(&self, bodies: &[Body], star: u64, sensors: &[(Sensor, [f64; 3])]) -> Result<Vec<[f64; 3]>, Error> {
+        let star = &bodies[find_star(bodies, star)?];
+        let solids = (0..bodies.len()).filter(|&index| is_globe(&bodies[index]) || bodies[index].casts());
+        let (globes, mut meshes): (Vec<usize>, Vec<usize>) =
+            solids.filter(|&index| bodies[index].star.is_none()).partition(|&index| is_globe(&bodies[index]));
+        meshes.sort_by(|&a, &b| bodies[b].bound().total_cmp(&bodies[a].bound()));
+        meshes.truncate(MOST_MESHES);
+        let around = Surroundings { bodies, globes: &globes, meshes: &meshes, light_speed: self.settings.light_speed };
+        let mut index = BodyIndex { bodies, last: 0, by_id: (sensors.len() >= FEW_SENSORS).then(HashMap::new) };
+        let mut maps: HashMap<(u64, Part), Option<ShineMap>> = HashMap::new();
+        let read = |(sensor, facing): &(Sensor, [f64; 3])| -> Result<[f64; 3], Error> {
+            let normal = DVec3::from(*facing).try_normalize().ok_or(Error::Value("a sensor must face some way"))?;
+            let (position, own) =
+                (sensor.probe(|id| index.find(id))?.centre(), sensor.body().and_then(|id| index.find(id)));
+            let probe = Probe { position, bound: own.map_or(0.0, Body::bound), body: sensor.body() };
+            let mut light = DVec3::from(around.shine(star, &probe).irradiance([0.0; 3], normal.into()));
+            if let (Mount::Fixed(id, part, _), Some(body)) = (sensor.0, own)
+                && let Some(map) = maps.entry((id, part)).or_insert_with(|| around.map(body, part, star))
+            {
+                light += DVec3::from(map.irradiance((position - body.centre()).into(), normal.into()));
+            }
+            Ok(light.into())
         };
         sensors.iter().map(read).collect()
     }

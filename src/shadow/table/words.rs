@@ -3,7 +3,7 @@
 //! | Words | Hold |
 //! |---|---|
 //! | The first | The numbers of cameras, bodies and stars |
-//! | One for each camera | Where its addresses start, and where its tree of zones starts and ends |
+//! | One for each camera | Where its addresses start, where its tree of zones starts and ends, and where its shine is |
 //! | A camera's addresses | For each body, part and star: where its entry is, or 0 for full light |
 //! | An entry | An anchor and whether it has texels; then a `TableEntry` for positions from there, or only its matrix |
 

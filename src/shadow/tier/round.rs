@@ -10,7 +10,7 @@ use crate::shadow::{geometry::spheroid::Spheroid, limb::Polynomial};
 pub(crate) const SMALL_STAR: f64 = 0.025;
 
 /// The part of an ellipsoid's limb that is nearest to the star, from the origin of a light frame.
-pub(super) struct NearLimb {
+pub(crate) struct NearLimb {
     /// The sine of the angle from it to the star's centre, negative behind it, and 1 past a right angle.
     pub gap: f64,
     /// Of the plane that touches the ellipsoid there.
@@ -68,7 +68,7 @@ fn arc_cosine(x: f64) -> f64 {
 }
 
 /// The light past a disc of radius `k` whose limb is `gap` from the star's centre, both in radii of the star.
-pub(super) fn round_light(law: &Polynomial, k: f64, gap: f64) -> DVec3 {
+pub(crate) fn round_light(law: &Polynomial, k: f64, gap: f64) -> DVec3 {
     const NODES: [f64; 6] = [-0.994_379_2, -0.861_707_5, -0.366_107, 0.366_107, 0.861_707_5, 0.994_379_2];
     const WEIGHTS: [f64; 6] = [0.028_493_4, 0.287_538, 0.683_968_6, 0.683_968_6, 0.287_538, 0.028_493_4];
     let inner = gap.abs().min(1.0);

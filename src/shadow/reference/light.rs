@@ -2,12 +2,12 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{
+use crate::outline::winding;
+use crate::shadow::{
     body::{Body, Part, Shape, ShapeKind},
     error::Error,
     frame::Settings,
 };
-use crate::outline::winding;
 
 /// Answers how much starlight reaches a point, without a GPU: as the truth for tests. For gameplay,
 /// [`LightMeter`](crate::LightMeter) is far quicker.
@@ -28,19 +28,19 @@ use crate::outline::winding;
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Reference<'a> {
-    bodies: &'a [Body],
+    pub(super) bodies: &'a [Body],
     light_speed: Option<f64>,
-    rays: u32,
+    pub(super) rays: u32,
     /// The share of the star's disc, from its centre outward, that no ray goes to.
     hollow: f64,
 }
 
 /// A part of a caster, with the point in the caster's own axes.
-struct Obstacle<'a> {
-    body: &'a Body,
-    part: Part,
-    body_from_world: glam::DMat3,
-    origin: DVec3,
+pub(super) struct Obstacle<'a> {
+    pub body: &'a Body,
+    pub part: Part,
+    pub body_from_world: glam::DMat3,
+    pub origin: DVec3,
     /// How far the point may lie under the face that it is on, by the rounding of its position.
     rounding: f64,
 }
@@ -50,7 +50,11 @@ impl<'a> Reference<'a> {
     pub fn new(bodies: &'a [Body], light_speed: Option<f64>) -> Result<Self, Error> {
         Settings { light_speed, ..Settings::default() }.validate()?;
         bodies.iter().try_for_each(Body::validate)?;
-        Ok(Self { bodies, light_speed, rays: 16_384, hollow: 0.0 })
+        Ok(Self::of_valid(bodies, light_speed))
+    }
+
+    pub(crate) fn of_valid(bodies: &'a [Body], light_speed: Option<f64>) -> Self {
+        Self { bodies, light_speed, rays: 16_384, hollow: 0.0 }
     }
 
     /// The same with another number of rays. The error falls with its power ¾.
@@ -100,19 +104,13 @@ impl<'a> Reference<'a> {
             }
             let apart = 2.0 * (offset.normalize_or_zero().distance(toward) / 2.0).min(1.0).asin();
             if offset.length() < body.bound() || apart < (body.bound() / offset.length()).asin() + sin.asin() {
-                let body_from_world = body.world_from_body().transpose();
                 let shades_itself = |part: Part| -> bool { part == Part::Solid && body.shape.can_shade_itself() };
                 let parts = [Part::Solid, Part::Rings]
                     .into_iter()
                     .filter(|&part| on != Some((body.id, part)) || shades_itself(part))
                     .filter(|&part| part == Part::Rings || on != Some((body.id, Part::Air)));
-                obstacles.extend(parts.map(|part| Obstacle {
-                    body,
-                    part,
-                    body_from_world,
-                    origin: body_from_world * -offset,
-                    rounding: 16.0 * f64::EPSILON * DVec3::from(point).length(),
-                }));
+                let rounding = 16.0 * f64::EPSILON * DVec3::from(point).length();
+                obstacles.extend(parts.map(|part| Obstacle { rounding, ..Obstacle::new(body, part, -offset) }));
             }
         }
         if obstacles.is_empty() || sin >= 1.0 {
@@ -136,9 +134,15 @@ impl<'a> Reference<'a> {
     }
 }
 
-impl Obstacle<'_> {
+impl<'a> Obstacle<'a> {
+    /// The point counts from the body's centre.
+    pub fn new(body: &'a Body, part: Part, point: DVec3) -> Self {
+        let body_from_world = body.world_from_body().transpose();
+        Self { body, part, body_from_world, origin: body_from_world * point, rounding: 0.0 }
+    }
+
     /// The share of a ray that gets past it, within `limit` of the point.
-    fn through(&self, direction: DVec3, limit: f64) -> f64 {
+    pub fn through(&self, direction: DVec3, limit: f64) -> f64 {
         let (origin, direction) = (self.origin, self.body_from_world * direction);
         let to_plane = -origin.z / direction.z;
         let in_plane = (to_plane > 0.0 && to_plane < limit).then(|| (origin + direction * to_plane).truncate());

@@ -1,0 +1,6 @@
+//! The truth for tests, in f64, by tracing rays.
+
+mod light;
+mod shine;
+
+pub use light::Reference;
