@@ -18,7 +18,7 @@ import package::variant::{AIRY, CLOUDY, LIGHT_ONLY, LITTERED, ROUGH, SHINE_ONLY,
 // The share of the light on a cloud that comes through it, spread out.
 const THROUGH_CLOUDS = 0.22;
 // What the ring of twilight around an umbra sends in, as a share of the skylight outside.
-const TWILIGHT = vec3(0.0022, 0.0016, 0.0012);
+const TWILIGHT = vec3(0.0036, 0.003, 0.003);
 
 // What one star adds to the ground. The light-only picture shows the very beam that the colour is lit with.
 fn lit(star: u32, ray: vec3<f32>, hit: Hit, ground: Ground) -> vec4<f32> {
@@ -54,11 +54,16 @@ fn lit(star: u32, ray: vec3<f32>, hit: Hit, ground: Ground) -> vec4<f32> {
     }
     var colour = (ground.albedo * direct + glint) * beam.light;
     if AIRY {
-        var diffuse = air_diffuse(beam.light);
+        // A shadow that is smaller than the air is deep leaves the sky bright.
+        let near = saturate(2.0 - hit.along * length(ray) / material.air.rayleigh_height);
+        var diffuse = air_diffuse(max(beam.light, vec3(near * material.air.overhead[star])));
         if ROUGH {
             // The twilight lies low, so slopes catch more of it, and most on the star's side.
             let lean = ground.normal - ground.zenith;
             diffuse += (1.0 - beam.light) * TWILIGHT * max(1.0 + 2.0 * length(lean) + 5.0 * dot(lean, beam.toward), 0.2);
+        }
+        if LITTERED {
+            diffuse *= (0.75 + 0.25 * ground.open) * max(dot(ground.normal, normalize(ground.zenith + 0.5 * beam.toward)), 0.2);
         }
         let sky = air_skylight(0.0, mu) * diffuse;
         colour = colour * air_transmittance(0.0, mu, lighting.starlight[star].w) + ground.albedo * sky;

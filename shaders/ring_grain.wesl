@@ -20,15 +20,15 @@ fn ring_grain(offset: vec2<f32>, pixel: vec2<f32>, lean: vec2<f32>) -> Grain {
     var grain = Grain(0.0, vec2(0.0));
     var at = offset * GRAIN_PER_KM;
     for (var level = 15u; level > 1u && f32(1u << level) > 1.5 * pixel.x * GRAIN_PER_KM; level--) {
-        let is_wake = level < 8u;
-        let levels = vec2(level, select(min(level + 9u, 26u), level + (level - 1u) / 2u, is_wake));
+        let is_wake = level < 10u;
+        let levels = vec2(level, select(min(level + 9u, 26u), level + (level - 1u) / 3u, is_wake));
         let sides = vec2<f32>(vec2(1u) << levels);
         let origin = material.rings.grain_origin.xyz;
         let place = vec3(at, at.x + WAKE_SLANT * at.y) + material.rings.grain_rest.xyz;
         let cell = lattice_cell(select(origin.xyz, origin.zyx, is_wake), select(place.xyz, place.zyx, is_wake), levels.xyy);
         let blur = vec2(pixel.x + select(0.0, WAKE_SLANT * pixel.y, is_wake), pixel.y) * GRAIN_PER_KM / sides;
         let noise = cell_noise(cell, level) * (1.0 - smoothstep(0.25, 0.66, max(blur.x, blur.y)));
-        grain.thickness += noise.x * select(0.22, 0.42, is_wake);
+        grain.thickness += noise.x * select(0.25, 0.36, is_wake);
         if is_wake {
             // Wakes stand a fifth as high as they are wide, so the finer ones ride on them.
             grain.slope += 0.2 * vec2(noise.y, WAKE_SLANT * noise.y + noise.z * sides.x / sides.y);

@@ -13,6 +13,8 @@ struct Air {
     absorption_width: f32,
     top: f32,
     mie_asymmetry: f32,
+    // The share of each star's light on the air over an eye that is near the ground.
+    overhead: vec4<f32>,
 }
 
 struct GlobeMaterial {

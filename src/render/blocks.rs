@@ -50,6 +50,7 @@ pub struct AirUniform {
     pub top: f32,
     pub mie_asymmetry: f32,
     padding: [f32; 2],
+    pub overhead: [f32; MAX_STARS],
 }
 
 impl AirUniform {
@@ -68,6 +69,7 @@ impl AirUniform {
             top: in_radii(air.top()),
             mie_asymmetry: air.mie_asymmetry as f32,
             padding: [0.0; 2],
+            overhead: [0.0; MAX_STARS],
         }
     }
 }

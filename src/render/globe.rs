@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use antumbra::{Part, Terrain};
+use antumbra::{LightMeter, MAX_STARS, Part, Sensor, Terrain};
 use glam::{DMat3, DVec3, Vec3, Vec4};
 
 use super::{
@@ -82,6 +82,7 @@ impl DrawBuilder<'_> {
         if let Some(air) = look.air.as_ref().filter(|_| detailed) {
             (draw.variant.airy, draw.material.air, draw.air) =
                 (true, AirUniform::new(air, radii.x), Some((air.clone(), radii.x)));
+            draw.material.air.overhead = self.light_overhead(index, air.rayleigh_height).unwrap_or_default();
             let mut haze = draw.clone();
             if frame.bodies[index].shape.as_terrain().is_some() {
                 let own = self.lit(Pass::Globe, index, Part::Air, origin);
@@ -94,6 +95,20 @@ impl DrawBuilder<'_> {
         self.aim(&mut draw.instance, index, radii, shell.max(1.0 + f64::from(draw.material.globe.cloud_height)))?;
         self.list.draws.push(draw);
         Some(())
+    }
+
+    /// Each star's light at a height over the eye, if that is lower than twice as much.
+    fn light_overhead(&self, index: usize, height: f64) -> Option<[f32; MAX_STARS]> {
+        let (frame, radii) = (self.frame, self.frame.radii(index));
+        let eye = frame.orientation(index).inverse() * -frame.offset(index);
+        let foot = eye / (eye / radii).length();
+        (foot.distance(eye) < 2.0 * height).then_some(())?;
+        let sensor = Sensor::on(frame.bodies[index].id, Part::Air, (foot + foot.normalize() * height).into());
+        let (mut meter, mut light) = (LightMeter::new(frame.light_speed).ok()?, [0.0; MAX_STARS]);
+        for (light, &star) in light.iter_mut().zip(&frame.stars) {
+            *light = meter.light(&frame.bodies, frame.bodies[star].id, &[sensor]).ok()?[0][1] as f32;
+        }
+        Some(light)
     }
 
     /// `pixels` is the globe's radius on screen where it is nearest.

@@ -109,7 +109,8 @@ fn the_scene_shaders_translate() {
                     absorption,
                     absorption_width,
                     top,
-                    mie_asymmetry
+                    mie_asymmetry,
+                    overhead
                 }
             );
             assert_mirrors!(

@@ -179,3 +179,16 @@ fn rings_have_grain_from_close_by() {
     let contrast = greens(&picture).map(|light| (light / level - 1.0).abs()).sum::<f32>() / (256.0 * 192.0);
     assert!(level > 0.02 && (0.08..0.5).contains(&contrast), "{level}, {contrast}");
 }
+
+#[test]
+fn the_sky_lights_a_ships_shadow_on_the_ground() {
+    let mut studio = Studio::sunlit(
+        "[[body]]\nname = 'World'\nradius_km = 6378\natmosphere = { preset = 'earth' }\n\
+         [[body]]\nname = 'Roof'\nposition_km = [6378.01, 0, 0]\ntiles = '#'\ntile_km = 0.01\npole = [1, 0, 0]\n\
+         [[view]]\nname = 'v'\ntarget = 'World'\neye_km = [6378.005, 0.02, 0]\nlook_at_km = [6378, 0, 0]",
+    );
+    let shaded = middle(&studio.colour());
+    studio.scene.set_casts(studio.scene.nth(2), false);
+    let share = shaded / middle(&studio.colour());
+    assert!((0.03..0.3).contains(&share.y) && share.z > 1.5 * share.x, "{share}");
+}
