@@ -54,10 +54,14 @@ fn lamps_on_ground(position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
 
 // The share of a star that the mountains leave to a point of the air, which is `height` radii high.
 fn past_mountains(position: vec3<f32>, height: f32, toward: vec3<f32>, star_sin: f32) -> f32 {
-    if !TERRAIN || 1.0 + height > material.terrain.shell {
+    if !TERRAIN {
         return 1.0;
     }
     let terrain = load_terrain(material.terrain.index);
+    // To compare with the material's `shell`, a uniform, makes lavapipe 22.3 crash.
+    if (1.0 + 0.99 * height) * terrain.radius > terrain.outer_radius {
+        return 1.0;
+    }
     let point = position - material.terrain.anchor;
     let margin = vec2(1e-7 * terrain.cell_width, star_sin);
     return 0.5 + 0.5 * trace_terrain(terrain, point, toward, margin, terrain_lift(terrain, point, false)).clearance;

@@ -73,7 +73,8 @@ fn no_frame_of_a_steady_flight_repaints_the_whole_ground() {
     studio.check("after a turn");
 }
 
-const STATION: &str = "[[body]]\nname = 'A'\nmesh = 'builtin:dock.obj'\npole = [1, 0.45, 0.35]\n";
+/// The tour's station has trim that is far thinner than these pictures' pixels, and that the judge cannot allow for.
+const STATION: &str = "[[body]]\nname = 'A'\nmesh = '../hull/dock.obj'\npole = [1, 0.45, 0.35]\n";
 
 const CAPSULE: &str = "[[body]]\nname = 'B'\nmesh = 'builtin:capsule.obj'\nscale_km = 0.0004\n\
                        position_km = [0.015, 0, 0]\nrotation_period_s = 20\n";
@@ -133,7 +134,7 @@ fn round_shadows_that_race_apart_are_not_repainted_and_stay_exact_as_they_cross(
     let moon = |name: &str, radius: f64, distance: f64, z: f64, period: f64| {
         format!(
             "[[body]]\nname = '{name}'\nradius_km = {radius}\nparent = 'A'\nposition_km = [0, 0, {z}]\n\
-             orbit = {{ semi_major_axis_km = {distance}, period_s = {period}, mean_anomaly_deg = {} }}\n",
+             orbit = {{ semi_major_axis_km = {distance}, period_s = {period}, mean_anomaly_deg = {}, plane = 'scene' }}\n",
             -360.0 * 10.0 / period
         )
     };

@@ -35,8 +35,18 @@ fn hulls_moons_globes_and_rings_get_the_references_shine() {
         let mut studio = Studio::sunlit(scene);
         let picture = shine(&mut studio);
         let reference = Reference::new(&studio.frame.bodies, None).unwrap().with_rays(6000);
-        let (surfaces, brightest) = (studio.surfaces(&picture), f64::from(greens(&picture).fold(0.0, f32::max)));
-        assert!(brightest > 0.01 && surfaces.len() > 1000, "{brightest}");
+        // The night side counts too.
+        let surface = |(x, y, value): (u32, u32, &image::Rgb<f32>)| {
+            let hit = studio.scene.pick(
+                &studio.frame.eye,
+                DVec2::new(x.into(), y.into()) + 0.5,
+                studio.scene.bodies().skip(1),
+            );
+            Some((hit?, DVec3::from(value.0.map(f64::from))))
+        };
+        let surfaces: Vec<(Hit, DVec3)> = picture.enumerate_pixels().filter_map(surface).collect();
+        let brightest = f64::from(greens(&picture).fold(0.0, f32::max));
+        assert!(brightest > 0.01 && surfaces.len() > 1000, "{brightest}, {}", surfaces.len());
         for (hit, found) in surfaces.iter().step_by(surfaces.len() / 25) {
             let (point, on) = (studio.scene.position(hit.body) + hit.point, Some((id_of(hit.body), hit.part)));
             let pole = studio.scene.orientation(hit.body) * DVec3::Z;

@@ -19,7 +19,7 @@ use crate::{
 
 /// The means of what `shaders/bake.wesl` makes up: the colour of `continents`, and the share that clouds cover.
 const CONTINENTS: Vec3 = Vec3::new(0.06, 0.065, 0.07);
-const CLOUD_COVER: f32 = 0.15;
+const CLOUD_COVER: f32 = 0.1;
 
 /// The mean colour of a real world's surface. Earth's map is taken as it is, since its clouds set its albedo.
 fn own_colour(table: &BodyEntry) -> Option<Vec3> {

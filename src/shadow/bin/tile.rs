@@ -51,10 +51,19 @@ pub(crate) struct TileBuilder<'a> {
     pub penumbra_pixels: f64,
 }
 
+/// In texels.
+const LONG_EDGE: f64 = 24.0;
+
 impl TileBuilder<'_> {
     pub fn add(&mut self, caster: u32) {
         self.casters.push(caster);
         self.kinds |= self.list.casters[caster as usize].kind;
+    }
+
+    /// Notes edges that are too many to keep the chords clear of them all.
+    pub fn add_many_edges(&mut self, edges: impl Iterator<Item = DVec3>) {
+        let least = LONG_EDGE * self.texel_width();
+        self.crossings.add_many(edges.map(DVec3::truncate).filter(|edge| edge.length_squared() > least * least));
     }
 
     /// Adds a caster by what is left of its outline.
@@ -66,7 +75,7 @@ impl TileBuilder<'_> {
                 continue;
             }
             if ends > 2 * FEW_EDGES {
-                self.crossings.add_any();
+                self.add_many_edges(loops.iter().flat_map(|path| sides(path)).map(|(from, to)| to - from));
             } else {
                 for (from, to) in loops.iter().flat_map(|path| sides(path)) {
                     self.crossings.add((to - from).truncate());

@@ -142,6 +142,11 @@ impl CasterKind for MeshCaster {
             return;
         }
         let mesh = self.posed(at);
+        let sides = |&index: &usize| -> [DVec3; 3] {
+            let [a, b, c] = mesh.triangle(index);
+            [b - a, c - b, a - c]
+        };
+        tile.add_many_edges(triangles.iter().flat_map(sides));
         // Texels just inside a closed mesh would darken its lit foot through the filter. Lifted along their own rays
         // they come out into the light, and no shadow's edge moves.
         let lift = if mesh.bvh.solid { LIFT_TEXELS * tile.texel_width() } else { 0.0 };
@@ -152,7 +157,6 @@ impl CasterKind for MeshCaster {
             ..tile.list.casters[handle.index as usize]
         };
         let index = tile.list.push_caster(gpu);
-        tile.crossings.add_any();
         tile.add(index);
     }
 

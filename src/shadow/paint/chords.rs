@@ -43,6 +43,13 @@ impl Crossings {
         }
     }
 
+    /// Many edges, of which these are long. Chords then cross those, since a wire that lies along one is hit whole or missed.
+    pub fn add_many(&mut self, long: impl Iterator<Item = DVec2>) {
+        let mut own = Self::NONE;
+        long.for_each(|edge| own.add(edge));
+        self.0 = std::array::from_fn(|step| self.0[step].min(own.0[step] * 1e-6));
+    }
+
     /// For edges that may run any way.
     pub fn add_any(&mut self) {
         self.add_curved(0.0);
