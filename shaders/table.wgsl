@@ -6,18 +6,23 @@ const ANTUMBRA_RINGS: u32 = 1u;
 const ANTUMBRA_AIR: u32 = 2u;
 const ANTUMBRA_PARTS: u32 = 3u;
 
+// The only reader of the table. A host without storage buffers replaces its expression.
+fn antumbra_bits(address: u32) -> vec4<u32> {
+    return antumbra_table[address];
+}
+
 fn antumbra_word(address: u32) -> vec4<f32> {
-    return bitcast<vec4<f32>>(antumbra_table[address]);
+    return bitcast<vec4<f32>>(antumbra_bits(address));
 }
 
 // The light of a star on one part of the body with this index in the frame. Past the table's ends it is full.
 fn antumbra_shadow_on(camera: u32, body: u32, part: u32, star: u32, position: vec3<f32>) -> vec3<f32> {
-    let counts = antumbra_table[0];
+    let counts = antumbra_bits(0u);
     if camera >= counts.x || body >= counts.y || part >= ANTUMBRA_PARTS || star >= counts.z {
         return vec3(1.0);
     }
     let slot = (ANTUMBRA_PARTS * body + part) * counts.z + star;
-    let entry = antumbra_table[antumbra_table[1u + camera].x + slot / 4u][slot % 4u];
+    let entry = antumbra_bits(antumbra_bits(1u + camera).x + slot / 4u)[slot % 4u];
     if entry == 0u {
         return vec3(1.0);
     }
@@ -25,10 +30,10 @@ fn antumbra_shadow_on(camera: u32, body: u32, part: u32, star: u32, position: ve
     let matrix = mat4x4(
         antumbra_word(entry + 1u), antumbra_word(entry + 2u), antumbra_word(entry + 3u), antumbra_word(entry + 4u),
     );
-    if antumbra_table[entry].w == 0u {
+    if antumbra_bits(entry).w == 0u {
         return saturate((matrix * vec4(at, 1.0)).xyz);
     }
-    let last = antumbra_table[entry + 7u];
+    let last = antumbra_bits(entry + 7u);
     let slice = AntumbraSlice(
         matrix, antumbra_word(entry + 5u), antumbra_word(entry + 6u), bitcast<vec2<f32>>(last.xy), last.z, last.w,
     );
@@ -43,24 +48,24 @@ fn antumbra_holds(zone: u32, position: vec3<f32>) -> bool {
     let anchor = vec3(rows[0].w, rows[1].w, rows[2].w);
     // On the ground, the anchor's square less 1 would cancel in f32, so it comes ready.
     let round = dot(step, step + 2.0 * anchor) + antumbra_word(zone).w <= 0.0;
-    return select(all(abs(step + anchor) <= vec3(1.0)), round, antumbra_table[zone + 4u].z == 1u);
+    return select(all(abs(step + anchor) <= vec3(1.0)), round, antumbra_bits(zone + 4u).z == 1u);
 }
 
 // The body and the part at a position, or a body past the last.
 fn antumbra_receiver_at(camera: u32, position: vec3<f32>) -> vec2<u32> {
     var found = vec4(0xffffffffu);
-    if camera >= antumbra_table[0].x {
+    if camera >= antumbra_bits(0u).x {
         return found.xy;
     }
-    let tree = antumbra_table[1u + camera].yz;
+    let tree = antumbra_bits(1u + camera).yz;
     for (var node = tree.x; node < tree.y;) {
         if any(position < antumbra_word(node).xyz) || any(position > antumbra_word(node + 1u).xyz) {
-            node = antumbra_table[node].w;
+            node = antumbra_bits(node).w;
             continue;
         }
-        let zone = antumbra_table[node + 1u].w;
-        if zone != 0u && antumbra_table[zone + 4u].w < found.w && antumbra_holds(zone, position) {
-            found = antumbra_table[zone + 4u];
+        let zone = antumbra_bits(node + 1u).w;
+        if zone != 0u && antumbra_bits(zone + 4u).w < found.w && antumbra_holds(zone, position) {
+            found = antumbra_bits(zone + 4u);
         }
         node += 2u;
     }
@@ -81,18 +86,18 @@ fn antumbra_table_lobe(address: u32) -> AntumbraLobe {
 
 // The light of a star that globes and rings reflect onto a surface of one part of a body. See `table/shine.rs`.
 fn antumbra_shine_on(camera: u32, body: u32, part: u32, star: u32, position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
-    let counts = antumbra_table[0];
+    let counts = antumbra_bits(0u);
     if camera >= counts.x || body >= counts.y || part >= ANTUMBRA_PARTS || star >= counts.z {
         return vec3(0.0);
     }
-    let bodies = antumbra_table[1u + camera].w;
-    if bodies == 0u || antumbra_table[bodies + body].w == 0u {
+    let bodies = antumbra_bits(1u + camera).w;
+    if bodies == 0u || antumbra_bits(bodies + body).w == 0u {
         return vec3(0.0);
     }
     let centred = position - antumbra_word(bodies + body).xyz;
-    let record = antumbra_table[bodies + body].w + 9u * star;
+    let record = antumbra_bits(bodies + body).w + 9u * star;
     var light = antumbra_shine(AntumbraShine(antumbra_table_lobe(record), antumbra_table_lobe(record + 4u)), centred, normal);
-    let address = antumbra_table[record + 8u][part];
+    let address = antumbra_bits(record + 8u)[part];
     if address != 0u {
         let map = AntumbraShineMap(antumbra_word(address), antumbra_word(address + 1u), antumbra_word(address + 2u));
         let place = antumbra_map_place(map, centred, normal);

@@ -10,8 +10,11 @@ use super::{
     colours,
     controls::{keys, pointer},
     file::save_png,
+    gamepad::pad::{Pad, Part},
     graphics::{Graphics, pixels},
+    helm_keys::{LEVERS, pulled},
     inspector::Inspector,
+    instruments::Instruments,
     legend::draw_legend,
     map::Map,
     overlay::draw_overlay,
@@ -19,10 +22,12 @@ use super::{
         bars::{TimeBar, help, menu_bar, notices},
         bodies::Bodies,
         finder::FinderPanel,
+        helm::HelmPanel,
         lesson::lesson_strip,
         profiler::Profiler,
         spot::SpotPanel,
     },
+    pilot::Switch,
     recorder::{FPS, Recorder},
     state::{Request, Side, State, Tab},
 };
@@ -46,6 +51,8 @@ pub struct Tools {
     spot: SpotPanel,
     pub inspector: Inspector,
     map: Map,
+    helm: HelmPanel,
+    instruments: Instruments,
 }
 
 pub struct App {
@@ -53,6 +60,7 @@ pub struct App {
     pub graphics: Graphics,
     pub tools: Tools,
     recorder: Recorder,
+    pad: Pad,
     /// The pixels that the panels took in the last frame: left, top, right and bottom.
     margins: Option<[u32; 4]>,
     /// How long the last frame lasted.
@@ -86,6 +94,7 @@ impl App {
             graphics,
             tools: Tools::default(),
             recorder: Recorder::default(),
+            pad: Pad::default(),
             margins: None,
             seconds: 0.0,
             settling: SETTLING,
@@ -123,6 +132,11 @@ impl App {
         }
         let delay = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
         (output.platform_output, delay.unwrap_or(Duration::MAX))
+    }
+
+    /// Takes the new value of a gamepad's part.
+    pub fn pad(&mut self, part: Part, value: f64) {
+        self.pad.set(part, value).into_iter().for_each(|switch| self.state.flip(switch));
     }
 
     /// Saves the film, if one is being recorded.
@@ -185,9 +199,13 @@ impl App {
         tools.inspector.update(state, graphics);
         tools.profiler.update(state, graphics);
         if !state.clock.paused && !graphics.lighting.frozen {
-            state.clock.tick(self.seconds);
+            state.play(self.seconds);
+            if state.playing.is_none() {
+                state.clock.tick(self.seconds);
+            }
             self.settling = SETTLING;
         }
+        state.clock.time = state.scene.fly_ships(state.clock.time);
         state.flight.travel(&state.scene, self.seconds);
     }
 
@@ -233,6 +251,7 @@ impl App {
         }
         keys(ui, &mut self.state, self.seconds);
         self.panels(ui);
+        self.steer_ship(ui);
         egui::CentralPanel::default().frame(egui::Frame::NONE).show(ui, |ui| self.centre(ui));
         if self.state.help {
             help(ui, &mut self.state.help);
@@ -248,6 +267,15 @@ impl App {
         if self.settling > 0.0 || self.graphics.renderer.is_baking() {
             ui.ctx().request_repaint();
         }
+    }
+
+    /// Adds up the keys, the buttons and the gamepad.
+    fn steer_ship(&mut self, ui: &Ui) {
+        let Self { state, tools: Tools { helm: buttons, .. }, pad, .. } = self;
+        let keys = LEVERS.iter().filter(|lever| state.held.contains(&lever.key));
+        let mut controls = pulled(keys.chain(buttons.held.iter().copied()), pad.controls());
+        controls.boost |= buttons.boost || ui.input(|input| input.modifiers.shift);
+        state.steer_ship(controls);
     }
 
     fn centre(&mut self, ui: &mut Ui) {
@@ -278,6 +306,9 @@ impl App {
         let canvas = Canvas::new(ui.painter_at(egui::Rect::from_min_size(corner.to_pos2(), size)), &state.scene, eye);
         draw_overlay(&canvas, state);
         tools.inspector.overlay(&canvas, state, graphics, self.seconds);
+        if state.interactive && state.is_on(Switch::Instruments) {
+            tools.instruments.draw(&canvas, state, self.seconds);
+        }
         draw_legend(&canvas, state);
     }
 
@@ -289,6 +320,7 @@ impl App {
             Panel::bottom("time").show(ui, |ui| tools.time_bar.ui(ui, state));
             notices(ui, state);
             lesson_strip(ui, state);
+            tools.helm.ui(ui, state);
             if state.inspector.is_none() {
                 tools.spot.ui(ui, state);
             }

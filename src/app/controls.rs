@@ -4,14 +4,18 @@ use egui::{Event, Key, PointerButton, Response, Ui};
 use glam::{DVec2, DVec3};
 use hecs::Entity;
 
-use super::state::{Request, Side, State, Tab, toggle};
+use super::{
+    helm_keys::{LEVERS, SWITCHES},
+    pilot::Switch,
+    state::{Request, Side, State, Tab, toggle},
+};
 use crate::{
     frame::{extras::Extra, eye::Eye},
     scene::pick::Hit,
     sky::shadow::coordinates,
 };
 
-pub const HELP: [(&str, &str); 22] = [
+pub const HELP: [(&str, &str); 25] = [
     ("Left drag", "Look around"),
     ("Right drag", "Orbit the selection"),
     ("Wheel", "Close in; with Ctrl, zoom the lens"),
@@ -19,6 +23,8 @@ pub const HELP: [(&str, &str); 22] = [
     ("Click", "Select a body, and a place on it"),
     ("W A S D", "Fly, by their places on a US keyboard; faster with Shift"),
     ("Q E", "Roll"),
+    ("H", "Take the helm of a ship, or leave it. Its keys then show below"),
+    ("4", "Instruments: speed, height, orbit and light"),
     ("G", "Go to the selection"),
     ("[ ], Page Up, Page Down", "Previous and next view of the tour"),
     ("Space", "Pause"),
@@ -33,6 +39,7 @@ pub const HELP: [(&str, &str); 22] = [
     ("F1", "This help"),
     ("F12", "Save the picture"),
     ("R", "Record a film, or stop"),
+    ("Y", "Add this view to a shot, as a key"),
     ("Ctrl+O, Ctrl+Q", "Open a scene, quit. On a Mac, with Cmd"),
 ];
 
@@ -57,10 +64,12 @@ pub fn keys(ui: &Ui, state: &mut State, seconds: f64) {
     for event in &input.events {
         let &Event::Key { key, physical_key, pressed, repeat: false, modifiers } = event else { continue };
         let place = physical_key.unwrap_or(key);
-        let flies = FLYING.iter().position(|&(own, ..)| own == place);
-        if let Some(number) = flies {
-            state.held[number] = pressed && !modifiers.command;
-        }
+        let flies = match state.ship {
+            Some(_) => LEVERS.iter().any(|lever| lever.key == place),
+            None => FLYING.iter().any(|&(own, ..)| own == place),
+        };
+        state.held.retain(|&held| held != place);
+        state.held.extend((pressed && flies && !typing).then_some(place));
         // Many layouts have these only behind AltGr, so the keys in their places count too.
         let lettered = key.name().len() == 1;
         let key = if !lettered && matches!(place, Key::OpenBracket | Key::CloseBracket | Key::Backslash) {
@@ -74,7 +83,10 @@ pub fn keys(ui: &Ui, state: &mut State, seconds: f64) {
             Key::O if modifiers.command => state.wants_file = true,
             Key::F1 => state.help ^= true,
             Key::F12 => state.requests.push(Request::Screenshot),
-            _ if typing || flies.is_some() || modifiers.command || modifiers.alt => {}
+            _ if typing || flies || modifiers.command || modifiers.alt => {}
+            _ if let Some(&(.., switch)) = SWITCHES.iter().find(|own| own.0 == place) => state.flip(switch),
+            Key::H => state.flip(Switch::Helm),
+            Key::Y if !super::platform::IN_BROWSER => state.add_key(),
             Key::Escape => (state.help, state.hint) = (false, false),
             Key::V => state.inspector = state.inspector.xor(Some(Tab::Atlas)),
             Key::T => toggle(&mut state.inspector, Tab::Pins),
@@ -101,10 +113,14 @@ pub fn keys(ui: &Ui, state: &mut State, seconds: f64) {
         }
     }
     if !input.focused || input.modifiers.command {
-        state.held = Default::default();
+        state.held.clear();
     }
-    let held = FLYING.iter().zip(state.held).filter(|(_, held)| *held && !typing);
-    let motion: DVec3 = held.map(|((.., motion), _)| motion).sum();
+    if state.ship.is_some() && !typing {
+        // The arrows would move the focus from one button to the next.
+        ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+    }
+    let held = FLYING.iter().filter(|(key, ..)| state.held.contains(key) && state.ship.is_none());
+    let motion: DVec3 = held.map(|(.., motion)| motion).sum();
     let boost = if input.modifiers.shift { 5.0 } else { 1.0 };
     steer(state, motion * DVec3::new(boost, 1.0, boost) * seconds.min(0.25));
 }
@@ -113,7 +129,7 @@ pub fn keys(ui: &Ui, state: &mut State, seconds: f64) {
 pub fn steer(state: &mut State, motion: DVec3) {
     if motion.with_y(0.0) != DVec3::ZERO {
         state.flight.fly(&state.scene, motion.with_y(0.0));
-        state.caption = None;
+        (state.caption, state.has_flown) = (None, true);
     }
     if motion.y != 0.0 {
         state.flight.roll(&state.scene, motion.y);
@@ -122,7 +138,8 @@ pub fn steer(state: &mut State, motion: DVec3) {
 
 /// Follows the mouse over the picture. Returns the pixel of a click on a surface, and what it hit.
 pub fn pointer(ui: &Ui, response: &Response, state: &mut State, eye: Option<Eye>) -> Option<(DVec2, Hit)> {
-    let State { scene, flight, selected, .. } = state;
+    let selected = &state.ship.unwrap_or(state.selected);
+    let State { scene, flight, .. } = state;
     let drag = DVec2::new(response.drag_delta().x.into(), response.drag_delta().y.into())
         / f64::from(response.rect.height().max(1.0));
     let fingers = ui.input(egui::InputState::multi_touch);

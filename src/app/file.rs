@@ -1,4 +1,4 @@
-//! The open scene file: noticing edits, and adding views to it.
+//! The open scene file: noticing edits, and adding views and keys to it.
 
 use std::{
     path::{Path, PathBuf},
@@ -6,11 +6,15 @@ use std::{
 };
 
 use glam::DVec3;
+use hecs::Entity;
 
 use super::platform;
 use crate::{
     failure::{Failure, Result},
-    io::{new_file::NewFile, scene_file::migration::FORMAT},
+    io::{
+        new_file::NewFile,
+        scene_file::{migration::FORMAT, source::Source},
+    },
     scene::{
         camera::Rig,
         view::{Aim, View},
@@ -54,51 +58,114 @@ impl SceneFile {
         self.path.as_deref().and_then(stamp).is_some_and(|now| self.seen.replace(now) != Some(now))
     }
 
-    /// Appends a `[[view]]`, and leaves every byte before it. Nothing is written unless the result loads.
-    pub fn add_view(&self, scene: &Scene, name: &str, rig: &Rig, exposure: Option<f64>) -> Result<(PathBuf, View)> {
+    /// The file that views go to, and its text.
+    fn text(&self) -> Result<(PathBuf, String)> {
         let path = self.path.clone().unwrap_or(OWN_VIEWS.into());
-        let mut text = match std::fs::read_to_string(&path) {
+        match std::fs::read_to_string(&path) {
             Err(cause) if self.path.is_none() && cause.kind() == std::io::ErrorKind::NotFound => {
-                format!("format = {FORMAT}\nextends = \"solar-system\"\n")
+                Ok((path, format!("format = {FORMAT}\nextends = \"solar-system\"\n")))
             }
-            read => read.map_err(|cause| Failure::other(path.display(), cause))?,
-        };
-        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        if !text.ends_with('\n') {
-            text += newline;
+            Err(cause) => Err(Failure::other(path.display(), cause)),
+            Ok(text) => Ok((path, text)),
         }
-        for line in ["".into(), "[[view]]".into()].into_iter().chain(keys(scene, name, rig, exposure)) {
-            text += &(line + newline);
+    }
+
+    /// The byte after which lines belong to the view of a name.
+    fn end_of_view(&self, name: &str) -> Option<usize> {
+        let (path, text) = self.text().ok()?;
+        let views = Source::new(path, &text).parse().ok()?.view;
+        let is_named = |own: &String| -> bool { own.trim().to_lowercase() == name.to_lowercase() };
+        let place = views.iter().position(|view| view.get_ref().name.as_ref().is_some_and(is_named))?;
+        let Some(next) = views.get(place + 1) else { return Some(text.len()) };
+        // The comments above the next view are its own.
+        let lines = text[..next.span().start].split_inclusive('\n').rev();
+        let own = lines.take_while(|line| line.trim().is_empty() || line.trim_start().starts_with('#'));
+        Some(next.span().start - own.map(str::len).sum::<usize>())
+    }
+
+    pub fn has_view(&self, name: &str) -> bool {
+        self.end_of_view(name).is_some()
+    }
+
+    /// Puts lines at a byte or at the end, and leaves every other byte. Nothing is written unless the result loads.
+    /// Returns the view of a name as it is then, with the bodies of the open scene.
+    fn insert(&mut self, scene: &Scene, name: &str, at: Option<usize>, lines: &[String]) -> Result<(PathBuf, View)> {
+        let (path, mut text) = self.text()?;
+        let (at, newline) = (at.unwrap_or(text.len()), if text.contains("\r\n") { "\r\n" } else { "\n" });
+        let gap = newline.repeat(if text[..at].ends_with('\n') { 1 } else { 2 });
+        text.insert_str(at, &(gap + &lines.join(newline) + newline));
+        let saved = Scene::parse(&path, &text)?;
+        let mut view = saved.view(name)?.clone();
+        for body in view.bodies_mut() {
+            *body = scene.find(&saved.name(*body))?;
         }
-        let saved = Scene::parse(&path, &text)?.view(name)?.clone();
+        // An edit that has not been read yet is still to be.
+        let was_read = !self.changed();
         NewFile::create(&path)?.write_bytes(text.as_bytes())?;
-        // The file may number its bodies otherwise than the open scene.
-        let aim = if matches!(rig.aim, Aim::Body(_)) { Some(rig.aim) } else { saved.aim };
-        Ok((path, View { target: rig.target, aim, ..saved }))
+        self.changed();
+        self.seen.take_if(|_| !was_read);
+        Ok((path, view))
+    }
+
+    /// Appends a `[[view]]`.
+    pub fn add_view(&mut self, scene: &Scene, name: &str, rig: &Rig, exposure: Option<f64>) -> Result<(PathBuf, View)> {
+        let place = if rig.turning && scene.is_globe(rig.target) {
+            let (latitude, longitude, height) = scene.over_ground(rig.target, rig.eye);
+            let place = [("latitude_deg", latitude), ("longitude_deg", longitude), ("height_km", height.max(0.0))];
+            place.map(|(key, value)| format!("{key} = {value:?}")).into()
+        } else {
+            vec![format!("eye_km = {}", vector(rig.scene_from_rig(scene) * rig.eye))]
+        };
+        let lines = [heading(scene, name, rig.target), place, camera(scene, rig.target, rig, exposure)].concat();
+        self.insert(scene, name, None, &lines)
+    }
+
+    /// Adds a `[[view.key]]` to the view of a name. If there is none, it is appended with this target.
+    pub fn add_key(
+        &mut self,
+        scene: &Scene,
+        (name, target): (&str, Entity),
+        after: f64,
+        rig: &Rig,
+        exposure: Option<f64>,
+    ) -> Result<(PathBuf, View)> {
+        let (at, eye) = (
+            self.end_of_view(name),
+            scene.place_from(rig.target, target, scene.time).position + rig.eye(scene, [1, 1]).offset,
+        );
+        let mut lines =
+            if at.is_none() { [heading(scene, name, target), vec![String::new()]].concat() } else { Vec::new() };
+        lines.extend(["[[view.key]]".into(), format!("after_s = {after}"), format!("eye_km = {}", vector(eye))]);
+        lines.extend(camera(scene, target, rig, exposure));
+        self.insert(scene, name, at, &lines)
     }
 }
 
-fn keys(scene: &Scene, name: &str, rig: &Rig, exposure: Option<f64>) -> Vec<String> {
-    let quoted = |text: &str| -> String { toml::Value::from(text).to_string() };
-    let vector = |vector: DVec3| -> String { format!("{:?}", (rig.scene_from_rig(scene) * vector).to_array()) };
+fn quoted(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}
+
+fn vector(vector: DVec3) -> String {
+    format!("{:?}", vector.to_array())
+}
+
+fn heading(scene: &Scene, name: &str, target: Entity) -> Vec<String> {
+    vec!["[[view]]".into(), format!("name = {}", quoted(name)), format!("target = {}", quoted(&scene.name(target)))]
+}
+
+/// The keys for the time, and for all of the camera but its place. Points count from `target`.
+fn camera(scene: &Scene, target: Entity, rig: &Rig, exposure: Option<f64>) -> Vec<String> {
+    let (turn, centre) = (rig.scene_from_rig(scene), scene.place_from(rig.target, target, scene.time).position);
     let micros = (scene.time.rem_euclid(1.0) * 1e6) as u32;
     let mut lines = vec![
-        format!("name = {}", quoted(name)),
-        format!("target = {}", quoted(&scene.name(rig.target))),
+        match rig.aim {
+            Aim::Body(body) => format!("look_at = {}", quoted(&scene.name(body))),
+            Aim::Point(point) => format!("look_at_km = {}", vector(centre + turn * point)),
+        },
+        format!("up = {}", vector(turn * rig.up)),
+        format!("fov_deg = {:?}", rig.fov.to_degrees()),
         format!("time = {}.{micros:06}Z", time::civil(scene.time.floor())),
     ];
-    if rig.turning {
-        let (latitude, longitude, height) = scene.over_ground(rig.target, rig.eye);
-        let place = [("latitude_deg", latitude), ("longitude_deg", longitude), ("height_km", height.max(0.0))];
-        lines.extend(place.map(|(key, value)| format!("{key} = {value:?}")));
-    } else {
-        lines.push(format!("eye_km = {}", vector(rig.eye)));
-    }
-    lines.push(match rig.aim {
-        Aim::Body(body) => format!("look_at = {}", quoted(&scene.name(body))),
-        Aim::Point(point) => format!("look_at_km = {}", vector(point)),
-    });
-    lines.extend([format!("up = {}", vector(rig.up)), format!("fov_deg = {:?}", rig.fov.to_degrees())]);
     lines.extend(exposure.map(|stops| format!("exposure = {stops:?}")));
     lines
 }

@@ -45,10 +45,7 @@ fn clearance(scene: &Scene, body: Entity, point: DVec3) -> f64 {
     if !scene.is_globe(body) {
         return (point.length() - radii.x).max(0.2 * radii.x);
     }
-    if let Some(terrain) = scene.terrain(body) {
-        return terrain.altitude((scene.orientation(body).inverse() * point).into());
-    }
-    point.length() * (1.0 - 1.0 / (scene.orientation(body).inverse() * point / radii).length().max(1e-12))
+    scene.altitude(body, scene.orientation(body).inverse() * point)
 }
 
 impl Flight {

@@ -28,14 +28,12 @@ pub fn write(State { scene, flight, shown: (named, named_rig), exposure, clock, 
     let vector = |vector: DVec3| -> String {
         (rig.scene_from_rig(scene) * vector).to_array().map(|part| part.to_string()).join(",")
     };
-    let millis = (clock.time * 1e3).round() as i64;
-    let (whole, millis) = (millis.div_euclid(1000) as f64, millis.rem_euclid(1000));
-    let mut pairs = vec![("time", format!("{}.{millis:03}Z", time::civil(whole)))];
+    let mut pairs = vec![("time", time::to_the_millisecond(clock.time))];
     match Some(named).filter(|named| !named.name.is_empty() && *named_rig == rig && named.exposure == *exposure) {
         Some(named) => pairs.insert(0, ("view", named.name.clone())),
         None => {
             pairs.insert(0, ("target", scene.name(rig.target)));
-            if rig.turning {
+            if rig.turning && scene.is_globe(rig.target) {
                 let (latitude, longitude, height) = scene.over_ground(rig.target, rig.eye);
                 pairs.extend([
                     ("at", format!("{latitude:.8},{longitude:.8}")),

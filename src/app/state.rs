@@ -14,6 +14,7 @@ use crate::{
         camera::Rig,
         components::Fictional,
         eclipses::{Found, Query},
+        playback::Playback,
         view::{Aim, EYE_HEIGHT, View, Viewpoint},
         world::Scene,
     },
@@ -80,8 +81,18 @@ pub struct State {
     pub quit: bool,
     /// Set until the dialog that opens a file has been started.
     pub wants_file: bool,
-    /// Which of the keys that fly are down.
-    pub held: [bool; 6],
+    /// The places of the keys that are down.
+    pub held: Vec<egui::Key>,
+    /// The ship at whose helm the user is.
+    pub ship: Option<Entity>,
+    pub in_cockpit: bool,
+    /// Whether the instruments show. Until the user says, they do once anything has been flown.
+    pub instruments: Option<bool>,
+    pub has_flown: bool,
+    /// The shot that is playing, its seconds so far, and the camera that it last gave.
+    pub playing: Option<(Playback, f64, Rig)>,
+    /// The name of the shot that keys are added to.
+    pub shot: Option<String>,
     /// False for `render --show`, which has no bars and no clock of its own.
     pub interactive: bool,
     pub view_name: String,
@@ -123,7 +134,13 @@ impl State {
             hint: true,
             quit: false,
             wants_file: false,
-            held: [false; 6],
+            held: Vec::new(),
+            ship: None,
+            in_cockpit: false,
+            instruments: None,
+            has_flown: false,
+            playing: None,
+            shot: None,
             interactive: true,
             view_name: String::new(),
             notice: None,
@@ -131,8 +148,24 @@ impl State {
             scene,
         };
         state.panel(view.panel, true);
+        state.begin(view);
         state.tell_warnings();
         state
+    }
+
+    /// Starts what a view has beside its camera: its shot, or its flight.
+    fn begin(&mut self, view: &View) {
+        self.playing = Playback::new(view, &self.scene).map(|shot| (shot, 0.0, self.flight.rig));
+        if self.playing.is_some() {
+            self.shot = Some(view.name.clone());
+        }
+        (self.ship, self.in_cockpit, self.has_flown) = (None, false, false);
+        if let Some(start) = view.helm {
+            match self.scene.take_helm(view.target, start) {
+                Ok(()) => (self.ship, self.selected) = (Some(view.target), start.destination.unwrap_or(view.target)),
+                Err(cause) => self.error = Some(cause),
+            }
+        }
     }
 
     fn tell_warnings(&mut self) {
@@ -177,6 +210,9 @@ impl State {
     }
 
     pub fn show(&mut self, view: &View) {
+        if !view.name.is_empty() || view.helm.is_some() {
+            self.replaced |= self.scene.recall_ships();
+        }
         self.jump(view.time.map_or(self.clock.time, |time| time.resolve(self.scene.epoch)));
         self.flight = Flight::new(view.rig(&self.scene));
         self.scene.extras = self.chosen.changed(&view.with, &view.without);
@@ -185,6 +221,7 @@ impl State {
         (self.caption, self.exposure, self.shown) =
             (view.caption.clone(), view.exposure, (view.clone(), self.flight.rig));
         self.select(view.target);
+        self.begin(view);
     }
 
     /// Goes to a named view. They count round.
@@ -285,6 +322,7 @@ impl State {
         });
         self.select(same(self.selected).unwrap_or(rig.target));
         (self.scene, self.flight, self.replaced, self.path, self.error) = (scene, Flight::new(rig), true, None, None);
+        (self.ship, self.playing) = (None, None);
         if !self.scene.warnings.is_empty() {
             self.tell_warnings();
         }
@@ -293,6 +331,9 @@ impl State {
 
     /// Takes a body and all that move with it out of the running scene. The file stays as it is.
     pub fn remove(&mut self, body: Entity) {
+        self.flight.ride_on(&self.scene, self.scene.standing_for(self.flight.rig.target));
+        self.scene.recall_ships();
+        (self.ship, self.playing) = (None, None);
         let scene = &self.scene;
         let stays = |&other: &Entity| -> bool { scene.lineage(other).all(|above| above != body) };
         let Some(anchor) = scene.lineage(self.flight.rig.target).chain(scene.bodies()).find(stays) else {

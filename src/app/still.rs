@@ -12,7 +12,7 @@ use crate::{
         pins::PinSource,
         post::Exposure,
     },
-    scene::shot::Shot,
+    scene::{shot::Shot, world::Scene},
 };
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -46,6 +46,10 @@ impl Still {
         }
         app.graphics.context.all_styles_mut(|style| style.animation_time = 0.0);
         Ok(Self { app })
+    }
+
+    pub fn scene(&mut self) -> &mut Scene {
+        &mut self.app.state.scene
     }
 
     pub fn picture(&mut self, shot: &Shot, exposure: Exposure) -> Result<image::DynamicImage> {

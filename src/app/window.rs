@@ -12,6 +12,7 @@ use winit::{
 
 use super::{
     application::{App, Suspended},
+    gamepad::Gamepads,
     home::Home,
     platform,
     screen::{DeviceRequests, Recovery, Screen, drawable, sort_out},
@@ -73,6 +74,7 @@ pub struct Handler {
     parked: Option<Suspended>,
     window: Option<Arc<Window>>,
     home: Home,
+    gamepads: Gamepads,
     /// `None` until there has been a device.
     tries: Option<DeviceRequests>,
     next_frame: Option<Instant>,
@@ -88,6 +90,7 @@ impl Handler {
             parked,
             window: None,
             home,
+            gamepads: Gamepads::new(),
             tries: None,
             next_frame: Some(now),
             next_watch: now,
@@ -164,6 +167,12 @@ impl ApplicationHandler for Handler {
             return event_loop.exit();
         };
         let now = Instant::now();
+        for (part, value) in self.gamepads.changes() {
+            if let Some(drawing) = &mut self.drawing {
+                drawing.app.pad(part, value);
+                self.next_frame = Some(now);
+            }
+        }
         if now >= self.next_watch {
             self.next_watch = now + WATCH;
             if self

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{
-    options::{SceneOptions, note_dates},
+    options::{SceneOptions, check_times, note_dates},
     output,
 };
 use crate::{
@@ -28,6 +28,7 @@ pub struct CastersOptions {
 pub fn run(options: &CastersOptions) -> Result<()> {
     let mut scene = options.scene.load()?;
     scene.advance(options.scene.time.map_or(scene.epoch, |time| time.resolve(scene.epoch)));
+    check_times(&scene, &scene.tracked(), [scene.time; 2])?;
     note_dates(&scene, &[scene.time], &Zone::UTC);
     let (bodies, light_speed) = (scene.shadow_bodies(), scene.settings.light_speed);
     let start = std::time::Instant::now();

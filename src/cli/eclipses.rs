@@ -6,7 +6,7 @@ use hecs::Entity;
 use serde_json::Value;
 
 use super::{
-    options::{note_dates, site_on},
+    options::{check_times, note_dates, site_on},
     output,
     records::record,
 };
@@ -18,7 +18,7 @@ use crate::{
         world::Scene,
     },
     sky::{
-        time::{self, Moment, YEAR},
+        time::{self, DAY, Moment, YEAR},
         zone::Zone,
     },
 };
@@ -57,13 +57,18 @@ pub fn run(options: &EclipsesOptions) -> Result<()> {
     let scene = super::options::load(options.scene.as_deref())?;
     let find = |name: Option<&str>| -> Result<Option<Entity>> { name.map(|name| scene.find(name)).transpose() };
     let zone = options.zone.clone().unwrap_or(Zone::UTC);
-    let from =
-        options.from.map_or(if scene.real { time::now() } else { scene.epoch }, |from| zone.start(from, scene.epoch));
-    let usual = time::clamp(from + YEAR * if options.at.is_some() { 10.0 } else { 1.0 });
-    let to = options.to.map_or(usual, |to| zone.end(to, scene.epoch));
     let receiver = find(options.receiver.as_deref().or(options.at.as_ref().map(|_| "Earth")))?;
     let at = options.at.as_ref().zip(receiver).map(|(place, body)| site_on(&scene, body, place)).transpose()?;
     let (caster, seen_from) = (find(options.caster.as_deref())?, find(options.seen_from.as_deref())?);
+    let named: Vec<Entity> = receiver.into_iter().chain(caster).collect();
+    let own = named.iter().find_map(|&body| scene.own_times(body));
+    let usual = own.map_or(if scene.real { time::now() } else { scene.epoch }, |own| own[0]);
+    let from = options.from.map_or(usual, |from| zone.start(from, scene.epoch));
+    let usual = own.map_or(from + YEAR * if options.at.is_some() { 10.0 } else { 1.0 }, |own| {
+        if from < own[1] { own[1] } else { from + DAY }
+    });
+    let to = options.to.map_or(time::clamp(usual), |to| zone.end(to, scene.epoch));
+    check_times(&scene, &named, [from, to])?;
     let query = Query { receiver, caster, from, to, seen_from, at, ground: None };
     scene.check(&query)?;
     note_dates(&scene, &[from, to - 1.0], &zone);

@@ -4,6 +4,7 @@ mod bench;
 mod casters;
 mod eclipses;
 mod info;
+mod light;
 mod options;
 mod output;
 mod path;
@@ -28,6 +29,7 @@ const EXAMPLES: &str = "Examples:
   antumbra render --view luxor-2027 -o a.png  render a view of the tour
   antumbra visible --at Cadiz                 the coming eclipses that a town sees
   antumbra path --time 2027-08-02 -o map.png  where an eclipse is total
+  antumbra light sat.toml --body Sat -o a.svg plot the power on a satellite
   antumbra bench --view jupiter-2015          compare the atlas with per-pixel shadows
 
 A time is a date or date-time (UTC unless it has an offset), `now`, or seconds after the scene's epoch: +3600.";
@@ -54,6 +56,8 @@ enum Command {
     Bench(bench::BenchOptions),
     /// Find eclipses, shadow transits and mutual events
     Eclipses(eclipses::EclipsesOptions),
+    /// Tabulate or plot the light and the power on a craft over time
+    Light(light::LightOptions),
     /// Tell what eclipses and transits can be seen from a place on Earth
     Visible(visible::VisibleOptions),
     /// Write the path of a solar eclipse, as a map or as GeoJSON
@@ -77,6 +81,7 @@ fn dispatch(cli: Cli) -> Result<()> {
         Some(Command::Casters(options)) => casters::run(&options),
         Some(Command::Bench(options)) => bench::run(&options),
         Some(Command::Eclipses(options)) => eclipses::run(&options),
+        Some(Command::Light(options)) => light::run(&options),
         Some(Command::Visible(options)) => visible::run(&options),
         Some(Command::Path(options)) => path::run(&options),
         Some(Command::Info) => info::run(),

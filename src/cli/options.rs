@@ -1,11 +1,12 @@
 //! Options that several commands share.
 
-use std::path::PathBuf;
+use std::{collections::HashSet, path::PathBuf};
 
 use super::output;
 use crate::{
     failure::{Failure, Result},
     io::{
+        new_file::NewFile,
         place::Place,
         scene_file::values::{Number, Opening, parse},
     },
@@ -58,6 +59,24 @@ pub fn note_dates(scene: &Scene, times: &[f64], zone: &Zone) {
     }
 }
 
+/// Refuses times at which a track or elements do not place one of the bodies, and warns of stale elements.
+pub fn check_times(scene: &Scene, bodies: &[hecs::Entity], times: [f64; 2]) -> Result<()> {
+    scene.check_times(bodies, times)?;
+    scene.stale_elements(bodies, times).inspect(|warning| output::note(&format!("warning: {warning}")));
+    Ok(())
+}
+
+/// Refuses outputs that could not be written, or that would replace a file of the scene.
+pub fn refuse_own_files(scene: &Scene, mut outputs: impl Iterator<Item = PathBuf>) -> Result<()> {
+    let own: HashSet<PathBuf> = scene.files.iter().filter_map(|file| file.canonicalize().ok()).collect();
+    outputs.try_for_each(|path| match path.canonicalize() {
+        Ok(real) if own.contains(&real) => {
+            Err(Failure::Input(format!("cannot write {}: it is one of the scene's own files", path.display())))
+        }
+        _ => NewFile::check(&path),
+    })
+}
+
 /// A place's site on a body. It says which town it took, if there was a choice.
 pub fn site_on(scene: &Scene, body: hecs::Entity, place: &Place) -> Result<Site> {
     let site = scene.site_on(body, place).map_err(Failure::Input)?;
@@ -98,12 +117,20 @@ impl CameraOptions {
         }
         if let Some(name) = &self.look_at {
             view.aim = Some(Aim::Body(scene.find(name)?));
+            view.keys.iter_mut().for_each(|key| key.aim = None);
         }
-        view.fov_deg = self.fov.map(|fov| fov.0).or(view.fov_deg);
+        if let Some(fov) = self.fov {
+            view.fov_deg = Some(fov.0);
+            view.keys.iter_mut().for_each(|key| key.fov_deg = None);
+        }
         if time.is_some() {
             view.caption = None;
         }
-        scene.advance(time.or(view.time).map_or(scene.epoch, |time| time.resolve(scene.epoch)));
+        // Unless a time is given, a craft is shown within the times of its own file.
+        let is_known = scene.check_times(&[view.target], [scene.epoch; 2]).is_ok()
+            && scene.stale_elements(&[view.target], [scene.epoch; 2]).is_none();
+        let usual = scene.own_times(view.target).filter(|_| !is_known).map_or(scene.epoch, |own| own[0]);
+        scene.advance(time.or(view.time).map_or(usual, |time| time.resolve(scene.epoch)));
         note_dates(scene, &[scene.time], &Zone::UTC);
         Ok(view)
     }
@@ -145,9 +172,13 @@ pub struct SequenceOptions {
 }
 
 impl SequenceOptions {
+    pub fn moves(&self) -> bool {
+        self.step.is_some() || self.fly.is_some()
+    }
+
     /// `usual_frames` stands in for `--frames`.
     pub fn sequence(&self, scene: &Scene, view: &View, light_only: bool, usual_frames: u32) -> Result<Sequence> {
-        if self.frames.is_none() && usual_frames == 1 && (self.step.is_some() || self.fly.is_some()) {
+        if self.frames.is_none() && usual_frames == 1 && self.moves() {
             return Err(Failure::Input("--step and --fly need --frames".into()));
         }
         let [step, fly] = [self.step, self.fly].map(|number| number.map_or(0.0, |number| number.0));
@@ -162,6 +193,7 @@ impl SequenceOptions {
         if PROMISED.contains(&first.time) {
             note_dates(scene, &[last], &Zone::UTC);
         }
+        check_times(scene, &scene.tracked(), [first.time, last])?;
         Ok(Sequence { first, frames, step, fly })
     }
 }

@@ -1,11 +1,11 @@
 //! `antumbra render`.
 
-use std::{collections::HashSet, path::PathBuf};
+use std::path::PathBuf;
 
 use image::{DynamicImage, ImageFormat};
 
 use super::{
-    options::{CameraOptions, SceneOptions, SequenceOptions},
+    options::{CameraOptions, SceneOptions, SequenceOptions, check_times, refuse_own_files},
     output,
 };
 use crate::{
@@ -26,7 +26,7 @@ use crate::{
         scene_file::values::{Stops, parse},
     },
     render::{gpu::Gpu, post::Exposure, renderer::Renderer},
-    scene::{shot::Shot, view::View, world::Scene},
+    scene::{playback::Playback, shot::Shot, view::View, world::Scene},
 };
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -83,7 +83,12 @@ fn extra(name: &str) -> std::result::Result<Extra, String> {
         .map_err(|cause| cause.to_string().replace("variant", "name").replace('`', "\""))
 }
 
-type Render = dyn FnMut(&Shot, Exposure) -> Result<DynamicImage>;
+/// A frame's shot and its exposure in stops, for which it may move the scene.
+type Direct<'a> = &'a dyn Fn(&mut Scene) -> (Shot, Option<f64>);
+/// Draws a frame, whose automatic exposure adapts by a share.
+type Render = dyn FnMut(Direct, f32) -> Result<DynamicImage>;
+
+const MOST_FRAMES: f64 = 1e6;
 
 /// Where the frames go.
 #[derive(Clone, Copy)]
@@ -139,24 +144,39 @@ impl RenderOptions {
 
     /// Refuses now what would fail, or do harm, at any frame.
     fn check_outputs(&self, scene: &Scene, sink: Sink, frames: u32) -> Result<()> {
-        let own: HashSet<PathBuf> = scene.files.iter().filter_map(|file| file.canonicalize().ok()).collect();
-        let mut paths: Box<dyn Iterator<Item = PathBuf>> = match sink {
-            Sink::Y4m => return Ok(()),
-            Sink::Stills(_) => Box::new((0..frames).map(|frame| self.path(frame))),
-            Sink::Gif | Sink::Apng => Box::new([self.output.clone()].into_iter()),
-        };
-        paths.try_for_each(|path| match path.canonicalize() {
-            Ok(real) if own.contains(&real) => {
-                Err(Failure::Input(format!("cannot write {}: it is one of the scene's own files", path.display())))
-            }
-            _ => NewFile::check(&path),
-        })
+        match sink {
+            Sink::Y4m => Ok(()),
+            Sink::Stills(_) => refuse_own_files(scene, (0..frames).map(|frame| self.path(frame, frames))),
+            Sink::Gif | Sink::Apng => refuse_own_files(scene, [self.output.clone()].into_iter()),
+        }
     }
 
-    fn path(&self, frame: u32) -> PathBuf {
-        match self.sequence.frames {
-            Some(_) => self.output.to_string_lossy().replace("%04d", &format!("{frame:04}")).into(),
-            None => self.output.clone(),
+    /// The shot of a view with keys, its frames, and the seconds between them. One still is only its start.
+    fn playback(&self, scene: &Scene, view: &View, sink: Sink) -> Result<Option<(Playback, u32, f64)>> {
+        let is_film = !matches!(sink, Sink::Stills(_)) || self.output.to_string_lossy().contains("%04d");
+        let Some(playback) = Playback::new(view, scene).filter(|_| is_film) else { return Ok(None) };
+        if self.sequence.moves() {
+            return Err(Failure::Input(
+                "this view's keys move the camera and the time, so --step and --fly cannot".into(),
+            ));
+        }
+        let at_fps = (playback.seconds * f64::from(self.fps) - 1e-6).ceil() + 1.0;
+        let frames = self.sequence.frames.map_or(at_fps, f64::from);
+        if frames > MOST_FRAMES {
+            return Err(Failure::Input(format!("a shot may have at most {MOST_FRAMES} frames, and this has {frames}")));
+        }
+        let times = view.keys.iter().map(|key| playback.time(key.after));
+        let times = times.fold([scene.time; 2], |[from, to], time| [from.min(time), to.max(time)]);
+        check_times(scene, &scene.tracked(), times)?;
+        let step =
+            self.sequence.frames.map_or(f64::from(self.fps).recip(), |_| playback.seconds / (frames - 1.0).max(1.0));
+        Ok(Some((playback, frames as u32, step)))
+    }
+
+    fn path(&self, frame: u32, frames: u32) -> PathBuf {
+        match self.sequence.frames.is_some() || frames > 1 {
+            true => self.output.to_string_lossy().replace("%04d", &format!("{frame:04}")).into(),
+            false => self.output.clone(),
         }
     }
 }
@@ -167,7 +187,9 @@ pub fn run(options: &RenderOptions) -> Result<()> {
     }
     let (sink, mut scene) = (options.sink()?, options.scene.load()?);
     let view = options.camera.view(&mut scene, options.scene.time)?;
-    let sequence = options.sequence.sequence(&scene, &view, options.aov.is_some(), 1)?;
+    let playback = options.playback(&scene, &view, sink)?;
+    let mut sequence = options.sequence.sequence(&scene, &view, options.aov.is_some(), 1)?;
+    sequence.frames = playback.as_ref().map_or(sequence.frames, |(_, frames, _)| *frames);
     let mut state = options.state(scene, &view, sink)?;
     if matches!(sink, Sink::Gif) && options.fps > FASTEST_GIF {
         output::note(&format!(
@@ -185,33 +207,44 @@ pub fn run(options: &RenderOptions) -> Result<()> {
         .scene
         .wide_maps(gpu.device.limits().max_texture_dimension_2d)
         .for_each(|warning| output::note(&format!("warning: {warning}")));
-    let stops = options.exposure.map(|stops| stops.0).or(view.exposure);
     let mut render: Box<Render> = match options.show {
         Some(show) => {
             let mut still = Still::new(gpu, state, options.shadows, show)?;
-            Box::new(move |shot, exposure| still.picture(shot, exposure))
+            Box::new(move |direct, adaptation| {
+                let (shot, stops) = direct(still.scene());
+                still.picture(&shot, Exposure { stops, adaptation })
+            })
         }
         None => {
             let mut stamp = state.scene.extras.marks().then(|| OverlayPainter::new(&gpu));
             let (mut lighting, mut renderer) =
                 (options.shadows.lighting(&gpu, state.scene.settings)?, Renderer::new(gpu));
             let mut frame = RenderFrame { shine_only: options.aov == Some(Aov::Shine), ..RenderFrame::default() };
-            Box::new(move |shot, exposure| {
+            Box::new(move |direct, adaptation| {
+                let (shot, stops) = direct(&mut state.scene);
                 state.flight.rig = shot.rig;
-                state.scene.shoot(shot, &mut frame);
+                state.scene.shoot(&shot, &mut frame);
                 let mark = |encoder: &mut _, target: &_| {
                     stamp.iter_mut().for_each(|stamp| stamp.draw(&state, frame.eye, encoder, target))
                 };
                 match sink {
                     Sink::Stills(ImageFormat::OpenExr) => renderer.linear_picture(&frame, &mut lighting, stops),
-                    _ => renderer.picture_later(&frame, &mut lighting, exposure, mark)?.now(),
+                    _ => renderer.picture_later(&frame, &mut lighting, Exposure { stops, adaptation }, mark)?.now(),
                 }
             })
         }
     };
     let frames = (0..sequence.frames).map(|frame| -> Result<DynamicImage> {
-        let exposure = Exposure { stops, adaptation: if frame == 0 { 1.0 } else { 0.25 } };
-        let picture = render(&sequence.shot(frame.into()), exposure)?;
+        let direct = |scene: &mut Scene| -> (Shot, Option<f64>) {
+            let (mut shot, mut stops) = (sequence.shot(frame.into()), view.exposure);
+            if let Some((playback, _, step)) = &playback {
+                let after = playback.seconds.min(f64::from(frame) * step);
+                (shot.rig, shot.time) = (playback.rig(after, scene), playback.time(after));
+                stops = playback.exposure(after).or(stops);
+            }
+            (shot, options.exposure.map(|stops| stops.0).or(stops))
+        };
+        let picture = render(&direct, if frame == 0 { 1.0 } else { 0.25 })?;
         first_picture.take();
         if sequence.frames > 1 {
             progress(f64::from(frame + 1) / f64::from(sequence.frames));
@@ -225,7 +258,7 @@ pub fn run(options: &RenderOptions) -> Result<()> {
         Sink::Apng => film.apng(NewFile::create(&options.output)?, frames),
         Sink::Y4m => film.y4m(options.chroma == "420", frames),
         Sink::Stills(format) => (0..sequence.frames)
-            .map(|frame| NewFile::create(&options.path(frame)))
+            .map(|frame| NewFile::create(&options.path(frame, sequence.frames)))
             .zip(frames)
             .try_for_each(|(file, picture)| {
                 let (file, picture) = (file?, picture?);

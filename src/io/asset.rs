@@ -105,4 +105,8 @@ impl Asset {
     pub fn problem(&self, cause: impl std::fmt::Display) -> String {
         format!("{}: {cause}", self.0.display())
     }
+
+    pub fn problem_at(&self, (line, cause): (usize, String)) -> String {
+        format!("{}:{line}: {cause}", self.0.display())
+    }
 }

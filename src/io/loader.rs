@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::HashMap, path::PathBuf, sync::Arc};
 
 use image::DynamicImage;
 
-use super::asset::Asset;
+use super::{asset::Asset, table::Fault, text};
 use crate::failure::printable;
 
 #[derive(Default)]
@@ -20,6 +20,13 @@ impl Loader {
     pub fn read(&mut self, asset: &Asset) -> Result<Cow<'static, [u8]>, String> {
         self.files.push(asset.0.clone());
         asset.read()
+    }
+
+    /// Reads a text file with a parser whose faults have lines.
+    pub fn parse<T>(&mut self, asset: &Asset, parse: impl FnOnce(&str) -> Result<T, Fault>) -> Result<T, String> {
+        let bytes = self.read(asset)?;
+        let text = text::decode_checked(&bytes).map_err(|cause| asset.problem(cause))?;
+        parse(&text.replace("\r\n", "\n").replace('\r', "\n")).map_err(|fault| asset.problem_at(fault))
     }
 
     /// Each file is decoded once.

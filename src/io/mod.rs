@@ -1,4 +1,4 @@
-//! Readers and writers: the scene file, meshes, grids, images, films, places and maps.
+//! Readers and writers: the scene file, meshes, orbits, grids, images, films, places and maps.
 
 pub mod asset;
 pub mod film;
@@ -8,8 +8,11 @@ pub mod heights;
 pub mod loader;
 pub mod mesh;
 pub mod new_file;
+pub mod orbits;
 pub mod path_map;
 pub mod place;
+pub mod plot;
 pub mod scene_file;
+pub mod table;
 pub mod text;
 pub mod tmx;

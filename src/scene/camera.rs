@@ -21,6 +21,10 @@ impl View {
                 let (eye, zenith) = scene.above_ground(target, latitude, longitude, height);
                 (eye, star.map_or(Aim::Point(eye + zenith), Aim::Body), zenith, 45.0, true)
             }
+            Viewpoint::Chase => {
+                let size = scene.size(target);
+                (DVec3::new(-3.2, 0.0, 1.25) * size, Aim::Point(DVec3::new(6.0, 0.0, 0.0) * size), DVec3::Z, 55.0, true)
+            }
             Viewpoint::Framed => {
                 let body = scene.body(target);
                 let radius = body.rings.as_ref().map_or(0.0, antumbra::Rings::outer).max(body.shape.bound());
@@ -64,6 +68,25 @@ pub struct Rig {
 }
 
 impl Rig {
+    /// From just over a ship's bow, looking along its +X.
+    pub fn cockpit(scene: &Scene, ship: Entity) -> Self {
+        let (shape, size) = (scene.body(ship).shape, scene.size(ship));
+        let face = |from: DVec3, way: DVec3| -> Option<DVec3> {
+            Some(from + way * shape.first_face(from.into(), way.into())?.0)
+        };
+        let bow = face(DVec3::X * 2.0 * size, DVec3::NEG_X).map_or(size, |bow| bow.x.max(0.0));
+        let deck = face(DVec3::new(0.7 * bow, 0.0, 2.0 * size), DVec3::NEG_Z).unwrap_or(DVec3::X * bow);
+        let eye = deck + DVec3::Z * 0.06 * size;
+        Self {
+            target: ship,
+            turning: true,
+            eye,
+            aim: Aim::Point(eye + DVec3::X),
+            up: DVec3::Z,
+            fov: 65.0_f64.to_radians(),
+        }
+    }
+
     pub fn scene_from_rig(&self, scene: &Scene) -> DQuat {
         if self.turning { scene.orientation(self.target) } else { DQuat::IDENTITY }
     }

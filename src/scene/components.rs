@@ -37,6 +37,17 @@ pub struct MaxAcceleration(pub f64);
 #[derive(Default)]
 pub struct Orientation(pub DQuat);
 
+/// Its mass times the constant of gravity, which a ship at the helm feels.
+#[derive(Clone, Copy)]
+pub struct Gravity {
+    pub gm: f64,
+    /// Whether it is only taken from the body's size.
+    pub is_guess: bool,
+}
+
+/// The J2 of its gravity.
+pub struct Oblateness(pub f64);
+
 /// The radii of its ellipsoid, or of the sphere that holds it.
 pub struct Radii(pub DVec3);
 

@@ -139,7 +139,15 @@ impl Scene {
                 Some(trace) => trace.search(from, query.to, progress)?,
                 None => self.finder(star, caster, receiver).search(from, query.to, progress),
             };
-            for eclipse in eclipses {
+            // Outside its track a craft is not there, so an eclipse is cut to the times that the search and the track share.
+            let is_there = |times: [f64; 2]| -> bool { self.check_times(&[caster, receiver], times).is_ok() };
+            for mut eclipse in eclipses {
+                if !is_there([eclipse.start, eclipse.end]) {
+                    eclipse = eclipse.cut_to(query.from, query.to);
+                }
+                if !is_there([eclipse.greatest; 2]) {
+                    continue;
+                }
                 let eclipse = self.of_true_kind(star, caster, receiver, eclipse)?;
                 found.extend(self.as_seen(Found { star, caster, receiver, watched: receiver, eclipse }, query));
             }

@@ -1,7 +1,7 @@
 //! Where a globe's ground is, with its mountains. Points are in the body's own axes.
 
-use antumbra::{Shape, Terrain};
-use glam::DVec3;
+use antumbra::{Body, Shape, Terrain};
+use glam::{DQuat, DVec3};
 use hecs::Entity;
 
 use super::{
@@ -10,7 +10,30 @@ use super::{
 };
 use crate::sky::shadow::{geodetic, place};
 
+/// A place on the ground is this far above it, in km, to be clear of its rounding.
+const CLEARANCE: f64 = 1e-4;
+
+/// Readies a caster for a reading of the light at a position, and returns that, lifted out of its mountains.
+///
+/// From within a globe's air, the star sets behind the ground, and the air does not count.
+pub fn stand_clear(caster: &mut Body, position: DVec3) -> DVec3 {
+    let offset = position - DVec3::from(caster.position);
+    if offset.length() < caster.shape.bound() + caster.shadow_height {
+        (caster.shadow_height, caster.refraction) = (0.0, None);
+    }
+    let Some(terrain) = caster.shape.as_terrain() else { return position };
+    let altitude = terrain.altitude((DQuat::from_array(caster.orientation).inverse() * offset).into());
+    position + offset.normalize_or_zero() * (CLEARANCE - altitude).max(0.0)
+}
+
 impl Scene {
+    /// The height of a point over the ground, along the line from the centre.
+    pub fn altitude(&self, globe: Entity, point: DVec3) -> f64 {
+        let over_ellipsoid =
+            || -> f64 { point.length() * (1.0 - 1.0 / (point / self.radii(globe)).length().max(1e-12)) };
+        self.terrain(globe).map_or_else(over_ellipsoid, |terrain| terrain.altitude(point.into()))
+    }
+
     pub fn terrain(&self, body: Entity) -> Option<Terrain> {
         self.get::<Shape>(body)?.as_terrain().cloned()
     }

@@ -9,11 +9,16 @@ mod delay;
 pub mod eclipses;
 mod extract;
 mod ground;
+pub mod helm;
+mod known_times;
 mod mesh_eclipses;
 pub mod motion;
 mod pairing;
+pub mod photometer;
 pub mod pick;
+pub mod playback;
 pub mod shot;
+mod spline;
 pub mod switches;
 mod systems;
 #[cfg(test)]

@@ -1,58 +1,49 @@
 //! Components that say how a body moves and turns.
 
-use std::{f64::consts::TAU, sync::Arc};
+use std::{
+    f64::consts::TAU,
+    sync::{Arc, OnceLock},
+};
 
 use glam::{DMat3, DQuat, DVec3};
 
 use super::components::Local;
-use crate::sky::ephemeris::Ephemeris;
+use crate::sky::{
+    conic::Conic,
+    ephemeris::Ephemeris,
+    kepler::{Kepler, Precessing},
+    satellite::{EARTH_GM, Satellite},
+    track::Track,
+};
 
-#[derive(Clone)]
-pub struct Kepler {
-    /// From the centre of the ellipse to the periapsis, and to the end of the minor axis that comes next.
-    pub axes: [DVec3; 2],
-    pub eccentricity: f64,
-    pub period: f64,
-    /// The mean anomaly at the epoch, in turns.
-    pub phase: f64,
-}
-
-impl Kepler {
-    fn state(&self, since_epoch: f64) -> (DVec3, DVec3) {
-        let (e, turns) = (self.eccentricity, self.phase + since_epoch / self.period);
-        let mean = (turns - turns.round()) * TAU;
-        // From this start Newton's method converges for every ellipse (Danby 1987).
-        let mut anomaly = mean + 0.85 * e * mean.signum();
-        let (mut sin, mut cos) = anomaly.sin_cos();
-        for _ in 0..50 {
-            let step = (anomaly - e * sin - mean) / (1.0 - e * cos);
-            if step.abs() < 1e-8 {
-                (sin, cos) = (sin - step * cos, cos + step * sin);
-                break;
-            }
-            anomaly -= step;
-            (sin, cos) = anomaly.sin_cos();
-        }
-        let [major, minor] = self.axes;
-        (major * (cos - e) + minor * sin, (minor * cos - major * sin) * (TAU / self.period / (1.0 - e * cos)))
-    }
-}
+/// What is taken for the rate of a body that is aimed, in radians a second: eight times that of a low orbit.
+const AIMED_RATE: f64 = 0.01;
 
 #[derive(Clone, Default)]
 pub enum Course {
     #[default]
     Fixed,
     Kepler(Kepler),
+    Precessing(Arc<Precessing>),
+    /// With the nearest that it comes to its parent's centre.
+    Conic(Conic, f64),
     Ephemeris(Arc<Ephemeris>),
+    Satellite(Arc<Satellite>),
+    Track(Arc<Track>),
     Landed(Arc<Mount>),
     Mounted(Arc<Mount>),
 }
 
 impl Course {
-    fn mount(&self) -> Option<&Mount> {
+    pub fn mount(&self) -> Option<&Mount> {
+        if let Self::Landed(mount) | Self::Mounted(mount) = self { Some(mount) } else { None }
+    }
+
+    pub fn ellipse(&self) -> Option<&Kepler> {
         match self {
-            Self::Landed(mount) | Self::Mounted(mount) => Some(mount),
-            Self::Fixed | Self::Kepler(_) | Self::Ephemeris(_) => None,
+            Self::Kepler(ellipse) => Some(ellipse),
+            Self::Precessing(precessing) => Some(&precessing.ellipse),
+            _ => None,
         }
     }
 }
@@ -71,13 +62,22 @@ pub struct Mount {
 
 impl Mount {
     pub fn new(parent: (Trajectory, Spin), point: DVec3, axes: DQuat, epoch: f64) -> Self {
-        let own_rate = if let Turning::Period(period) = parent.1.turning { TAU / period.abs() } else { 0.0 };
+        let own_rate = match parent.1.turning {
+            Turning::Period(period) => TAU / period.abs(),
+            Turning::Aimed(_) | Turning::Track => AIMED_RATE,
+            Turning::Fixed | Turning::Locked { .. } | Turning::Ephemeris => 0.0,
+        };
         let spin_rate = own_rate + parent.0.course.mount().map_or(0.0, |mount| mount.spin_rate);
         let mount = Self { parent, point, axes, spin_rate, max_acceleration: 0.0 };
         let [before, after] = [-0.5, 0.5].map(|step| mount.state(epoch + step, epoch).1);
         // Twice what it has at the epoch, since a locked parent turns unevenly.
         let max_acceleration = 2.0 * before.distance(after).max(point.length() * spin_rate * spin_rate);
         Self { max_acceleration, ..mount }
+    }
+
+    /// The same place on a parent that moves otherwise.
+    pub fn on(&self, parent: (Trajectory, Spin), epoch: f64) -> Self {
+        Self::new(parent, self.point, self.axes, epoch)
     }
 
     fn scene_from_parent(&self, time: f64, epoch: f64) -> DQuat {
@@ -106,7 +106,13 @@ pub enum Turning {
         own_pole: bool,
     },
     Ephemeris,
+    /// By the attitudes of its track.
+    Track,
+    Aimed(Arc<Attitude>),
 }
+
+/// A body's orientation at each time. It is set once the bodies that it points at are there.
+pub type Attitude = OnceLock<Box<dyn Fn(f64) -> DQuat + Send + Sync>>;
 
 /// A body's way, from its parent.
 #[derive(Clone, Default)]
@@ -132,53 +138,56 @@ impl Trajectory {
         let (position, velocity) = match &self.course {
             Course::Fixed => (DVec3::ZERO, DVec3::ZERO),
             Course::Kepler(kepler) => kepler.state(time - epoch),
+            Course::Precessing(precessing) => precessing.state(time - epoch),
+            Course::Conic(conic, _) => conic.state(time),
             Course::Ephemeris(ephemeris) => ephemeris.state(time),
+            Course::Satellite(satellite) => satellite.state(time),
+            Course::Track(track) => track.state(time),
             Course::Landed(mount) | Course::Mounted(mount) => mount.state(time, epoch),
         };
         Local { position: self.offset + position, velocity }
     }
 
-    pub fn period(&self) -> Option<f64> {
-        match &self.course {
-            Course::Fixed | Course::Landed(_) | Course::Mounted(_) => None,
-            Course::Kepler(kepler) => Some(kepler.period.abs()),
-            Course::Ephemeris(ephemeris) => Some(ephemeris.period()),
-        }
+    /// The axes that its pole and prime count in: those of its mount, or the scene's.
+    pub fn axes(&self, time: f64, epoch: f64) -> DQuat {
+        self.course.mount().map_or(DQuat::IDENTITY, |mount| mount.scene_from_parent(time, epoch) * mount.axes)
     }
 
     /// Relative to the parent.
     pub fn max_acceleration(&self) -> f64 {
+        let on_ellipse = |ellipse: &Kepler| -> f64 { 1.01 * ellipse.gm() / ellipse.periapsis().powi(2) };
         match &self.course {
             Course::Fixed => 0.0,
-            Course::Kepler(kepler) => {
-                1.01 * kepler.axes[0].length() * (TAU / kepler.period / (1.0 - kepler.eccentricity)).powi(2)
-            }
+            Course::Kepler(ellipse) => on_ellipse(ellipse),
+            Course::Precessing(precessing) => 1.2 * on_ellipse(&precessing.ellipse),
+            Course::Conic(conic, nearest) => 1.01 * conic.gm / nearest.powi(2),
             Course::Ephemeris(ephemeris) => ephemeris.max_acceleration(),
+            Course::Satellite(satellite) => satellite.max_acceleration(),
+            Course::Track(track) => track.max_acceleration(),
             Course::Landed(mount) | Course::Mounted(mount) => mount.max_acceleration,
         }
     }
-}
 
-impl Trajectory {
-    /// The ellipse that a body is on at a time, from its centre. The points are densest near it.
-    pub fn ellipse(&self, time: f64, epoch: f64) -> Vec<DVec3> {
-        let Some(period) = self.period() else { return Vec::new() };
+    /// The free fall that it is in at a time, if it is on an orbit.
+    pub fn osculating(&self, time: f64, epoch: f64) -> Option<Conic> {
         let Local { position, velocity } = self.state(time, epoch);
-        let (position, pace) = (position - self.offset, velocity * period / TAU);
-        // The energy equation gives the semi-major axis, and Lagrange's f and g the point at each eccentric anomaly.
-        let distance = position.length();
-        let mut size = distance.max(pace.length());
-        for _ in 0..30 {
-            size -= (size * size * (2.0 * size / distance - 1.0) - pace.length_squared())
-                / (6.0 * size * size / distance - 2.0 * size);
-        }
-        let point = |step: i32| -> DVec3 {
-            let share = f64::from(step) / 128.0;
-            let (sin, cos) = (share * share.abs() * TAU / 2.0).sin_cos();
-            let g = distance / size * sin + position.dot(pace) / (size * size) * (1.0 - cos);
-            pace * g - position * (size / distance * (1.0 - cos))
+        let position = position - self.offset;
+        let gm = match &self.course {
+            Course::Conic(conic, _) => conic.gm,
+            Course::Satellite(_) => EARTH_GM,
+            Course::Ephemeris(ephemeris) => {
+                // The energy equation gives the semi-major axis that goes with its period.
+                let (rate, distance) = (TAU / ephemeris.period(), position.length());
+                let pace = velocity.length() / rate;
+                let size = (0..30).fold(distance.max(pace), |size, _| {
+                    size - (size * size * (2.0 * size / distance - 1.0) - pace * pace)
+                        / (6.0 * size * size / distance - 2.0 * size)
+                });
+                size.powi(3) * rate * rate
+            }
+            other => other.ellipse()?.gm(),
         };
-        (-128..=128).map(point).collect()
+        Some(Conic { position, velocity, time, gm })
     }
 }
 
@@ -194,31 +203,14 @@ impl Spin {
             }
             (&Turning::Locked { own_pole }, _) => locked(own_pole),
             (Turning::Ephemeris, Course::Ephemeris(ephemeris)) => ephemeris.orientation(time).or_else(|| locked(false)),
+            (Turning::Track, Course::Track(track)) => track.attitude(time),
+            (Turning::Aimed(attitude), _) if let Some(attitude) = attitude.get() => return attitude(time),
             _ => None,
         };
         let own = turned.unwrap_or(self.at_epoch);
         match trajectory.course.mount() {
-            Some(mount) => mount.scene_from_parent(time, epoch) * mount.axes * own,
+            Some(_) => trajectory.axes(time, epoch) * own,
             None => own,
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn orbits_sweep_equal_areas_and_solve_keplers_equation() {
-        for e in [0.0_f64, 0.3, 0.9, 0.999] {
-            let minor = (1.0 - e * e).sqrt();
-            let orbit = Kepler { axes: [DVec3::X, DVec3::Y * minor], eccentricity: e, period: TAU, phase: 0.0 };
-            for step in -30..30 {
-                let anomaly = f64::from(step) / 10.0;
-                let (position, velocity) = orbit.state(anomaly - e * anomaly.sin());
-                assert!(position.distance(DVec3::new(anomaly.cos() - e, minor * anomaly.sin(), 0.0)) < 1e-11);
-                assert!((position.cross(velocity).z - minor).abs() < 1e-9);
-            }
         }
     }
 }

@@ -53,10 +53,10 @@ impl Scene {
     /// For a body that the query names, all that can matter: its family, all else around its planet, and any other
     /// body for which `looms` holds.
     fn partners(&self, body: Entity, looms: impl Fn(Entity) -> bool) -> Vec<Entity> {
-        let planet = |body: Entity| self.lineage(body).take_while(|&above| !self.is_star(above)).last();
         let family: HashSet<Entity> = self.family(body).into_iter().collect();
-        let matters =
-            |other: Entity| -> bool { family.contains(&other) || planet(other) == planet(body) || looms(other) };
+        let matters = |other: Entity| -> bool {
+            family.contains(&other) || self.planet_of(other) == self.planet_of(body) || looms(other)
+        };
         self.bodies().filter(|&other| other != body && self.is_searched(other) && matters(other)).collect()
     }
 

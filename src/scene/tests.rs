@@ -42,6 +42,18 @@ pub fn parse(text: &str) -> Scene {
 }
 
 #[test]
+fn the_keys_of_format_2_load() {
+    let scene = Scene::load(Some(&fixture("format-2/new-keys.toml"))).unwrap();
+    let from_parent = |name: &str| {
+        let body = scene.find(name).unwrap();
+        scene.place_from(body, scene.parent(body).unwrap(), scene.epoch).position.length()
+    };
+    assert!((6780.0..6810.0).contains(&from_parent("Sat")) && from_parent("Ferry") == 0.1);
+    assert!((from_parent("Flyby") - 4000.0).abs() < 1e-9 && (from_parent("Mapper") - 3700.0).abs() < 1e-9);
+    assert!(scene.opening_view().keys.len() == 2 && scene.view("fly").unwrap().helm.is_some());
+}
+
+#[test]
 fn every_stored_scene_of_format_1_loads() {
     for path in
         ["basic", "exact", "shapes", "terrain", "bench", "format-1", "../../examples"].into_iter().flat_map(fixtures)
@@ -298,9 +310,10 @@ fn mounted_bodies_turn_with_their_parents_at_any_depth() {
 
 #[test]
 fn a_mount_needs_a_parent_and_no_other_way_to_move() {
-    for (keys, cause) in
-        [("", "needs a parent"), ("parent = 'A'\norbit = { semi_major_axis_km = 1, period_s = 9 }", "no orbit")]
-    {
+    for (keys, cause) in [
+        ("", "needs a parent"),
+        ("parent = 'A'\norbit = { semi_major_axis_km = 1, period_s = 9 }", "both orbit and mounted"),
+    ] {
         let text = format!("[[body]]\nname = 'A'\n[[body]]\nname = 'B'\nmounted = true\n{keys}");
         let message = Scene::parse(Path::new("a.toml"), &text).err().unwrap().to_string();
         assert!(message.contains("a.toml:5") && message.contains(cause), "{message}");

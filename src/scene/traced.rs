@@ -4,7 +4,7 @@ use antumbra::{Body, LightMeter, Part, Sensor, Shape};
 use glam::{DQuat, DVec3};
 use hecs::Entity;
 
-use super::{components::id_of, world::Scene};
+use super::{components::id_of, ground::stand_clear, world::Scene};
 use crate::sky::{
     eclipse::{Eclipse, Kind, OVERHANG},
     solve::least,
@@ -20,8 +20,6 @@ const AIR_LEVELS: [f64; 2] = [0.999, 0.01];
 const METER_ERROR: f64 = 0.01;
 /// The meter searches so long at a time, which it then times to 3 ms.
 const STRETCH: f64 = 30.0 * DAY;
-/// A place on the ground is this far above it, in km, to be clear of its rounding.
-const CLEARANCE: f64 = 1e-4;
 
 type Spans = Vec<[f64; 2]>;
 
@@ -80,14 +78,10 @@ impl Scene {
 impl Trace<'_> {
     /// The star, the caster, and a point that moves with the receiver. That is never under the caster's ground.
     fn world(&self, point: DVec3, time: f64) -> Vec<Body> {
-        let [star, caster, receiver] =
+        let [star, mut caster, receiver] =
             [self.star, self.caster, self.receiver].map(|body| self.scene.body_at(body, time));
-        let mut position = DVec3::from(receiver.position) + DQuat::from_array(receiver.orientation) * point;
-        if let Some(terrain) = caster.shape.as_terrain() {
-            let offset = position - DVec3::from(caster.position);
-            let altitude = terrain.altitude((DQuat::from_array(caster.orientation).inverse() * offset).into());
-            position += offset.normalize_or_zero() * (CLEARANCE - altitude).max(0.0);
-        }
+        let position = DVec3::from(receiver.position) + DQuat::from_array(receiver.orientation) * point;
+        let position = stand_clear(&mut caster, position);
         let mut probe = Body::new(receiver.id, position.into(), Shape::point());
         probe.velocity = receiver.velocity;
         vec![star, caster, probe]

@@ -11,6 +11,8 @@ pub const EYE_HEIGHT: f64 = 0.002;
 pub enum Viewpoint {
     /// On the side of the brightest star, with the target filling the picture.
     Framed,
+    /// From behind a ship, turning with it.
+    Chase,
     At(DVec3),
     Ground {
         latitude: f64,
@@ -24,6 +26,27 @@ pub enum Aim {
     /// From the target's centre, in the rig's axes.
     Point(DVec3),
     Body(Entity),
+}
+
+/// One moment of a shot. What it leaves out follows from its neighbours.
+#[derive(Clone, Copy, Debug)]
+pub struct Key {
+    /// Seconds into the shot.
+    pub after: f64,
+    pub eye: Option<DVec3>,
+    pub aim: Option<Aim>,
+    pub up: Option<DVec3>,
+    pub fov_deg: Option<f64>,
+    pub exposure: Option<f64>,
+    pub time: Option<f64>,
+}
+
+/// How a flight begins.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct HelmStart {
+    pub destination: Option<Entity>,
+    /// Puts the ship at this offset from the destination, with its velocity and facing it.
+    pub from: Option<DVec3>,
 }
 
 #[derive(Clone, Debug)]
@@ -42,6 +65,8 @@ pub struct View {
     /// What it teaches, and the panel that shows it.
     pub lesson: Option<String>,
     pub panel: Option<Panel>,
+    pub keys: Vec<Key>,
+    pub helm: Option<HelmStart>,
 }
 
 impl View {
@@ -61,6 +86,15 @@ impl View {
             without: Vec::new(),
             lesson: None,
             panel: None,
+            keys: Vec::new(),
+            helm: None,
         }
+    }
+
+    /// Every body that it names.
+    pub fn bodies_mut(&mut self) -> impl Iterator<Item = &mut Entity> {
+        let aims = self.keys.iter_mut().map(|key| &mut key.aim).chain([&mut self.aim]);
+        let aimed = aims.filter_map(|aim| if let Some(Aim::Body(body)) = aim { Some(body) } else { None });
+        aimed.chain(self.helm.iter_mut().flat_map(|helm| &mut helm.destination)).chain([&mut self.target])
     }
 }

@@ -13,7 +13,7 @@ use super::{
     },
     motion::{Course, Spin, Trajectory},
     systems::{follow_orbits, propagate_transforms, spin_bodies},
-    view::{Aim, View},
+    view::View,
 };
 use crate::{
     failure::{Failure, Result, suggest},
@@ -134,7 +134,7 @@ impl Scene {
         }
         let stays = |body: Entity| -> bool { self.world.contains(body) };
         self.roster.retain(|&body| stays(body));
-        self.views.retain(|view| stays(view.target) && !matches!(view.aim, Some(Aim::Body(body)) if !stays(body)));
+        self.views.retain_mut(|view| view.bodies_mut().all(|body| stays(*body)));
         self.list_stars();
     }
 
@@ -178,20 +178,41 @@ impl Scene {
         })
     }
 
+    /// The same from another body. What they move with together is left out, which keeps the digits.
+    pub fn place_from(&self, body: Entity, base: Entity, time: f64) -> Local {
+        let common = self.lineage(body).find(|&above| self.lineage(base).any(|other| other == above));
+        let below = |from: Entity| self.lineage(from).take_while(move |&above| Some(above) != common);
+        let signed = below(body).map(|step| (step, 1.0)).chain(below(base).map(|step| (step, -1.0)));
+        signed.fold(Local::default(), |sum, (step, sign)| {
+            let step = self.get::<Trajectory>(step).map(|own| own.state(time, self.epoch)).unwrap_or_default();
+            Local { position: sum.position + step.position * sign, velocity: sum.velocity + step.velocity * sign }
+        })
+    }
+
+    pub fn orientation_at(&self, body: Entity, time: f64) -> DQuat {
+        let Some((trajectory, spin)) = self.get::<Trajectory>(body).zip(self.get::<Spin>(body)) else {
+            return DQuat::IDENTITY;
+        };
+        spin.orientation(&trajectory, &trajectory.state(time, self.epoch), time, self.epoch)
+    }
+
+    /// How a body moves and turns.
+    pub fn motion(&self, body: Entity) -> Option<(Trajectory, Spin)> {
+        Some(((*self.get::<Trajectory>(body)?).clone(), (*self.get::<Spin>(body)?).clone()))
+    }
+
     /// One body at another time, which moves only its ancestors.
     pub fn body_at(&self, entity: Entity, time: f64) -> Body {
         let (mut body, place) = (self.body(entity), self.place_at(entity, time));
-        if let Some((trajectory, spin)) = self.get::<Trajectory>(entity).zip(self.get::<Spin>(entity)) {
-            body.orientation =
-                spin.orientation(&trajectory, &trajectory.state(time, self.epoch), time, self.epoch).to_array();
-        }
+        body.orientation = self.orientation_at(entity, time).to_array();
         (body.position, body.velocity) = (place.position.into(), place.velocity.into());
         body
     }
 
-    /// The ellipse that a body is on now, from its centre.
+    /// The orbit that a body is on now, from its centre.
     pub fn orbit(&self, body: Entity) -> Vec<DVec3> {
-        self.get::<Trajectory>(body).map(|trajectory| trajectory.ellipse(self.time, self.epoch)).unwrap_or_default()
+        let conic = self.get::<Trajectory>(body).and_then(|trajectory| trajectory.osculating(self.time, self.epoch));
+        conic.map(|conic| conic.line()).unwrap_or_default()
     }
 
     pub fn name(&self, body: Entity) -> String {
@@ -240,6 +261,11 @@ impl Scene {
     /// A body, its parent, and so on.
     pub fn lineage(&self, body: Entity) -> impl Iterator<Item = Entity> {
         std::iter::successors(Some(body), |&below| self.parent(below))
+    }
+
+    /// The last of its lineage below a star.
+    pub fn planet_of(&self, body: Entity) -> Option<Entity> {
+        self.lineage(body).take_while(|&above| !self.is_star(above)).last()
     }
 
     pub fn find(&self, name: &str) -> Result<Entity> {

@@ -19,6 +19,9 @@ pub const MAX_STARS: usize = 4;
 #[non_exhaustive]
 pub struct Settings {
     /// The atlas's memory, from 256 KiB to 4 GiB. It is fixed once the atlas is made. Default: 64 MiB.
+    ///
+    /// With 0, a [`Controller`](crate::Controller) needs no [`Atlas`](crate::Atlas), and so no compute shaders. Each receiver then
+    /// gets a value or a gradient.
     pub atlas_bytes: u64,
     /// Seconds of the host's clock between two caster tests of a receiver. Default: 4.
     pub period: f64,
@@ -54,7 +57,10 @@ impl Default for Settings {
 impl Settings {
     pub(crate) fn validate(&self) -> Result<(), Error> {
         first_problem([
-            ((256 << 10..=4 << 30).contains(&self.atlas_bytes), "the atlas's memory must be from 256 KiB to 4 GiB"),
+            (
+                self.atlas_bytes == 0 || (256 << 10..=4 << 30).contains(&self.atlas_bytes),
+                "the atlas's memory must be from 256 KiB to 4 GiB",
+            ),
             ((0.0..1e12).contains(&self.period), "the period must be finite and not negative"),
             ((1e-5..=1.0).contains(&self.error_budget), "the error budget must be from 0.00001 to 1"),
             ((0.01..=16.0).contains(&self.resolution), "the resolution must be from 0.01 to 16"),

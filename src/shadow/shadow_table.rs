@@ -8,7 +8,7 @@ use super::{
     paint::{atlas::Atlas, group::AtlasGroup},
     plan::Plan,
     shine::Shines,
-    table::{Search, TABLE_WGSL, shine::add_shine},
+    table::{Search, TABLE_WGSL},
 };
 
 /// Eclipse shadows for a wgpu renderer, with one bind group for every receiver and camera.
@@ -110,7 +110,7 @@ impl ShadowTable {
         let table = table.and_then(|mut table| {
             if self.search != Search::Off {
                 self.shines.update(frame, self.controller.settings().light_speed)?;
-                add_shine(&mut table, &self.shines, frame);
+                self.shines.pack(&mut table, frame);
             }
             self.group.reserve(device, &self.atlas, size_of_val(&table[..]))?;
             Ok(table)

@@ -91,6 +91,11 @@ impl Eclipse {
         span.map_or(best, |[from, to]| best + (from.midpoint(*to) - best).clamp(-600.0, 600.0))
     }
 
+    /// The same, with each of its times held within two.
+    pub fn cut_to(&self, from: f64, to: f64) -> Self {
+        self.delayed(|time| time.clamp(from, to) - time)
+    }
+
     /// The same, with each of its times later by its `delay`.
     pub fn delayed(&self, delay: impl Fn(f64) -> f64) -> Self {
         let mut late = self.clone();

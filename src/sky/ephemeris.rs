@@ -125,6 +125,24 @@ pub fn scene_from_icrs() -> DMat3 {
     DMat3::from_rotation_x(-OBLIQUITY.to_radians())
 }
 
+/// From the true equator and the mean equinox of date, which SGP4 counts in.
+pub fn scene_from_teme(time: f64) -> DMat3 {
+    let m = iau06_r::gcrs_mean(mjd(terrestrial(time)));
+    let icrs_from_date = DMat3::from_cols_array(&[m.r00, m.r01, m.r02, m.r10, m.r11, m.r12, m.r20, m.r21, m.r22]);
+    scene_from_icrs() * icrs_from_date * nutation(time)
+}
+
+/// In radians a second.
+pub const EARTH_RATE: f64 = 7.292_115_146_7e-5;
+
+/// From Earth's own axes, whose turn follows UT and not TT.
+pub fn scene_from_earth(time: f64) -> DMat3 {
+    // The angle comes from seconds, since an MJD steps by 0.6 µs, or 0.3 mm on the ground.
+    let noon = (time / DAY).floor() * DAY;
+    let at_noon = iau06_r::gmst(mjd(noon), mjd(terrestrial(time)));
+    scene_from_teme(time) * DMat3::from_rotation_z(at_noon + (time - noon) * EARTH_RATE)
+}
+
 fn mjd(seconds: f64) -> f64 {
     51_544.5 + seconds / DAY
 }
@@ -208,24 +226,15 @@ impl Ephemeris {
 
     /// The IAU's pole and prime meridian, or `None` for a moon that only faces its planet.
     pub fn orientation(&self, time: f64) -> Option<DQuat> {
-        let tt = mjd(terrestrial(time));
-        let icrs_from_body = if self.moon.is_some() {
-            // Earth's turn follows UT, not TT.
-            let m = iau06_r::gcrs_mean(tt);
-            let icrs_from_date =
-                DMat3::from_cols_array(&[m.r00, m.r01, m.r02, m.r10, m.r11, m.r12, m.r20, m.r21, m.r22]);
-            // The angle comes from seconds, since an MJD steps by 0.6 µs, or 0.3 mm on the ground.
-            let whole_days = (time / DAY).floor();
-            let at_noon = iau06_r::gmst(mjd(whole_days * DAY), tt);
-            icrs_from_date
-                * nutation(time)
-                * DMat3::from_rotation_z(at_noon + (time - whole_days * DAY) * 7.292_115_146_7e-5)
+        let scene_from_body = if self.moon.is_some() {
+            scene_from_earth(time)
         } else {
-            let PlnGrph { rap, dep, w0, .. } = self.own.known.rotation?(tt);
+            let PlnGrph { rap, dep, w0, .. } = self.own.known.rotation?(mjd(terrestrial(time)));
             let quarter = std::f64::consts::FRAC_PI_2;
-            DMat3::from_rotation_z(rap + quarter) * DMat3::from_rotation_x(quarter - dep) * DMat3::from_rotation_z(w0)
+            let equator = DMat3::from_rotation_z(rap + quarter) * DMat3::from_rotation_x(quarter - dep);
+            scene_from_icrs() * equator * DMat3::from_rotation_z(w0)
         };
-        Some(DQuat::from_mat3(&(scene_from_icrs() * icrs_from_body)).normalize())
+        Some(DQuat::from_mat3(&scene_from_body).normalize())
     }
 }
 

@@ -1,14 +1,20 @@
 //! Time scales, ephemerides, the eclipse search, and what a place sees.
 
+pub mod conic;
 pub mod delta_t;
 pub mod eclipse;
 pub mod ephemeris;
+pub mod gaps;
+pub mod kepler;
 pub mod local;
 mod moon;
 pub mod path;
+pub mod satellite;
 pub mod shadow;
 pub mod solve;
 pub mod time;
+pub mod time_scales;
+pub mod track;
 mod typed;
 pub mod zone;
 

@@ -10,7 +10,7 @@ use super::typed::{self, Typed};
 
 pub const DAY: f64 = 86_400.0;
 pub const YEAR: f64 = 365.25 * DAY;
-const UNIX_AT_ZERO: f64 = 946_728_000.0;
+pub const UNIX_AT_ZERO: f64 = 946_728_000.0;
 /// The years 1 to 9998.
 pub const LIMITS: std::ops::RangeInclusive<f64> = -63_082_324_800.0..=252_424_036_799.0;
 /// The years 1900 to 2100, in which the ephemerides were checked.
@@ -38,7 +38,7 @@ pub fn clamp(time: f64) -> f64 {
     time.clamp(*LIMITS.start(), *LIMITS.end())
 }
 
-pub(super) fn seconds(stamp: Timestamp) -> f64 {
+pub fn seconds(stamp: Timestamp) -> f64 {
     (stamp.as_second() as f64 - UNIX_AT_ZERO) + f64::from(stamp.subsec_nanosecond()) * 1e-9
 }
 
@@ -127,6 +127,12 @@ pub fn with_tenths(time: f64, tenths: bool) -> (f64, String) {
 /// `2024-04-08 18:17:19`.
 pub fn readable(time: f64) -> String {
     civil(time).strftime("%Y-%m-%d %H:%M:%S").to_string()
+}
+
+/// `2024-04-08T18:17:19.250Z`.
+pub fn to_the_millisecond(time: f64) -> String {
+    let count = (time * 1e3).round() as i64;
+    format!("{}.{:03}Z", civil(count.div_euclid(1000) as f64), count.rem_euclid(1000))
 }
 
 /// `4m 28s`, or `1h 40m`.

@@ -11,6 +11,7 @@ mod eclipses;
 mod finder;
 mod host;
 mod layers;
+mod light;
 mod meter;
 mod near;
 mod observer;

@@ -7,6 +7,7 @@ use crate::{
     app::{
         colours,
         controls::{FLYING, HELP, steer},
+        pilot::Switch,
         platform::IN_BROWSER,
         state::{Request, Side, State, Tab, toggle},
         widgets::{field, name},
@@ -40,6 +41,9 @@ pub fn menu_bar(ui: &mut Ui, state: &mut State) {
             state.inspector = state.inspector.xor(Some(Tab::Atlas));
         }
         ui.toggle_value(&mut state.map, "Map").on_hover_text("M");
+        if ui.selectable_label(state.ship.is_some(), "Helm").on_hover_text("Fly a ship: H").clicked() {
+            state.flip(Switch::Helm);
+        }
         ui.toggle_value(&mut state.help, "Help").on_hover_text("F1");
         if let Some(&first) = lessons(state).first()
             && ui.button("Learn").on_hover_text("How eclipses work, and how they are drawn").clicked()
@@ -137,6 +141,9 @@ fn view_menu(ui: &mut Ui, state: &mut State) {
             }
         }
     });
+    if ui.selectable_label(state.is_on(Switch::Instruments), "Instruments").on_hover_text("4").clicked() {
+        state.flip(Switch::Instruments);
+    }
     if ui.selectable_label(state.inspector == Some(Tab::Pins), "Pin table").on_hover_text("T").clicked() {
         toggle(&mut state.inspector, Tab::Pins);
     }
@@ -152,10 +159,20 @@ fn view_menu(ui: &mut Ui, state: &mut State) {
     ui.checkbox(&mut state.stamped, "Save names, lines and captions too");
     if IN_BROWSER {
         ui.weak("The page's address holds this moment. Share it, or keep it as a bookmark.");
-    } else if field(ui, "View name", &mut state.view_name, "") | ui.button("Save view").clicked() {
+        return;
+    }
+    if field(ui, "View name", &mut state.view_name, "") | ui.button("Save view").clicked() {
         state.save_view();
         ui.close();
     }
+    ui.horizontal(|ui| {
+        if ui.button("Add a key to the shot").on_hover_text("Y").clicked() {
+            state.add_key();
+        }
+        if ui.add_enabled(state.shot.is_some(), egui::Button::new("Finish the shot")).clicked() {
+            state.shot = None;
+        }
+    });
 }
 
 #[derive(Default)]

@@ -3,6 +3,7 @@
 pub mod bars;
 pub mod bodies;
 pub mod finder;
+pub mod helm;
 pub mod lesson;
 pub mod profiler;
 pub mod spot;

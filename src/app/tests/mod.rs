@@ -2,6 +2,7 @@
 
 mod faults;
 mod files;
+mod flying;
 mod keyboards;
 mod links;
 mod panels;

@@ -6,8 +6,8 @@ use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
 use super::values::{
-    Amount, Colour, Direction, Duration, Eccentricity, Latitude, Length, Limb, Mass, Number, Offset, Opening, Period,
-    Point, Rotation, Share, Size, Spectrum, Stops, Temperature, Time,
+    Amount, Colour, Direction, Duration, Eccentricity, Heading, Label, Latitude, Length, Limb, Mass, Number,
+    Oblateness, Offset, Opening, Openness, Period, Point, Rotation, Share, Size, Spectrum, Stops, Temperature, Time,
 };
 use crate::frame::{extras::Extra, look::Surface};
 
@@ -129,9 +129,13 @@ table! {
         position_km: Point,
         mounted: bool,
         ephemeris: String,
+        elements: String,
+        satellite: Label,
+        track: String,
         mass_kg: Mass,
-        pole: Direction,
-        prime: Direction,
+        j2: Oblateness,
+        pole: Heading,
+        prime: Heading,
         rotation_period_s: Rotation,
         rings: Vec<BandEntry>,
         ring_profile: ProfileEntry,
@@ -176,12 +180,15 @@ table! {
 table! {
     OrbitEntry {
         semi_major_axis_km: Size,
+        periapsis_km: Size,
         period_s: Period,
-        eccentricity: Eccentricity,
+        eccentricity: Openness,
         inclination_deg: Number,
         ascending_node_deg: Number,
         periapsis_deg: Number,
         mean_anomaly_deg: Number,
+        periapsis_time: Time,
+        precession: bool,
         plane: Plane,
     }
 }
@@ -321,6 +328,29 @@ table! {
         without: Vec<Extra>,
         lesson: String,
         panel: Panel,
+        helm: HelmEntry,
+        #[schemars(with = "Option<Vec<KeyEntry>>")]
+        key: Vec<Spanned<KeyEntry>>,
+    }
+}
+
+table! {
+    HelmEntry {
+        destination: String,
+        from_km: Point,
+    }
+}
+
+table! {
+    KeyEntry {
+        after_s: Duration,
+        eye_km: Point,
+        look_at_km: Point,
+        look_at: String,
+        up: Direction,
+        fov_deg: Opening,
+        exposure: Stops,
+        time: Time,
     }
 }
 
@@ -368,7 +398,7 @@ impl BeltEntry {
             let mut between = |low: f64, high: f64| -> f64 { low + (high - low) * random.share() };
             let orbit = OrbitEntry {
                 semi_major_axis_km: Some(Size(between(self.inner_km.0, self.outer_km.0))),
-                eccentricity: Some(Eccentricity(between(0.0, self.eccentricity.map_or(0.0, |most| most.0)))),
+                eccentricity: Some(Openness(between(0.0, self.eccentricity.map_or(0.0, |most| most.0)))),
                 inclination_deg: Some(Number(between(0.0, self.inclination_deg.map_or(0.0, |most| most.0)))),
                 ascending_node_deg: Some(Number(between(0.0, 360.0))),
                 periapsis_deg: Some(Number(between(0.0, 360.0))),
@@ -402,8 +432,8 @@ pub struct FleetEntry {
     pub width_km: Size,
     pub mesh: String,
     pub scale_km: Option<Size>,
-    pub pole: Option<Direction>,
-    pub prime: Option<Direction>,
+    pub pole: Option<Heading>,
+    pub prime: Option<Heading>,
     pub casts_shadow: Option<bool>,
     #[serde(alias = "color")]
     pub colour: Option<Colour>,
@@ -425,8 +455,8 @@ impl FleetEntry {
                 position_km: Some(Point(place.into())),
                 mesh: Some(self.mesh.clone()),
                 scale_km: self.scale_km,
-                pole: self.pole,
-                prime: self.prime,
+                pole: self.pole.clone(),
+                prime: self.prime.clone(),
                 casts_shadow: self.casts_shadow,
                 colour: self.colour,
                 ..Default::default()

@@ -108,6 +108,8 @@ numbers! {
     Mass, &[], |x| (0.0..1e45).contains(&x), "from 0 to 1e45";
     Share, &[], |x| (0.0..=1.0).contains(&x), "from 0 to 1";
     Eccentricity, &[], |x| (0.0..1.0).contains(&x), "at least 0 and below 1";
+    Openness, &[], |x| (0.0..1e9).contains(&x), "from 0 to 1e9";
+    Oblateness, &[], |x| x.abs() < 0.5, "between -0.5 and 0.5";
     Latitude, &[], |x| x.abs() <= 90.0, "from -90 to 90";
     Opening, &[], |x| (1e-6..=179.0).contains(&x), "above 0 and at most 179 degrees";
     Stops, &[], |x| x.abs() <= 40.0, "from -40 to 40 stops";
@@ -186,4 +188,58 @@ values! {
         Value::String(text) if text.eq_ignore_ascii_case("solar") => Ok(antumbra::LimbDarkening::Solar),
         u => Share::try_from(u).map(|u| antumbra::LimbDarkening::Linear(u.0)).map_err(|problem| problem + "; or write \"solar\""),
     };
+}
+
+/// Where a body's axis points.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Value")]
+pub enum Heading {
+    /// A unit vector.
+    Fixed(DVec3),
+    /// A body or `velocity`, perhaps after a minus sign.
+    Named(String),
+}
+
+schema!(Heading, { "type": ["array", "string"], "minItems": 3, "maxItems": 3, "examples": ["velocity", "-Earth"] });
+
+impl Heading {
+    pub fn fixed(&self) -> Option<DVec3> {
+        if let Self::Fixed(direction) = self { Some(*direction) } else { None }
+    }
+}
+
+impl TryFrom<Value> for Heading {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        match value {
+            Value::String(name) => Ok(Self::Named(name)),
+            numbers => Direction::try_from(numbers).map(|direction| Self::Fixed(direction.0)),
+        }
+    }
+}
+
+/// A name, or a number as text.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Label(pub String);
+
+schema!(Label, { "type": ["string", "integer"] });
+
+impl TryFrom<Value> for Label {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        match value {
+            Value::String(name) => Ok(Self(name)),
+            Value::Integer(number) => Ok(Self(number.to_string())),
+            other => Err(format!("expected a name in quotes or a whole number, found {}", described(&other))),
+        }
+    }
+}
+
+/// Reads three numbers with commas between them from the command line, with the checks of the scene file.
+pub fn parse_three<T: TryFrom<Value, Error = String>>(text: &str) -> Result<T, String> {
+    let part = |text: &str| text.trim().parse().map_or_else(|_| Value::String(text.into()), Value::Float);
+    T::try_from(Value::Array(text.trim().trim_matches(['[', ']']).split(',').map(part).collect()))
 }

@@ -7,9 +7,12 @@ use glam::{DQuat, DVec3, Vec3};
 use hecs::Entity;
 
 use super::{
+    aims::aim,
     air::atmosphere,
-    course::{inside_parent, motion},
+    course::{check_one_course, motion},
+    given::{Catalogues, given_course},
     named::{Checked, Entry, Named, find_parents, refuse},
+    orbit::inside_parent,
     rings::ring_system,
     surface::{globe_albedo, maps, reflectance},
     terrain::{heights, terrain},
@@ -30,19 +33,23 @@ use crate::{
     },
     scene::{
         blueprint::Blueprint,
-        components::{Albedo, Casting, Fictional, Note, Radii, Reflectance},
+        components::{Albedo, Casting, Fictional, Gravity, Note, Oblateness, Radii, Reflectance},
         motion::{Course, Mount},
         world::Scene,
     },
+    sky::conic::GRAVITY,
 };
 
 /// Of orbits inside their parents, since a belt may have thousands.
 const MOST_WARNINGS: usize = 5;
+/// In kg / km³, between ice and rock.
+const USUAL_DENSITY: f64 = 2e12;
 
 /// Files that were read, so that each is read and traced once.
 struct Files<'a> {
     meshes: HashMap<(String, Option<Axis>), (Geometry, Mesh)>,
     cutouts: HashMap<String, (Geometry, Sheet, usize)>,
+    catalogues: Catalogues,
     loader: &'a mut Loader,
 }
 
@@ -67,8 +74,10 @@ pub struct Spawned {
 }
 
 pub fn spawn_all(scene: &mut Scene, bodies: &Named<BodyEntry>, loader: &mut Loader) -> Result<Vec<Spawned>> {
-    let (parents, mut files) =
-        (find_parents(bodies)?, Files { meshes: HashMap::new(), cutouts: HashMap::new(), loader });
+    let (parents, mut files) = (
+        find_parents(bodies)?,
+        Files { meshes: HashMap::new(), cutouts: HashMap::new(), catalogues: Catalogues::default(), loader },
+    );
     let mut entities: Vec<Option<Spawned>> = vec![None; parents.len()];
     let mut buried = Vec::new();
     for first in 0..parents.len() {
@@ -89,7 +98,14 @@ pub fn spawn_all(scene: &mut Scene, bodies: &Named<BodyEntry>, loader: &mut Load
         let warning = bodies.entries[index].fail("orbit", format!("{:?}: {warning}", bodies.names[index]));
         scene.warnings.push(warning.to_string());
     }
-    Ok(entities.into_iter().flatten().collect())
+    let entities: Vec<Spawned> = entities.into_iter().flatten().collect();
+    let find = |name: &str| bodies.place(name).map(|place| entities[place].shown);
+    for ((entry, name), spawned) in bodies.entries.iter().zip(&bodies.names).zip(&entities) {
+        aim(scene, spawned.origin, &entry.table, find)
+            .map_err(|(key, message)| entry.fail(key, format!("{name:?}: {message}")))?;
+    }
+    scene.advance(scene.epoch);
+    Ok(entities)
 }
 
 /// `mass` is its own and its parent's.
@@ -103,8 +119,12 @@ fn spawn(
 ) -> Checked<Spawned> {
     let table = &entry.table;
     let mut blueprint = Blueprint { parent, ..Blueprint::new(name) };
-    (blueprint.trajectory, blueprint.spin) = motion(table, scene, parent, mass)?;
+    check_one_course(table)?;
+    let (given, gaps) = given_course(table, scene, parent, &mut files.catalogues, files.loader)?.unzip();
+    (blueprint.trajectory, blueprint.spin) = motion(table, scene, parent, mass, given)?;
+    gaps.into_iter().for_each(|gaps| blueprint.add(gaps));
     furnish(table, &mut blueprint, files)?;
+    weigh(table, &mut blueprint, scene);
     if entry.source.is_built_in && table.radius_km.is_none() && table.ephemeris.is_none() {
         blueprint.add(Fictional);
     }
@@ -124,6 +144,22 @@ fn spawn(
     let origin = add(Blueprint { parent, trajectory, spin, ..Blueprint::new(&format!("{name}'s origin")) }, lamps)?;
     blueprint.trajectory.course = Course::Mounted(Arc::new(mount));
     Ok(Spawned { origin, shown: add(Blueprint { parent: Some(origin), ..blueprint }, None)? })
+}
+
+/// Gives a body its gravity. A globe without a mass has the one that its first orbit shows, or else a guess.
+fn weigh(table: &BodyEntry, entity: &mut Blueprint, scene: &Scene) {
+    let guess = |radius: f64| -> f64 { USUAL_DENSITY * 4.0 / 3.0 * std::f64::consts::PI * radius.powi(3) };
+    if let Some(mass) = table.mass_kg.map(|mass| mass.0).or(table.radius_km.map(|radius| guess(radius.0))) {
+        entity.add(Gravity { gm: GRAVITY * mass, is_guess: table.mass_kg.is_none() });
+    }
+    table.j2.into_iter().for_each(|j2| entity.add(Oblateness(j2.0)));
+    if let Some((parent, ellipse)) = entity.parent.zip(entity.trajectory.course.ellipse())
+        && let Ok(mut gravity) = scene.world.get::<&mut Gravity>(parent)
+        && gravity.is_guess
+        && ellipse.periapsis() > scene.size(parent)
+    {
+        *gravity = Gravity { gm: ellipse.gm(), is_guess: false };
+    }
 }
 
 fn lamps(table: &BodyEntry, loader: &mut Loader) -> Checked<Option<Arc<[Lamp]>>> {
@@ -209,6 +245,7 @@ fn check_keys(table: &BodyEntry) -> Checked<()> {
         (
             given!(
                 polar_radius_km,
+                j2,
                 star,
                 atmosphere,
                 shadow_height_km,

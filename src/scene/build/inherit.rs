@@ -47,6 +47,18 @@ impl Inherit for BodyEntry {
     }
 
     fn drop_conflicts(&mut self, over: &Self) {
+        // A course from a file takes the place of ours, and so does a size or a start that is given in the other way.
+        if over.elements.is_some() || over.track.is_some() {
+            (self.orbit, self.ephemeris, self.landed, self.position_km) = (None, None, None, None);
+        }
+        if let Some((own, over)) = self.orbit.as_mut().zip(over.orbit.as_ref()) {
+            own.semi_major_axis_km.take_if(|_| over.periapsis_km.is_some());
+            own.period_s.take_if(|_| over.periapsis_km.is_some());
+            own.mean_anomaly_deg.take_if(|_| over.periapsis_time.is_some() || over.periapsis_km.is_some());
+        }
+        if [&over.pole, &over.prime].into_iter().flatten().any(|heading| heading.fixed().is_none()) {
+            (self.pole, self.prime, self.rotation_period_s) = (None, None, None);
+        }
         // Mountains belong to a globe of their own size.
         if over.terrain.is_none()
             && (over.radius_km.or(over.polar_radius_km).is_some() || over.height_map.is_some() || over.star.is_some())

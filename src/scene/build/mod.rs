@@ -1,13 +1,17 @@
 //! From a scene file's tables to entities. Every check that needs more than one value is in this folder.
 
+mod aims;
 mod air;
 mod bodies;
 mod course;
+mod given;
 mod inherit;
 mod named;
+mod orbit;
 mod rings;
 mod surface;
 mod terrain;
+mod views;
 
 use std::{
     collections::HashSet,
@@ -17,13 +21,11 @@ use std::{
 use antumbra::Settings;
 
 use self::{
-    bodies::{Spawned, spawn_all},
+    bodies::spawn_all,
     named::{Entry, Named},
+    views::view,
 };
-use super::{
-    view::{Aim, EYE_HEIGHT, View, Viewpoint},
-    world::Scene,
-};
+use super::world::Scene;
 use crate::{
     failure::Result,
     io::{
@@ -80,7 +82,8 @@ impl Scene {
                 file.light_time.map_or(scene.settings.light_speed, |on| on.then_some(LIGHT_KM_S));
             if let Some(shadows) = &file.shadows {
                 let (settings, table) = (&mut scene.settings, shadows.get_ref());
-                settings.atlas_bytes = table.atlas_mib.map_or(settings.atlas_bytes, |mib| (mib.0 * 1_048_576.0) as u64);
+                settings.atlas_bytes =
+                    table.atlas_mib.map_or(settings.atlas_bytes, |mib| (mib.0 * 1_048_576.0).max(1.0) as u64);
                 settings.period = table.period_s.map_or(settings.period, |period| period.0);
                 settings.error_budget = table.error_budget.map_or(settings.error_budget, |budget| budget.0);
                 antumbra::Controller::new(*settings).map_err(|error| source.fail(shadows.span().start, error))?;
@@ -104,6 +107,8 @@ impl Scene {
                 file.fleet.iter().flat_map(|fleet| fleet.get_ref().bodies().map(|body| (fleet.span().start, body)));
             for (start, mut table) in written.chain(generated).chain(ships) {
                 let names = [
+                    &mut table.elements,
+                    &mut table.track,
                     &mut table.mesh,
                     &mut table.tile_map,
                     &mut table.cutout,
@@ -145,7 +150,7 @@ impl Scene {
             scene.warnings.push(format!("{}: {hint}", source.path.display()));
         }
         for (entry, name) in views.entries.iter().zip(&views.names) {
-            scene.views.push(view(entry, name, &bodies, &entities)?);
+            scene.views.push(view(entry, name, &bodies, &entities, scene.epoch)?);
             if let Some(Moment::AfterEpoch(seconds)) = entry.table.time.map(|time| time.0)
                 && seconds.fract() == 0.0
                 && LOOK_LIKE_DATES.iter().any(|range| range.contains(&seconds))
@@ -160,51 +165,4 @@ impl Scene {
 
         Ok(scene)
     }
-}
-
-fn view(entry: &Entry<ViewEntry>, name: &str, bodies: &Named<BodyEntry>, entities: &[Spawned]) -> Result<View> {
-    let table = &entry.table;
-    let target = bodies.find(
-        entry,
-        "target",
-        table.target.as_ref().ok_or_else(|| entry.fail("name", "a view needs a target"))?,
-    )?;
-    let viewpoint = match (table.eye_km, table.latitude_deg, table.longitude_deg, table.height_km) {
-        (None, None, None, None) => Viewpoint::Framed,
-        (Some(eye), None, None, None) => Viewpoint::At(eye.0),
-        (None, Some(latitude), Some(longitude), height) => Viewpoint::Ground {
-            latitude: latitude.0,
-            longitude: longitude.0,
-            height: height.map_or(EYE_HEIGHT, |height| height.0),
-        },
-        _ => return Err(entry.fail("eye_km", "a view takes either eye_km, or both latitude_deg and longitude_deg")),
-    };
-    let aim = match (table.look_at_km, &table.look_at) {
-        (Some(_), Some(_)) => return Err(entry.fail("look_at", "a view takes either look_at or look_at_km")),
-        (_, Some(name)) => Some(Aim::Body(entities[bodies.find(entry, "look_at", name)?].shown)),
-        (point, None) => point.map(|point| Aim::Point(point.0)),
-    };
-    if matches!((viewpoint, aim.unwrap_or(Aim::Point(glam::DVec3::ZERO))), (Viewpoint::At(eye), Aim::Point(point)) if eye == point)
-    {
-        return Err(entry.fail("eye_km", "the eye is at the point that it looks at"));
-    }
-    Ok(View {
-        name: name.into(),
-        caption: table.caption.clone(),
-        target: if table.eye_km.or(table.look_at_km).is_some() {
-            entities[target].origin
-        } else {
-            entities[target].shown
-        },
-        viewpoint,
-        aim,
-        up: table.up.map(|up| up.0),
-        fov_deg: table.fov_deg.map(|fov| fov.0),
-        time: table.time.map(|time| time.0),
-        exposure: table.exposure.map(|stops| stops.0),
-        with: table.with.clone().unwrap_or_default(),
-        without: table.without.clone().unwrap_or_default(),
-        lesson: table.lesson.clone(),
-        panel: table.panel,
-    })
 }

@@ -67,13 +67,16 @@ impl<'a, T: Merge + Inherit> Named<'a, T> {
         Ok(&mut self.entries[place].table)
     }
 
-    /// The place of the table that `key` of `entry` names.
-    pub fn find<U>(&self, entry: &Entry<U>, key: &str, name: &str) -> Result<usize> {
+    /// The place of the table with a name, or a message.
+    pub fn place(&self, name: &str) -> std::result::Result<usize, String> {
         let hint = || -> String { suggest(name, self.names.iter().map(String::as_str)) };
-        self.places
-            .get(&name.trim().to_lowercase())
-            .copied()
-            .ok_or_else(|| entry.fail(key, format!("no body is named {name:?}; {}", hint())))
+        let place = self.places.get(&name.trim().to_lowercase());
+        place.copied().ok_or_else(|| format!("no body is named {name:?}; {}", hint()))
+    }
+
+    /// The same for a name that `key` of `entry` gives.
+    pub fn find<U>(&self, entry: &Entry<U>, key: &str, name: &str) -> Result<usize> {
+        self.place(name).map_err(|message| entry.fail(key, message))
     }
 }
 

@@ -18,7 +18,7 @@ impl Layout {
     /// The largest layers, twice as wide as high like a screen, that fit in `bytes` and in wgpu's default limits.
     pub fn within(bytes: u64) -> Self {
         let tiles = bytes / (BYTES_PER_TEXEL * u64::from(TILE * TILE));
-        let height = (tiles / 4).isqrt().min(u64::from(4096 / TILE));
+        let height = (tiles / 4).isqrt().clamp(1, u64::from(4096 / TILE));
         // At least two, since GL takes a single layer for a plain texture. Square layers it might take for a cube.
         Self { tiles: UVec2::new(2, 1) * height as u32, layers: (tiles / (2 * height * height)) as u32 }
     }

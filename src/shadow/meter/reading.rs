@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 
+use super::horizon::over_horizon;
 use crate::shadow::{
     body::{Body, Part, Shape},
     caster_set::CasterSet,
@@ -23,8 +24,6 @@ use crate::shadow::{
 const FEW_SENSORS: usize = 8;
 /// Rays for a sensor behind rings or among the faces of a mesh. They are good to 0.004.
 const RAYS: u32 = 2048;
-/// Rays around a star's rim. A horizon between two of them hides under 0.003 of the light.
-const RIM_RAYS: u32 = 13;
 
 /// A place whose light is wanted.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -222,20 +221,24 @@ impl LightMeter {
         }
         let point = Body { shape: Shape::point(), ..probe.clone() };
         let mut bodies: Vec<Body> = [&point, star].into_iter().chain(casters).cloned().collect();
+        let speed = self.settings.light_speed;
         let trace = |bodies: &[Body], rays: u32| -> Result<DVec3, Error> {
-            let reference = Reference::new(bodies, self.settings.light_speed)?.with_rays(rays);
-            let reference = if rays == RIM_RAYS { reference.at_rim() } else { reference };
+            let reference = Reference::new(bodies, speed)?.with_rays(rays);
             Ok(reference.light(star.id, probe.position, Some((probe.id, Part::Solid)))?.into())
         };
-        // A horizon that is near cannot cover part of the star without crossing its rim.
+        // Ground that is much wider than the star hides all of it that is under one line.
         let is_horizon = |body: &Body| -> bool {
             let is_wider =
-                body.shape.bound() > 2.0 * set.star.sin_from_origin() * body.centre().distance(probe.centre());
+                body.shape.bound() > 20.0 * set.star.sin_from_origin() * body.centre().distance(probe.centre());
             is_wider && body.shape.as_terrain().is_some() && body.rings.is_none()
         };
-        let rim = bodies[2..].iter().all(is_horizon).then(|| trace(&bodies, RIM_RAYS)).transpose()?;
-        let whole = rim.filter(|&light| light == DVec3::ZERO || light == DVec3::ONE);
-        let (mut light, glow) = (whole.map_or_else(|| trace(&bodies, RAYS), Ok)?, self.cpu.glow(&set, DVec3::ZERO));
+        let horizon = (2..bodies.len()).find(|&place| is_horizon(&bodies[place]));
+        let mut light = match horizon.map(|place| (place, over_horizon(star, &bodies[place], &point, speed))) {
+            Some((_, light)) if bodies.len() == 3 || light == DVec3::ZERO => light,
+            Some((place, DVec3::ONE)) => trace(&[&bodies[..place], &bodies[place + 1..]].concat(), RAYS)?,
+            _ => trace(&bodies, RAYS)?,
+        };
+        let glow = self.cpu.glow(&set, DVec3::ZERO);
         if glow != DVec3::ZERO {
             // Refracted light comes from about the star's side, past all but the globes that bend it.
             bodies.iter_mut().filter(|body| body.refraction.is_some()).for_each(|body| body.casts_shadow = false);

@@ -101,6 +101,9 @@ impl Atlas {
         if limits.max_compute_invocations_per_workgroup < 256 || limits.max_storage_buffers_per_shader_stage < 6 {
             return Err(Error::Value("the device needs compute shaders with wgpu's default limits"));
         }
+        if layout.layers == 0 {
+            return Err(Error::Value("the atlas's memory must be from 256 KiB to 4 GiB"));
+        }
         if layout.texels().x > limits.max_texture_dimension_2d {
             return Err(Error::Value("the atlas is wider than the device's textures may be; give it less memory"));
         }

@@ -31,12 +31,10 @@ pub struct Reference<'a> {
     pub(super) bodies: &'a [Body],
     light_speed: Option<f64>,
     pub(super) rays: u32,
-    /// The share of the star's disc, from its centre outward, that no ray goes to.
-    hollow: f64,
 }
 
 /// A part of a caster, with the point in the caster's own axes.
-pub(super) struct Obstacle<'a> {
+pub(crate) struct Obstacle<'a> {
     pub body: &'a Body,
     pub part: Part,
     pub body_from_world: glam::DMat3,
@@ -54,18 +52,13 @@ impl<'a> Reference<'a> {
     }
 
     pub(crate) fn of_valid(bodies: &'a [Body], light_speed: Option<f64>) -> Self {
-        Self { bodies, light_speed, rays: 16_384, hollow: 0.0 }
+        Self { bodies, light_speed, rays: 16_384 }
     }
 
     /// The same with another number of rays. The error falls with its power ¾.
     #[must_use]
     pub fn with_rays(self, rays: u32) -> Self {
         Self { rays: rays.max(1), ..self }
-    }
-
-    /// The same with all of its rays at the star's rim.
-    pub(crate) fn at_rim(self) -> Self {
-        Self { hollow: 0.999, ..self }
     }
 
     /// The light from the star with the id `star` at `point`. An unknown id or a point that is not finite is an error.
@@ -121,7 +114,7 @@ impl<'a> Reference<'a> {
         let turn = DVec2::from_angle(std::f64::consts::PI * (3.0 - 5.0_f64.sqrt()));
         let (mut arrived, mut total, mut bearing) = (DVec3::ZERO, DVec3::ZERO, DVec2::X);
         for ray in 0..self.rays {
-            let area = self.hollow + (1.0 - self.hollow) * (f64::from(ray) + 0.5) / f64::from(self.rays);
+            let area = (f64::from(ray) + 0.5) / f64::from(self.rays);
             bearing = bearing.rotate(turn);
             let direction =
                 (u * bearing.x + v * bearing.y) * (area.sqrt() * sin) + toward * (1.0 - area * sin * sin).sqrt();

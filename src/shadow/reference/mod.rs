@@ -3,4 +3,5 @@
 mod light;
 mod shine;
 
+pub(crate) use light::Obstacle;
 pub use light::Reference;

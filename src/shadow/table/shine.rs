@@ -16,7 +16,17 @@ use crate::shadow::{body::Part, frame::Frame, shine::Shines};
 /// The words of one star's record.
 const RECORD: usize = 9;
 
-pub(crate) fn add_shine(words: &mut Vec<Word>, shines: &Shines, frame: &Frame) {
+impl Shines {
+    /// Adds the shine to the words of [`Plan::pack`](crate::Plan::pack), for `antumbra_shine_on`. Both must have been
+    /// brought up to date with this frame.
+    pub fn pack(&self, words: &mut Vec<[u32; 4]>, frame: &Frame) {
+        if words.len() > frame.cameras.len() {
+            add_shine(words, self, frame);
+        }
+    }
+}
+
+fn add_shine(words: &mut Vec<Word>, shines: &Shines, frame: &Frame) {
     let stars = words[0][2] as usize;
     let mut records: HashMap<usize, u32> = HashMap::new();
     let mut record = |words: &mut Vec<Word>, body: usize| -> Option<u32> {
