@@ -5,8 +5,8 @@ use bevy::{math::DVec3, mesh::PrimitiveTopology, prelude::*};
 
 /// Makes an entity a star, a caster or a receiver. The meshes of the entity and its descendants get its light.
 ///
-/// Sizes are in world units, whatever the transform's scale. The entity's own +Z is its pole, as for Bevy's spheres.
-/// The plugin takes over those meshes' `MeshTag`, and moves their material to an [`EclipsedMaterial`].
+/// Sizes are in world units, whatever the transform's scale. The entity's own +Z is its pole, as for Bevy's `uv` spheres.
+/// Its default sphere has its pole on +Y: see [`Celestial::with_pole`].
 #[derive(Component, Clone, Debug)]
 #[require(Transform, Visibility)]
 #[non_exhaustive]
@@ -17,12 +17,14 @@ pub struct Celestial {
     /// `caster_mask` no bit of the receivers in the cascades, or they get its shadow twice.
     pub in_shadow_maps: bool,
     pub(crate) distant: bool,
+    /// From the body's own axes to the entity's.
+    tilt: Quat,
 }
 
 impl Celestial {
     /// A body that casts and receives eclipses.
     pub fn new(shape: Shape) -> Self {
-        Self { body: Body::new(0, [0.0; 3], shape), in_shadow_maps: false, distant: false }
+        Self { body: Body::new(0, [0.0; 3], shape), in_shadow_maps: false, distant: false, tilt: Quat::IDENTITY }
     }
 
     /// A star for a `DirectionalLight`, with an angular radius in radians. The Sun's is 0.00465.
@@ -84,6 +86,17 @@ impl Celestial {
         self
     }
 
+    /// The same globe with its pole along another of the entity's axes. That counts if it is flattened or has rings.
+    #[must_use]
+    pub fn with_pole(self, pole: Dir3) -> Self {
+        Self { tilt: Quat::from_rotation_arc(Vec3::Z, *pole), ..self }
+    }
+
+    /// From the body's own axes to the world's.
+    pub(crate) fn rotation(&self, transform: &GlobalTransform) -> Quat {
+        Some(transform.rotation()).filter(|turn| turn.is_finite()).unwrap_or_default().normalize() * self.tilt
+    }
+
     fn shining(self) -> Self {
         Self { body: self.body.with_star(Star::default()), ..self }
     }
@@ -99,9 +112,3 @@ pub struct RingMesh;
 /// one that is nearest to the origin.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Deref, DerefMut)]
 pub struct Position(pub DVec3);
-
-/// Stands in place of `MeshMaterial3d<StandardMaterial>` on a receiver's meshes.
-///
-/// Edit the material through it, or insert another `MeshMaterial3d` to change it.
-#[derive(Component, Clone, Debug, Deref)]
-pub struct EclipsedMaterial(pub(crate) Handle<StandardMaterial>);

@@ -1,4 +1,4 @@
-//! Eclipse shadows for Bevy's `StandardMaterial`, with true penumbras, from [`antumbra`]'s shadow atlas.
+//! Eclipse shadows for Bevy, with true penumbras, from [`antumbra`]'s shadow atlas.
 //!
 //! Add [`EclipsePlugin`], and put a [`Celestial`] on stars, casters and receivers:
 //!
@@ -18,17 +18,20 @@
 //! ```
 //!
 //! Only a star's direct light is dimmed. Lamps, ambient light and emission stay as they are. A globe
-//! [with an albedo](Celestial::with_albedo) also lights other bodies.
+//! [with an albedo](Celestial::with_albedo) also lights other bodies. For a material of your own, add its
+//! [`EclipsedMaterialPlugin`].
 
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
 
 mod assign;
 mod components;
+mod copies;
 mod gpu;
 mod material;
 mod motion;
 mod plan;
+mod seats;
 mod shader;
 
 pub use antumbra;
@@ -38,8 +41,9 @@ use bevy::{
     camera::{CameraUpdateSystems, visibility::VisibilitySystems},
     prelude::*,
 };
-pub use components::{Celestial, EclipsedMaterial, Position, RingMesh};
-pub use plan::Eclipses;
+pub use components::{Celestial, Position, RingMesh};
+pub use copies::EclipsedMaterialPlugin;
+pub use plan::{EclipseSystems, Eclipses};
 
 /// Gives every mesh of a [`Celestial`] its eclipses. Add it after Bevy's own plugins.
 #[derive(Default)]
@@ -56,10 +60,6 @@ impl EclipsePlugin {
     }
 }
 
-/// The plugin's systems in `PostUpdate`. Move bodies before them, and read [`Eclipses`] after.
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub struct EclipseSystems;
-
 impl Plugin for EclipsePlugin {
     fn build(&self, app: &mut App) {
         let eclipses = match Eclipses::new(self.settings) {
@@ -67,14 +67,14 @@ impl Plugin for EclipsePlugin {
             Err(error) => return error!("there are no eclipses, since their settings are wrong: {error}"),
         };
         gpu::add(app);
-        app.add_plugins(MaterialPlugin::<material::Extended>::default());
-        app.insert_resource(eclipses).init_resource::<material::ExtendedCopies>().init_resource::<shader::Originals>();
-        let assign = (shader::derive, assign::assign).before(TransformSystems::Propagate);
-        let plan = (plan::plan, material::update_copies)
+        shader::add(app);
+        app.insert_resource(eclipses).init_resource::<seats::Seats>();
+        app.add_plugins(EclipsedMaterialPlugin::<StandardMaterial>::default());
+        let systems = (assign::assign, plan::plan)
             .chain()
             .after(TransformSystems::Propagate)
             .after(CameraUpdateSystems)
             .after(VisibilitySystems::VisibilityPropagate);
-        app.add_systems(PostUpdate, (assign, plan).in_set(EclipseSystems).before(AssetEventSystems));
+        app.add_systems(PostUpdate, systems.in_set(EclipseSystems).before(AssetEventSystems));
     }
 }

@@ -1,126 +1,123 @@
-//! One extended copy of each standard material that a receiver uses, so that meshes which batched still do.
-
-use std::collections::HashMap;
+//! Any material, with the bindings of `lookup.wesl` beside its own.
+//!
+//! `ExtendedMaterial` would do, but it cannot keep its base out of the deferred pass, which lights without materials.
 
 use bevy::{
-    ecs::system::{SystemParam, SystemParamItem, lifetimeless::SRes},
+    ecs::system::{SystemParamItem, lifetimeless::SRes},
     material::OpaqueRendererMethod,
-    pbr::{ExtendedMaterial, MaterialExtension},
+    mesh::MeshVertexBufferLayoutRef,
+    pbr::{MaterialPipeline, MaterialPipelineKey},
     prelude::*,
     render::{
         render_resource::{
-            AsBindGroup, AsBindGroupError, BindGroupBuilder, BindGroupLayout, BindGroupLayoutEntry, SamplerBindingType,
-            ShaderStages, TextureSampleType, TextureViewDimension, UnpreparedBindingResource,
-            binding_types::{sampler, storage_buffer_read_only_sized, texture_2d_array, uniform_buffer_sized},
+            AsBindGroup, AsBindGroupError, BindGroupBuilder, BindGroupLayout, BindGroupLayoutEntry,
+            RenderPipelineDescriptor, SamplerBindingType, ShaderStages, SpecializedMeshPipelineError,
+            TextureSampleType, TextureViewDimension, UnpreparedBindingResource,
+            binding_types::{sampler, texture_2d, texture_2d_array, uniform_buffer_sized},
         },
         renderer::RenderDevice,
     },
-    shader::ShaderRef,
+    shader::{ShaderDefVal, ShaderRef},
 };
 
-use crate::{gpu::Bindings, plan::Eclipses, shader::FRAGMENT};
+use crate::gpu::Bindings;
 
-pub(crate) type Extended = ExtendedMaterial<StandardMaterial, Lookup>;
+/// As in `lookup.wesl`. Extensions start at 100 by custom, and the first WebGPU allowed 640.
+const FIRST_BINDING: u32 = 600;
 
-/// The bindings of `eclipse.wesl`, which are the same for every copy.
 #[derive(Asset, TypePath, Clone)]
-pub(crate) struct Lookup {}
-
-impl MaterialExtension for Lookup {
-    fn fragment_shader() -> ShaderRef {
-        FRAGMENT.into()
-    }
+pub(crate) struct Eclipsed<M: Material> {
+    #[dependency]
+    pub base: M,
+    /// See `seats`.
+    pub rank: u32,
 }
 
-impl AsBindGroup for Lookup {
-    type Data = ();
-    type Param = Option<SRes<Bindings>>;
+impl<M: Material> AsBindGroup for Eclipsed<M> {
+    type Data = (M::Data, u32);
+    type Param = (M::Param, Option<SRes<Bindings>>);
 
     fn label() -> &'static str {
         "eclipsed material"
     }
 
-    fn bind_group_data(&self) {}
+    fn bind_group_data(&self) -> Self::Data {
+        (self.base.bind_group_data(), self.rank)
+    }
 
     fn build_bind_group(
         &self,
-        _: &BindGroupLayout,
-        _: &RenderDevice,
-        resources: &mut SystemParamItem<'_, '_, Self::Param>,
+        layout: &BindGroupLayout,
+        device: &RenderDevice,
+        (own, bindings): &mut SystemParamItem<'_, '_, Self::Param>,
         _: bool,
         output: &mut BindGroupBuilder,
     ) -> Result<(), AsBindGroupError> {
-        let Bindings { atlas, sampler, table, keys } = resources.as_deref().ok_or(AsBindGroupError::RetryNextUpdate)?;
-        output.binding_resources.extend([
-            (100, UnpreparedBindingResource::TextureView(TextureViewDimension::D2Array, atlas.clone())),
-            (101, UnpreparedBindingResource::Sampler(SamplerBindingType::Filtering, sampler.clone())),
-            (102, UnpreparedBindingResource::Buffer(table.clone())),
-            (103, UnpreparedBindingResource::Buffer(keys.clone())),
-        ]);
+        let bindings = bindings.as_deref().ok_or(AsBindGroupError::RetryNextUpdate)?;
+        self.base.build_bind_group(layout, device, own, true, output)?;
+        output.binding_resources.extend((FIRST_BINDING..).zip([
+            UnpreparedBindingResource::TextureView(TextureViewDimension::D2Array, bindings.atlas_view.clone()),
+            UnpreparedBindingResource::Sampler(SamplerBindingType::Filtering, bindings.sampler.clone()),
+            UnpreparedBindingResource::TextureView(TextureViewDimension::D2, bindings.table_view.clone()),
+            UnpreparedBindingResource::Buffer(bindings.keys.clone()),
+        ]));
         Ok(())
     }
 
-    fn bind_group_layout_entries(_: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {
-        vec![
-            texture_2d_array(TextureSampleType::Float { filterable: true }).build(100, ShaderStages::FRAGMENT),
-            sampler(SamplerBindingType::Filtering).build(101, ShaderStages::FRAGMENT),
-            storage_buffer_read_only_sized(false, None).build(102, ShaderStages::FRAGMENT),
-            uniform_buffer_sized(false, None).build(103, ShaderStages::FRAGMENT),
-        ]
+    fn bind_group_layout_entries(device: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {
+        let kinds = [
+            texture_2d_array(TextureSampleType::Float { filterable: true }),
+            sampler(SamplerBindingType::Filtering),
+            texture_2d(TextureSampleType::Uint),
+            uniform_buffer_sized(false, None),
+        ];
+        let added = (FIRST_BINDING..).zip(kinds).map(|(binding, kind)| kind.build(binding, ShaderStages::FRAGMENT));
+        M::bind_group_layout_entries(device, true).into_iter().chain(added).collect()
     }
 }
 
-#[derive(Resource, Default)]
-pub(crate) struct ExtendedCopies {
-    by_plain: HashMap<AssetId<StandardMaterial>, Handle<Extended>>,
-    /// The size of the table that they are bound to.
-    table_size: u64,
-}
-
-#[derive(SystemParam)]
-pub(crate) struct Materials<'w> {
-    copies: ResMut<'w, ExtendedCopies>,
-    plain: Res<'w, Assets<StandardMaterial>>,
-    assets: ResMut<'w, Assets<Extended>>,
-}
-
-/// Bevy's deferred pass lights without materials, so a copy is always drawn forward.
-fn extend(plain: &StandardMaterial) -> Extended {
-    Extended {
-        base: StandardMaterial { opaque_render_method: OpaqueRendererMethod::Forward, ..plain.clone() },
-        extension: Lookup {},
-    }
-}
-
-impl Materials<'_> {
-    /// `None` until the material has loaded.
-    pub fn extended(&mut self, id: AssetId<StandardMaterial>) -> Option<Handle<Extended>> {
-        let plain = self.plain.get(id)?;
-        Some(self.copies.by_plain.entry(id).or_insert_with(|| self.assets.add(extend(plain))).clone())
-    }
-}
-
-/// Keeps the copies like their materials, and binds them anew when the table has outgrown its buffer.
-pub(crate) fn update_copies(
-    mut events: MessageReader<AssetEvent<StandardMaterial>>,
-    mut materials: Materials,
-    mut eclipses: ResMut<Eclipses>,
-) {
-    let mut stale = Vec::new();
-    for event in events.read() {
-        match *event {
-            AssetEvent::Modified { id } => stale.push(id),
-            AssetEvent::Removed { id } => drop(materials.copies.by_plain.remove(&id)),
-            _ => {}
+macro_rules! as_base {
+    ($($name:ident -> $kind:ty),*) => {$(
+        fn $name() -> $kind {
+            M::$name()
         }
+    )*};
+}
+
+impl<M: Material> Material for Eclipsed<M> {
+    as_base!(
+        vertex_shader -> ShaderRef, fragment_shader -> ShaderRef,
+        prepass_vertex_shader -> ShaderRef, prepass_fragment_shader -> ShaderRef,
+        enable_prepass -> bool, enable_shadows -> bool, enable_oit -> bool
+    );
+
+    fn alpha_mode(&self) -> AlphaMode {
+        self.base.alpha_mode()
     }
-    let table_size = eclipses.table().map_or(0, |table| table.buffer().size());
-    if std::mem::replace(&mut materials.copies.table_size, table_size) != table_size {
-        stale.extend(materials.copies.by_plain.keys());
+
+    fn opaque_render_method(&self) -> OpaqueRendererMethod {
+        OpaqueRendererMethod::Forward
     }
-    for id in stale {
-        if let Some((extended, plain)) = materials.copies.by_plain.get(&id).zip(materials.plain.get(id)) {
-            materials.assets.insert(extended, extend(plain)).ok();
+
+    fn depth_bias(&self) -> f32 {
+        self.base.depth_bias()
+    }
+
+    fn reads_view_transmission_texture(&self) -> bool {
+        self.base.reads_view_transmission_texture()
+    }
+
+    fn specialize(
+        pipeline: &MaterialPipeline,
+        descriptor: &mut RenderPipelineDescriptor,
+        layout: &MeshVertexBufferLayoutRef,
+        MaterialPipelineKey { mesh_key, bind_group_data: (bind_group_data, rank) }: MaterialPipelineKey<Self>,
+    ) -> Result<(), SpecializedMeshPipelineError> {
+        M::specialize(pipeline, descriptor, layout, MaterialPipelineKey { mesh_key, bind_group_data })?;
+        let is_prepass = descriptor.vertex.shader_defs.contains(&"PREPASS_PIPELINE".into());
+        if let Some(fragment) = descriptor.fragment.as_mut().filter(|_| !is_prepass) {
+            fragment.shader_defs.extend(["ECLIPSES".into(), ShaderDefVal::UInt("ECLIPSE_RANK".into(), rank)]);
         }
+        Ok(())
     }
 }

@@ -1,27 +1,33 @@
 //! Runs the controller on the main world's bodies and cameras, once their transforms are final.
 
-use antumbra::{Body, Controller, Error, Frame, LightMeter, MAX_STARS, Search, Sensor, Settings, ShadowTable, Shape};
+use antumbra::{Body, Controller, Error, Frame, LightMeter, MAX_STARS, Search, Sensor, Settings, Shines};
 use bevy::{
     ecs::{entity::EntityHashMap, query::QueryData},
     math::{DMat4, DVec3},
     prelude::*,
-    render::renderer::RenderDevice,
 };
 use bytemuck::{Pod, Zeroable};
 
 use crate::{
     components::{Celestial, Position},
     motion::Motion,
+    seats::Seats,
 };
 
-/// As in `eclipse.wesl`.
+/// As in `lookup.wesl`.
 const MAX_CAMERAS: usize = 16;
+/// Of the table: 16 MiB, or enough for some 60,000 shaded meshes.
+pub(crate) const MOST_WORDS: usize = 1 << 20;
 
-/// How the shader tells which camera and which star it is drawing for. It mirrors `eclipse.wesl`.
+/// The plugin's systems in `PostUpdate`. Move bodies before them, and read [`Eclipses`] after.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub struct EclipseSystems;
+
+/// How the shader tells which camera and which star it is drawing for. It mirrors `lookup.wesl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Keys {
-    /// Of cameras and of stars.
+    /// Of cameras and of stars. Then where the seats start in the table, and their mask.
     counts: [u32; 4],
     /// Each light's direction with a w of 0, or its position with a w of 1. A star without a light has a w of 2.
     stars: [[f32; 4]; MAX_STARS],
@@ -29,17 +35,16 @@ pub(crate) struct Keys {
     cameras: [[[f32; 4]; 5]; MAX_CAMERAS],
 }
 
-/// What plans the frames.
-enum Planner {
-    /// On a server, and until the render world has a device.
-    Headless(Box<Controller>),
-    Gpu(Box<ShadowTable>, RenderDevice),
-}
-
 /// The last frame's eclipses: for gameplay, and to see what they cost.
 #[derive(Resource)]
 pub struct Eclipses {
-    planner: Planner,
+    controller: Controller,
+    shines: Shines,
+    /// Whether a render world takes the plans. On a server none does.
+    is_drawn: bool,
+    /// The table and the keys of a plan that it has not taken yet.
+    pub(crate) undrawn: Option<(Vec<[u32; 4]>, Keys)>,
+    pub(crate) shader_error: Option<Error>,
     /// With the speed of light that it was made for.
     meter: (LightMeter, Option<f64>),
     bodies: Vec<Body>,
@@ -49,13 +54,16 @@ pub struct Eclipses {
     error: Option<Error>,
     /// In the order of `bodies`.
     pub(crate) entities: Vec<Entity>,
-    pub(crate) keys: Keys,
 }
 
 impl Eclipses {
     pub(crate) fn new(settings: Settings) -> Result<Self, Error> {
         Ok(Self {
-            planner: Planner::Headless(Box::new(Controller::new(settings)?)),
+            controller: Controller::new(settings)?,
+            shines: Shines::default(),
+            is_drawn: false,
+            undrawn: None,
+            shader_error: None,
             meter: (LightMeter::new(settings.light_speed)?, settings.light_speed),
             bodies: Vec::new(),
             cameras: Vec::new(),
@@ -63,7 +71,6 @@ impl Eclipses {
             time: 0.0,
             error: None,
             entities: Vec::new(),
-            keys: Keys::zeroed(),
         })
     }
 
@@ -96,39 +103,49 @@ impl Eclipses {
 
     /// The controller: for its last plan, its settings, and `reset` before a new level.
     pub fn controller(&mut self) -> &mut Controller {
-        match &mut self.planner {
-            Planner::Headless(controller) => controller,
-            Planner::Gpu(table, _) => table.controller(),
-        }
+        &mut self.controller
     }
 
-    /// Why the last frame had no eclipses, if a body or a camera made no sense.
+    /// Why the last frame had no eclipses, if a body or a camera made no sense, or Bevy's shaders could not be patched.
     pub fn error(&self) -> Option<&Error> {
-        self.error.as_ref()
+        self.error.as_ref().or(self.shader_error.as_ref())
     }
 
-    pub(crate) fn table(&mut self) -> Option<&mut ShadowTable> {
-        match &mut self.planner {
-            Planner::Headless(_) => None,
-            Planner::Gpu(table, _) => Some(table),
+    /// Forgets every slice, for a new device, with the settings in force. One that cannot paint gets no slices.
+    pub(crate) fn start_again(&mut self, has_atlas: bool) {
+        let mut settings = self.controller.settings();
+        settings.atlas_bytes *= u64::from(has_atlas);
+        (self.is_drawn, self.undrawn) = (true, None);
+        if let Ok(controller) = Controller::new(settings) {
+            self.controller = controller;
         }
     }
 
-    /// Moves to a new device, with the settings in force, and plans the last frame again there.
-    pub(crate) fn attach(&mut self, device: &RenderDevice) -> Result<(), Error> {
-        let table = ShadowTable::new(device.wgpu_device(), self.controller().settings(), Search::ByBody)?;
-        self.planner = Planner::Gpu(Box::new(table), device.clone());
-        self.plan();
+    fn pack(&mut self, mut keys: Keys, seats: &Seats) -> Result<(), Error> {
+        if self.undrawn.take().is_some() {
+            self.controller.reset();
+        }
+        let (frame, light_speed) =
+            (Frame::new(self.time, &self.bodies, &self.cameras), self.controller.settings().light_speed);
+        let plan = self.controller.update(&frame)?;
+        if !self.is_drawn {
+            return Ok(());
+        }
+        let mut words = plan.pack(&frame, Search::ByBody)?;
+        self.shines.update(&frame, light_speed)?;
+        self.shines.pack(&mut words, &frame);
+        [keys.counts[2], keys.counts[3]] = seats.pack(&mut words);
+        if words.len() > MOST_WORDS {
+            self.controller.reset();
+            return Err(Error::Value("there are too many bodies and meshes for the table's 16 MiB"));
+        }
+        self.undrawn = Some((words, keys));
         Ok(())
     }
 
     /// Plans the frame, and logs an error when it first occurs.
-    fn plan(&mut self) {
-        let frame = Frame::new(self.time, &self.bodies, &self.cameras);
-        let error = match &mut self.planner {
-            Planner::Headless(controller) => controller.update(&frame).err(),
-            Planner::Gpu(table, device) => table.plan(device.wgpu_device(), &frame).err(),
-        };
+    fn plan(&mut self, keys: Keys, seats: &Seats) {
+        let error = self.pack(keys, seats).err();
         match error.as_ref().filter(|_| error != self.error) {
             Some(error @ Error::Body { id, .. }) => {
                 error!("there are no eclipses: entity {}, {error}", Entity::from_bits(*id))
@@ -175,7 +192,7 @@ fn describe(viewer: &CameraQueryItem, position: DVec3) -> Option<(antumbra::Came
 
 pub(crate) fn plan(
     mut eclipses: ResMut<Eclipses>,
-    time: Res<Time>,
+    (time, seats): (Res<Time>, Res<Seats>),
     bodies: Query<BodyQuery>,
     viewers: Query<CameraQuery, With<Camera3d>>,
     anchors: Query<(&Position, &GlobalTransform)>,
@@ -192,11 +209,7 @@ pub(crate) fn plan(
     let light_speed = eclipses.controller().settings().light_speed;
     eclipses.bodies.clear();
     for &entity in &eclipses.entities {
-        // Meshes already carry their bodies' places, so one that has just gone keeps its own.
-        let Ok(placed) = bodies.get(entity) else {
-            eclipses.bodies.push(Body::new(entity.to_bits(), [0.0; 3], Shape::point()));
-            continue;
-        };
+        let Ok(placed) = bodies.get(entity) else { continue };
         let (mut body, transform) = (placed.celestial.body.clone(), placed.transform);
         let position = place(placed.position, transform);
         let fastest = if body.teleported { 0.0 } else { light_speed.map_or(f64::INFINITY, |speed| speed / 3.0) };
@@ -204,8 +217,7 @@ pub(crate) fn plan(
         eclipses.motions.insert(entity, motion);
         body.id = entity.to_bits();
         body.position = if placed.celestial.distant { transform.back().as_dvec3() } else { position }.into();
-        body.orientation =
-            Some(transform.rotation()).filter(|turn| turn.is_finite()).unwrap_or_default().as_dquat().to_array();
+        body.orientation = placed.celestial.rotation(transform).as_dquat().to_array();
         body.casts_shadow &= placed.visible.get();
         if body.velocity == [0.0; 3] {
             (body.velocity, body.max_acceleration) =
@@ -233,6 +245,6 @@ pub(crate) fn plan(
         cameras.push(camera);
     }
 
-    (eclipses.cameras, eclipses.keys) = (cameras, keys);
-    eclipses.plan();
+    eclipses.cameras = cameras;
+    eclipses.plan(keys, &seats);
 }

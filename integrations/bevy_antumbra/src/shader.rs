@@ -1,72 +1,102 @@
-//! Derives the eclipsed materials' shader from Bevy's own as the game starts, so that it has all of its features.
+//! Adds the modules `eclipse` and `lookup`, and has Bevy's lighting call the second.
 //!
-//! Bevy has no hook for one light's share. So a copy of its lighting multiplies each light by `eclipse.wesl`'s answer.
+//! Bevy has no hook for one light's share, so a few lines are added to two of its shaders as the game starts. They count
+//! only under the definition `ECLIPSES`, which only eclipsed materials have.
 
+use antumbra::Error;
 use bevy::{asset::uuid_handle, prelude::*};
 
-pub(crate) const FRAGMENT: Handle<Shader> = uuid_handle!("6f1d6c2e-3b7a-4f0e-9c55-a7e1c0d2b9f4");
-const LIGHTING: Handle<Shader> = uuid_handle!("0b9c7a51-84de-4c1b-a3f6-52e9d07c618a");
-/// The copies stand beside the originals, whose imports count from there.
-const FOLDER: &str = "embedded://bevy_pbr/render";
+use crate::plan::Eclipses;
 
-/// Bevy's fragment shader and its lighting, until they have loaded.
-#[derive(Resource)]
-pub(crate) struct Originals(Option<[Handle<Shader>; 2]>);
+const MODULE: Handle<Shader> = uuid_handle!("6f1d6c2e-3b7a-4f0e-9c55-a7e1c0d2b9f4");
+const LOOKUP: Handle<Shader> = uuid_handle!("0b9c7a51-84de-4c1b-a3f6-52e9d07c618a");
+const IMPORT: &str = "@if(ECLIPSES) import bevy_antumbra::lookup;\n";
 
-impl FromWorld for Originals {
-    fn from_world(world: &mut World) -> Self {
-        Self(Some(["pbr", "pbr_functions"].map(|name| world.load_asset(format!("{FOLDER}/{name}.wesl")))))
+/// One of Bevy's shaders. Each change is a text, what takes its place, and the error if it is not there.
+struct Patch {
+    path: &'static str,
+    changes: &'static [(&'static str, &'static str, &'static str)],
+    tail: &'static str,
+}
+
+macro_rules! patch {
+    ($name:literal, $tail:expr, $($old:literal => $new:literal),*) => {
+        Patch {
+            path: concat!("embedded://bevy_pbr/render/", $name),
+            changes: &[$(($old, $new, concat!(
+                "Bevy's ", $name, " lacks `", $old, "`. This plugin is for Bevy 0.20, and another may have replaced that shader"
+            ))),*],
+            tail: $tail,
+        }
+    };
+}
+
+const PATCHES: [Patch; 2] = [
+    patch!(
+        "pbr_fragment.wesl",
+        "",
+        "pbr_input.is_orthographic = view" => "@if(ECLIPSES) lookup::enter(in.instance_index);\npbr_input.is_orthographic = view"
+    ),
+    patch!(
+        "pbr_functions.wesl",
+        include_str!("hooks.wesl"),
+        "lighting::directional_light(i," => "eclipsed_directional(i, in) * lighting::directional_light(i,",
+        "lighting::point_light(light_id," => "eclipsed_point(light_id, in) * lighting::point_light(light_id,",
+        "var indirect_light = vec3(0.0f);" => "var indirect_light = eclipsed_shine(in);"
+    ),
+];
+
+impl Patch {
+    fn apply(&self, source: &str) -> Result<String, &'static str> {
+        let change =
+            |text: String, &(old, new, error)| text.contains::<&str>(old).then(|| text.replace(old, new)).ok_or(error);
+        Ok([IMPORT, &self.changes.iter().try_fold(source.to_owned(), change)?, self.tail].concat())
     }
 }
 
-/// Fails with the first text that is not there.
-fn replaced<'a>(source: &str, changes: &[(&'a str, &str)]) -> Result<String, &'a str> {
-    changes
-        .iter()
-        .try_fold(source.to_owned(), |text, &(old, new)| text.contains(old).then(|| text.replace(old, new)).ok_or(old))
+/// Bevy's shaders, until they have loaded.
+#[derive(Resource)]
+struct Originals([Handle<Shader>; 2]);
+
+pub(crate) fn add(app: &mut App) {
+    let Some(mut shaders) = app.world_mut().get_resource_mut::<Assets<Shader>>() else { return };
+    // WebGL2 has no storage buffers, so the table is a texture.
+    let table = antumbra::TABLE_WGSL.replace("antumbra_table[address]", "table_texel(address)");
+    let lookup = [include_str!("lookup.wesl"), antumbra::WGSL, &table].concat();
+    shaders.insert(&LOOKUP, Shader::from_wesl(lookup, "embedded://bevy_antumbra/lookup.wesl")).ok();
+    shaders
+        .insert(&MODULE, Shader::from_wesl(include_str!("eclipse.wesl"), "embedded://bevy_antumbra/eclipse.wesl"))
+        .ok();
+    let originals = Originals(PATCHES.map(|patch| app.world().load_asset(patch.path)));
+    app.insert_resource(originals).add_systems(PreUpdate, patch.run_if(resource_exists::<Originals>));
 }
 
-fn copies(fragment: &str, lighting: &str) -> Result<[String; 2], &'static str> {
-    let fragment =
-        replaced(fragment, &[("apply_pbr_lighting(pbr_input)", "eclipsed_lighting(pbr_input, in.instance_index)")])?;
-    let lighting = replaced(
-        lighting,
-        &[
-            (
-                "lighting::directional_light(i,",
-                "directional_eclipse(i, in.world_position) * lighting::directional_light(i,",
-            ),
-            (
-                "lighting::point_light(light_id,",
-                "point_eclipse(light_id, in.world_position) * lighting::point_light(light_id,",
-            ),
-        ],
-    )?;
-    Ok([
-        format!("import package::render::eclipsed_functions::eclipsed_lighting;\n{fragment}"),
-        [
-            "import package::render::mesh_bindings;\n",
-            &lighting,
-            antumbra::WGSL,
-            antumbra::TABLE_WGSL,
-            include_str!("eclipse.wesl"),
-        ]
-        .concat(),
-    ])
+fn patch(
+    mut commands: Commands,
+    originals: Res<Originals>,
+    mut shaders: ResMut<Assets<Shader>>,
+    mut eclipses: ResMut<Eclipses>,
+) {
+    let [Some(first), Some(second)] = originals.0.each_ref().map(|handle| shaders.get(handle)) else { return };
+    let patched = |(patch, old): (&Patch, &Shader)| -> Result<Shader, &'static str> {
+        let new = Shader::from_wesl(patch.apply(old.source.as_str())?, patch.path);
+        Ok(Shader { shader_defs: old.shader_defs.clone(), ..new })
+    };
+    match PATCHES.iter().zip([first, second]).map(patched).collect::<Result<Vec<Shader>, _>>() {
+        Ok(new) => originals.0.iter().zip(new).for_each(|(handle, shader)| drop(shaders.insert(handle, shader))),
+        Err(cause) => {
+            error!("standard materials get no eclipses: {cause}");
+            eclipses.shader_error = Some(Error::Value(cause));
+        }
+    }
+    commands.remove_resource::<Originals>();
 }
 
-pub(crate) fn derive(mut originals: ResMut<Originals>, mut shaders: ResMut<Assets<Shader>>) {
-    let Some([fragment, lighting]) = &originals.0 else { return };
-    let Some((fragment, lighting)) = shaders.get(fragment).zip(shaders.get(lighting)) else { return };
-    let made = copies(fragment.source.as_str(), lighting.source.as_str()).map(|[fragment, lighting]| {
-        [(FRAGMENT, fragment, "eclipsed"), (LIGHTING, lighting, "eclipsed_functions")]
-            .map(|(handle, text, name)| (handle, Shader::from_wesl(text, format!("{FOLDER}/{name}.wesl"))))
-            .to_vec()
-    });
-    let made = made.unwrap_or_else(|missing| {
-        error!("there are no eclipses, since this version of Bevy's shaders lacks `{missing}`");
-        vec![(FRAGMENT, Shader::from_wesl(fragment.source.as_str().to_owned(), format!("{FOLDER}/eclipsed.wesl")))]
-    });
-    made.into_iter().for_each(|(handle, shader)| drop(shaders.insert(&handle, shader)));
-    originals.0 = None;
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_patch_that_fails_names_the_shader_and_the_missing_text() {
+        let error = super::PATCHES[1].apply("lighting::directional_light(i, input)").unwrap_err();
+        assert!(error.contains("pbr_functions.wesl lacks `lighting::point_light(light_id,`"), "{error}");
+    }
 }

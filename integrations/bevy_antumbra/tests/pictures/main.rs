@@ -1,178 +1,15 @@
 //! Renders without a window, and holds the star's share of each pixel against the reference. It needs an adapter.
 
-use std::{
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+mod game;
+mod guest;
+mod paths;
 
-use bevy::{
-    camera::{Exposure, RenderTarget, ScalingMode},
-    core_pipeline::tonemapping::{DebandDither, Tonemapping},
-    light::NotShadowCaster,
-    math::DVec3,
-    prelude::*,
-    render::{
-        RenderPlugin,
-        gpu_readback::{Readback, ReadbackComplete},
-        render_resource::{TextureFormat, TextureUsages},
-    },
-    time::TimeUpdateStrategy,
-    window::ExitCondition,
-};
+use bevy::{camera::ScalingMode, light::NotShadowCaster, math::DVec3, prelude::*};
 use bevy_antumbra::{
-    Celestial, EclipsePlugin, EclipsedMaterial, Eclipses, Position,
+    Celestial, Eclipses, Position,
     antumbra::{Part, Reference},
 };
-
-const SIDE: u32 = 128;
-
-struct Game {
-    app: App,
-    cameras: Vec<(Entity, Arc<Mutex<Vec<u8>>>)>,
-    white: Handle<StandardMaterial>,
-}
-
-impl Game {
-    fn new() -> Self {
-        let mut app = App::new();
-        let plugins = DefaultPlugins
-            .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
-            .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
-            .disable::<bevy::winit::WinitPlugin>()
-            .disable::<bevy::render::pipelined_rendering::PipelinedRenderingPlugin>();
-        app.add_plugins((plugins, EclipsePlugin::default()));
-        app.insert_resource(GlobalAmbientLight::NONE).insert_resource(ClearColor(Color::BLACK));
-        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(20)));
-        app.finish();
-        app.cleanup();
-        let white = StandardMaterial { perceptual_roughness: 1.0, reflectance: 0.0, ..default() };
-        let white = app.world_mut().resource_mut::<Assets<StandardMaterial>>().add(white);
-        Self { app, cameras: Vec::new(), white }
-    }
-
-    fn spawn(&mut self, bundle: impl Bundle) -> Entity {
-        self.app.world_mut().spawn(bundle).id()
-    }
-
-    fn edit(&mut self, entity: Entity) -> EntityWorldMut<'_> {
-        self.app.world_mut().entity_mut(entity)
-    }
-
-    fn look(&mut self, mesh: impl Into<Mesh>) -> (Mesh3d, MeshMaterial3d<StandardMaterial>) {
-        (Mesh3d(self.app.world_mut().resource_mut::<Assets<Mesh>>().add(mesh)), MeshMaterial3d(self.white.clone()))
-    }
-
-    /// It shines along -Z, and makes white about 0.6.
-    fn sun(&mut self) -> Entity {
-        self.spawn((DirectionalLight { illuminance: 2000.0, ..default() }, Celestial::sun(0.02)))
-    }
-
-    /// A square in the XY plane, as a child of its body.
-    fn deck(&mut self, side: f32) -> Entity {
-        let look = self.look(Rectangle::new(side, side));
-        self.spawn((Celestial::receiver(side.into()), children![look]))
-    }
-
-    fn moon(&mut self, at: Vec3, radius: f32) -> Entity {
-        let look = self.look(Sphere::new(radius));
-        self.spawn((Celestial::globe(radius.into()), look, Transform::from_translation(at)))
-    }
-
-    fn camera(&mut self, eye: Vec3, aim: Vec3, more: impl Bundle) -> Entity {
-        let mut image = Image::new_target_texture(SIDE, SIDE, TextureFormat::Rgba8UnormSrgb, None);
-        image.texture_descriptor.usage |= TextureUsages::COPY_SRC;
-        let image = self.app.world_mut().resource_mut::<Assets<Image>>().add(image);
-        let bytes = Arc::new(Mutex::new(Vec::new()));
-        let kept = bytes.clone();
-        self.app
-            .world_mut()
-            .spawn(Readback::texture(image.clone()))
-            .observe(move |read: On<ReadbackComplete>| *kept.lock().unwrap() = read.data.clone());
-        let plain = (Tonemapping::None, DebandDither::Disabled, Msaa::Off, Exposure::default());
-        let place = Transform::from_translation(eye).looking_at(aim, Vec3::Y);
-        let camera = self.spawn((Camera3d::default(), RenderTarget::from(image), plain, place, more));
-        self.cameras.push((camera, bytes));
-        camera
-    }
-
-    /// Each camera's linear green, once the pictures show something and have stopped changing.
-    fn pictures(&mut self) -> Vec<Vec<f32>> {
-        let (mut last, mut same) = (Vec::new(), 0);
-        for _ in 0..3000 {
-            self.app.update();
-            self.app
-                .world()
-                .resource::<bevy::render::renderer::RenderDevice>()
-                .poll(bevy::render::render_resource::PollType::wait_indefinitely())
-                .unwrap();
-            let green = |pixel: &[u8]| Srgba::gamma_function(f32::from(pixel[1]) / 255.0);
-            let now: Vec<Vec<f32>> =
-                self.cameras.iter().map(|(_, bytes)| bytes.lock().unwrap().chunks(4).map(green).collect()).collect();
-            same = if now == last && now.iter().all(|picture| picture.iter().any(|&green| green > 0.05)) {
-                same + 1
-            } else {
-                0
-            };
-            last = now;
-            if same == 12 {
-                return last;
-            }
-        }
-        panic!("no picture came");
-    }
-
-    /// Renders with and without the casters. `rest` is what each pixel has without the star. `surface` gives the body
-    /// and the point that a ray meets. Returns the least share of the star's light that any camera saw.
-    #[track_caller]
-    fn check(
-        &mut self,
-        star: Entity,
-        casters: &[Entity],
-        rest: Option<&[Vec<f32>]>,
-        surface: impl Fn(Ray3d) -> Option<(Entity, Vec3)>,
-    ) -> f32 {
-        let shaded = self.pictures();
-        let bodies = self.app.world().resource::<Eclipses>().bodies().to_vec();
-        let reference = Reference::new(&bodies, None).unwrap().with_rays(1024);
-        for &caster in casters {
-            self.edit(caster).insert(Visibility::Hidden);
-        }
-        let clear = self.pictures();
-        for &caster in casters {
-            self.edit(caster).insert(Visibility::Inherited);
-        }
-        let (world, mut least) = (self.app.world(), 1.0_f32);
-        for (number, (camera, _)) in self.cameras.iter().enumerate() {
-            let (lens, eye, mut partial) =
-                (world.get::<Camera>(*camera).unwrap(), world.get::<GlobalTransform>(*camera).unwrap(), 0);
-            for pixel in (0..SIDE * SIDE).step_by(7) {
-                let ray = lens.viewport_to_world(eye, UVec2::new(pixel % SIDE, pixel / SIDE).as_vec2() + 0.5).unwrap();
-                let Some((body, point)) = surface(ray) else { continue };
-                let centre = bodies.iter().find(|known| known.id == body.to_bits()).unwrap().position;
-                let point = DVec3::from(centre)
-                    + (point - world.get::<GlobalTransform>(body).unwrap().translation()).as_dvec3();
-                let truth = reference.light(star.to_bits(), point.into(), Some((body.to_bits(), Part::Solid))).unwrap()
-                    [1] as f32;
-                let [shaded, clear, rest] = [Some(&shaded[..]), Some(&clear), rest]
-                    .map(|all| all.map_or(0.0, |all| all[number][pixel as usize]));
-                // A step of 8 bits is up to 0.009 here.
-                assert!(
-                    (shaded - rest - truth * (clear - rest)).abs() < 0.015,
-                    "camera {number}, pixel {pixel}: {shaded} of {clear} over {rest}, not {truth}"
-                );
-                partial += usize::from((0.05..0.95).contains(&truth) && clear - rest > 0.2);
-                least = least.min(truth);
-            }
-            assert!(partial > 30, "camera {number} sees {partial} points of penumbra");
-        }
-        least
-    }
-}
-
-/// Where a ray meets the XY plane within `half` of the origin.
-fn on_plane(ray: Ray3d, half: f32) -> Option<Vec3> {
-    Some(ray.get_point(-ray.origin.z / ray.direction.z)).filter(|point| point.abs().max_element() < half)
-}
+use game::{Game, SIDE, on_plane};
 
 #[test]
 fn a_planet_has_the_reference_light_in_several_cameras_of_any_projection() {
@@ -276,19 +113,11 @@ fn a_fleet_that_grows_shares_one_material_and_each_ship_has_its_own_light() {
         let cell = (on_plane(ray, 14.0)? + 15.0).as_uvec3();
         Some((ships[(cell.y * 30 + cell.x) as usize], on_plane(ray, 14.0)?))
     });
-    let kinds = |game: &mut Game, ship: Entity| {
-        let ship = game.edit(ship);
-        (
-            ship.get::<EclipsedMaterial>().map(|material| material.id()),
-            ship.get::<MeshMaterial3d<StandardMaterial>>().map(|material| material.id()),
-        )
-    };
-    assert_eq!(kinds(&mut game, ships[500]), (Some(game.white.id()), None));
+    assert_eq!(game.app.world().entity(ships[500]).get::<MeshMaterial3d<StandardMaterial>>().unwrap().0, game.white);
     game.edit(ships[465]).remove::<Celestial>();
     let middle = (SIDE * (SIDE / 2 - 2) + SIDE / 2 + 2) as usize;
     let picture = game.pictures().remove(0);
     assert!(picture[middle] > 0.5 && picture[middle - 5] < 0.1, "{:?}", &picture[middle - 5..=middle]);
-    assert_eq!(kinds(&mut game, ships[465]), (None, Some(game.white.id())));
 }
 
 #[test]
