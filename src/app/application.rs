@@ -21,6 +21,7 @@ use super::{
     panels::{
         bars::{TimeBar, help, menu_bar, notices},
         bodies::Bodies,
+        editor::Editor,
         finder::FinderPanel,
         helm::HelmPanel,
         lesson::lesson_strip,
@@ -45,6 +46,7 @@ const SETTLING: f64 = 1.5;
 #[derive(Default)]
 pub struct Tools {
     bodies: Bodies,
+    editor: Editor,
     finder: FinderPanel,
     pub profiler: Profiler,
     time_bar: TimeBar,
@@ -71,7 +73,7 @@ pub struct App {
 
 /// An app without a device.
 pub struct Suspended {
-    state: State,
+    pub state: State,
     tools: Tools,
     mode: Mode,
 }
@@ -165,8 +167,12 @@ impl App {
         let Self { state, graphics, tools, .. } = self;
         for request in std::mem::take(&mut state.requests) {
             let picture = match request {
-                Request::Open(path) => {
-                    state.open(path);
+                Request::Open(paths) => {
+                    state.open(&paths);
+                    continue;
+                }
+                Request::Reload => {
+                    state.reload();
                     continue;
                 }
                 Request::Remove(body) => {
@@ -189,7 +195,7 @@ impl App {
             }
         }
         if std::mem::take(&mut state.replaced) {
-            *tools = Tools::default();
+            *tools = Tools { editor: std::mem::take(&mut tools.editor), ..Tools::default() };
             state.report(graphics.forget_scene(state.scene.settings));
         }
         if graphics.last.is_none() {
@@ -198,7 +204,7 @@ impl App {
         }
         tools.inspector.update(state, graphics);
         tools.profiler.update(state, graphics);
-        if !state.clock.paused && !graphics.lighting.frozen {
+        if !state.clock.paused && !graphics.lighting.frozen && !tools.profiler.measuring.is_running() {
             state.play(self.seconds);
             if state.playing.is_none() {
                 state.clock.tick(self.seconds);
@@ -222,6 +228,9 @@ impl App {
     pub fn render(&mut self, [width, height]: [u32; 2]) {
         let fits = |&[left, top, right, bottom]: &[u32; 4]| -> bool { left + right < width && top + bottom < height };
         let Some([left, top, right, bottom]) = self.margins.filter(fits) else { return };
+        if self.tools.profiler.measuring.is_running() {
+            return;
+        }
         let shot = self.shot([width - left - right, height - top - bottom]);
         let Self { state, graphics, tools, .. } = self;
         if graphics.last != Some(shot) || graphics.is_sharpening() {
@@ -290,9 +299,11 @@ impl App {
         if state.map {
             return tools.map.ui(ui, state, graphics.lighting.last_plan());
         }
-        if graphics.last.is_none() && state.interactive && state.error.is_none() {
+        let is_measuring = tools.profiler.measuring.is_running();
+        if is_measuring || (graphics.last.is_none() && state.interactive && state.error.is_none()) {
             // This frame stays on screen while the next one, the first with a picture, is made.
-            let (font, words) = (egui::FontId::proportional(18.0), "Compiling shaders. The first start takes longest.");
+            let words = if is_measuring { "Measuring…" } else { "Compiling shaders. The first start takes longest." };
+            let font = egui::FontId::proportional(18.0);
             ui.painter().text(rect.center(), egui::Align2::CENTER_CENTER, words, font, colours::TEXT);
         }
         // After a jump in time, the picture is of another moment than the scene.
@@ -328,8 +339,11 @@ impl App {
         // On a phone there is room for one panel, and it needs most of the width.
         let alone = state.side.is_some() != state.inspector.is_some() && state.interactive;
         let narrow = (width * if alone { 0.6 } else { 0.32 }).min(300.0);
+        tools.editor.update(ui, state);
         if let Some(side) = state.side {
-            Panel::left("side").resizable(false).exact_size(narrow).show(ui, |ui| match side {
+            let size = if side == Side::Editor { narrow.max((0.45 * width).min(560.0)) } else { narrow };
+            Panel::left("side").resizable(false).exact_size(size).show(ui, |ui| match side {
+                Side::Editor => tools.editor.ui(ui, state),
                 Side::Bodies => tools.bodies.ui(ui, state),
                 Side::Finder => tools.finder.ui(ui, state),
                 Side::Profiler => tools.profiler.ui(ui, state, graphics),

@@ -15,7 +15,7 @@ use crate::{
     sky::shadow::coordinates,
 };
 
-pub const HELP: [(&str, &str); 25] = [
+pub const HELP: [(&str, &str); 26] = [
     ("Left drag", "Look around"),
     ("Right drag", "Orbit the selection"),
     ("Wheel", "Close in; with Ctrl, zoom the lens"),
@@ -37,6 +37,7 @@ pub const HELP: [(&str, &str); 25] = [
     ("N O I", "Names, orbits and clouds"),
     ("C U", "Shadows' cones, and their outlines"),
     ("F1", "This help"),
+    ("F2", "Edit the scene's text"),
     ("F12", "Save the picture"),
     ("R", "Record a film, or stop"),
     ("Y", "Add this view to a shot, as a key"),
@@ -58,8 +59,8 @@ const REACH: f64 = 12.0;
 
 pub fn keys(ui: &Ui, state: &mut State, seconds: f64) {
     let (input, typing) = (ui.input(Clone::clone), ui.ctx().text_edit_focused());
-    if let Some(file) = input.raw.dropped_files.last() {
-        state.requests.push(Request::Open(file.path().into()));
+    if !input.raw.dropped_files.is_empty() {
+        state.requests.push(Request::Open(input.raw.dropped_files.iter().map(|file| file.path().into()).collect()));
     }
     for event in &input.events {
         let &Event::Key { key, physical_key, pressed, repeat: false, modifiers } = event else { continue };
@@ -82,11 +83,12 @@ pub fn keys(ui: &Ui, state: &mut State, seconds: f64) {
             Key::Q if modifiers.command => state.quit = true,
             Key::O if modifiers.command => state.wants_file = true,
             Key::F1 => state.help ^= true,
+            Key::F2 => toggle(&mut state.side, Side::Editor),
             Key::F12 => state.requests.push(Request::Screenshot),
             _ if typing || flies || modifiers.command || modifiers.alt => {}
             _ if let Some(&(.., switch)) = SWITCHES.iter().find(|own| own.0 == place) => state.flip(switch),
             Key::H => state.flip(Switch::Helm),
-            Key::Y if !super::platform::IN_BROWSER => state.add_key(),
+            Key::Y => state.add_key(),
             Key::Escape => (state.help, state.hint) = (false, false),
             Key::V => state.inspector = state.inspector.xor(Some(Tab::Atlas)),
             Key::T => toggle(&mut state.inspector, Tab::Pins),

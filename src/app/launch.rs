@@ -22,8 +22,8 @@ pub fn open_page() {
 
     use super::platform::show_failure;
 
-    async fn start() -> Result<()> {
-        let (mut home, scene) = (Home::new().await?, crate::scene::world::Scene::load(None)?);
+    fn start() -> Result<()> {
+        let (mut home, scene) = (Home::default(), crate::scene::world::Scene::load(None)?);
         let view = scene.opening_view();
         let mut state = State::new(scene, None, &view);
         state.show(&view);
@@ -34,5 +34,5 @@ pub fn open_page() {
         Ok(())
     }
     std::panic::set_hook(Box::new(|panic| show_failure(&Failure::Other(panic.to_string()))));
-    wasm_bindgen_futures::spawn_local(async { start().await.unwrap_or_else(|failure| show_failure(&failure)) });
+    start().unwrap_or_else(|failure| show_failure(&failure));
 }

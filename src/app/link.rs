@@ -1,8 +1,11 @@
-//! A moment as the part of a web address after `#`: the view, the time and the place.
+//! A moment as the part of a web address after `#`: the view, the time, the place, and a small scene.
 
+use std::io::Read;
+
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use glam::DVec3;
 
-use super::state::State;
+use super::{file::SceneFile, state::State};
 use crate::{
     failure::{Failure, Result, suggest},
     io::{
@@ -22,14 +25,36 @@ const CAPTION_LASTS: f64 = 3600.0;
 /// In km, as far as one can fly.
 const FARTHEST: f64 = 1e14;
 
+/// In characters. Longer addresses are cut by chat programs and servers.
+const LONGEST_SCENE: usize = 8000;
+/// In bytes, for its text.
+const LONGEST_TEXT: usize = 200_000;
+
+/// The open scene's text, if it is not the built-in one and fits in an address.
+pub fn packed_scene(state: &State) -> Option<String> {
+    let text = &state.file.draft.as_ref().filter(|draft| draft.text.len() <= LONGEST_TEXT)?.text;
+    let mut packed = Vec::new();
+    flate2::read::DeflateEncoder::new(text.as_bytes(), flate2::Compression::fast()).read_to_end(&mut packed).ok()?;
+    Some(BASE64_URL_SAFE_NO_PAD.encode(packed)).filter(|packed| packed.len() <= LONGEST_SCENE)
+}
+
+fn unpacked(packed: &str) -> Option<String> {
+    let (bytes, mut text) = (BASE64_URL_SAFE_NO_PAD.decode(packed).ok()?, String::new());
+    flate2::read::DeflateDecoder::new(&bytes[..]).take(LONGEST_TEXT as u64 + 1).read_to_string(&mut text).ok()?;
+    Some(text).filter(|text| text.len() <= LONGEST_TEXT)
+}
+
 /// The tour's view if the camera is still there, and else the camera in full.
-pub fn write(State { scene, flight, shown: (named, named_rig), exposure, clock, .. }: &State) -> String {
+pub fn write(state: &State) -> String {
+    let State { scene, flight, shown: (named, named_rig), exposure, clock, .. } = state;
     let rig = flight.rig;
     let vector = |vector: DVec3| -> String {
         (rig.scene_from_rig(scene) * vector).to_array().map(|part| part.to_string()).join(",")
     };
     let mut pairs = vec![("time", time::to_the_millisecond(clock.time))];
     match Some(named).filter(|named| !named.name.is_empty() && *named_rig == rig && named.exposure == *exposure) {
+        // A shot or a flight is shared from its start.
+        Some(named) if !named.keys.is_empty() || named.helm.is_some() => pairs = vec![("view", named.name.clone())],
         Some(named) => pairs.insert(0, ("view", named.name.clone())),
         None => {
             pairs.insert(0, ("target", scene.name(rig.target)));
@@ -50,6 +75,7 @@ pub fn write(State { scene, flight, shown: (named, named_rig), exposure, clock, 
             pairs.extend(exposure.map(|stops| ("exposure", stops.to_string())));
         }
     }
+    pairs.extend(packed_scene(state).map(|packed| ("scene", packed)));
     // Both may stand in an address as they are, and read better so.
     form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish().replace("%2C", ",").replace("%3A", ":")
 }
@@ -91,13 +117,24 @@ fn set(view: &mut View, scene: &Scene, key: &str, text: &str) -> std::result::Re
     Ok(())
 }
 
-/// Goes to the moment, and pauses there if it has a time. After a failure nothing has changed.
+/// Goes to the moment, and pauses there if it has a time. After a failure the camera and the clock are as they were,
+/// unless the address has brought a scene.
 pub fn follow(state: &mut State, address: &str) -> Result<()> {
-    let (scene, pairs): (_, Vec<_>) = (&state.scene, form_urlencoded::parse(address.as_bytes()).collect());
+    let pairs: Vec<_> = form_urlencoded::parse(address.as_bytes()).collect();
     let value = |key: &str| -> Option<&str> { pairs.iter().rfind(|pair| pair.0 == key).map(|pair| &*pair.1) };
-    if let Some((key, _)) = pairs.iter().find(|pair| !KEYS.contains(&&*pair.0)) {
+    if let Some((key, _)) = pairs.iter().find(|pair| !KEYS.contains(&&*pair.0) && pair.0 != "scene") {
         return Err(Failure::Input(format!("In the address, {key:?} means nothing; {}", suggest(key, KEYS))));
     }
+    if let Some(packed) = value("scene") {
+        let text =
+            unpacked(packed).ok_or(Failure::Input("In the address, the scene is cut short or damaged".into()))?;
+        if state.file.draft.as_ref().is_none_or(|draft| draft.text != text) {
+            state.error = None;
+            state.open_file(SceneFile::of_text(text));
+            state.error.take().map_or(Ok(()), |cause| Err(Failure::Input(cause)))?;
+        }
+    }
+    let scene = &state.scene;
     let on_earth = scene.find("Earth").ok().filter(|_| value("at").is_some());
     let mut view = on_earth.map_or_else(|| scene.opening_view(), View::of);
     for (key, text) in KEYS.into_iter().filter_map(|key| Some((key, value(key)?))) {
@@ -106,13 +143,15 @@ pub fn follow(state: &mut State, address: &str) -> Result<()> {
     }
     state.view = scene.views.iter().position(|named| named.name == view.name);
     // A view of the tour places its camera at its own time, and the clock then runs on to the address's.
-    let own = state.view.map(|number| scene.views[number].time.unwrap_or(time::Moment::AfterEpoch(0.0)));
-    let time = view.time.map_or(scene.epoch, |time| time.resolve(scene.epoch));
-    let as_named = pairs.iter().all(|pair| ["view", "time"].contains(&&*pair.0));
+    let own =
+        state.view.map(|number| scene.views[number].time.unwrap_or(time::Moment::At(scene.usual_time(view.target))));
+    let time = view.time.map_or(scene.usual_time(view.target), |time| time.resolve(scene.epoch));
+    let as_named = pairs.iter().all(|pair| ["view", "time", "scene"].contains(&&*pair.0));
     view.time = own.filter(|_| as_named).or(Some(time::Moment::At(time)));
     view.caption.take_if(|_| own.is_some_and(|own| (own.resolve(scene.epoch) - time).abs() > CAPTION_LASTS));
     view.name.retain(|_| as_named);
     state.show(&view);
+    state.playing.take_if(|_| value("time").is_some());
     state.scene.advance(time);
     (state.clock.time, state.clock.paused, state.error) = (time, value("time").is_some(), None);
     Ok(())

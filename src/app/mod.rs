@@ -20,12 +20,14 @@ mod legend;
 #[cfg(any(test, target_family = "wasm"))]
 mod link;
 mod map;
+mod opening;
 mod overlay;
 pub mod overlay_painter;
 mod panels;
 mod pilot;
 mod platform;
 mod recorder;
+mod saved_views;
 mod screen;
 pub mod state;
 pub mod still;

@@ -1,20 +1,14 @@
-//! The open scene file: noticing edits, and adding views and keys to it.
+//! Adds views and keys to the open scene's text.
 
-use std::{
-    path::{Path, PathBuf},
-    time::SystemTime,
-};
+use std::path::PathBuf;
 
 use glam::DVec3;
 use hecs::Entity;
 
-use super::platform;
+use super::file::SceneFile;
 use crate::{
-    failure::{Failure, Result},
-    io::{
-        new_file::NewFile,
-        scene_file::{migration::FORMAT, source::Source},
-    },
+    failure::Result,
+    io::scene_file::source::Source,
     scene::{
         camera::Rig,
         view::{Aim, View},
@@ -23,56 +17,10 @@ use crate::{
     sky::time,
 };
 
-/// Views of the built-in scene go here.
-const OWN_VIEWS: &str = "my-views.toml";
-
-pub struct SceneFile {
-    pub path: Option<PathBuf>,
-    seen: Option<(SystemTime, u64)>,
-}
-
-pub fn save_png(stem: &str, picture: &image::DynamicImage) -> Result<PathBuf> {
-    let mut bytes = std::io::Cursor::new(Vec::new());
-    picture
-        .write_to(&mut bytes, image::ImageFormat::Png)
-        .map_err(|cause| Failure::other("cannot make a PNG", cause))?;
-    platform::save(stem, "png", bytes.get_ref())
-}
-
 impl SceneFile {
-    pub fn new(path: Option<PathBuf>) -> Self {
-        let mut file = Self { path, seen: None };
-        file.changed();
-        file
-    }
-
-    pub fn load(&self) -> Result<Scene> {
-        Scene::load(self.path.as_deref())
-    }
-
-    /// Whether it has been written since the last call. An editor may take it away for a moment, which does not count.
-    pub fn changed(&mut self) -> bool {
-        let stamp = |path: &Path| -> Option<(SystemTime, u64)> {
-            path.metadata().ok().and_then(|about| Some((about.modified().ok()?, about.len())))
-        };
-        self.path.as_deref().and_then(stamp).is_some_and(|now| self.seen.replace(now) != Some(now))
-    }
-
-    /// The file that views go to, and its text.
-    fn text(&self) -> Result<(PathBuf, String)> {
-        let path = self.path.clone().unwrap_or(OWN_VIEWS.into());
-        match std::fs::read_to_string(&path) {
-            Err(cause) if self.path.is_none() && cause.kind() == std::io::ErrorKind::NotFound => {
-                Ok((path, format!("format = {FORMAT}\nextends = \"solar-system\"\n")))
-            }
-            Err(cause) => Err(Failure::other(path.display(), cause)),
-            Ok(text) => Ok((path, text)),
-        }
-    }
-
     /// The byte after which lines belong to the view of a name.
     fn end_of_view(&self, name: &str) -> Option<usize> {
-        let (path, text) = self.text().ok()?;
+        let (path, text) = self.text_for_views().ok()?;
         let views = Source::new(path, &text).parse().ok()?.view;
         let is_named = |own: &String| -> bool { own.trim().to_lowercase() == name.to_lowercase() };
         let place = views.iter().position(|view| view.get_ref().name.as_ref().is_some_and(is_named))?;
@@ -90,7 +38,7 @@ impl SceneFile {
     /// Puts lines at a byte or at the end, and leaves every other byte. Nothing is written unless the result loads.
     /// Returns the view of a name as it is then, with the bodies of the open scene.
     fn insert(&mut self, scene: &Scene, name: &str, at: Option<usize>, lines: &[String]) -> Result<(PathBuf, View)> {
-        let (path, mut text) = self.text()?;
+        let (path, mut text) = self.text_for_views()?;
         let (at, newline) = (at.unwrap_or(text.len()), if text.contains("\r\n") { "\r\n" } else { "\n" });
         let gap = newline.repeat(if text[..at].ends_with('\n') { 1 } else { 2 });
         text.insert_str(at, &(gap + &lines.join(newline) + newline));
@@ -99,11 +47,7 @@ impl SceneFile {
         for body in view.bodies_mut() {
             *body = scene.find(&saved.name(*body))?;
         }
-        // An edit that has not been read yet is still to be.
-        let was_read = !self.changed();
-        NewFile::create(&path)?.write_bytes(text.as_bytes())?;
-        self.changed();
-        self.seen.take_if(|_| !was_read);
+        self.write_views(&path, text)?;
         Ok((path, view))
     }
 

@@ -27,6 +27,7 @@ pub enum Side {
     Bodies,
     Finder,
     Profiler,
+    Editor,
 }
 
 /// The tab of the inspector.
@@ -40,7 +41,8 @@ pub enum Tab {
 
 /// What the UI has asked for, which the next update does.
 pub enum Request {
-    Open(PathBuf),
+    Open(Vec<PathBuf>),
+    Reload,
     Remove(Entity),
     Screenshot,
     /// A picture on its way back from the GPU, with the start of its file's name.
@@ -168,7 +170,7 @@ impl State {
         }
     }
 
-    fn tell_warnings(&mut self) {
+    pub fn tell_warnings(&mut self) {
         let warnings: Vec<&str> = self.scene.warnings.iter().take(4).map(String::as_str).collect();
         self.notice = (!warnings.is_empty()).then(|| warnings.join("\n"));
     }
@@ -228,7 +230,7 @@ impl State {
     pub fn tour(&mut self, number: isize) {
         self.view = number.checked_rem_euclid(self.scene.views.len() as isize).map(|number| number as usize);
         if let Some(view) = self.view.map(|number| self.scene.views[number].clone()) {
-            self.show(&View { time: view.time.or(Some(Moment::AfterEpoch(0.0))), ..view });
+            self.show(&View { time: view.time.or(Some(Moment::At(self.scene.usual_time(view.target)))), ..view });
             self.clock.rate = 1.0;
         }
     }
@@ -289,18 +291,6 @@ impl State {
             (Some(format!("{}: {title}", self.zone.civil(time).date())), false, 1.0);
         if self.scene.get::<Fictional>(found.caster).is_some() {
             self.scene.extras.set(Extra::Craft, true);
-        }
-    }
-
-    /// Opens a scene file at its first view.
-    pub fn open(&mut self, path: PathBuf) {
-        let file = SceneFile::new(Some(path));
-        if let Some(scene) = self.report(file.load()) {
-            let view = scene.opening_view();
-            (self.clock.time, self.view) = (scene.epoch, Some(0));
-            (self.scene, self.file, self.replaced, self.error) = (scene, file, true, None);
-            self.tell_warnings();
-            self.show(&view);
         }
     }
 

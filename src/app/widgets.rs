@@ -88,3 +88,16 @@ pub fn switches(ui: &mut Ui, scene: &mut Scene, body: Entity) {
 pub fn intro(ui: &mut Ui, sentence: &str) {
     ui.add(egui::Label::new(egui::RichText::new(sentence).weak()).wrap());
 }
+
+pub fn table<const N: usize>(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = [String; N]>) {
+    egui::Grid::new(id).striped(true).min_col_width(40.0).spacing([12.0, 1.0]).show(ui, |ui| {
+        for row in rows {
+            row.into_iter().for_each(|cell| drop(ui.label(cell)));
+            ui.end_row();
+        }
+    });
+}
+
+pub fn three_places(number: Option<f64>) -> String {
+    number.map_or("–".into(), |number| format!("{number:.3}"))
+}

@@ -101,8 +101,12 @@ impl Handler {
     /// Takes a device for the parked app, or plans the next try.
     fn resume(&mut self, event_loop: &ActiveEventLoop, window: &Arc<Window>) -> Result<()> {
         let screen = match self.home.screen(event_loop, window) {
-            Ok(screen) => screen,
-            Err(failure) => return self.retry(failure),
+            Some(Ok(screen)) => screen,
+            Some(Err(failure)) => return self.retry(failure),
+            None => {
+                self.next_frame = Some(Instant::now() + Duration::from_millis(30));
+                return Ok(());
+            }
         };
         let Some(parked) = self.parked.take() else { return Ok(()) };
         let mut app = parked.resume(screen.gpu.clone(), screen.plain_format())?;
@@ -124,7 +128,7 @@ impl Handler {
     }
 
     fn retry(&mut self, cause: Failure) -> Result<()> {
-        let (now, tries) = (Instant::now(), self.tries.as_mut().filter(|_| !platform::IN_BROWSER));
+        let (now, tries) = (Instant::now(), self.tries.as_mut());
         self.next_frame = Some(now + tries.ok_or(cause.clone())?.another(now, cause)?);
         Ok(())
     }
@@ -196,6 +200,16 @@ impl ApplicationHandler for Handler {
     /// The surface must go before the connection to the display does.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.drawing.iter_mut().for_each(|drawing| drawing.app.stop_recording());
+        let state = self
+            .drawing
+            .as_mut()
+            .map(|drawing| &mut drawing.app.state)
+            .or(self.parked.as_mut().map(|parked| &mut parked.state));
+        match state.and_then(|state| state.file.rescue()) {
+            Some(Ok(path)) => platform::tell(&format!("note: your edits to the scene are in {}", path.display())),
+            Some(Err(failure)) => self.outcome = Err(failure),
+            None => {}
+        }
         self.home.close();
         (self.drawing, self.window) = (None, None);
         self.outcome.as_ref().err().inspect(|failure| platform::show_failure(failure));

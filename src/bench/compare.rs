@@ -1,6 +1,6 @@
 //! Times shadow modes against each other. They take turns frame by frame, each with its own state.
 
-use std::time::Duration;
+use std::{collections::VecDeque, time::Duration};
 
 use antumbra::Reference;
 use web_time::Instant;
@@ -16,6 +16,7 @@ use crate::{
     render::{
         gpu,
         lighting::Lighting,
+        pending::Pending,
         post::Exposure,
         renderer::Renderer,
         timing::{Stage, Times},
@@ -28,6 +29,8 @@ use crate::{
 
 /// Frames before the timed ones, in which pipelines are made and maps are baked.
 const WARM_UP: u32 = 4;
+/// A browser tells only late that the GPU has finished. So there, this many frames are timed as one.
+const RUN: u32 = 8;
 /// The share of the progress that judging the light stands for, and how long a step of it takes.
 const JUDGING: (f64, Duration) = (0.2, Duration::from_millis(30));
 /// A mode whose light errs by no more than this in 99% of shadowed pixels counts as exact.
@@ -71,6 +74,13 @@ pub struct Comparison {
     floor: Floor,
     target: wgpu::TextureView,
     done: u32,
+    /// In a browser: the modes that have had their run of these frames, and the run that the GPU has not finished.
+    turn: usize,
+    awaited: Option<Pending<Vec<Sample>>>,
+    has_errors: bool,
+    /// The last frame's light in each mode, on its way back from the GPU, and then here.
+    coming: VecDeque<Pending<image::DynamicImage>>,
+    pictures: Vec<image::Rgb32FImage>,
     judge: Option<Judge>,
 }
 
@@ -95,31 +105,58 @@ impl Comparison {
             floor: Floor::new(&renderer.gpu),
             target,
             done: 0,
+            turn: 0,
+            awaited: None,
+            has_errors: true,
+            coming: VecDeque::new(),
+            pictures: Vec::new(),
             judge: None,
         })
+    }
+
+    /// The same without judging the light, which takes the CPU seconds.
+    pub fn without_errors(self) -> Self {
+        Self { has_errors: false, ..self }
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.sequence.first.size
     }
 
     /// From 0 to 1.
     pub fn progress(&self) -> f64 {
         let timed = f64::from(self.done) / f64::from(WARM_UP + self.sequence.frames);
-        1.0 - (1.0 - JUDGING.0) * (1.0 - timed) - JUDGING.0 * (1.0 - self.judge.as_ref().map_or(0.0, Judge::progress))
+        let judging = if self.has_errors { JUDGING.0 } else { 0.0 };
+        1.0 - (1.0 - judging) * (1.0 - timed) - judging * (1.0 - self.judge.as_ref().map_or(0.0, Judge::progress))
     }
 
     /// One frame of each mode. After the last, a share of the work of judging their light.
     pub fn step(&mut self, renderer: &mut Renderer, scene: &mut Scene) -> Result<()> {
         if self.done < WARM_UP + self.sequence.frames {
-            return self.time_frame(renderer, scene);
+            return if cfg!(target_family = "wasm") {
+                self.time_run(renderer, scene)
+            } else {
+                self.time_frame(renderer, scene)
+            };
         }
         let last = self.sequence.shot(f64::from(self.sequence.frames - 1));
         scene.shoot(&Shot { light_only: true, ..last }, &mut self.frame);
         // The reference leaves out what air refracts.
         self.frame.bodies.iter_mut().for_each(|body| body.refraction = None);
         let Some(judge) = &mut self.judge else {
-            let pictures = self
-                .modes
-                .iter_mut()
-                .map(|(_, lighting, _)| Ok(renderer.linear_picture(&self.frame, lighting, None)?.into_rgb32f()));
-            self.judge = Some(Judge::new(pictures.collect::<Result<_>>()?));
+            for (_, lighting, _) in self.modes.iter_mut().skip(self.pictures.len() + self.coming.len()) {
+                self.coming.push_back(renderer.picture_later(
+                    &self.frame,
+                    lighting,
+                    Exposure::at_once(None),
+                    |_, _| (),
+                )?);
+            }
+            while let Some(picture) = self.coming.front_mut().and_then(Pending::take) {
+                self.pictures.push(picture?.into_rgb32f());
+                self.coming.pop_front();
+            }
+            self.judge = self.coming.is_empty().then(|| Judge::new(std::mem::take(&mut self.pictures)));
             return Ok(());
         };
         let reference = Reference::new(&self.frame.bodies, self.frame.light_speed)?;
@@ -131,31 +168,60 @@ impl Comparison {
         Ok(())
     }
 
+    /// Draws the scene in the mode at a place in the list, and waits for the GPU where one can.
+    fn draw(&mut self, place: usize, shot: &Shot, renderer: &mut Renderer, scene: &mut Scene) -> Result<()> {
+        let (start, mut encoder, (mode, lighting, _)) =
+            (Instant::now(), renderer.gpu.encoder("frame"), &mut self.modes[place]);
+        if *mode == Mode::Floor {
+            let picture = renderer.bare_picture(shot.rig.eye(scene, shot.size));
+            self.floor.record(&mut encoder, &renderer.timer, &picture);
+        } else {
+            scene.shoot(shot, &mut self.frame);
+            renderer.cpu[Stage::Orbits as usize] = start.elapsed().as_secs_f64() * 1e3;
+            renderer.scene(&mut encoder, &self.frame, lighting)?;
+        }
+        renderer.gpu.finish(encoder)
+    }
+
+    /// Starts one mode's run of frames, or takes its time once the GPU has finished it.
+    fn time_run(&mut self, renderer: &mut Renderer, scene: &mut Scene) -> Result<()> {
+        let end = if self.done < WARM_UP { WARM_UP } else { (self.done + RUN).min(WARM_UP + self.sequence.frames) };
+        if self.awaited.is_some() {
+            let Some(samples) = Pending::take_from(&mut self.awaited).transpose()? else { return Ok(()) };
+            self.modes[self.turn].2.extend(samples.into_iter().filter(|_| self.done >= WARM_UP));
+            self.turn = (self.turn + 1) % self.modes.len();
+            self.done = if self.turn == 0 { end } else { self.done };
+            return Ok(());
+        }
+        let (start, mut frames) = (Instant::now(), Vec::new());
+        for frame in self.done..end {
+            self.draw(self.turn, &self.sequence.shot(f64::from(frame) - f64::from(WARM_UP)), renderer, scene)?;
+            frames.push((renderer.cpu, self.modes[self.turn].1.last_plan().stats));
+        }
+        self.awaited = Some(renderer.gpu.when_done().map(move |done| {
+            let each = (done - start).as_secs_f64() * 1e3 / frames.len() as f64;
+            frames.into_iter().map(|(cpu, stats)| Sample { scene: each, frame: each, cpu, gpu: None, stats }).collect()
+        }));
+        Ok(())
+    }
+
     fn time_frame(&mut self, renderer: &mut Renderer, scene: &mut Scene) -> Result<()> {
         let shot = self.sequence.shot(f64::from(self.done) - f64::from(WARM_UP));
         // The order turns, so that no mode always follows the same other.
         let count = self.modes.len();
         for turn in 0..count {
             let place = if self.done.is_multiple_of(2) { turn } else { count - 1 - turn };
-            let (mode, lighting, samples) = &mut self.modes[(place + self.done as usize / 2) % count];
+            let place = (place + self.done as usize / 2) % count;
             renderer.timer.request();
             let start = Instant::now();
-            let mut encoder = renderer.gpu.encoder("frame");
-            if *mode == Mode::Floor {
-                let picture = renderer.bare_picture(shot.rig.eye(scene, shot.size));
-                self.floor.record(&mut encoder, &renderer.timer, &picture);
-            } else {
-                scene.shoot(&shot, &mut self.frame);
-                renderer.cpu[Stage::Orbits as usize] = start.elapsed().as_secs_f64() * 1e3;
-                renderer.scene(&mut encoder, &self.frame, lighting)?;
-            }
-            renderer.gpu.finish(encoder)?;
+            self.draw(place, &shot, renderer, scene)?;
             let scene_ms = start.elapsed().as_secs_f64() * 1e3;
             let mut encoder = renderer.gpu.encoder("post");
             renderer.post(&mut encoder, Exposure::at_once(None), &self.target, [0, 0]);
             renderer.timer.submit(&renderer.gpu, encoder);
             renderer.gpu.wait()?;
             let frame = start.elapsed().as_secs_f64() * 1e3;
+            let (_, lighting, samples) = &mut self.modes[place];
             let sample = Sample {
                 scene: scene_ms,
                 frame,

@@ -96,7 +96,7 @@ fn weaving_ships(count: u32) -> String {
         let [x, y, z, spin, radius, period, tilt, phase] =
             [2.0, 3.0, 5.0, 7.0, 11.0, 13.0, 17.0, 19.0].map(|prime: f64| (f64::from(number) * prime.sqrt()).fract());
         format!(
-            "[[body]]\nname = 'Ship {number}'\nparent = 'Lead'\nmesh = 'builtin:skiff.obj'\nscale_km = '3 m'\n\
+            "[[body]]\nname = 'Ship {number}'\nparent = 'Lead'\nmesh = 'builtin:dart.obj'\nscale_km = '3 m'\n\
              position_km = {:?}\nrotation_period_s = {}\norbit = {{ semi_major_axis_km = {}, period_s = {}, \
              inclination_deg = {}, mean_anomaly_deg = {} }}\n",
             [x, y, z].map(|share| (share - 0.5) * width),

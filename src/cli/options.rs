@@ -126,11 +126,7 @@ impl CameraOptions {
         if time.is_some() {
             view.caption = None;
         }
-        // Unless a time is given, a craft is shown within the times of its own file.
-        let is_known = scene.check_times(&[view.target], [scene.epoch; 2]).is_ok()
-            && scene.stale_elements(&[view.target], [scene.epoch; 2]).is_none();
-        let usual = scene.own_times(view.target).filter(|_| !is_known).map_or(scene.epoch, |own| own[0]);
-        scene.advance(time.or(view.time).map_or(usual, |time| time.resolve(scene.epoch)));
+        scene.advance(time.or(view.time).map_or(scene.usual_time(view.target), |time| time.resolve(scene.epoch)));
         note_dates(scene, &[scene.time], &Zone::UTC);
         Ok(view)
     }

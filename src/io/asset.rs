@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use super::dropped;
 use crate::failure::suggest;
 
 const LARGEST_FILE: u64 = 256 << 20;
@@ -19,6 +20,7 @@ static BUILT_IN: &[(&str, &[u8])] = assets![
     "land.png",
     "ship.obj",
     "skiff.obj",
+    "dart.obj",
     "station.obj",
     "dock.obj",
     "capsule.obj",
@@ -71,6 +73,9 @@ impl Asset {
         if self.built_in().is_some() {
             return Self(format!("builtin:{name}").into());
         }
+        if dropped::is_dropped(&self.0) {
+            return Self(dropped::path_of(name));
+        }
         let folder = self.0.parent().unwrap_or(Path::new(""));
         let written = folder.join(name.replace('\\', "/"));
         let namesake = |folder: &Path| -> Option<PathBuf> {
@@ -87,6 +92,11 @@ impl Asset {
             return found.ok_or_else(|| {
                 self.problem(format!("no such file; {}", suggest(name, BUILT_IN.iter().map(|asset| asset.0))))
             });
+        }
+        if dropped::is_dropped(&self.0) {
+            return dropped::read(&self.0)
+                .map(Cow::Owned)
+                .ok_or_else(|| self.problem("drop this file on the page too"));
         }
         let too_large = || -> String { self.problem("it is larger than the limit of 256 MiB") };
         let (file, mut bytes) = (std::fs::File::open(&self.0).map_err(|cause| self.problem(cause))?, Vec::new());

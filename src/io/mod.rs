@@ -1,6 +1,7 @@
 //! Readers and writers: the scene file, meshes, orbits, grids, images, films, places and maps.
 
 pub mod asset;
+pub mod dropped;
 pub mod film;
 pub mod geojson;
 pub mod grid;

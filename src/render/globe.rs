@@ -118,7 +118,9 @@ impl DrawBuilder<'_> {
         let rough = if maps.is_solid() { ((pixels as f32 - 300.0) / 600.0).clamp(0.0, 1.0) } else { 0.0 };
         // A texel is a whole town, which is no carpet of light to someone who stands in it.
         let aloft = ((draw.distance / radius - 1.005) / 0.03).clamp(0.0, 1.0) as f32;
-        let axes = DMat3::from_quat(frame.orientation(index)) * LATTICE_PER_KM;
+        // Where the ground lies along the lattice, its craters stand in rows. Turned, that is at no pole.
+        let askew = DMat3::from_rotation_z(0.5) * DMat3::from_rotation_x(0.62) * DMat3::from_rotation_y(0.37);
+        let axes = DMat3::from_quat(frame.orientation(index)) * askew * LATTICE_PER_KM;
         let (lattice_origin, rest) = lattice_place(axes.transpose() * origin(frame, index));
         draw.material.colour = (frame.looks[index].reflectance / maps.mean).extend(0.0);
         draw.material.emission = (NIGHT_LIGHTS * aloft).extend(0.0);

@@ -9,6 +9,13 @@ use super::{gpu::Gpu, pending::Pending};
 use crate::failure::{Failure, Result};
 
 impl Gpu {
+    /// The moment at which the GPU has finished all that was submitted.
+    pub fn when_done(&self) -> Pending<web_time::Instant> {
+        let (sender, receiver) = channel();
+        self.queue.on_submitted_work_done(move || sender.send(web_time::Instant::now()).unwrap_or_default());
+        Pending::new(move || receiver.try_recv().ok().map(Ok))
+    }
+
     /// Submits the encoder, and returns a texture.
     pub fn read_back(&self, encoder: wgpu::CommandEncoder, texture: &wgpu::Texture) -> Result<DynamicImage> {
         self.read_part(encoder, texture, [0; 3], [texture.width(), texture.height()])?.now()

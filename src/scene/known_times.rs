@@ -55,6 +55,13 @@ impl Scene {
         })
     }
 
+    /// The time to show a body at when none is given: the epoch, unless its file is about other times.
+    pub fn usual_time(&self, body: Entity) -> f64 {
+        let times = [self.epoch; 2];
+        let is_known = self.check_times(&[body], times).is_ok() && self.stale_elements(&[body], times).is_none();
+        self.own_times(body).filter(|_| !is_known).map_or(self.epoch, |own| own[0])
+    }
+
     /// The times that a body's file is about: its track, or a day from its latest elements.
     pub fn own_times(&self, body: Entity) -> Option<[f64; 2]> {
         self.lineage(body).find_map(|body| match &self.get::<Trajectory>(body)?.course {

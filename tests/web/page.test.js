@@ -3,7 +3,12 @@
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const { test } = require("node:test");
-const { Picture, withPage } = require("./visitor.js");
+const zlib = require("node:zlib");
+const { Picture, keepDevices, plugInPad, withPage } = require("./visitor.js");
+
+const CLIPBOARD = ["clipboard-read", "clipboard-write"];
+/** The profiler's buttons, in a page 480 wide. */
+const BUTTONS = { compare: 70, suite: 190, copy: 90, y: 440 };
 
 // The greatest eclipse of 8 April 2024 by NASA's Five Millennium Canon, from 3,000 km straight above.
 const ABOVE_NAZAS = "at=25.29,-104.14&height=3000&aim=0,0,0&fov=30&exposure=0";
@@ -113,4 +118,69 @@ test("each kind of scene draws", () =>
       await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
       await see(view, (picture) => [120, 180, 240, 300, 360].some((x) => [130, 170, 210].some((y) => green(picture, x, y) > 20)));
     }
+  }));
+
+const SCENE = fs.readFileSync(`${__dirname}/../scenes/basic/total.toml`, "utf8");
+const sceneIn = (keys) => zlib.inflateRawSync(Buffer.from(keys.get("scene") ?? "AwA", "base64url")).toString();
+const linkTo = (text) => `scene=${zlib.deflateRawSync(text).toString("base64url")}`;
+const isLit = (picture) => [300, 400, 500].some((x) => green(picture, x, Y) > 40);
+
+/** Drops files on the page. Each is a name and its text. */
+const drop = (page, files) =>
+  page.evaluate((files) => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
+    document.querySelector("canvas").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+  }, files);
+
+test("a scene comes by link, is edited, loses its device, and gives way to dropped files", () =>
+  withPage({ address: `${linkTo(SCENE)}&time=%2B0`, before: keepDevices, permissions: CLIPBOARD }, async ({ page, see, keys }) => {
+    await see("linked", (picture) => isLit(picture) && keys().get("view") === "globe");
+    await page.keyboard.press("F2");
+    await see("editor", (picture) => picture.isPanel(3, 200));
+    await page.mouse.click(200, 300);
+    await page.keyboard.press("Control+End");
+    await page.evaluate(() => navigator.clipboard.writeText("<img src=x>"));
+    await page.keyboard.press("Control+v");
+    await see("mistake", (picture) => sceneIn(keys()) === `${SCENE}<img src=x>` && picture.at(790, 34).join() === "130,28,40");
+    assert.equal(await page.locator("img").count(), 0);
+    await page.keyboard.press("Home");
+    await page.keyboard.type("#");
+    await see("mended", (picture) => sceneIn(keys()) === `${SCENE}#<img src=x>` && picture.at(790, 34).join() !== "130,28,40");
+    await page.keyboard.press("F2");
+
+    await page.evaluate(() => devices[0].destroy());
+    await page.mouse.move(300, 300);
+    await page.waitForFunction(() => devices.length === 2);
+    await see("recovered", (picture) => isLit(picture) && !picture.isPanel(3, 200));
+
+    const downloading = page.waitForEvent("download");
+    const hull = fs.readFileSync(`${__dirname}/../scenes/basic/hull.obj`, "utf8");
+    const ship = "[[body]]\nname = 'Mine'\nmesh = 'models/hull.obj'\nposition_km = [1e5, 1e5, 0]\n";
+    await drop(page, [["Hull.obj", hull], ["mine.toml", `${SCENE}${ship}`.replace("[[view]]", "[[view]]\nname = 'mine'\ntarget = 'Mine'\n[[view]]")]]);
+    await see("dropped-scene", (picture) => isLit(picture) && keys().get("view") === "mine");
+    assert.match(fs.readFileSync(await (await downloading).path(), "utf8"), /#<img src=x>$/);
+    await drop(page, [["plate.gltf", fs.readFileSync(`${__dirname}/../scenes/meshes/node-weights.gltf`, "utf8")]]);
+    await see("dropped-model", (picture) => isLit(picture) && /mesh = "plate.gltf"/.test(sceneIn(keys())));
+  }));
+
+test("the benchmarks run, and their tables can be copied", () =>
+  withPage({ address: `${linkTo(SCENE)}&time=%2B0`, viewport: { width: 480, height: 600 }, permissions: CLIPBOARD }, async ({ page, see }) => {
+    await see("small", () => true);
+    await page.keyboard.press("p");
+    await see("small-profiler", (picture) => picture.isPanel(3, 300));
+    for (const [x, y, row] of [[BUTTONS.compare, BUTTONS.y, /\| atlas \| [\d.]+ \| -?[\d.]+ \| 0\.00\d \|/], [BUTTONS.suite, BUTTONS.y, /\| 4 shadows \| \d+×\d+ \| [\d.]+ \|/]]) {
+      await page.mouse.click(x, y);
+      await see("measured", async () => {
+        await page.mouse.click(BUTTONS.copy, y + (x === BUTTONS.suite ? 42 : 21));
+        return row.test(await page.evaluate(() => navigator.clipboard.readText()));
+      });
+    }
+  }));
+
+test("a gamepad takes the helm", () =>
+  withPage({ address: `${linkTo(fs.readFileSync(`${__dirname}/../scenes/basic/station-dusk.toml`, "utf8"))}`, before: plugInPad }, async ({ page, see }) => {
+    await see("no-helm", (picture) => !picture.isPanel(796, 450));
+    await page.evaluate(() => (pad.buttons[9] = { pressed: true, value: 1 }));
+    await see("helm", (picture) => picture.isPanel(796, 450));
   }));

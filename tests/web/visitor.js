@@ -70,4 +70,21 @@ async function withPage({ address = "", before, ...options }, visit) {
   }
 }
 
-module.exports = { Picture, withPage };
+/** Runs in the page: keeps each device in `devices`, so that a test can lose one. */
+function keepDevices() {
+  const request = GPUAdapter.prototype.requestDevice;
+  globalThis.devices = [];
+  GPUAdapter.prototype.requestDevice = async function (...parts) {
+    devices.push(await request.apply(this, parts));
+    return devices.at(-1);
+  };
+}
+
+/** Runs in the page: makes `pad` a standard gamepad that is plugged in. */
+function plugInPad() {
+  const buttons = Array.from({ length: 17 }, () => ({ pressed: false, value: 0 }));
+  globalThis.pad = { id: "pad", index: 0, connected: true, mapping: "standard", axes: [0, 0, 0, 0], buttons, timestamp: 1 };
+  navigator.getGamepads = () => [pad];
+}
+
+module.exports = { Picture, keepDevices, plugInPad, withPage };

@@ -12,6 +12,7 @@ use super::reader::ScreenReader;
 use crate::{
     app::{
         application::App,
+        opening::MODELS,
         screen::Screen,
         state::{Request, State},
     },
@@ -56,25 +57,23 @@ impl Desktop {
         self.reader = None;
     }
 
-    pub fn screen(&mut self, event_loop: &ActiveEventLoop, window: &Arc<Window>) -> Result<Screen> {
-        let display = Box::new(event_loop.owned_display_handle());
-        pollster::block_on(Screen::new(
-            wgpu::InstanceDescriptor::new_with_display_handle_from_env(display),
-            window.clone(),
-        ))
+    pub fn screen(&mut self, event_loop: &ActiveEventLoop, window: &Arc<Window>) -> Option<Result<Screen>> {
+        let instance =
+            wgpu::InstanceDescriptor::new_with_display_handle_from_env(Box::new(event_loop.owned_display_handle()));
+        Some(pollster::block_on(Screen::new(instance, window.clone())))
     }
 
     /// Follows edits to the scene file, and the dialog. Returns whether anything has happened.
     pub fn watch(&mut self, state: &mut State, _: bool) -> bool {
         if std::mem::take(&mut state.wants_file) && self.dialog.is_none() {
             // A Mac starts a dialog only on the main thread.
-            let choice =
-                rfd::AsyncFileDialog::new().set_title("Open a scene").add_filter("Scene", &["toml"]).pick_file();
+            let choice = rfd::AsyncFileDialog::new().set_title("Open a scene or a model");
+            let choice = choice.add_filter("Scenes and models", &[&["toml"][..], &MODELS].concat()).pick_file();
             self.dialog = Some(std::thread::spawn(|| pollster::block_on(choice).map(|file| file.path().into())));
         }
         let Some(dialog) = self.dialog.take_if(|dialog| dialog.is_finished()) else { return state.reload() };
         match dialog.join().ok().flatten() {
-            Some(path) => state.requests.push(Request::Open(path)),
+            Some(path) => state.requests.push(Request::Open(vec![path])),
             None if cfg!(target_os = "linux") => {
                 state.notice =
                     Some("No file was chosen. If no dialog came up, install xdg-desktop-portal or zenity.".into());

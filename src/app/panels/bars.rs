@@ -44,6 +44,9 @@ pub fn menu_bar(ui: &mut Ui, state: &mut State) {
         if ui.selectable_label(state.ship.is_some(), "Helm").on_hover_text("Fly a ship: H").clicked() {
             state.flip(Switch::Helm);
         }
+        if ui.selectable_label(state.side == Some(Side::Editor), "Scene").on_hover_text("Edit its text: F2").clicked() {
+            toggle(&mut state.side, Side::Editor);
+        }
         ui.toggle_value(&mut state.help, "Help").on_hover_text("F1");
         if let Some(&first) = lessons(state).first()
             && ui.button("Learn").on_hover_text("How eclipses work, and how they are drawn").clicked()
@@ -141,12 +144,14 @@ fn view_menu(ui: &mut Ui, state: &mut State) {
             }
         }
     });
-    if ui.selectable_label(state.is_on(Switch::Instruments), "Instruments").on_hover_text("4").clicked() {
-        state.flip(Switch::Instruments);
-    }
-    if ui.selectable_label(state.inspector == Some(Tab::Pins), "Pin table").on_hover_text("T").clicked() {
-        toggle(&mut state.inspector, Tab::Pins);
-    }
+    ui.horizontal(|ui| {
+        if ui.selectable_label(state.inspector == Some(Tab::Pins), "Pin table").on_hover_text("T").clicked() {
+            toggle(&mut state.inspector, Tab::Pins);
+        }
+        if ui.selectable_label(state.is_on(Switch::Instruments), "Instruments").on_hover_text("4").clicked() {
+            state.flip(Switch::Instruments);
+        }
+    });
     ui.separator();
     if ui.button("Save picture").on_hover_text("F12").clicked() {
         state.requests.push(Request::Screenshot);
@@ -159,7 +164,6 @@ fn view_menu(ui: &mut Ui, state: &mut State) {
     ui.checkbox(&mut state.stamped, "Save names, lines and captions too");
     if IN_BROWSER {
         ui.weak("The page's address holds this moment. Share it, or keep it as a bookmark.");
-        return;
     }
     if field(ui, "View name", &mut state.view_name, "") | ui.button("Save view").clicked() {
         state.save_view();
@@ -292,9 +296,7 @@ pub fn help(ui: &mut Ui, open: &mut bool) {
                     ui.end_row();
                 }
             });
-            if !IN_BROWSER {
-                ui.label("Drop a scene file on the window to open it.");
-            }
+            ui.label("Drop a scene with its files, or a model, on the picture to open it.");
         });
     });
 }

@@ -6,6 +6,7 @@ use egui::{RichText, Ui};
 use serde_json::{Value, json};
 use web_time::Instant;
 
+use super::measuring::{MODES, Measuring};
 use crate::{
     app::{
         colours,
@@ -13,21 +14,17 @@ use crate::{
         platform,
         state::{Side, State},
         tiers::census,
+        widgets::{table, three_places},
     },
-    bench::{
-        compare::{Comparison, Figures, mean, shadow_cost, winner},
-        mode::Mode,
-    },
+    bench::{compare::mean, mode::Mode},
     failure::Result,
     render::timing::{STAGES, Stage, Times},
-    scene::{camera::Rig, shot::Sequence},
+    scene::camera::Rig,
 };
 
 const KEPT_FRAMES: usize = 300;
 /// The table shows means over this many.
 const RECENT: usize = 30;
-const MODES: [Mode; 7] =
-    [Mode::Atlas, Mode::Off, Mode::LoopLinear, Mode::LoopCulled, Mode::LoopTable, Mode::LoopAll, Mode::ShadowMap];
 
 struct Measured {
     start: Instant,
@@ -47,21 +44,7 @@ pub struct Profiler {
     frames: VecDeque<Measured>,
     /// The camera that the last view gave, and the shadows, which those frames were drawn with.
     subject: Option<(Rig, Mode)>,
-    running: Option<Comparison>,
-    pub figures: Vec<(Mode, Figures)>,
-}
-
-fn table<const N: usize>(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = [String; N]>) {
-    egui::Grid::new(id).striped(true).min_col_width(40.0).spacing([12.0, 1.0]).show(ui, |ui| {
-        for row in rows {
-            row.into_iter().for_each(|cell| drop(ui.label(cell)));
-            ui.end_row();
-        }
-    });
-}
-
-fn three_places(number: Option<f64>) -> String {
-    number.map_or("–".into(), |number| format!("{number:.3}"))
+    pub measuring: Measuring,
 }
 
 impl Profiler {
@@ -72,7 +55,7 @@ impl Profiler {
         }
         let (renderer, stats) = (&mut graphics.renderer, graphics.lighting.last_plan().stats);
         let gpu = renderer.timer.take(&renderer.gpu);
-        if self.running.is_none() {
+        if !self.measuring.is_running() {
             self.frames.push_back(Measured { start, cpu: renderer.cpu, gpu, stats });
             self.frames.drain(..self.frames.len().saturating_sub(KEPT_FRAMES));
         }
@@ -104,20 +87,10 @@ impl Profiler {
                 let changed = graphics.set_mode(mode, state.scene.settings);
                 state.report(changed);
             }
-            ui.horizontal_wrapped(|ui| {
-                let compare = ui.add_enabled(!platform::IN_BROWSER, egui::Button::new("Compare on this view"));
-                let why = "A browser cannot wait for single frames. Choose other shadows above, and watch the times.";
-                if let Some(first) = graphics.last.filter(|_| compare.on_disabled_hover_text(why).clicked()) {
-                    let step = if state.clock.paused { 0.0 } else { state.clock.rate / 60.0 };
-                    let frames = if graphics.renderer.gpu.is_software() { 10 } else { 120 };
-                    let sequence = Sequence { first, frames, step, fly: 0.0 };
-                    self.running = state.report(Comparison::new(&graphics.renderer, &state.scene, &MODES, sequence));
-                }
-                if ui.button("Save trace").on_hover_text("The plotted frames, as JSON that Perfetto opens").clicked() {
-                    state.saved(self.save_trace());
-                }
-            });
-            self.compare(ui);
+            self.measuring.ui(ui, state, graphics);
+            if ui.button("Save trace").on_hover_text("The plotted frames, as JSON that Perfetto opens").clicked() {
+                state.saved(self.save_trace());
+            }
             ui.separator();
             self.counts(ui, graphics.lighting.last_plan());
             if graphics.mode == Mode::Atlas {
@@ -203,31 +176,9 @@ impl Profiler {
 
     /// Takes a comparison one frame on.
     pub fn update(&mut self, state: &mut State, graphics: &mut Graphics) {
-        if let Some(mut comparison) = self.running.take().filter(|_| state.side == Some(Side::Profiler)) {
-            let stepped = comparison.step(&mut graphics.renderer, &mut state.scene);
-            state.scene.advance(state.clock.time);
-            self.figures = if comparison.progress() < 1.0 { Vec::new() } else { comparison.figures() };
-            self.running = state.report(stepped).map(|()| comparison).filter(|_| self.figures.is_empty());
-        }
-    }
-
-    fn compare(&mut self, ui: &mut Ui) {
-        if let Some(progress) = self.running.as_ref().map(Comparison::progress) {
-            ui.horizontal(|ui| {
-                self.running.take_if(|_| ui.button("Cancel").clicked());
-                ui.add(egui::ProgressBar::new(progress as f32).show_percentage());
-            });
-            ui.ctx().request_repaint();
-        }
-        if !self.figures.is_empty() {
-            let row = |(mode, figures): &(Mode, Figures)| -> [String; 4] {
-                let numbers = [Some(figures.scene_ms), shadow_cost(&self.figures, *mode), figures.error_p99];
-                let [scene, shadow, error] = numbers.map(three_places);
-                [mode.name(), scene, shadow, error]
-            };
-            let heading = ["Mode", "Scene ms", "Shadow ms", "Error"].map(String::from);
-            table(ui, "comparison", [heading].into_iter().chain(self.figures.iter().map(row)));
-            ui.label(winner(&self.figures).unwrap_or_default());
+        match state.side {
+            Some(Side::Profiler) if self.measuring.is_running() => self.measuring.update(state, graphics),
+            _ => self.measuring.stop(state, graphics),
         }
     }
 

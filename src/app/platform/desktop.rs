@@ -21,3 +21,9 @@ pub fn ask(_: &str, _: &str) -> Option<String> {
 
 /// The command prints it, once the window has closed.
 pub fn show_failure(_: &Failure) {}
+
+/// Says something after the window has closed.
+pub fn tell(line: &str) {
+    use std::io::Write;
+    writeln!(std::io::stderr(), "{line}").ok();
+}

@@ -63,3 +63,52 @@ fn every_view_of_the_tour_has_a_caption_and_a_shadow() {
         assert!(state.caption.is_some() && !plan.shades.is_empty(), "{}", state.scene.views[number].name);
     }
 }
+
+#[test]
+fn a_page_finds_a_scenes_files_by_name_even_if_they_come_later() {
+    use crate::io::dropped::keep;
+    let mut state = state(None);
+    let scene = "[[body]]\nname = 'Sun'\nradius_km = 1\nstar = {}\n[[body]]\nname = 'Ship'\nmesh = 'models/Late.obj'";
+    state.open(&[keep("late.toml", scene.into())]);
+    assert!(state.error.as_ref().unwrap().contains("Late.obj: drop this file"), "{:?}", state.error);
+    state.open(&[keep("late.OBJ", std::fs::read(fixture("basic/hull.obj")).unwrap())]);
+    assert!(state.error.is_none() && state.scene.is_ship(state.scene.nth(1)));
+    state.open(&[keep("notes.txt", Vec::new())]);
+    assert!(state.error.unwrap().contains("None of those") && state.scene.bodies().len() == 2);
+}
+
+#[test]
+fn a_model_alone_opens_in_view_and_in_sunlight() {
+    for name in ["meshes/mask.gltf", "meshes/far.obj"] {
+        let mut state = state(None);
+        state.open(&[fixture(name)]);
+        let (scene, model) = (&state.scene, state.scene.find("Model").unwrap());
+        let eye = state.flight.rig.eye(scene, [100, 100]);
+        let offset = scene.offset(&eye, model);
+        assert!(eye.project(offset).unwrap().distance(eye.half_size()) < 1.0, "{name}");
+        assert!((2.0..4.0).contains(&(offset.length() / scene.size(model))), "{name}");
+        let reference = scene.shadow_bodies();
+        let sensor = antumbra::Sensor::of(crate::scene::components::id_of(model));
+        assert_eq!(
+            antumbra::LightMeter::new(None).unwrap().light(&reference, reference[0].id, &[sensor]).unwrap(),
+            [[1.0; 3]]
+        );
+    }
+}
+
+#[test]
+fn edits_in_the_window_and_edits_on_disk_never_replace_each_other() {
+    let (folder, path, text) = copy();
+    let mut state = state(Some(path.clone()));
+    state.file.edit(text.replace("1737.4", "900"));
+    assert_eq!(state.file.save().unwrap(), path);
+    state.file.edit(text.replace("1737.4", "800"));
+    std::fs::write(&path, text.clone() + "# Meanwhile.").unwrap();
+    assert!(!state.reload());
+    let copy = state.file.save().unwrap();
+    state.file.edit(text.replace("1737.4", "700"));
+    state.open(&[fixture("basic/lunar.toml")]);
+    let read = |path: PathBuf| std::fs::read_to_string(path).unwrap();
+    assert!(read(path).ends_with("Meanwhile.") && read(copy).contains("= 800"));
+    assert!(read(folder.path().join("scène 1.1.unsaved-1.toml")).contains("= 700"), "{:?}", state.notice);
+}

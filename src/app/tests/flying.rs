@@ -36,7 +36,7 @@ fn the_docking_stop_leads_through_the_stations_shadow_onto_it() {
     let mut state = at("helm-dock");
     let (ship, dock) = (state.ship.unwrap(), state.selected);
     let thrust = |second: u32| Controls { thrust: DVec3::X * f64::from(second < 2), ..Controls::default() };
-    let lights: Vec<f64> = (0..70).map(|second| state.second(thrust(second))).collect();
+    let lights: Vec<f64> = (0..80).map(|second| state.second(thrust(second))).collect();
     assert!(lights[0] == 1.0 && lights.iter().any(|&light| light < 0.5), "{lights:?}");
     assert_eq!(
         (state.scene.parent(ship), state.scene.motion(ship).unwrap().0.course.mount().is_some()),

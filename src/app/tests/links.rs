@@ -10,6 +10,14 @@ fn every_view_and_every_camera_moved_from_one_comes_back_from_its_address() {
     let (mut here, mut there) = (state(None), state(None));
     for number in 0..here.scene.views.len() {
         here.tour(number as isize);
+        if here.playing.is_some() || here.ship.is_some() {
+            follow(&mut there, &write(&here)).unwrap();
+            assert_eq!(
+                (there.playing.is_some(), there.ship, there.clock.time),
+                (here.playing.is_some(), here.ship, here.clock.time)
+            );
+            continue;
+        }
         here.jump(here.clock.time + 61.25);
         for moved in [false, true] {
             if moved {
@@ -59,4 +67,21 @@ fn a_typed_address_works_and_a_bad_one_names_its_key_and_changes_nothing() {
         let message = follow(&mut state, bad).unwrap_err().to_string();
         assert!(message.contains(named) && write(&state) == good, "{message}");
     }
+}
+
+#[test]
+fn an_address_carries_a_small_scene_and_a_broken_one_opens_in_the_editor() {
+    let text = std::fs::read_to_string(fixture("basic/total.toml")).unwrap() + "# <b>&ü#\n";
+    let (mut here, mut there) = (state(None), state(None));
+    here.open_file(crate::app::file::SceneFile::of_text(text.clone()));
+    here.flight.zoom(0.5);
+    follow(&mut there, &write(&here)).unwrap();
+    assert!(there.file.text().unwrap() == text && there.scene.bodies().len() == 3);
+    assert!((there.flight.rig.fov / here.flight.rig.fov - 1.0).abs() < 1e-6);
+
+    here.file.edit(text.replace("1737.4", "oops"));
+    assert!(follow(&mut there, &write(&here)).unwrap_err().to_string().contains("scene.toml:17"));
+    assert!(there.side == Some(crate::app::state::Side::Editor) && there.file.text().unwrap().contains("oops"));
+    let address = write(&here);
+    assert!(follow(&mut there, &address[..address.len() - 20]).unwrap_err().to_string().contains("cut short"));
 }

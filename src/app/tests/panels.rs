@@ -199,7 +199,7 @@ fn the_profiler_counts_switches_modes_compares_and_traces() {
         user.0.step();
     }
     let errors: Vec<f64> =
-        user.0.state().tools.profiler.figures.iter().map(|(_, own)| own.error_p99.unwrap()).collect();
+        user.0.state().tools.profiler.measuring.figures.iter().map(|(_, own)| own.error_p99.unwrap()).collect();
     // Without shadows the error is the shadow's own depth, and one shadowed pixel in 100 has lost over
     // 85% of its light.
     assert!(
@@ -314,4 +314,37 @@ fn peak_hold_is_the_deepest_shadow_of_the_frames_that_it_saw() {
         let worst = (0..both.len()).map(|at| (both[at] - second[at].max(first[at] * kept)).abs()).fold(0.0, f32::max);
         assert!(worst < 1e-6, "{worst}");
     }
+}
+
+#[test]
+fn typing_in_the_editor_changes_the_scene_and_a_mistake_leaves_the_last_good_one() {
+    let mut user = User::new(app("basic/total.toml"));
+    user.press(Key::F2);
+    let mut append = |text: &str| {
+        user.0.get_by_role(Role::MultilineTextInput).focus();
+        user.0.run_steps(2);
+        user.0.key_press_modifiers(egui::Modifiers::COMMAND, Key::End);
+        user.0.get_by_role(Role::MultilineTextInput).type_text(text);
+        user.0.run_steps(8);
+        (user.state().scene.bodies().len(), user.state().error.clone())
+    };
+    assert_eq!(append("[[body]]\nname = 'New'\n"), (4, None));
+    let (bodies, error) = append("radius = 1");
+    assert!(bodies == 4 && error.unwrap().contains("did you mean \"radius_km\""));
+}
+
+#[test]
+fn the_suite_fills_a_table_and_gives_the_scene_back() {
+    let mut user = User::new(app("basic/total.toml"));
+    user.press(Key::P);
+    user.click("Run the suite");
+    while !user.sees("Copy the table") {
+        user.0.step();
+    }
+    user.click("Cancel");
+    let app = user.0.state();
+    assert!(
+        app.tools.profiler.measuring.report.contains("| 1 shadow, filling the picture | ")
+            && app.graphics.last.is_some()
+    );
 }

@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 use super::{migration::FORMAT, tables::File};
 use crate::{
     failure::{Failure, Result, printable, suggest},
-    io::{asset::Asset, text},
+    io::{asset::Asset, dropped, text},
 };
 
 /// What word processors and web pages put in place of the characters that TOML needs.
@@ -36,7 +36,7 @@ const PLAIN_WORDS: [(&str, &str); 13] = [
 
 pub struct Source {
     pub path: PathBuf,
-    text: String,
+    pub text: String,
     pub is_built_in: bool,
 }
 
@@ -68,6 +68,9 @@ impl Source {
     pub fn resolve(&self, name: &str) -> String {
         if name.starts_with("builtin:") {
             return name.into();
+        }
+        if dropped::is_dropped(&self.path) {
+            return dropped::path_of(name).to_string_lossy().into();
         }
         self.path.parent().unwrap_or(Path::new("")).join(name.replace('\\', "/")).to_string_lossy().into()
     }

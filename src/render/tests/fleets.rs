@@ -96,7 +96,7 @@ fn every_scene_of_the_suite_shows_exact_shadows() {
         }
         let picture = studio.light();
         let judge = studio.judge(picture);
-        let errors = judge.errors(0).unwrap();
+        let errors = judge.errors(0).expect(benchmark.title);
         let is_exact = errors.p99 <= 0.01 && errors.max <= 0.03;
         assert!(judge.shadowed_pixels() > 20 && is_exact, "{}: {errors:?}", benchmark.title);
     }

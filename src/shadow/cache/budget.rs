@@ -2,6 +2,7 @@
 //! step. Past the host's limit, slices are drawn coarser, until a `successor` sharpens them.
 
 use super::{
+    drawing::cut_all,
     entry::{CachedSlice, Context},
     packing::Packing,
     redraw::Redraw,
@@ -51,14 +52,15 @@ pub(crate) fn ration(slices: &mut [&mut CachedSlice], limit: u64, packing: &Pack
             return due;
         }
         let scale = AIM * (limit as f64 / due as f64).sqrt();
-        for slice in slices.iter_mut().filter(|slice| slice.redraw.is_some()) {
+        let resize = |slice: &mut &mut CachedSlice| -> bool {
             let share = (slice.share * scale).clamp(LEAST_SHARE, 1.0);
             // Growing would cost a slice at rest all its tiles. It gets a successor instead.
-            if (share > slice.share && !slice.is_at_rest()) || (share < slice.share && cost(slice) > SMALL_SLICE) {
-                slice.resize(share);
-                slice.cut_pages(context);
-            }
-        }
+            let changes =
+                (share > slice.share && !slice.is_at_rest()) || (share < slice.share && cost(slice) > SMALL_SLICE);
+            changes.then(|| slice.resize(share)).is_some()
+        };
+        let due = slices.iter_mut().filter(|slice| slice.redraw.is_some());
+        cut_all(due.filter_map(|slice| resize(slice).then_some(&mut **slice)), context);
     }
     total(slices)
 }

@@ -1,6 +1,7 @@
 //! Draws a slice that is due: cuts its pages, and writes its tiles into the paint list.
 
 use glam::{DVec2, UVec2};
+use rayon::prelude::*;
 
 use super::{
     allocator::TILE,
@@ -23,6 +24,15 @@ const FEW_TILES: f64 = 1024.0;
 const NEARLY_DUE: f64 = 0.9;
 /// A redraw keeps the tiles of shadows that have drifted by less than this share.
 const HARDLY_MOVED: f64 = 0.5;
+
+/// Cuts the pages of those slices that have any, on all cores.
+pub(super) fn cut_all<'a>(slices: impl Iterator<Item = &'a mut CachedSlice>, context: &Context) {
+    match &mut slices.filter(|slice| slice.is_paged).collect::<Vec<&mut CachedSlice>>()[..] {
+        [] => {}
+        [only] => only.cut_pages(context),
+        many => many.par_iter_mut().for_each(|slice| slice.cut_pages(context)),
+    }
+}
 
 impl CachedSlice {
     /// If it is paged and due, cuts its pages as finely as the atlas's layers allow.

@@ -6,6 +6,7 @@ use super::{
     allocator::{Layout, TILE},
     budget::{defer, ration},
     content::Content,
+    drawing::cut_all,
     entry::{CachedSlice, Context, SliceKey},
     packing::Packing,
     published::Published,
@@ -183,9 +184,7 @@ impl SliceCache {
         let mut due: Vec<&mut CachedSlice> =
             awake(&mut self.entries).map(|(_, slice)| slice).filter(|slice| slice.redraw.is_some()).collect();
         plan.stats.slices_waiting = defer(&mut due, settings.texel_budget);
-        for slice in &mut due {
-            slice.cut_pages(context);
-        }
+        cut_all(due.iter_mut().map(|slice| &mut **slice), context);
         let limit = settings.paint_limit.filter(|_| keeps_limit);
         let spare =
             limit.map_or(u64::MAX, |limit| limit.saturating_sub(ration(&mut due, limit, &self.packing, context)));

@@ -1,5 +1,9 @@
 //! Splits a mesh's pages, and their layers, until each is lit, dark, or fine enough for one tile.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
 use super::{
     faces::{Eye, HullFace, HullFaces, Piece, PlacedLevel, ROUNDING, Shaft},
     quality::Sight,
@@ -27,6 +31,12 @@ const DEEPEST_LEVEL: i32 = 17;
 const MOST_CROWDING: f64 = 8.0;
 /// A page with more receivers is quartered before it is cut into layers, since sorting them would gain nothing yet.
 const MOST_SORTED: usize = 1024;
+/// A page's quarters go to other threads if it has so many casters, and texels so many pixels wide. Less work would not
+/// pay for handing it over.
+const SHARED_CASTERS: usize = 24;
+const SHARED_PIXELS: f64 = 3.0;
+/// A thread needs a mark for each face of the mesh, so the page must also have one in so many of them.
+const SHARED_PART: usize = 512;
 
 /// What to cut.
 pub(crate) struct Hull<'a> {
@@ -59,9 +69,11 @@ pub(crate) fn cut(hull: &Hull, query: &Query, margins: &Margins, grain: Grain) -
         grain,
         error,
         tiles: Vec::new(),
+        count: &AtomicUsize::new(0),
         has_lost_triangles: false,
     };
-    let roots = Page::roots().map(|page| cutter.page(page, &faces.receivers, &faces.casters, &hull.others));
+    let is_shared = faces.casters.len() > SHARED_PART;
+    let roots = cutter.pages(Page::roots(), (&faces.receivers, &faces.casters, &hull.others), is_shared);
     let Cutter { tiles, has_lost_triangles, .. } = cutter;
     let triangles = faces.all.iter().map(|face| face.corners).collect();
     Pages { fit: space.fit(), roots, tiles, hull: Some((space, triangles)), has_lost_triangles }
@@ -77,6 +89,8 @@ struct Cutter<'a> {
     /// How far the points that are looked up may lie off these faces.
     error: f64,
     tiles: Vec<PageTile>,
+    /// Of the tiles of all threads.
+    count: &'a AtomicUsize,
     has_lost_triangles: bool,
 }
 
@@ -128,7 +142,7 @@ impl Cutter<'_> {
     fn layer(&mut self, slab: &Slab, casters: &[u32], others: &[usize]) -> Node {
         let &Slab { page, receivers, top, ref shaft, ref patch } = slab;
         let is_unseen = self.margins.all_round_pixel.is_none() && self.margins.frustum.cuts(patch).is_none();
-        if is_unseen || self.tiles.len() > self.grain.most_tiles {
+        if is_unseen || self.count.load(Ordering::Relaxed) > self.grain.most_tiles {
             return Node::Unread;
         }
         let piece = |&face: &u32| -> Option<Piece> {
@@ -141,7 +155,7 @@ impl Cutter<'_> {
         let sight = Sight::of(patch, self.margins, self.space.unit);
         // Among so many faces, the tests below would only fail.
         if receivers.len().min(casters.len()) > MOST_SORTED && page.texel() > self.grain.coarseness * sight.pixel {
-            return self.quarters(slab, &casters, &others);
+            return self.quarters(slab, &casters, &others, &sight);
         }
 
         let in_umbra = others.iter().any(|index| caster(index).depth_in_umbra(patch) > 0.0);
@@ -161,16 +175,40 @@ impl Cutter<'_> {
             texel > TEXEL_PIXELS * sight.pixel_on(&self.faces[piece.face as usize]) + shaded.penumbra_texel
         };
         if page.level < DEEPEST_LEVEL && receivers.iter().any(needs_finer) {
-            return self.quarters(slab, &shaded.casters, &shaded.others);
+            return self.quarters(slab, &shaded.casters, &shaded.others, &sight);
         }
         self.has_lost_triangles |= shaded.has_too_many();
         let leaf = Leaf { index: self.tiles.len() as u32, page, ceiling: self.ceiling(top) };
         self.tiles.push(shaded.into_tile(leaf, &sight, least_shown, self.error));
+        self.count.fetch_add(1, Ordering::Relaxed);
         Node::Tile(leaf)
     }
 
-    fn quarters(&mut self, slab: &Slab, casters: &[Piece], others: &[usize]) -> Node {
+    fn quarters(&mut self, slab: &Slab, casters: &[Piece], others: &[usize], sight: &Sight) -> Node {
+        let is_shared = casters.len() >= SHARED_CASTERS.max(self.faces.len() / SHARED_PART)
+            && slab.page.texel() > SHARED_PIXELS * self.grain.coarseness * sight.pixel;
         let (receivers, casters) = (indices(slab.receivers), indices(casters));
-        Node::of_quarters(slab.page.quarters().map(|quarter| self.page(quarter, &receivers, &casters, others)))
+        Node::of_quarters(self.pages(slab.page.quarters(), (&receivers, &casters, others), is_shared))
+    }
+
+    /// Cuts four pages, from their parent's receivers, casters and others. Threads change nothing in the result.
+    fn pages(&mut self, pages: [Page; 4], parent: (&[u32], &[u32], &[usize]), is_shared: bool) -> [Node; 4] {
+        let (receivers, casters, others) = parent;
+        if !is_shared {
+            return pages.map(|page| self.page(page, receivers, casters, others));
+        }
+        let mut parts = pages.map(|page| {
+            let cutter = Cutter { sheets: Sheets::new(self.faces, self.error), tiles: Vec::new(), ..*self };
+            (page, cutter, Node::Unread)
+        });
+        parts.par_iter_mut().for_each(|(page, cutter, node)| *node = cutter.page(*page, receivers, casters, others));
+        parts.map(|(_, mut cutter, mut node)| {
+            let first = self.tiles.len() as u32;
+            node.count_from(first);
+            cutter.tiles.iter_mut().for_each(|tile| tile.leaf.index += first);
+            self.tiles.append(&mut cutter.tiles);
+            self.has_lost_triangles |= cutter.has_lost_triangles;
+            node
+        })
     }
 }

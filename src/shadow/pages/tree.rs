@@ -90,6 +90,16 @@ impl Node {
         }
     }
 
+    /// Makes its tiles' indices count from another than 0.
+    pub fn count_from(&mut self, first: u32) {
+        match self {
+            Self::Unread | Self::AsAbove | Self::Lit | Self::Dark => {}
+            Self::Tile(leaf) => leaf.index += first,
+            Self::Quarters(quarters) => quarters.iter_mut().for_each(|node| node.count_from(first)),
+            Self::Layers(layers) => layers.iter_mut().for_each(|layer| layer.node.count_from(first)),
+        }
+    }
+
     /// Calls `visit` for each page that may be less than fully lit.
     pub fn for_each_shaded(&self, page: Page, visit: &mut impl FnMut(Page)) {
         match self {
