@@ -28,6 +28,8 @@ use crate::{
 
 /// The light and the next shadow are found anew after so many seconds.
 const REFRESH: f64 = 0.3;
+/// In km/s. A lesser speed would read as 0.00 m/s.
+const STILL: f64 = 5e-6;
 /// In points: a line of the display, and the column of its labels.
 const LINE: f32 = 17.0;
 const LABELS: f32 = 62.0;
@@ -139,13 +141,15 @@ impl Instruments {
             let (velocity, distance) =
                 (scene.arrival_velocity(*selected, place, scene.time), length(place.position.length()));
             let way = if velocity.dot(place.position) < 0.0 { "closing" } else { "parting" };
-            lines.push(("Target", format!("{}, {distance}, {way} at {}", name(scene, *selected), speed(velocity))));
+            let motion =
+                if velocity.length() < STILL { "matched".into() } else { format!("{way} at {}", speed(velocity)) };
+            lines.push(("Target", format!("{}, {distance}, {motion}", name(scene, *selected))));
         }
         lines.extend(self.light.map(|light| ("Light", format!("{:.1}%", 100.0 * light))));
         let next = self.passage.map(|Passage { time, entering, .. }| {
             format!("{} in {}", if entering { "begins" } else { "ends" }, duration((time - scene.time).max(0.0)))
         });
-        lines.push(("Shadow", next.unwrap_or("no change ahead".into())));
+        lines.push(("Eclipse", next.unwrap_or("no change ahead".into())));
         lines
     }
 

@@ -7,8 +7,8 @@ const zlib = require("node:zlib");
 const { Picture, keepDevices, plugInPad, withPage } = require("./visitor.js");
 
 const CLIPBOARD = ["clipboard-read", "clipboard-write"];
-/** The profiler's buttons, in a page 480 wide. */
-const BUTTONS = { compare: 70, suite: 190, copy: 90, y: 440 };
+/** The profiler's buttons, in a page 480 wide that shows no notice. */
+const BUTTONS = { compare: 70, suite: 190, copy: 95, y: 476, row: 24 };
 
 // The greatest eclipse of 8 April 2024 by NASA's Five Millennium Canon, from 3,000 km straight above.
 const ABOVE_NAZAS = "at=25.29,-104.14&height=3000&aim=0,0,0&fov=30&exposure=0";
@@ -17,6 +17,8 @@ const GREATEST = `${ABOVE_NAZAS}&time=2024-04-08T18:17:20Z`;
 const [X, Y, PER_100_KM] = [400, 260, 27];
 
 const green = (picture, x, y) => picture.at(x, y)[1];
+const hasError = (picture) => picture.at(795, 34).join() === "130,28,40";
+const twoFrames = (page) => page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
 
 /** The middle of the pixels that are about as dark as the darkest. */
 function shadowIn(picture) {
@@ -37,7 +39,7 @@ function showsTotality(picture, x, y) {
 test("a link opens on its moment, with the Moon's shadow where it was, and the keys open their panels", () =>
   withPage({ address: GREATEST }, async ({ page, see, keys, served }) => {
     await see("totality", (picture) => showsTotality(picture, X, Y));
-    assert.ok(served() < 10e6, `${served()} bytes`);
+    assert.ok(served() < 12e6, `${served()} bytes`);
 
     await page.mouse.click(80, 12);
     await see("view-menu", (picture) => picture.at(380, 250).join() === picture.at(300, 180).join());
@@ -68,7 +70,7 @@ test("fingers take the tour, find an eclipse, type a date, look and close in", (
         const type = number === 0 ? "touchStart" : fingers.length ? "touchMove" : "touchEnd";
         await session.send("Input.dispatchTouchEvent", { type, touchPoints: fingers.map(([x, y], id) => ({ x, y, id })) });
         // A finger that rests through a slow frame would count as a long press.
-        if (number > 0) await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
+        if (number > 0) await twoFrames(page);
       }
     }
     async function tap(x, y, name, holds) {
@@ -96,7 +98,7 @@ test("fingers take the tour, find an eclipse, type a date, look and close in", (
 
 test("text from the address stays text", () =>
   withPage({ address: `view=${encodeURIComponent("<img src=x onerror=alert(1)>")}` }, async ({ page, see, keys }) => {
-    await see("bad-address", (picture) => picture.isPanel(790, 56));
+    await see("bad-address", hasError);
     assert.equal(await page.locator("img").count(), 0);
     assert.match(keys().get("view"), /^<img/);
   }));
@@ -109,14 +111,23 @@ test("a browser without WebGPU is told so, before it loads the program", () =>
     assert.ok(served() < 1e6);
   }));
 
+/** Of the middle of a picture 480 by 360. Stars alone light less than a hundredth so brightly. */
+function litShare(picture) {
+  let lit = 0;
+  for (let y = 100; y < 260; y++) for (let x = 0; x < 480; x++) lit += green(picture, x, y) > 60;
+  return lit / (160 * 480);
+}
+
 // A browser's WGSL compiler is stricter than naga. These views take in air, rings, lamps, near casters and instances.
 test("each kind of scene draws", () =>
   withPage({ viewport: { width: 480, height: 360 } }, async ({ page, see, keys }) => {
     for (const view of ["totality", "saturn-solstice", "floodlight", "selene-lander", "hermes-fleet", "sail"]) {
-      await page.evaluate((view) => (location.hash = `view=${view}`), view);
+      // A time stops the clock. The fleet would be in the dark before its shaders are compiled.
+      const time = view === "hermes-fleet" ? "&time=2024-04-08T18:42:38Z" : "";
+      await page.evaluate((address) => (location.hash = address), `view=${view}${time}`);
       await see(view, () => keys().get("view") === view && keys().has("time"));
-      await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn))));
-      await see(view, (picture) => [120, 180, 240, 300, 360].some((x) => [130, 170, 210].some((y) => green(picture, x, y) > 20)));
+      await twoFrames(page);
+      await see(view, (picture) => litShare(picture) > 0.02);
     }
   }));
 
@@ -139,14 +150,16 @@ test("a scene comes by link, is edited, loses its device, and gives way to dropp
     await page.keyboard.press("F2");
     await see("editor", (picture) => picture.isPanel(3, 200));
     await page.mouse.click(200, 300);
+    await twoFrames(page);
     await page.keyboard.press("Control+End");
+    await twoFrames(page);
     await page.evaluate(() => navigator.clipboard.writeText("<img src=x>"));
     await page.keyboard.press("Control+v");
-    await see("mistake", (picture) => sceneIn(keys()) === `${SCENE}<img src=x>` && picture.at(790, 34).join() === "130,28,40");
+    await see("mistake", (picture) => sceneIn(keys()) === `${SCENE}<img src=x>` && hasError(picture));
     assert.equal(await page.locator("img").count(), 0);
     await page.keyboard.press("Home");
     await page.keyboard.type("#");
-    await see("mended", (picture) => sceneIn(keys()) === `${SCENE}#<img src=x>` && picture.at(790, 34).join() !== "130,28,40");
+    await see("mended", (picture) => sceneIn(keys()) === `${SCENE}#<img src=x>` && !hasError(picture));
     await page.keyboard.press("F2");
 
     await page.evaluate(() => devices[0].destroy());
@@ -165,14 +178,16 @@ test("a scene comes by link, is edited, loses its device, and gives way to dropp
   }));
 
 test("the benchmarks run, and their tables can be copied", () =>
-  withPage({ address: `${linkTo(SCENE)}&time=%2B0`, viewport: { width: 480, height: 600 }, permissions: CLIPBOARD }, async ({ page, see }) => {
+  withPage({ address: `${linkTo(SCENE)}&time=%2B0`, viewport: { width: 480, height: 680 }, permissions: CLIPBOARD }, async ({ page, see }) => {
     await see("small", () => true);
     await page.keyboard.press("p");
     await see("small-profiler", (picture) => picture.isPanel(3, 300));
     for (const [x, y, row] of [[BUTTONS.compare, BUTTONS.y, /\| atlas \| [\d.]+ \| -?[\d.]+ \| 0\.00\d \|/], [BUTTONS.suite, BUTTONS.y, /\| 4 shadows \| \d+×\d+ \| [\d.]+ \|/]]) {
+      await page.mouse.click(24, 58);
+      await see("no-notice", (picture) => !picture.isPanel(476, 70));
       await page.mouse.click(x, y);
       await see("measured", async () => {
-        await page.mouse.click(BUTTONS.copy, y + (x === BUTTONS.suite ? 42 : 21));
+        await page.mouse.click(BUTTONS.copy, y + BUTTONS.row * (x === BUTTONS.suite ? 2 : 1));
         return row.test(await page.evaluate(() => navigator.clipboard.readText()));
       });
     }

@@ -46,20 +46,25 @@ impl Bodies {
         }
         ui.weak(if matches.is_empty() { "No body has such a name." } else { "Double-click to go there." });
         let height = ui.spacing().interact_size.y;
-        egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, height, matches.len(), |ui, rows| {
-            for &body in &matches[rows] {
-                let depth = state.scene.lineage(body).skip(1).take(4).count();
-                let row = ui.horizontal(|ui| {
-                    ui.add_space(12.0 * depth as f32);
-                    ui.add(egui::Button::selectable(body == state.selected, name(&state.scene, body)).truncate())
-                });
-                if row.inner.clicked() {
-                    state.select(body);
+        egui::ScrollArea::vertical().id_salt("bodies").auto_shrink(false).show_rows(
+            ui,
+            height,
+            matches.len(),
+            |ui, rows| {
+                for &body in &matches[rows] {
+                    let depth = state.scene.lineage(body).skip(1).take(4).count();
+                    let row = ui.horizontal(|ui| {
+                        ui.add_space(12.0 * depth as f32);
+                        ui.add(egui::Button::selectable(body == state.selected, name(&state.scene, body)).truncate())
+                    });
+                    if row.inner.clicked() {
+                        state.select(body);
+                    }
+                    if row.inner.double_clicked() {
+                        state.go();
+                    }
                 }
-                if row.inner.double_clicked() {
-                    state.go();
-                }
-            }
-        });
+            },
+        );
     }
 }

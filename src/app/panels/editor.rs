@@ -12,7 +12,8 @@ const LONGEST: usize = 200_000;
 const GUTTER: i8 = 34;
 
 const EXAMPLE: &str = r#"
-# Take the # off these lines for a second moon, which shades the Atlantic.
+# For a second moon over the Atlantic,
+# take the # off these lines.
 #[[body]]
 #name = "Second moon"
 #parent = "Earth"
@@ -102,7 +103,8 @@ impl Editor {
             Err(failure) => return drop(ui.label(failure.to_string())),
         };
         let faulty = faulty_line(state);
-        if egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| text_field(ui, &mut text, faulty)).inner {
+        let scrolled = egui::ScrollArea::both().id_salt("editor").auto_shrink(false);
+        if scrolled.show(ui, |ui| text_field(ui, &mut text, faulty)).inner {
             state.file.edit(text);
             self.typed = Some(ui.input(|input| input.time));
         }

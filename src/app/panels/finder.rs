@@ -147,16 +147,22 @@ impl FinderPanel {
         }
         ui.separator();
         let height = 2.0 * ui.text_style_height(&egui::TextStyle::Button) + 2.0 * ui.spacing().button_padding.y;
-        egui::ScrollArea::both().auto_shrink(false).show_rows(ui, height, search.found.len(), |ui, rows| {
-            for number in rows {
-                let found = &search.found[number];
-                let row = egui::Button::selectable(self.chosen == Some(number), row(&state.scene, found, &state.zone));
-                if ui.add(row.wrap_mode(egui::TextWrapMode::Extend)).clicked() {
-                    self.chosen = Some(number);
-                    state.attend(found, &search.query);
+        egui::ScrollArea::both().id_salt("eclipses").auto_shrink(false).show_rows(
+            ui,
+            height,
+            search.found.len(),
+            |ui, rows| {
+                for number in rows {
+                    let found = &search.found[number];
+                    let row =
+                        egui::Button::selectable(self.chosen == Some(number), row(&state.scene, found, &state.zone));
+                    if ui.add(row.wrap_mode(egui::TextWrapMode::Extend)).clicked() {
+                        self.chosen = Some(number);
+                        state.attend(found, &search.query);
+                    }
                 }
-            }
-        });
+            },
+        );
     }
 }
 

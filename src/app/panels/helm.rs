@@ -38,15 +38,14 @@ impl HelmPanel {
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
             ui.horizontal_wrapped(|ui| {
                 for lever in &LEVERS {
-                    let pressed =
-                        ui.add(button(lever.label, lever.key.symbol_or_name()).sense(Sense::click_and_drag()));
+                    let pressed = ui.add(button(lever.label, lever.key.name()).sense(Sense::click_and_drag()));
                     self.held.extend((pressed.is_pointer_button_down_on() || pressed.clicked()).then_some(lever));
                 }
             });
             ui.horizontal_wrapped(|ui| {
                 self.boost ^= ui.add(button("Boost", "Shift").selected(self.boost)).clicked();
                 for (key, label, switch) in SWITCHES {
-                    if ui.add(button(label, key.symbol_or_name()).selected(state.is_on(switch))).clicked() {
+                    if ui.add(button(label, key.name()).selected(state.is_on(switch))).clicked() {
                         state.flip(switch);
                     }
                 }

@@ -62,7 +62,7 @@ impl Profiler {
     }
 
     pub fn ui(&mut self, ui: &mut Ui, state: &mut State, graphics: &mut Graphics) {
-        egui::ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+        egui::ScrollArea::both().id_salt("profiler").auto_shrink(false).show(ui, |ui| {
             ui.heading("Profiler");
             if let Some(Headline { frame_ms, shadow_share }) = self.headline() {
                 ui.label(

@@ -90,9 +90,20 @@ fn every_scene_of_the_suite_shows_exact_shadows() {
         }
         let plan = studio.lighting.last_plan();
         assert!(!plan.shades.is_empty() && plan.stats.worst_error < 0.0061, "{}", benchmark.title);
-        if ["ships", "weaving"].iter().any(|word| benchmark.title.contains(word)) {
-            // The judge leaves out a body's rim, so ships must be some pixels wide.
+        // The judge leaves out a body's rim, so ships must be some pixels wide.
+        if benchmark.title.contains("ships") {
             studio.shot.rig.fov /= 4.0;
+        } else if benchmark.title.contains("weaving") {
+            // Few of these are shaded at a time, so go to one that is.
+            let ships = plan.shades.iter().filter_map(|shade| hecs::Entity::from_bits(shade.receiver));
+            let ships: Vec<_> = ships.filter(|&ship| studio.scene.size(ship) < 1.0).collect();
+            studio.shot.rig.eye = DVec3::new(0.07, 0.025, 0.015);
+            let found = ships.into_iter().any(|ship| {
+                studio.shot.rig.target = ship;
+                let picture = studio.light();
+                studio.judge(picture).shadowed_pixels() > 100
+            });
+            assert!(found);
         }
         let picture = studio.light();
         let judge = studio.judge(picture);
