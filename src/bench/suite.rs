@@ -79,8 +79,16 @@ impl Benchmark {
         [&COMMON, self.baselines].concat()
     }
 
+    pub fn text(&self) -> String {
+        self.file.1.to_owned() + &weaving_ships(self.ships)
+    }
+
     pub fn load(&self, size: [u32; 2], frames: u32) -> Result<(Scene, Sequence)> {
-        let mut scene = Scene::parse(Path::new(self.file.0), &(self.file.1.to_owned() + &weaving_ships(self.ships)))?;
+        self.set_up(Scene::parse(Path::new(self.file.0), &self.text())?, size, frames)
+    }
+
+    /// Takes a scene to this benchmark's first frame.
+    pub fn set_up(&self, mut scene: Scene, size: [u32; 2], frames: u32) -> Result<(Scene, Sequence)> {
         let view = scene.view(self.view)?.clone();
         scene.advance(view.time.map_or(scene.epoch, |time| time.resolve(scene.epoch)));
         let first = Shot { time: scene.time, rig: view.rig(&scene), size, light_only: false };

@@ -161,6 +161,7 @@ test("a scene comes by link, is edited, loses its device, and gives way to dropp
     await page.keyboard.type("#");
     await see("mended", (picture) => sceneIn(keys()) === `${SCENE}#<img src=x>` && !hasError(picture));
     await page.keyboard.press("F2");
+    await see("edited", (picture) => !picture.isPanel(3, 200));
 
     await page.evaluate(() => devices[0].destroy());
     await page.mouse.move(300, 300);
@@ -182,7 +183,7 @@ test("the benchmarks run, and their tables can be copied", () =>
     await see("small", () => true);
     await page.keyboard.press("p");
     await see("small-profiler", (picture) => picture.isPanel(3, 300));
-    for (const [x, y, row] of [[BUTTONS.compare, BUTTONS.y, /\| atlas \| [\d.]+ \| -?[\d.]+ \| 0\.00\d \|/], [BUTTONS.suite, BUTTONS.y, /\| 4 shadows \| \d+×\d+ \| [\d.]+ \|/]]) {
+    for (const [x, y, row] of [[BUTTONS.compare, BUTTONS.y, /\| atlas \| [\d.]+ \| -?[\d.]+ \| 0\.00\d \|/], [BUTTONS.suite, BUTTONS.y, /\| 1 shadow, filling the picture \| \d+×\d+ \| [\d.]+ \|/]]) {
       await page.mouse.click(24, 58);
       await see("no-notice", (picture) => !picture.isPanel(476, 70));
       await page.mouse.click(x, y);
@@ -193,8 +194,18 @@ test("the benchmarks run, and their tables can be copied", () =>
     }
   }));
 
+const DART = `[[body]]
+name = "Dart"
+parent = "Earth"
+mesh = "builtin:dart.obj"
+position_km = [20000, 0, 0]
+[[view]]
+name = "dart"
+target = "Dart"
+`;
+
 test("a gamepad takes the helm", () =>
-  withPage({ address: `${linkTo(fs.readFileSync(`${__dirname}/../scenes/basic/station-dusk.toml`, "utf8"))}`, before: plugInPad }, async ({ page, see }) => {
+  withPage({ address: linkTo(SCENE.replace("[[view]]", `${DART}[[view]]`)), before: plugInPad }, async ({ page, see }) => {
     await see("no-helm", (picture) => !picture.isPanel(796, 450));
     await page.evaluate(() => (pad.buttons[9] = { pressed: true, value: 1 }));
     await see("helm", (picture) => picture.isPanel(796, 450));

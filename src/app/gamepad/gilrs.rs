@@ -1,6 +1,6 @@
 //! Gamepads in a browser, on Windows and on macOS.
 
-use ::gilrs::{Axis, Button, EventType, Gilrs};
+use ::gilrs::{Axis, Button, EventType, Gilrs, GilrsBuilder};
 
 use super::pad::Part;
 
@@ -27,7 +27,8 @@ pub struct Gamepads(Option<Gilrs>);
 
 impl Gamepads {
     pub fn new() -> Self {
-        Self(Gilrs::new().ok())
+        // In a browser, the default filters drop the change that a button's first press makes.
+        Self(GilrsBuilder::new().with_default_filters(false).build().ok())
     }
 
     /// The parts that have moved since the last call, and their values.
