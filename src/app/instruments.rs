@@ -160,13 +160,12 @@ impl Instruments {
             self.seconds_left = REFRESH;
             self.measure(scene, &subject);
         }
-        if let Some(conic) = subject.conic(scene).filter(|_| state.ship.is_some()) {
-            let centre = scene.offset(&canvas.eye, subject.body);
-            // It starts clear of the hull.
-            let clear = |point: &DVec3| -> bool { point.length() > 30.0 * scene.size(subject.body) };
-            for half in conic.line().split(|point| !clear(point)) {
-                canvas.line(&half.iter().map(|&point| centre + point).collect::<Vec<DVec3>>(), Stroke::new(1.2, ORBIT));
-            }
+        let centre = scene.offset(&canvas.eye, subject.body);
+        // From close by, an orbit is seen end on, and looks like two stray lines.
+        let is_shown = |conic: &Conic| state.ship.is_some() && centre.length() > 0.01 * conic.position.length();
+        if let Some(conic) = subject.conic(scene).filter(is_shown) {
+            let points: Vec<DVec3> = conic.line().into_iter().map(|point| centre + point).collect();
+            canvas.line(&points, Stroke::new(1.2, ORBIT));
         }
         if state.selected != subject.body {
             mark_target(canvas, scene, state.selected);
