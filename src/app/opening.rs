@@ -8,7 +8,7 @@ use super::{
     file::{SceneFile, extension},
     state::{Side, State},
 };
-use crate::{failure::Result, scene::world::Scene};
+use crate::{failure::Result, io::dropped, scene::world::Scene};
 
 pub const MODELS: [&str; 5] = ["gltf", "glb", "obj", "stl", "ply"];
 
@@ -19,7 +19,7 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 /// A scene with a model in a low orbit over Earth's day, upright and in view.
 fn scene_around(model: &Path) -> Result<String> {
     let name = model.to_string_lossy();
-    let mesh = toml::Value::from(name.strip_prefix("dropped:").unwrap_or(&name));
+    let mesh = toml::Value::from(dropped::as_named(&name));
     let body = format!(
         "{}\n[[body]]\nname = \"Model\"\nparent = \"Earth\"\nmesh = {mesh}\nscale_km = \"1 m\"\nalbedo = 0.9\n\
          orbit = {{ semi_major_axis_km = 6900, plane = \"scene\", mean_anomaly_deg = 65 }}\n\
@@ -40,7 +40,7 @@ impl State {
     pub fn open(&mut self, paths: &[PathBuf]) {
         let find = |extensions: &[&str]| paths.iter().find(|path| has_extension(path, extensions));
         let is_lacked = |path: &PathBuf| -> bool {
-            let name = path.file_name().unwrap_or_default().to_string_lossy().replace("dropped:", "").to_lowercase();
+            let name = dropped::as_named(&path.file_name().unwrap_or_default().to_string_lossy()).to_lowercase();
             self.error.iter().chain(&self.scene.warnings).any(|message| message.to_lowercase().contains(&name))
         };
         match (find(&["toml"]), find(&MODELS), &self.file.draft) {
@@ -56,7 +56,7 @@ impl State {
             }
             (None, None, _) => match paths {
                 // A scene may have any name.
-                [only] if !crate::io::dropped::is_dropped(only) => self.open_file(SceneFile::new(Some(only.clone()))),
+                [only] if !dropped::is_dropped(only) => self.open_file(SceneFile::new(Some(only.clone()))),
                 _ => {
                     self.error =
                         Some(format!("None of those files is a scene (.toml) or a model (.{}).", MODELS.join(", .")))

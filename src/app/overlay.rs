@@ -34,7 +34,7 @@ pub fn draw_overlay(canvas: &Canvas, state: &State) {
     // From near a planet, the other planets' orbits are only lines across the sky.
     let home = scene.lineage(state.selected).filter(|&body| !scene.is_star(body)).last();
     let home = home.filter(|&home| scene.size(home) * eye.focal() > 3.0 * scene.offset(eye, home).length());
-    let at_home = |body: Entity| -> bool { home.is_none_or(|home| scene.lineage(body).any(|above| above == home)) };
+    let at_home = |body: Entity| -> bool { home.is_none_or(|home| scene.moves_with(body, home)) };
     for body in notable(state).filter(|&body| scene.extras.has(Extra::Orbits) && scene.is_shown(body) && at_home(body))
     {
         let points: Vec<DVec3> = scene.orbit(body).into_iter().map(|point| scene.offset(eye, body) + point).collect();

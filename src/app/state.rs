@@ -325,7 +325,7 @@ impl State {
         self.scene.recall_ships();
         (self.ship, self.playing) = (None, None);
         let scene = &self.scene;
-        let stays = |&other: &Entity| -> bool { scene.lineage(other).all(|above| above != body) };
+        let stays = |&other: &Entity| -> bool { !scene.moves_with(other, body) };
         let Some(anchor) = scene.lineage(self.flight.rig.target).chain(scene.bodies()).find(stays) else {
             return self.error = Some("A scene needs at least one body.".into());
         };

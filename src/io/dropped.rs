@@ -15,6 +15,11 @@ pub fn path_of(name: &str) -> PathBuf {
     format!("{PREFIX}{}", name.rsplit(['/', '\\']).next().unwrap_or(name)).into()
 }
 
+/// A path or a file's name as the user knows it.
+pub fn as_named(name: &str) -> &str {
+    name.strip_prefix(PREFIX).unwrap_or(name)
+}
+
 pub fn is_dropped(path: &Path) -> bool {
     path.to_string_lossy().starts_with(PREFIX)
 }

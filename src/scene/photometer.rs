@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3};
 use hecs::Entity;
 
 use super::{
-    components::{Fictional, MaxAcceleration, id_of},
+    components::{Fictional, id_of},
     ground::stand_clear,
     world::Scene,
 };
@@ -84,7 +84,6 @@ impl Photometer {
     /// The seconds for which a body surely stays off the lines from the point to the stars.
     fn stays_clear(&self, scene: &Scene, body: Entity, time: f64) -> f64 {
         let (own, other) = (scene.place_at(self.panel.body, time), scene.place_at(body, time));
-        let acceleration = |body: Entity| -> f64 { scene.get::<MaxAcceleration>(body).map_or(0.0, |most| most.0) };
         let clear_of = |&star: &Entity| -> f64 {
             let source = scene.place_at(star, time);
             let (offset, line) = (other.position - own.position, source.position - own.position);
@@ -94,7 +93,7 @@ impl Photometer {
             // Twice the star's radius, since `share` is that of the body's centre, and changes.
             let reach =
                 scene.bound(body) + 2.0 * scene.size(star) * share + self.panel.point.map_or(0.0, DVec3::length);
-            let accelerations = [body, star, self.panel.body].map(acceleration).iter().sum();
+            let accelerations = [body, star, self.panel.body].map(|body| scene.max_acceleration(body)).iter().sum();
             time_to_cover(offset.distance(line * share) - 1.05 * reach - late, 1.1 * speed, accelerations)
         };
         scene.stars.iter().filter(|&&star| star != body).map(clear_of).fold(f64::INFINITY, f64::min)

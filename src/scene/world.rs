@@ -127,8 +127,7 @@ impl Scene {
 
     /// Removes a body, with all that move with it and the views that name any of them.
     pub fn despawn(&mut self, body: Entity) {
-        let doomed: Vec<Entity> =
-            self.bodies().filter(|&other| self.lineage(other).any(|above| above == body)).collect();
+        let doomed: Vec<Entity> = self.bodies().filter(|&other| self.moves_with(other, body)).collect();
         for entity in doomed {
             self.world.despawn(entity).ok();
         }
@@ -180,7 +179,7 @@ impl Scene {
 
     /// The same from another body. What they move with together is left out, which keeps the digits.
     pub fn place_from(&self, body: Entity, base: Entity, time: f64) -> Local {
-        let common = self.lineage(body).find(|&above| self.lineage(base).any(|other| other == above));
+        let common = self.common_ancestor(body, base);
         let below = |from: Entity| self.lineage(from).take_while(move |&above| Some(above) != common);
         let signed = below(body).map(|step| (step, 1.0)).chain(below(base).map(|step| (step, -1.0)));
         signed.fold(Local::default(), |sum, (step, sign)| {
@@ -261,6 +260,20 @@ impl Scene {
     /// A body, its parent, and so on.
     pub fn lineage(&self, body: Entity) -> impl Iterator<Item = Entity> {
         std::iter::successors(Some(body), |&below| self.parent(below))
+    }
+
+    /// Whether `above` is the body itself or one of its ancestors.
+    pub fn moves_with(&self, body: Entity, above: Entity) -> bool {
+        self.lineage(body).any(|own| own == above)
+    }
+
+    /// The nearest body that both move with.
+    pub fn common_ancestor(&self, body: Entity, other: Entity) -> Option<Entity> {
+        self.lineage(body).find(|&above| self.moves_with(other, above))
+    }
+
+    pub fn max_acceleration(&self, body: Entity) -> f64 {
+        self.get::<MaxAcceleration>(body).map_or(0.0, |most| most.0)
     }
 
     /// The last of its lineage below a star.

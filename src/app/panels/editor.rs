@@ -2,7 +2,10 @@
 
 use egui::{Align2, Color32, TextEdit, TextStyle, Ui, text::LayoutJob, vec2};
 
-use crate::app::{colours, platform::IN_BROWSER, state::State, widgets::intro};
+use crate::{
+    app::{colours, platform::IN_BROWSER, state::State, widgets::intro},
+    io::dropped,
+};
 
 /// The scene is made anew once the typing has paused for so many seconds.
 const PAUSE: f64 = 0.5;
@@ -91,7 +94,7 @@ impl Editor {
                 if state.file.draft.as_ref().is_some_and(|draft| draft.is_edited) { ", not saved" } else { "" };
             ui.weak(format!(
                 "{}{unsaved}",
-                state.file.name().file_name().unwrap_or_default().to_string_lossy().replace("dropped:", "")
+                dropped::as_named(&state.file.name().file_name().unwrap_or_default().to_string_lossy())
             ));
         });
         let mut text = match state.file.text() {

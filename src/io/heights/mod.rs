@@ -92,7 +92,7 @@ fn finish(samples: Samples, hints: Hints) -> Result<HeightMap, String> {
     let (ends, range) = match km_of_numbers(scale, [low, high], hints) {
         Some([unit, zero]) => ([low, high], Some([low, high].map(|end| zero + f64::from(end) * unit))),
         None => {
-            let white = if let Scale::Levels(white) = scale { white } else { 1.0 };
+            let white = scale.white();
             let ends = [low.min(0.0), high.max(white)];
             let km = |[lowest, highest]: [f64; 2]| ends.map(|end| lowest + (highest - lowest) * f64::from(end / white));
             (ends, hints.range.map(km))

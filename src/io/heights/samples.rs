@@ -16,6 +16,12 @@ pub enum Scale {
     Metres,
 }
 
+impl Scale {
+    pub fn white(self) -> f32 {
+        if let Self::Levels(white) = self { white } else { 1.0 }
+    }
+}
+
 /// Row by row. A void is NaN.
 pub struct Samples {
     pub columns: usize,
@@ -39,7 +45,7 @@ impl Samples {
         scale: Scale,
         read: impl Fn(T) -> f32,
     ) -> Result<Self, String> {
-        let white = if let Scale::Levels(white) = scale { white } else { 1.0 };
+        let white = scale.white();
         let height = |pixel: &[T]| -> Option<f32> {
             let is_clear = channels.is_multiple_of(2) && read(pixel[channels - 1]) < 0.5 * white;
             // The green of a grey image is its grey, with no weights to round.

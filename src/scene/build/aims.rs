@@ -111,7 +111,7 @@ pub fn aim(
         if target == body {
             return refuse(key, "it cannot point at itself");
         }
-        let common = scene.lineage(body).find(|&above| scene.lineage(target).any(|other| other == above));
+        let common = scene.common_ancestor(body, target);
         // Their places would depend on one another.
         if aimed_carriers(scene, target) > common.map_or(0, |common| aimed_carriers(scene, common)) {
             return Err((

@@ -102,6 +102,7 @@ impl Hull {
         };
         let core = scene.radii(globe) + scene.terrain(globe).map_or(0.0, |terrain| terrain.heights()[0]);
         let leaps = enter(core, from.position, to.position - from.position).is_some_and(|along| along < 1.0);
-        leaps || (lowest(to) < 0.0 && lowest(to) < lowest(from))
+        let altitude = lowest(to);
+        leaps || (altitude < 0.0 && altitude < lowest(from))
     }
 }

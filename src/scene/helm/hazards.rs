@@ -50,7 +50,7 @@ impl Scene {
                 (velocity.0.distance(own.velocity.into()), acceleration.0 + own.max_acceleration);
             let reaches =
                 |radius: f64| -> bool { time_to_cover(distance - radius, speed, acceleration + thrust) <= seconds };
-            let is_apart = || -> bool { self.is_globe(body) || self.lineage(other).all(|above| above != body) };
+            let is_apart = || -> bool { self.is_globe(body) || !self.moves_with(other, body) };
             // Twice its size is above any mountains.
             found
                 .solids

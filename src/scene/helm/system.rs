@@ -61,7 +61,7 @@ impl Scene {
 
     /// Gives a body another parent and motion. What is mounted on it goes along.
     pub(super) fn set_motion(&mut self, body: Entity, parent: Option<Entity>, motion: (Trajectory, Spin)) {
-        let above = parent.and_then(|parent| self.get::<MaxAcceleration>(parent)).map_or(0.0, |most| most.0);
+        let above = parent.map_or(0.0, |parent| self.max_acceleration(parent));
         let most = MaxAcceleration(motion.0.max_acceleration() + above);
         self.world.insert(body, (motion.0.clone(), motion.1.clone(), most)).ok();
         match parent {

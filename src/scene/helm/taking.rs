@@ -54,7 +54,7 @@ impl Scene {
         self.advance(time);
         let (base, offset) = start.destination.zip(start.from).unwrap_or((body, DVec3::ZERO));
         // Without any mass, it drifts past some body that stays where it is.
-        let is_apart = |other: &Entity| -> bool { self.lineage(*other).all(|above| above != body) };
+        let is_apart = |other: &Entity| -> bool { !self.moves_with(*other, body) };
         let primary = self.primary_at(base, offset).filter(is_apart).or_else(|| self.bodies().find(is_apart));
         let primary = primary.ok_or("there is nothing to fly by in this scene")?;
         let Local { position, velocity } = self.place_from(base, primary, time);

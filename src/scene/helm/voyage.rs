@@ -10,10 +10,7 @@ use super::{
     piloting::BOOST,
 };
 use crate::{
-    scene::{
-        components::{Local, MaxAcceleration},
-        world::Scene,
-    },
+    scene::{components::Local, world::Scene},
     sky::conic::{Conic, time_to_cover},
 };
 
@@ -102,7 +99,7 @@ impl Voyage<'_> {
 
     /// The least seconds in which the ship could close a gap to a body, at a speed.
     fn time_to(&self, body: Entity, gap: f64, speed: f64) -> f64 {
-        let of = |body: Entity| -> f64 { self.scene.get::<MaxAcceleration>(body).map_or(0.0, |most| most.0) };
+        let of = |body: Entity| -> f64 { self.scene.max_acceleration(body) };
         let carried = if body == self.ship.primary { 0.0 } else { of(body) + of(self.ship.primary) };
         time_to_cover(gap, speed, carried + self.ship.conic.gm / self.ship.nearest(self.scene).powi(2))
     }
