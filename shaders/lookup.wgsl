@@ -10,6 +10,10 @@ const ANTUMBRA_STEP: u32 = 2u;
 const ANTUMBRA_PAGED: u32 = 3u;
 // For up to four round shadows, each in a strip of its own. x and y over w count texels, and z over w is the depth.
 const ANTUMBRA_RADIAL: u32 = 4u;
+// For a traced slice. x and y over w count the atlas's texels. The blend, past a texel's A, leads from R to G.
+const ANTUMBRA_TRACED: u32 = 8u;
+// The same where the texels are the picture's pixels, and need no filter.
+const ANTUMBRA_PIXELS: u32 = 9u;
 
 // The bits of a directory's entry. `src/shadow/pages/directory.rs` describes it.
 const ANTUMBRA_LIT_ABOVE: u32 = 256u;
@@ -149,6 +153,22 @@ fn antumbra_paged_light(
     return select(antumbra_blend(page.texel, 1.0 - depth / page.ceiling), on_mesh, is_on_mesh);
 }
 
+// The light from a traced slice, at a projected position with its depth.
+fn antumbra_traced_light(
+    atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, at: vec4<f32>, depth: f32,
+) -> vec3<f32> {
+    let place = clamp(at.xy / at.w, slice.bounds.xy, slice.bounds.zw);
+    var texel: vec4<f32>;
+    if slice.kind == ANTUMBRA_PIXELS {
+        texel = textureLoad(atlas, vec2<i32>(place), slice.layer, 0);
+    } else {
+        texel = textureSampleLevel(atlas, atlas_sampler, place / vec2<f32>(textureDimensions(atlas)), slice.layer, 0.0);
+    }
+    let green = mix(texel.r, texel.g, saturate((depth - texel.a) * 4096.0)) * at.z * (1.0 / 16384.0);
+    let redness = (2.0 * texel.b + 1e-8) / (texel.r + texel.g + 1e-8);
+    return saturate(green * vec3(slice.blend_square.x * redness, 1.0, slice.blend_square.y / redness));
+}
+
 // Where w <= 0 there is full light in any case. A branch on a uniform alone makes lavapipe 22.3 compile at each draw.
 fn antumbra_has_pages(slice: AntumbraSlice, at: vec4<f32>) -> bool {
     return ((slice.kind & ANTUMBRA_STEP) != 0u) & (at.w > 0.0);
@@ -158,13 +178,21 @@ fn antumbra_is_radial(slice: AntumbraSlice, at: vec4<f32>) -> bool {
     return ((slice.kind & ANTUMBRA_RADIAL) != 0u) & (at.w > 0.0);
 }
 
+fn antumbra_is_traced(slice: AntumbraSlice, at: vec4<f32>) -> bool {
+    return ((slice.kind & ANTUMBRA_TRACED) != 0u) & (at.w > 0.0);
+}
+
 // The share of one star's red, green and blue light that reaches `position`.
 fn antumbra_light(
     atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, position: vec3<f32>,
 ) -> vec3<f32> {
     let at = slice.slice_from_position * vec4(position, 1.0);
     let square = dot(slice.blend_square, vec2(dot(position, position), at.z * at.z));
-    let blend = dot(slice.blend_linear, vec4(position, 1.0)) + select(square, 0.0, slice.kind == ANTUMBRA_STEP);
+    let linear = dot(slice.blend_linear, vec4(position, 1.0));
+    let blend = linear + select(square, 0.0, slice.kind == ANTUMBRA_STEP);
+    if antumbra_is_traced(slice, at) {
+        return antumbra_traced_light(atlas, atlas_sampler, slice, at, linear);
+    }
     if antumbra_is_radial(slice, at) {
         return antumbra_radial_light(atlas, atlas_sampler, slice, at);
     }
@@ -196,6 +224,6 @@ fn antumbra_texels_between(atlas: texture_2d_array<f32>, slice: AntumbraSlice, s
     let least = max(min(a.w, b.w), 1e-12);
     // The pages in air are about as large as the root grid's cells.
     var scale = select(vec2<f32>(textureDimensions(atlas)), vec2(16.0), (slice.kind & ANTUMBRA_STEP) != 0u);
-    scale = select(scale, vec2(1.0), slice.kind == ANTUMBRA_RADIAL);
+    scale = select(scale, vec2(1.0), slice.kind >= ANTUMBRA_RADIAL);
     return length((a.xy * b.w - b.xy * a.w) * scale) / (least * least);
 }

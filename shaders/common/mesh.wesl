@@ -31,7 +31,7 @@ struct VertexLookup {
     blend: f32,
     // The slice's bounds. A baseline has a caster here.
     bounds: vec4<f32>,
-    // The layer times 4, plus the kind of lookup. A baseline has its entry here.
+    // The layer times 16, plus the kind of lookup. A baseline has its entry here.
     packed: u32,
     square: vec2<f32>,
 }

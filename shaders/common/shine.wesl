@@ -3,10 +3,13 @@
 import package::common::lighting::lighting;
 import package::common::view::data;
 import package::lookup::{antumbra_map_place, antumbra_shine};
-import package::variant::{RINGED, STARS};
+import package::variant::{RINGED, STARS, WITHOUT_SHINE};
 
 // From other bodies. `centred` counts from the receiver's centre.
 fn shine(centred: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
+    if WITHOUT_SHINE {
+        return vec3(0.0);
+    }
     return antumbra_shine(lighting.shine, centred, normal);
 }
 

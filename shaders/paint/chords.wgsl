@@ -4,9 +4,11 @@
 // A chord is a word, whose low 31 bits are *cells* that stand for equal shares of its flux. A caster sets the cells
 // that it hides, so what two of them hide counts once. A tile says how many chords it needs, and which way they run.
 //
-// A *pass* over the casters fills eight chords, which stay in registers. An array would go to a GPU's slow memory.
+// A *pass* over the casters fills four chords, which stay in registers. An array would go to a GPU's slow memory,
+// and eight chords would leave it too few waves to hide that of its loads.
 
-const CHORDS_PER_PASS = 8u;
+const PI = 3.14159265;
+const CHORDS_PER_PASS = 4u;
 const ALL = vec4(0xffffffffu);
 const CELLS = 0x7fffffffu;
 // The middle half of them.
@@ -22,25 +24,8 @@ struct Chords {
     rounding: vec4<f32>,
 }
 
-struct ChordPass {
-    lower: Chords,
-    upper: Chords,
-}
-
-// Some cells of each chord of a pass.
-struct PassCells {
-    lower: vec4<u32>,
-    upper: vec4<u32>,
-}
-
-fn either(one: PassCells, other: PassCells) -> PassCells {
-    return PassCells(one.lower | other.lower, one.upper | other.upper);
-}
-
-// The u of I = 1 - u(1 - mu) that has the same ratio of centre to mean.
-fn linear_darkening(job: Job) -> vec3<f32> {
-    let terms = job.limb_darkening;
-    return saturate(3.0 - 3.0 / (terms[0] + terms[1] + terms[2] + terms[3] + terms[4] + terms[5]).rgb);
+fn along_chords(direction: vec2<f32>, place: vec2<f32>) -> vec2<f32> {
+    return vec2(dot(place, direction), place.y * direction.x - place.x * direction.y);
 }
 
 fn chord_bulge(half_width: vec4<f32>, darkening: f32) -> vec4<f32> {
@@ -53,10 +38,6 @@ fn chords_from(first: u32, count: u32, darkening: f32) -> Chords {
     let y = (number + 0.5) * (2.0 / f32(count)) - 1.0;
     let half_width = sqrt(1.0 - y * y);
     return Chords(y, half_width, chord_bulge(half_width, darkening), 15.52 + 0.96 * fract(0.5 + number * 0.618034));
-}
-
-fn pass_from(first: u32, count: u32, darkening: f32) -> ChordPass {
-    return ChordPass(chords_from(first, count, darkening), chords_from(first + 4u, count, darkening));
 }
 
 // The cells to the right of t, which runs from -1 to 1 along a chord. The flux up to t is t plus a share of
@@ -72,38 +53,10 @@ fn cells_right_of(chords: Chords, x: vec4<f32>) -> vec4<u32> {
     return cells_past(x / chords.half_width, chords.bulge, chords.rounding);
 }
 
-// The red, green and blue flux of chords. It is the sum of law[k] · half_width^(k + 1) · ∫(1 - t²)^(k/2) dt.
-fn chord_flux(job: Job, half_width: vec4<f32>) -> mat3x4<f32> {
-    let a0 = job.limb_darkening[0].rgb * 2.0;
-    let a1 = job.limb_darkening[1].rgb * (PI / 2.0);
-    let a2 = job.limb_darkening[2].rgb * (4.0 / 3.0);
-    let a3 = job.limb_darkening[3].rgb * (3.0 * PI / 8.0);
-    let a4 = job.limb_darkening[4].rgb * (16.0 / 15.0);
-    let a5 = job.limb_darkening[5].rgb * (5.0 * PI / 16.0);
-    let c = half_width;
-    return mat3x4(
-        c * (a0.r + c * (a1.r + c * (a2.r + c * (a3.r + c * (a4.r + c * a5.r))))),
-        c * (a0.g + c * (a1.g + c * (a2.g + c * (a3.g + c * (a4.g + c * a5.g))))),
-        c * (a0.b + c * (a1.b + c * (a2.b + c * (a3.b + c * (a4.b + c * a5.b))))),
-    );
-}
-
 // The cells have equal flux in green. A colour that darkens more has this share more in the inner ones, and as much
 // less in the outer.
 fn inward_share(chords: Chords, darkening: f32) -> vec4<f32> {
     return 0.21 * (chord_bulge(chords.half_width, darkening) - chords.bulge);
-}
-
-// The flux from the cells that are not hidden, and that from all. They have `kept` one share, and the inner ones
-// another.
-fn sum_chords(job: Job, chords: Chords, hidden: vec4<u32>, kept: mat2x4<f32>, darkening: vec3<f32>) -> mat2x3<f32> {
-    let flux = chord_flux(job, chords.half_width);
-    let open = vec4<f32>(countOneBits(vec4(CELLS) & ~hidden)) * kept[0];
-    let inner = vec4<f32>(countOneBits(vec4(INNER_CELLS) & ~hidden)) * kept[1];
-    let excess = inner * (31.0 / 15.0) - open;
-    let red = dot(flux[0] * inward_share(chords, darkening.r), excess);
-    let blue = dot(flux[2] * inward_share(chords, darkening.b), excess);
-    return mat2x3(open * flux + vec3(red, 0.0, blue), vec4(31.0) * flux);
 }
 
 // A caster's edges or triangles fall into 32 groups, so that one word can tell a pass which of them matter. This goes

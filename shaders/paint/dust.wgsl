@@ -22,8 +22,8 @@ fn zone(place: f32) -> vec4<f32> {
     return vec4<f32>(vec4(clamp(floor(2.0 * place), -2.0, 1.0)) == vec4(-2.0, -1.0, 0.0, 1.0));
 }
 
-// How much of the star's disc solid casters hide, in 8×8 cells. A tile with dust has eight passes, and each has a word,
-// with four bits for each eighth of its flux.
+// How much of the star's disc solid casters hide, in 8×8 cells. A tile with dust has 16 passes, and each two have a
+// word, with four bits for each eighth of their flux.
 struct SolidCover {
     lower: vec4<u32>,
     upper: vec4<u32>,
@@ -36,19 +36,16 @@ fn cells_in_eighths(hidden: vec4<u32>) -> vec4<u32> {
     return (pairs & vec4(0x33333333u)) + ((pairs >> vec4(2u)) & vec4(0x33333333u));
 }
 
-// Turns a count of up to 32 in each byte into 15ths.
-fn fifteenths(counts: u32) -> u32 {
-    let halves = (counts >> 1u) & 0x1f1f1f1fu;
-    return halves - ((halves >> 4u) & 0x01010101u);
-}
-
-// Adds a pass, as the last so far.
-fn add_solid_pass(cover: SolidCover, hidden: PassCells) -> SolidCover {
-    let counts = cells_in_eighths(hidden.lower) + cells_in_eighths(hidden.upper);
-    let even = dot(vec4(1u), counts & vec4(0x0f0f0f0fu));
-    let odd = dot(vec4(1u), (counts >> vec4(4u)) & vec4(0x0f0f0f0fu));
-    let word = fifteenths(even) | (fifteenths(odd) << 4u);
-    return SolidCover(vec4(cover.lower.yzw, cover.upper.x), vec4(cover.upper.yzw, word));
+// Adds the pass with this number. The two passes of a word count up to 7 and up to 8.
+fn add_solid_pass(cover: SolidCover, hidden: vec4<u32>, number: u32) -> SolidCover {
+    let counts = cells_in_eighths(hidden);
+    let sums = vec2(dot(vec4(1u), counts & vec4(0x0f0f0f0fu)), dot(vec4(1u), (counts >> vec4(4u)) & vec4(0x0f0f0f0fu)));
+    let halves = (sums >> vec2(1u)) & vec2(0x0f0f0f0fu);
+    let word = halves.x | (halves.y << 4u);
+    if number % 2u == 1u {
+        return SolidCover(cover.lower, vec4(cover.upper.xyz, cover.upper.w + word));
+    }
+    return SolidCover(vec4(cover.lower.yzw, cover.upper.x), vec4(cover.upper.yzw, word - ((word >> 3u) & 0x11111111u)));
 }
 
 // The share of the cell at a place on the disc that they leave open.

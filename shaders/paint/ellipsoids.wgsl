@@ -2,11 +2,11 @@
 // Globes as casters, along chords. A globe's `items` are its table of refracted light, if it has one.
 
 // Whether a caster's bounding sphere may reach the chords of a pass.
-fn sphere_reaches(caster: Caster, disc: StarDisc, chords: ChordPass) -> bool {
+fn sphere_reaches(caster: Caster, disc: StarDisc, chords: Chords) -> bool {
     let offset = caster.centre - disc.point;
     let ahead = dot(offset, disc.w);
     let y = (dot(offset, disc.v) / disc.tangent + vec2(-1.15, 1.15) * caster.bound) / (ahead * disc.tangent);
-    return caster.bound > 0.1 * ahead || disc.tangent > 0.3 || (y.x < chords.upper.y.w && y.y > chords.lower.y.x);
+    return caster.bound > 0.1 * ahead || disc.tangent > 0.3 || (y.x < chords.y.w && y.y > chords.y.x);
 }
 
 // In a globe's unit space, with x along the chords and z as near to the star's centre as that allows.
@@ -40,10 +40,10 @@ fn cells_behind_globe(globe: GlobeAcrossChords, chords: Chords) -> vec4<u32> {
     return select(vec4(0u), cells, min(radius2, max(left_z, right_z)) > vec4(0.0));
 }
 
-fn hide_ellipsoid(caster: Caster, disc: StarDisc, chords: ChordPass) -> PassCells {
+fn hide_ellipsoid(caster: Caster, disc: StarDisc, chords: Chords) -> vec4<u32> {
     let seen = see_globe(caster, disc);
     if seen.gap >= caster.stretch * disc.tangent || !sphere_reaches(caster, disc, chords) {
-        return PassCells();
+        return vec4(0u);
     }
     let u = vec4(disc.u, 0.0) * caster.local_from_light;
     let v = vec4(disc.v, 0.0) * caster.local_from_light;
@@ -53,7 +53,7 @@ fn hide_ellipsoid(caster: Caster, disc: StarDisc, chords: ChordPass) -> PassCell
     let axes = mat3x3(x_axis, y_axis, cross(x_axis, y_axis));
     let unit = 1.0 / length(u);
     let globe = GlobeAcrossChords(seen.centre * axes, seen.tangent, w * axes * unit, v * axes * unit);
-    return PassCells(cells_behind_globe(globe, chords.lower), cells_behind_globe(globe, chords.upper));
+    return cells_behind_globe(globe, chords);
 }
 
 // What a caster's air bends toward the point.

@@ -121,20 +121,20 @@ fn summarize_casters(job: Job, run: Run, disc: StarDisc, kinds: u32) -> CasterSu
 }
 
 // The cells of one pass that the opaque casters hide.
-fn hide_chords(run: Run, found: CasterSummary, chords: ChordPass, kinds: u32) -> PassCells {
-    var hidden = PassCells();
+fn hide_chords(run: Run, found: CasterSummary, chords: Chords, kinds: u32) -> vec4<u32> {
+    var hidden = vec4(0u);
     if takes(kinds, KIND_HORIZON) && found.has_horizon {
-        hidden = PassCells(cells_below(found.horizon, chords.lower), cells_below(found.horizon, chords.upper));
+        hidden = cells_below(found.horizon, chords);
     }
     var slot = run.first;
     loop {
         let caster = caster_at(run, slot);
         if is_kind(caster, KIND_ELLIPSOID, kinds) {
-            hidden = either(hidden, hide_ellipsoid(caster, found.disc, chords));
+            hidden |= hide_ellipsoid(caster, found.disc, chords);
         } else if is_kind(caster, KIND_OUTLINE, kinds) {
-            hidden = either(hidden, hide_outline(caster, found.disc, chords, groups_across(found.edge_groups, chords)));
+            hidden |= hide_outline(caster, found.disc, chords, groups_across(found.edge_groups, chords));
         } else if is_kind(caster, KIND_TRIANGLES, kinds) {
-            hidden = either(hidden, hide_triangles(caster, found.disc, chords, found.triangle_groups));
+            hidden |= hide_triangles(caster, found.disc, chords, found.triangle_groups);
         }
         continuing {
             slot++;
@@ -145,13 +145,14 @@ fn hide_chords(run: Run, found: CasterSummary, chords: ChordPass, kinds: u32) ->
 }
 
 // What every ring system together leaves of the open cells' light.
-fn dim_chords(run: Run, disc: StarDisc, chords: ChordPass, hidden: PassCells, texel_steps: mat2x3<f32>) -> Dimming {
+fn dim_chords(run: Run, disc: StarDisc, chords: Chords, hidden: vec4<u32>, texel_steps: mat2x3<f32>) -> Dimming {
     var kept = UNDIMMED;
     var slot = run.first;
     loop {
         let caster = caster_at(run, slot);
         if caster.kind == KIND_RINGS {
-            kept = dim_further(kept, dim_by_rings(caster, disc, chords, hidden, texel_steps));
+            let own = dim_by_rings(caster, disc, chords, hidden, texel_steps);
+            kept = Dimming(kept.open * own.open, kept.inner * own.inner);
         }
         continuing {
             slot++;
@@ -169,7 +170,7 @@ struct PastSolids {
 }
 
 // The light that gets past the union of the casters, chord by chord.
-fn integrate_disc(job: Job, texel: Texel, steps: mat2x3<f32>, run: Run, found: CasterSummary, kinds: u32) -> PastSolids {
+fn integrate_disc(job: Job, texel: Texel, which: u32, run: Run, found: CasterSummary, kinds: u32) -> PastSolids {
     let disc = found.disc;
     let darkening = linear_darkening(job);
     let needs_dimming = takes(kinds, KIND_RINGS) && found.needs_dimming;
@@ -181,17 +182,16 @@ fn integrate_disc(job: Job, texel: Texel, steps: mat2x3<f32>, run: Run, found: C
     let count = max(texel.tile.chords, select(0u, HORIZON_CHORDS, found.has_horizon));
     var first = 0u;
     loop {
-        let chords = pass_from(first, count, darkening.g);
+        let chords = chords_from(first, count, darkening.g);
         let hidden = hide_chords(run, found, chords, kinds);
         if has_cover {
-            cover = add_solid_pass(cover, hidden);
+            cover = add_solid_pass(cover, hidden, first / CHORDS_PER_PASS);
         }
         var kept = UNDIMMED;
         if needs_dimming {
-            kept = dim_chords(run, disc, chords, hidden, steps);
+            kept = dim_chords(run, disc, chords, hidden, steps_to_next(job, texel, which, disc.point));
         }
-        flux += sum_chords(job, chords.lower, hidden.lower, mat2x4(kept.open[0], kept.inner[0]), darkening);
-        flux += sum_chords(job, chords.upper, hidden.upper, mat2x4(kept.open[1], kept.inner[1]), darkening);
+        flux += sum_chords(job, chords, hidden, mat2x4(kept.open, kept.inner), darkening);
         continuing {
             first += CHORDS_PER_PASS;
             break if first >= count;
@@ -209,13 +209,12 @@ fn light_past(job: Job, texel: Texel, which: u32, solid: Run, dust: Run, kinds: 
     }
     var past = PastSolids(f32(found.covering == 0u) * above_horizon, SolidCover(), false);
     var needs_chords = found.covering == 0u && (found.partial > 0u || (found.has_horizon && dust.count > 0u));
-    let steps = steps_to_next(job, texel, which, found.disc.point);
     if takes(kinds, KIND_RINGS) && needs_chords && found.needs_dimming && found.partial == 1u && !found.has_horizon {
-        past.light = light_past_bands(casters[indices[found.dimming_slot]], found.disc, linear_darkening(job), steps);
+        past.light = light_past_bands(casters[indices[found.dimming_slot]], found.disc, linear_darkening(job), steps_to_next(job, texel, which, found.disc.point));
         needs_chords = past.light.g < 0.0;
     }
     if needs_chords {
-        past = integrate_disc(job, texel, steps, solid, found, kinds);
+        past = integrate_disc(job, texel, which, solid, found, kinds);
     }
     var light = past.light;
     if takes(kinds, KIND_DUST) && dust.count > 0u {

@@ -61,8 +61,8 @@ fn bands_between(low: f32, high: f32) -> EdgeGroups {
     );
 }
 
-fn groups_across(groups: EdgeGroups, chords: ChordPass) -> u32 {
-    let bands = bands_between(chords.lower.y.x, chords.upper.y.w);
+fn groups_across(groups: EdgeGroups, chords: Chords) -> u32 {
+    let bands = bands_between(chords.y.x, chords.y.w);
     let words = (groups.lower & bands.lower) | (groups.upper & bands.upper);
     return words.x | words.y | words.z | words.w;
 }
@@ -108,14 +108,11 @@ fn add_edge(winding: Winding, edge: mat2x2<f32>, chords: Chords) -> Winding {
 }
 
 // Only the groups in `crossing` cross these chords.
-fn hide_outline(caster: Caster, disc: StarDisc, chords: ChordPass, crossing: u32) -> PassCells {
+fn hide_outline(caster: Caster, disc: StarDisc, chords: Chords, crossing: u32) -> vec4<u32> {
     let edges = caster.items.count / 2u * u32(outline_in_reach(caster, disc));
-    var lower = Winding();
-    var upper = Winding();
+    var winding = Winding();
     for (var walk = start_walk(crossing, edges); walk.index < edges; walk = walk_on(walk)) {
-        let edge = see_edge(caster, disc, walk.index);
-        lower = add_edge(lower, edge, chords.lower);
-        upper = add_edge(upper, edge, chords.upper);
+        winding = add_edge(winding, see_edge(caster, disc, walk.index), chords);
     }
-    return PassCells(wound_cells(lower), wound_cells(upper));
+    return wound_cells(winding);
 }

@@ -133,29 +133,19 @@ fn light_past_bands(caster: Caster, disc: StarDisc, darkening: vec3<f32>, texel:
     return select(vec3(-1.0), saturate(light + kept), is_straight);
 }
 
-// For the lower four chords of a pass and the upper: the share of their light that the open cells keep, and that the
-// inner ones among them do.
+// For each chord of a pass: the share of its light that the open cells keep, and that the inner ones among them do.
 struct Dimming {
-    open: mat2x4<f32>,
-    inner: mat2x4<f32>,
+    open: vec4<f32>,
+    inner: vec4<f32>,
 }
 
-const UNDIMMED = Dimming(mat2x4(vec4(1.0), vec4(1.0)), mat2x4(vec4(1.0), vec4(1.0)));
+const UNDIMMED = Dimming(vec4(1.0), vec4(1.0));
 
-fn dim_further(one: Dimming, other: Dimming) -> Dimming {
-    return Dimming(
-        mat2x4(one.open[0] * other.open[0], one.open[1] * other.open[1]),
-        mat2x4(one.inner[0] * other.inner[0], one.inner[1] * other.inner[1]),
-    );
+fn per_open_cell(sums: vec4<f32>, hidden: vec4<u32>, cells: u32) -> vec4<f32> {
+    return sums / max(vec4<f32>(countOneBits(vec4(cells) & ~hidden)), vec4(1.0));
 }
 
-fn per_open_cell(sums: mat2x4<f32>, hidden: PassCells, cells: u32) -> mat2x4<f32> {
-    let lower = vec4<f32>(countOneBits(vec4(cells) & ~hidden.lower));
-    let upper = vec4<f32>(countOneBits(vec4(cells) & ~hidden.upper));
-    return mat2x4(sums[0] / max(lower, vec4(1.0)), sums[1] / max(upper, vec4(1.0)));
-}
-
-fn dim_by_rings(caster: Caster, disc: StarDisc, chords: ChordPass, hidden: PassCells, texel: mat2x3<f32>) -> Dimming {
+fn dim_by_rings(caster: Caster, disc: StarDisc, chords: Chords, hidden: vec4<u32>, texel: mat2x3<f32>) -> Dimming {
     let crossing = cross_rings(caster, disc, 0.0);
     if crossing.uniform_share >= 0.0 {
         return UNDIMMED;
@@ -172,19 +162,17 @@ fn dim_by_rings(caster: Caster, disc: StarDisc, chords: ChordPass, hidden: PassC
     let jitter = select(0.0, width, would_alias);
     let steps = select(crossing.steps, steps_in_texel, would_alias);
 
-    // One loop goes through both halves of the pass, and their rays.
     var sums = Dimming();
-    for (var turn = 0u; turn < 2u * crossing.rays; turn++) {
-        let is_upper = turn >= crossing.rays;
-        let ray = turn % crossing.rays;
-        let y = select(chords.lower.y, chords.upper.y, is_upper);
+    var ray = 0u;
+    loop {
+        let y = chords.y;
         // Each ray takes another place along its part of the chord, and counts for the open cells there.
-        let scatter = (select(chords.lower.rounding, chords.upper.rounding, is_upper) - 15.52) / 0.96;
+        let scatter = (chords.rounding - 15.52) / 0.96;
         let part = select(CELLS, (15u << (4u * ray)) & CELLS, crossing.rays > 1u);
         let along = (f32(4u * ray) + scatter * f32(countOneBits(part))) / 15.5 - 1.0;
         // About the inverse of `cells_past`, for a middling chord of the Sun.
-        let x = select(chords.lower.half_width, chords.upper.half_width, is_upper) * along * (0.88 + 0.12 * along * along);
-        let cells = vec4(part) & ~select(hidden.lower, hidden.upper, is_upper);
+        let x = chords.half_width * along * (0.88 + 0.12 * along * along);
+        let cells = vec4(part) & ~hidden;
 
         let rise = w.z + u.z * x + v.z * y;
         let distance = -origin.z / rise;
@@ -199,10 +187,12 @@ fn dim_by_rings(caster: Caster, disc: StarDisc, chords: ChordPass, hidden: PassC
         );
         let slant = sqrt(1.0 + disc.tangent * disc.tangent * (x * x + y * y)) / max(abs(rise), vec4(1e-12));
         let kept = exp(-select(vec4(0.0), depth * slant, distance > vec4(0.0)));
-        let passed = kept * vec4<f32>(countOneBits(cells));
-        let inner = kept * vec4<f32>(countOneBits(cells & vec4(INNER_CELLS)));
-        sums.open += mat2x4(passed * f32(!is_upper), passed * f32(is_upper));
-        sums.inner += mat2x4(inner * f32(!is_upper), inner * f32(is_upper));
+        sums.open += kept * vec4<f32>(countOneBits(cells));
+        sums.inner += kept * vec4<f32>(countOneBits(cells & vec4(INNER_CELLS)));
+        continuing {
+            ray++;
+            break if ray >= crossing.rays;
+        }
     }
     return Dimming(per_open_cell(sums.open, hidden, CELLS), per_open_cell(sums.inner, hidden, INNER_CELLS));
 }

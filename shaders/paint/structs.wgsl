@@ -4,8 +4,6 @@
 // (+Z toward the star), and count from an origin on the slice's surface. Matrices are stored row by row, so a vector
 // goes on their left.
 
-const PI = 3.14159265;
-
 // What a slice's texels lie on. Each has its file in `src/shadow/surface/`.
 const SURFACE_GLOBE = 0u;
 const SURFACE_PLANE = 1u;
@@ -124,10 +122,8 @@ struct Tile {
     // The chords that its painter cuts the star's disc into, if it uses any.
     chord_direction: vec2<f32>,
     chords: u32,
-    // On a mesh: the depth that its separators count from. On a globe: its upper shell, as a share of the job's.
+    // On a mesh: the depth that its separators count from. On a globe: the shell of its first points, as a share of the job's.
     ceiling: f32,
-    // For `paint_hull`: the texels that it adds to half of each penumbra, so that a sharp edge does not alias.
-    blur: f32,
     // On a mesh: the height in texels of the lowest step between parallel faces that casts.
     least_step: f32,
     // On a mesh: how many texels its faces may lie off the true ones, by rounding and by their level of detail.

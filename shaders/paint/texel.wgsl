@@ -50,6 +50,17 @@ fn store(job: Job, texel: Texel, near: vec3<f32>, far: vec3<f32>) {
     }
 }
 
+// The same for 2×2 texels, of which `texel` is the first. Each column of `channels` is one channel of them all.
+fn store_four(job: Job, texel: Texel, channels: mat4x4<f32>) {
+    let values = transpose(channels);
+    if texel.exists {
+        textureStore(atlas, texel.at, job.layer, values[0]);
+        textureStore(atlas, texel.at + vec2(1u, 0u), job.layer, values[1]);
+        textureStore(atlas, texel.at + vec2(0u, 1u), job.layer, values[2]);
+        textureStore(atlas, texel.at + vec2(1u, 1u), job.layer, values[3]);
+    }
+}
+
 // 2, or 1 if a texel's two points are the same.
 fn point_count(job: Job) -> u32 {
     return select(2u, 1u, job.depths.x == job.depths.y && job.shells.x == job.shells.y);

@@ -66,15 +66,14 @@ fn cells_behind_sides(sides: mat3x3<f32>, chords: Chords) -> vec4<u32> {
 }
 
 // From the groups that have a bit in `reaching`.
-fn hide_triangles(caster: Caster, disc: StarDisc, chords: ChordPass, reaching: u32) -> PassCells {
+fn hide_triangles(caster: Caster, disc: StarDisc, chords: Chords, reaching: u32) -> vec4<u32> {
     let count = caster.triangles.count;
-    var hidden = PassCells();
+    var hidden = vec4(0u);
     for (var walk = start_walk(reaching, count); walk.index < count; walk = walk_on(walk)) {
         let corners = see_triangle(caster, disc, walk.index);
         let sides = triangle_sides(corners);
         if triangle_reaches(corners, sides) {
-            hidden.lower |= cells_behind_sides(sides, chords.lower);
-            hidden.upper |= cells_behind_sides(sides, chords.upper);
+            hidden |= cells_behind_sides(sides, chords);
         }
     }
     return hidden;

@@ -4,8 +4,9 @@ import package::common::flat_lookup::flat_lookup;
 import package::common::mesh::{VertexLookup, MeshPoint, MeshInstance};
 import package::common::view::{clamped, shadow_texture};
 import package::lookup::{
-    ANTUMBRA_BLEND, ANTUMBRA_DIRECT, ANTUMBRA_PAGED, ANTUMBRA_STEP, AntumbraReceiver, AntumbraSlice, antumbra_blend,
-    antumbra_light, antumbra_light_flat, antumbra_paged_light, antumbra_radial_light, antumbra_texel, antumbra_texels_between
+    ANTUMBRA_BLEND, ANTUMBRA_DIRECT, ANTUMBRA_PAGED, ANTUMBRA_PIXELS, ANTUMBRA_RADIAL, ANTUMBRA_STEP, ANTUMBRA_TRACED,
+    AntumbraReceiver, AntumbraSlice, antumbra_blend, antumbra_light, antumbra_light_flat, antumbra_paged_light,
+    antumbra_radial_light, antumbra_texel, antumbra_texels_between, antumbra_traced_light
 };
 import package::variant::{FLAT_LOOKUP, SHADOW_OPTION};
 
@@ -21,8 +22,11 @@ const PAGED = 3u;
 const ON_MESH = 4u;
 // A receiver with one star, whose slice is radial.
 const RADIAL = 5u;
-// The same as `PAGED`, but slices may be radial too.
+// The same as `PAGED`, but slices may be radial or traced too.
 const ANY = 6u;
+// Instances whose slices are all traced: with filtered texels, and with texels that are pixels.
+const TRACED = 7u;
+const PIXELS = 8u;
 
 @group(0) @binding(8) var<storage> table: array<AntumbraSlice>;
 @group(1) @binding(1) var<uniform> receiver: AntumbraReceiver;
@@ -46,10 +50,8 @@ fn shadow_light(star: u32, position: vec3<f32>, toward: vec3<f32>, star_sin: f32
     if SHADOW_OPTION == RADIAL {
         return antumbra_radial_light(shadow_texture, clamped, slice, slice.slice_from_position * vec4(position, 1.0));
     }
-    if SHADOW_OPTION != ANY {
-        // This lets the compiler leave the other kinds out.
-        slice.kind &= select(ANTUMBRA_DIRECT, ANTUMBRA_PAGED, SHADOW_OPTION == PAGED);
-    }
+    // This lets the compiler leave the other kinds out.
+    slice.kind &= select(ANTUMBRA_DIRECT, ANTUMBRA_PAGED, SHADOW_OPTION >= PAGED) | select(0u, ANTUMBRA_RADIAL, SHADOW_OPTION == ANY);
     return antumbra_light(shadow_texture, clamped, slice, position);
 }
 
@@ -65,8 +67,8 @@ fn project_slice(slice: AntumbraSlice, position: vec3<f32>) -> VertexLookup {
         return VertexLookup(vec4(at.xyz, 0.0), 0.0, vec4(0.0), 0u, vec2(0.0));
     }
     let blend = dot(slice.blend_linear, vec4(position, 1.0));
-    let has_pages = SHADOW_OPTION == PAGED || SHADOW_OPTION == ON_MESH;
-    return VertexLookup(at, blend, slice.bounds, (slice.layer << 2u) | slice.kind, select(vec2(0.0), slice.blend_square, has_pages));
+    let square = select(vec2(0.0), slice.blend_square, SHADOW_OPTION >= PAGED);
+    return VertexLookup(at, blend, slice.bounds, (slice.layer << 4u) | slice.kind, square);
 }
 
 fn vertex_lookup(placed: MeshInstance, position: vec3<f32>) -> VertexLookup {
@@ -85,10 +87,14 @@ fn mesh_light(star: u32, entry: u32, point: MeshPoint, toward: vec3<f32>, star_s
     }
     var slice = AntumbraSlice();
     slice.bounds = lookup.bounds;
-    slice.layer = lookup.packed >> 2u;
-    slice.kind = select(lookup.packed & 3u, ANTUMBRA_STEP, SHADOW_OPTION == ON_MESH);
+    slice.layer = lookup.packed >> 4u;
+    slice.kind = select(lookup.packed & 15u, ANTUMBRA_STEP, SHADOW_OPTION == ON_MESH);
     slice.blend_square = lookup.square;
-    if SHADOW_OPTION == ON_MESH || (SHADOW_OPTION == PAGED && slice.kind >= ANTUMBRA_STEP) {
+    if SHADOW_OPTION >= TRACED || (SHADOW_OPTION == ANY && slice.kind >= ANTUMBRA_TRACED) {
+        slice.kind = select(select(slice.kind, ANTUMBRA_TRACED, SHADOW_OPTION == TRACED), ANTUMBRA_PIXELS, SHADOW_OPTION == PIXELS);
+        return antumbra_traced_light(shadow_texture, clamped, slice, lookup.projected, lookup.blend);
+    }
+    if SHADOW_OPTION == ON_MESH || (SHADOW_OPTION >= PAGED && slice.kind >= ANTUMBRA_STEP) {
         return antumbra_paged_light(shadow_texture, clamped, slice, lookup.projected, lookup.blend);
     }
     return antumbra_blend(antumbra_texel(shadow_texture, clamped, slice, lookup.projected), lookup.blend);

@@ -27,9 +27,7 @@ use crate::{
 
 /// In texels a frame. Lavapipe paints so many in about the time of its scene.
 const SOFTWARE_PAINT_LIMIT: u64 = 1 << 18;
-/// On a GPU it is the CPU that limits: a core cuts a hull's pages for so many texels in about 10 ms.
-const PAINT_LIMIT_PER_CORE: u64 = 1 << 18;
-/// Enough for a station that tumbles at 1080p.
+/// Enough for a station that tumbles at 1440p.
 const GPU_PAINT_LIMIT: u64 = 1 << 22;
 
 pub struct Graphics {
@@ -114,8 +112,7 @@ impl Graphics {
 
     /// Has the next frames leave for later what would make them slow, or else finish their light.
     pub fn limit_painting(&mut self, is_limited: bool) -> Result<()> {
-        let on_gpu = GPU_PAINT_LIMIT.min(PAINT_LIMIT_PER_CORE * (1 + rayon::current_num_threads() as u64));
-        let limit = if self.renderer.gpu.is_software() { SOFTWARE_PAINT_LIMIT } else { on_gpu };
+        let limit = if self.renderer.gpu.is_software() { SOFTWARE_PAINT_LIMIT } else { GPU_PAINT_LIMIT };
         let controller = self.lighting.controller();
         let mut settings = controller.settings();
         settings.paint_limit = is_limited.then_some(limit);

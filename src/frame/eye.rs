@@ -18,7 +18,9 @@ pub struct Eye {
 
 impl Eye {
     pub fn camera(&self) -> Camera {
+        let anchor = self.position - self.offset;
         Camera::new(self.position.into(), self.axes.z_axis.into(), self.axes.y_axis.into(), self.fov, self.size)
+            .with_remainder((self.offset - (self.position - anchor)).into())
     }
 
     /// Pixels per unit of tangent.

@@ -1,9 +1,12 @@
 //! One level of detail of a mesh: its faces, each with its neighbours.
 
+use std::sync::{Arc, OnceLock};
+
 use glam::DVec3;
 
 use super::{
     bvh::{Triangle, normal_of},
+    flat_tree::FlatTree,
     shells::{closed_faces, link},
 };
 
@@ -13,6 +16,7 @@ pub(crate) struct Level {
     pub faces: Vec<Face>,
     /// About the most by which it lies off the true mesh.
     pub error: f64,
+    tree: OnceLock<Arc<FlatTree>>,
 }
 
 #[derive(Debug)]
@@ -67,7 +71,13 @@ impl Level {
                 is_closed: closed[number],
             }
         };
-        Self { faces: (0..linked.len()).map(face).collect(), vertices, error }
+        Self { faces: (0..linked.len()).map(face).collect(), vertices, error, tree: OnceLock::new() }
+    }
+
+    /// Made when first asked for.
+    pub fn tree(&self) -> &Arc<FlatTree> {
+        let triangles = self.faces.iter().map(|face| (self.triangle(face), face.is_closed));
+        self.tree.get_or_init(|| Arc::new(FlatTree::new(triangles)))
     }
 
     pub fn triangle(&self, face: &Face) -> Triangle {

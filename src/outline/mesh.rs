@@ -125,10 +125,12 @@ impl Mesh {
         self.0.convex
     }
 
-    /// Makes the levels of detail and the tree that shadows at close range need. Call it behind a loading screen or on
+    /// Makes the levels of detail and the trees that shadows at close range need. Call it behind a loading screen or on
     /// another thread. Without it, they are made in the frame that first needs them.
     pub fn warm_up(&self) {
-        self.level_within(0.0);
+        for level in self.coarser().iter().chain([self.exact()]) {
+            level.tree();
+        }
         self.bvh();
     }
 
@@ -159,6 +161,14 @@ impl Mesh {
         let levels = self.coarser().iter().rev().chain(once_with(|| self.exact()));
         let mut measures = levels.map(|level| (level.distance(eye), level.error));
         measures.find(|(distance, error)| *error <= 0.1 * distance).map_or(0.0, |(distance, error)| distance - error)
+    }
+
+    /// Whether a point may lie inside one of its closed shells.
+    pub(crate) fn may_enclose(&self, point: DVec3) -> bool {
+        // More faces lead out of the shells than into them, along any ray. This one is askew to miss their edges.
+        let ray = DVec3::new(0.376, 0.593, 0.712);
+        let crossings = || self.bvh().hits(point, ray, 0.0..f64::INFINITY).map(|(_, normal)| normal.dot(ray).signum());
+        point.length() < self.bound() && (!self.is_solid() || crossings().sum::<f64>() != 0.0)
     }
 
     /// Made when first asked for.

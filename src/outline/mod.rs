@@ -4,6 +4,7 @@
 mod bvh;
 mod decimate;
 mod error;
+mod flat_tree;
 mod level;
 mod loops;
 mod mesh;
@@ -14,6 +15,7 @@ mod simplify;
 
 pub(crate) use bvh::{BvhNode, Triangle, TriangleBvh, normal_of};
 pub use error::OutlineError;
+pub(crate) use flat_tree::FlatTree;
 pub(crate) use level::{Level, Neighbour};
 pub(crate) use loops::{Loop, sides, winding};
 pub use mesh::Mesh;

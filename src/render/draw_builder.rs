@@ -14,7 +14,7 @@ use super::{
 use crate::frame::{eye::Eye, look::LUMA, render_frame::RenderFrame};
 
 /// The night sky's light, as a share of the Sun's.
-const STARLIGHT: f32 = 1.5e-8;
+pub const STARLIGHT: f32 = 1.5e-8;
 /// The Sun's flux at 1 au, where a star of magnitude 0 has 1.
 const SUN_FLUX: f64 = 5e10;
 /// Globes in full light are at least this bright, magnitude 5, so that a belt shows.

@@ -2,19 +2,22 @@
 
 use std::sync::Arc;
 
-use antumbra::{LightMeter, MAX_STARS, Part, Sensor, Terrain};
+use antumbra::{LightMeter, Lobe, MAX_STARS, Part, Sensor, Terrain};
 use glam::{DMat3, DVec3, Vec3, Vec4};
 
 use super::{
-    blocks::{AirUniform, GlobeUniform, InstanceBlock, columns, lattice_place},
+    blocks::{AirUniform, GlobeUniform, InstanceBlock, WHITE, columns, lattice_place},
     draw::{Draw, MapRequest},
-    draw_builder::DrawBuilder,
+    draw_builder::{DrawBuilder, STARLIGHT},
     variant::Pass,
 };
 use crate::frame::{look::Maps, render_frame::RenderFrame};
 
 /// A night map's white, as a share of a white surface by day. That is some hundred times too bright, so that both show.
 const NIGHT_LIGHTS: Vec3 = Vec3::new(0.036, 0.024, 0.011);
+
+/// Shine that is under this share of the night sky's light shows at no exposure.
+const FAINT_SHINE: f32 = 0.02;
 
 /// As in `shaders/ground/litter.wesl`.
 const LATTICE_PER_KM: f64 = 65_536.0;
@@ -92,6 +95,10 @@ impl DrawBuilder<'_> {
                 self.list.draws.extend(haze.variant.of_air().map(|variant| Draw { variant, ..haze.clone() }));
             }
         }
+        let is_faint =
+            |lobe: &Lobe| -> bool { Vec3::from(lobe.colour()).max_element() < FAINT_SHINE * STARLIGHT * WHITE };
+        let is_plain = !(draw.variant.textured || draw.variant.airy || draw.variant.terrain || draw.variant.light_only);
+        draw.variant.without_shine = is_plain && draw.lighting.shine.lobes().iter().all(is_faint);
         self.aim(&mut draw.instance, index, radii, shell.max(1.0 + f64::from(draw.material.globe.cloud_height)))?;
         self.list.draws.push(draw);
         Some(())

@@ -174,7 +174,14 @@ impl Lighting {
         let slice =
             |entry: &u32| -> Option<&Slice> { Some(&plan.slices[plan.shades[entry.checked_sub(1)? as usize].slice?]) };
         let slices = entries.iter().filter_map(slice);
-        let module = if slices.clone().filter(|slice| slice.on_mesh).count() == plan.stars.len() {
+        let all_are = |test: fn(&&Slice) -> bool| -> bool { slices.clone().filter(test).count() == plan.stars.len() };
+        let module = if all_are(|slice| slice.on_pixels) {
+            ShadowModule::PIXELS
+        } else if all_are(|slice| slice.traced && !slice.on_pixels) {
+            ShadowModule::TRACED
+        } else if slices.clone().any(|slice| slice.traced) {
+            ShadowModule::ANY
+        } else if all_are(|slice| slice.on_mesh) {
             ShadowModule::ON_MESH
         } else {
             match slices.map(|slice| slice.pages.is_some()).max() {

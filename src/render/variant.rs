@@ -33,9 +33,13 @@ impl ShadowModule {
     pub const PAGED: Self = Self("shadow/atlas", 3);
     pub const ON_MESH: Self = Self("shadow/atlas", 4);
 
-    /// For a receiver of one star whose slice is radial, and for one of several stars that has such a slice.
+    /// For a receiver of one star whose slice is radial, and for one of several stars with slices of any kinds.
     pub const RADIAL: Self = Self("shadow/atlas", 5);
     pub const ANY: Self = Self("shadow/atlas", 6);
+
+    /// For meshes whose slices are all traced: with filtered texels, and with texels that are pixels.
+    pub const TRACED: Self = Self("shadow/atlas", 7);
+    pub const PIXELS: Self = Self("shadow/atlas", 8);
 
     /// The baseline for meshes, which needs depth maps from the stars.
     pub const SHADOW_MAP: Self = Self("bench/shadow_map", 0);
@@ -62,6 +66,8 @@ pub struct Variant {
     pub shine_only: bool,
     /// Whether a globe and its rings light each other.
     pub ringed: bool,
+    /// Whether a plain globe gets too little light from other bodies to show.
+    pub without_shine: bool,
     pub textured: bool,
     /// Whether ground or rings are close enough for made-up detail, and whether that has craters and rocks.
     pub rough: bool,
@@ -86,6 +92,7 @@ impl Variant {
             cloudy: false,
             lamps: false,
             ringed: false,
+            without_shine: false,
             ..self
         };
         [Self { pass: Pass::AirDim, ..Self::default() }, glow]
@@ -99,6 +106,7 @@ impl Variant {
             light_only,
             shine_only,
             ringed,
+            without_shine,
             textured,
             rough,
             littered,
@@ -111,7 +119,7 @@ impl Variant {
         format!(
             "const SHADOW_OPTION = {}u; const STARS = {}u; const LIGHT_ONLY = {light_only}; const TEXTURED = {textured};
              const CLOUDY = {cloudy}; const AIRY = {airy}; const LAMPS = {lamps};
-             const SHINE_ONLY = {shine_only}; const RINGED = {ringed};
+             const SHINE_ONLY = {shine_only}; const RINGED = {ringed}; const WITHOUT_SHINE = {without_shine};
              const ROUGH = {rough}; const LITTERED = {littered}; const TERRAIN = {terrain}; const FLAT_LOOKUP = {};",
             shadow.1,
             stars.max(1), self.pass == Pass::Globe && stars <= 1)

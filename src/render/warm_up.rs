@@ -43,13 +43,14 @@ pub fn foreseen_variants(frame: &RenderFrame) -> HashSet<Variant> {
                 let detailed = Variant { textured, rough: textured && close, littered, cloudy, airy, ..plain };
                 let mountainous = body.shape.as_terrain().map(|_| Variant { terrain: true, ..detailed });
                 let airs = mountainous.into_iter().chain([detailed]).flat_map(Variant::of_air).filter(|_| airy);
-                found.extend([plain, detailed].into_iter().chain(airs));
+                found.extend([plain, Variant { without_shine: true, ..plain }, detailed].into_iter().chain(airs));
                 found.extend(mountainous.map(|mountainous| Variant { shadow: shadow(sliced), ..mountainous }));
             } else if look.model.is_some() {
                 let mesh = Variant { pass: Pass::Ship, ..plain };
                 let solid = look.model.as_ref().is_some_and(|model| model.solid);
                 for (shadow, culled) in [shadow(false), ShadowModule::DIRECT, ShadowModule::ON_MESH]
                     .into_iter()
+                    .chain([ShadowModule::TRACED, ShadowModule::PIXELS])
                     .flat_map(|shadow| [(shadow, false), (shadow, solid)])
                 {
                     let submeshes = look.model.iter().flat_map(|model| model.geometry.submeshes.iter());

@@ -34,12 +34,14 @@ pub(crate) struct Lens {
     pub setback: f64,
     /// If it stands for several: how far their eyes are from its own, and how much finer their pixels are.
     pub group: Option<(f64, f64)>,
+    /// From its position to the true one.
+    pub remainder: DVec3,
 }
 
 impl Camera {
     /// A perspective camera that looks through the middle of its picture.
     pub fn new(position: [f64; 3], forward: [f64; 3], up: [f64; 3], fov: f64, size: [u32; 2]) -> Self {
-        let lens = Lens { plain_from_clip: DAffine2::IDENTITY, setback: 0.0, group: None };
+        let lens = Lens { plain_from_clip: DAffine2::IDENTITY, setback: 0.0, group: None, remainder: DVec3::ZERO };
         Self { position, forward, up, fov, size, lens }
     }
 
@@ -128,6 +130,14 @@ impl Camera {
         Ok(all)
     }
 
+    /// The same camera, for a host that knows its place better than an f64 far from the origin can tell. `remainder`
+    /// leads from `position` to the true place. At Neptune that is up to 0.5 mm, by which a hull's texels would miss
+    /// their pixels.
+    #[must_use]
+    pub fn with_remainder(self, remainder: [f64; 3]) -> Self {
+        Self { lens: Lens { remainder: remainder.into(), ..self.lens }, ..self }
+    }
+
     /// Right, up and forward.
     pub(crate) fn axes(&self) -> DMat3 {
         let forward = DVec3::from(self.forward).normalize();
@@ -171,6 +181,7 @@ impl Camera {
         let right = DVec3::from(self.forward).cross(self.up.into());
         first_problem([
             (self.position.iter().all(|part| part.abs() < 1e30), "its position must be finite"),
+            (self.lens.remainder.is_finite(), "its remainder must be finite"),
             (right.length_squared().is_normal(), "forward and up must be finite, and not parallel"),
             ((1e-12..std::f64::consts::PI).contains(&self.fov), "its field of view must be between 0 and pi radians"),
             (!self.size.contains(&0), "its size must not be 0"),

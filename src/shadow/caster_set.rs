@@ -82,7 +82,6 @@ impl CasterSet {
             earlier.take_back(set);
             return None;
         }
-        set.surface.trim_to(&set.casters);
         Some(set)
     }
 

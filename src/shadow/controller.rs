@@ -1,5 +1,7 @@
 //! The lighting controller: from a frame's bodies and cameras to a plan.
 
+use std::mem::take;
+
 use super::{
     cache::{
         allocator::Layout,
@@ -18,6 +20,7 @@ use super::{
     plan::Plan,
     scratch::recycle,
     tier::{assign::Tiers, cpu_light::CpuLight},
+    traced::stage::Placed,
     valid_frame::{self, ValidFrame},
 };
 
@@ -39,6 +42,7 @@ struct Scratch {
     frame: valid_frame::Scratch,
     culled: culled::Scratch,
     requests: Vec<SliceRequest<'static>>,
+    meshes: Vec<Placed<'static>>,
 }
 
 impl Controller {
@@ -66,8 +70,8 @@ impl Controller {
         let frame = ValidFrame::new(frame, &mut self.scratch.frame)?;
         // 2. Cull: find the casters of each receiver in view.
         let culled = self.find_casters(&frame, ScreenSize::UnderAPixel)?;
-        // 3. Tier: light at once the receivers that need no texels.
-        let mut requests = self.assign_tiers(&frame, &culled);
+        // 3. Tier: light at once the receivers that need no texels, and follow the meshes that the GPU can trace.
+        let mut requests = self.assign_tiers(&frame, &culled, &context);
         // 4. Fit: give each of the rest a slice and a matrix, and find out whether it is due for a redraw.
         let members = fit_slices(&mut requests, &frame.views, &mut self.cache, &context);
         // 5. Schedule: choose the redraws of this frame, cut their pages, and place the slices in the atlas.
@@ -115,12 +119,14 @@ impl Controller {
         Ok(culled)
     }
 
-    /// Returns the receivers that need a slice fitted. Those whose slices sleep are not among them.
-    fn assign_tiers<'a>(&mut self, frame: &ValidFrame, culled: &'a Culled) -> Vec<SliceRequest<'a>> {
-        let Self { settings, cpu, cache, plan, scratch, .. } = self;
+    /// Returns the receivers that need a slice fitted. Those whose slices sleep or are traced are not among them.
+    fn assign_tiers<'a>(&mut self, frame: &ValidFrame, culled: &'a Culled, context: &Context) -> Vec<SliceRequest<'a>> {
+        let Self { cpu, cache, plan, scratch, .. } = self;
         cpu.next_frame();
-        let mut tiers = Tiers { settings, cpu, cache, plan, requests: std::mem::take(&mut scratch.requests) };
+        let (requests, meshes) = (take(&mut scratch.requests), take(&mut scratch.meshes));
+        let mut tiers = Tiers { context, cpu, cache, plan, requests, meshes };
         culled.for_each_part(|key, bodies, size| tiers.assign(key, bodies, &frame.views[key.camera], size));
+        scratch.meshes = recycle(tiers.meshes);
         tiers.requests
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, DMat4, DVec2, DVec3, DVec4};
+use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, UVec2};
 
 use super::{
     cache::allocator::{Layout, Rect, TILE},
@@ -40,6 +40,8 @@ pub(crate) const LOOKUP_DIRECT: u32 = 1;
 pub(crate) const LOOKUP_STEP: u32 = 2;
 pub(crate) const LOOKUP_PAGED: u32 = 3;
 pub(crate) const LOOKUP_RADIAL: u32 = 4;
+pub(crate) const LOOKUP_TRACED: u32 = 8;
+pub(crate) const LOOKUP_PIXELS: u32 = 9;
 
 /// A radial slice's axes fill two vectors of four.
 pub(crate) const MOST_STRIPS: usize = 4;
@@ -209,6 +211,20 @@ impl SliceMap {
         }
     }
 
+    /// For a traced slice of `size` texels. `rows` are as in its window, but for positions in the world's axes and unit.
+    /// `far_light` is as from `Sky::green_and_ratios`.
+    pub fn traced(rows: [DVec4; 4], far_light: (DVec4, DVec2), rect: Rect, size: UVec2, on_pixels: bool) -> Self {
+        let ([x, y, w, depth], corner) = (rows, (rect.origin * TILE).as_dvec2());
+        Self {
+            slice_from_position: DMat4::from_cols(x + w * corner.x, y + w * corner.y, far_light.0, w).transpose(),
+            bounds: [corner + 0.5, corner + size.as_dvec2() - 0.5],
+            layer: rect.layer,
+            linear: depth,
+            square: far_light.1,
+            kind: if on_pixels { LOOKUP_PIXELS } else { LOOKUP_TRACED },
+        }
+    }
+
     /// The `Slice::picture` of a radial slice: the light across a parallelogram, whose corners go row by row.
     pub fn picture_across(&self, [first, right, below, _]: [DVec3; 4]) -> TableEntry {
         let sides = [right - first, below - first].map(|side| side.extend(0.0));
@@ -225,6 +241,7 @@ impl SliceMap {
         let matrix = DMat4::from_translation(corner.extend(1.0)) * DMat4::from_scale(size.extend(0.0));
         let (blend, square) = match self.kind {
             LOOKUP_STEP => (-60_000.0, [1.0; 2]),
+            LOOKUP_TRACED | LOOKUP_PIXELS => (0.0, [1.0; 2]),
             LOOKUP_PAGED => (1.0, [0.0; 2]),
             _ => (0.5, [0.0; 2]),
         };
@@ -237,7 +254,7 @@ impl SliceMap {
     }
 
     fn uniform(&self, origin: DVec3) -> TableEntry {
-        let square = if self.kind == LOOKUP_STEP { 0.0 } else { self.square.x };
+        let square = if matches!(self.kind, LOOKUP_STEP | LOOKUP_TRACED | LOOKUP_PIXELS) { 0.0 } else { self.square.x };
         let shifted = self.linear.truncate() + origin * (2.0 * square);
         let constant = self.linear.dot(origin.extend(1.0)) + square * origin.length_squared();
         let linear = if self.kind == LOOKUP_RADIAL { self.linear } else { shifted.extend(constant) };

@@ -6,6 +6,7 @@
 //! | What the host describes | `frame`, `body`, `camera`, `limb`, `rings`, `refraction`, `terrain/` |
 //! | The controller, and its steps | `controller`; `valid_frame`, `cull/`, `tier/`, `fit/`, `cache/`, `bin/` |
 //! | What the steps work on | `caster_set`: one `surface/` and its casters, each of a kind in `caster/` |
+//! | Slices of meshes that the GPU traces | `traced/` |
 //! | Slices that are cut into pages | `pages/`, and for those on a mesh `hull/` |
 //! | What the controller hands over | `plan`, `shade`, `slice`, `lookup`, `table/` |
 //! | Light that globes and rings reflect | `shine/` |
@@ -48,6 +49,7 @@ mod surface;
 mod table;
 mod terrain;
 mod tier;
+mod traced;
 mod valid_frame;
 
 pub use body::{Body, Part, Shape, Star};

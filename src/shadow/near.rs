@@ -4,7 +4,12 @@
 
 /// Nearer than this, a mesh receiver's texels move from two planes onto its faces. A blend between two planes errs by
 /// about 0.4 (radius / gap)², which here is 0.003.
-pub(crate) const TWO_PLANES: f64 = 12.0;
+const TWO_PLANES: f64 = 12.0;
+
+/// The gap from which two planes serve a mesh, when a penumbra widens by so many pixels from its front to its back.
+pub(crate) fn two_planes_from(widening: f64) -> f64 {
+    if widening > 0.25 { TWO_PLANES } else { 1.0 }
+}
 
 // In reliefs of the receiver's terrain: the same question for ground of uneven height.
 

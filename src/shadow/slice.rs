@@ -36,10 +36,15 @@ pub struct Slice {
     /// Whether it is radial. Its texels are then one strip for each round caster: the light by the distance from that
     /// shadow's axis, and by the depth along it.
     pub radial: bool,
+    /// Whether the GPU traces it, which it does for a mesh under other meshes. Its A is then a depth, and not blue. If it
+    /// is also `on_mesh`, it holds the mesh as the camera sees it.
+    pub traced: bool,
+    /// Whether it is traced with one texel for each pixel, so that its lookup needs no filter.
+    pub on_pixels: bool,
     /// If it is cut into pages, how many of those have a tile of texels. All others are wholly lit or wholly dark.
     pub pages: Option<u32>,
     /// For a visualizer: with this as its slice, `antumbra_light` gives the light across the first of `planes`, at
-    /// positions from (0, 0, 0) to (1, 1, 0). On a mesh, that is the light on the last face from the star.
+    /// positions from (0, 0, 0) to (1, 1, 0). On a mesh's pages, that is the light on the last face from the star.
     pub picture: TableEntry,
     /// Its texels along a side as a share of those it needs: below 1 when the atlas or a layer is too small.
     pub resolution: f64,
@@ -68,6 +73,8 @@ impl Slice {
             flat: false,
             on_mesh: false,
             radial: false,
+            traced: false,
+            on_pixels: false,
             pages: None,
             picture: TableEntry::LIT,
             resolution: 0.0,

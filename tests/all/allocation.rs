@@ -1,8 +1,8 @@
-//! A frame in which nothing falls due allocates nothing.
+//! A frame allocates nothing unless a slice comes, goes or is fitted anew.
 
 use antumbra::{Body, Controller, Frame, Settings, Shape, Sheet, Star, Tier};
 
-use crate::world::*;
+use crate::{meter::cube, world::*};
 
 /// The allocations of 30 frames after 10 others, and the tiers of the last.
 fn steady(bodies: impl Fn(f64) -> Vec<Body>, eye: [f64; 3]) -> (u64, Vec<Tier>) {
@@ -33,6 +33,19 @@ fn a_fleet_that_shades_itself_allocates_nothing_under_either_kind_of_star() {
         let bodies = |_| [star.clone()].into_iter().chain(formation(&shape)).collect();
         assert_eq!(steady(bodies, [3.0, 2.0, 1.0]), (0, vec![Tier::Own]));
     }
+}
+
+#[test]
+fn ships_that_turn_and_are_redrawn_in_every_frame_allocate_nothing() {
+    let shape = Shape::mesh(&cube(), 0.02);
+    let bodies = |time: f64| {
+        let turned = |mut ship: Body| {
+            ship.orientation = glam::DQuat::from_rotation_x(20.0 * time).into();
+            ship
+        };
+        [sun()].into_iter().chain(formation(&shape).map(turned)).collect()
+    };
+    assert_eq!(steady(bodies, [3.0, 2.0, 1.0]), (0, vec![Tier::Own]));
 }
 
 #[test]

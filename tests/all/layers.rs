@@ -26,7 +26,10 @@ const LAYERS: [(&str, &str); 13] = [
 
 /// Crates that only some folders may name.
 const CRATES: [(&str, &str); 5] = [
-    ("wgpu", "shadow/paint/atlas shadow/paint/group shadow/shadows shadow/shadow_table render bench app cli/info"),
+    (
+        "wgpu",
+        "shadow/paint/atlas shadow/paint/compute shadow/paint/tracer shadow/paint/group shadow/shadows shadow/shadow_table render bench app cli/info",
+    ),
     ("hecs", "scene app cli"),
     ("egui", "app"),
     ("winit", "app/window app/launch app/home"),

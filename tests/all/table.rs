@@ -1,127 +1,9 @@
 //! The receivers' table from a compute shader, for every kind of camera.
 
-use antumbra::{
-    Band, Body, Camera, Controller, Frame, Part, Plan, Reference, Rings, Search, Settings, ShadowTable, Shape, Star,
-};
-use glam::{DMat4, DQuat, DVec3, DVec4, Vec4};
-use wgpu::util::DeviceExt;
+use antumbra::{Band, Body, Camera, Controller, Frame, Part, Plan, Reference, Rings, Search, Settings, Shape, Star};
+use glam::{DMat4, DQuat, DVec3, DVec4};
 
-use crate::{meter::cube, world::*};
-
-/// In: a position and a camera. Out: the light, and twice the body's place plus its part.
-const SHADER: &str = "
-@group(1) @binding(0) var<storage, read_write> points: array<vec4f>;
-@compute @workgroup_size(1) fn read(@builtin(global_invocation_id) id: vec3u) {
-    let point = points[id.x];
-    let found = antumbra_receiver_at(u32(point.w), point.xyz);
-    points[id.x] = vec4(antumbra_shadow_at(u32(point.w), 0u, point.xyz), f32(2u * min(found.x, 999u) + found.y % 2u));
-}";
-
-struct Reader {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
-    shadows: ShadowTable,
-    pipeline: wgpu::ComputePipeline,
-}
-
-impl Reader {
-    fn new() -> Self {
-        Self::with_shader(SHADER)
-    }
-
-    fn with_shader(shader: &str) -> Self {
-        let (device, queue) = device();
-        let shadows = ShadowTable::new(&device, Settings::default(), Search::ByPosition).unwrap();
-        let source = wgpu::ShaderSource::Wgsl((ShadowTable::wgsl(0) + shader).into());
-        let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let ty = wgpu::BufferBindingType::Storage { read_only: false };
-        let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-        let entries =
-            &[wgpu::BindGroupLayoutEntry { binding: 0, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }];
-        let own = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
-        let bind_group_layouts = &[Some(shadows.layout()), Some(&own)];
-        let layout =
-            device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: Some(&layout),
-            module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
-        });
-        Self { device, queue, shadows, pipeline }
-    }
-
-    /// What the shader makes of each point.
-    fn read(&mut self, frame: &Frame, camera: usize, points: &[(DVec3, usize, Part)]) -> Vec<Vec4> {
-        let Self { device, queue, shadows, pipeline } = self;
-        let mut encoder = device.create_command_encoder(&Default::default());
-        shadows.prepare(device, queue, &mut encoder, frame).unwrap();
-        let eye = DVec3::from(frame.cameras[camera].position);
-        let asked: Vec<Vec4> = points.iter().map(|point| (point.0 - eye).as_vec3().extend(camera as f32)).collect();
-        let [work, back] = [
-            wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC,
-            wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-        ]
-        .map(|usage| {
-            device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-                label: None,
-                contents: bytemuck::cast_slice(&asked),
-                usage,
-            })
-        });
-        let (layout, entries) = (
-            &pipeline.get_bind_group_layout(1),
-            &[wgpu::BindGroupEntry { binding: 0, resource: work.as_entire_binding() }],
-        );
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, shadows.group(), &[]);
-        pass.set_bind_group(
-            1,
-            &device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries }),
-            &[],
-        );
-        pass.dispatch_workgroups(points.len() as u32, 1, 1);
-        drop(pass);
-        encoder.copy_buffer_to_buffer(&work, 0, &back, 0, None);
-        encoder.map_buffer_on_submit(&back, wgpu::MapMode::Read, .., Result::unwrap);
-        queue.submit([encoder.finish()]);
-        device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-        bytemuck::pod_collect_to_vec(&back.get_mapped_range(..).unwrap())
-    }
-
-    /// Holds points on their parts against the reference, and returns how many are partly lit.
-    #[track_caller]
-    fn check(&mut self, frame: &Frame, camera: usize, points: &[(DVec3, usize, Part)]) -> usize {
-        let found = self.read(frame, camera, points);
-        let reference = Reference::new(frame.bodies, None).unwrap().with_rays(4096);
-        let partial = |(&(point, body, part), found): (&(DVec3, usize, Part), Vec4)| {
-            let truth = DVec3::from(reference.light(0, point.into(), Some((frame.bodies[body].id, part))).unwrap());
-            let owner = (2 * body + usize::from(part == Part::Rings)) as f32;
-            assert!(found.w == owner || (found.w > 1000.0 && truth == DVec3::ONE), "{point} is not on {}", found.w);
-            assert!(found.truncate().as_dvec3().abs_diff_eq(truth, 0.012), "{point}: {found} is not {truth}");
-            usize::from((0.02..0.98).contains(&truth.y))
-        };
-        points.iter().zip(found).map(partial).sum()
-    }
-}
-
-fn looking(eye: DVec3, aim: DVec3, up: DVec3) -> DMat4 {
-    let back = (eye - aim).normalize();
-    let right = up.cross(back).normalize();
-    DMat4::from_cols(right.extend(0.0), back.cross(right).extend(0.0), back.extend(0.0), eye.extend(1.0))
-}
-
-/// With reversed depth, and the middle of the picture at `shift`.
-fn perspective(zoom: [f64; 2], shift: [f64; 2]) -> DMat4 {
-    DMat4::from_cols(DVec4::X * zoom[0], DVec4::Y * zoom[1], DVec4::new(shift[0], shift[1], 0.0, -1.0), DVec4::Z * 0.1)
-}
-
-fn from_matrices(world_from_view: DMat4, clip_from_view: DMat4) -> Camera {
-    Camera::from_matrices(world_from_view.to_cols_array_2d(), clip_from_view.to_cols_array_2d(), [640, 480]).unwrap()
-}
+use crate::{meter::cube, reader::*, world::*};
 
 /// The points of Earth's day side at a grid of pixels, by the matrices alone, with their pixels.
 fn on_earth(world_from_view: DMat4, clip_from_view: DMat4) -> Vec<(DVec3, [f64; 2])> {
@@ -237,6 +119,25 @@ fn a_position_finds_its_ground_hull_rings_or_fog_far_from_the_origin() {
         |step: i32| (far + turn * DQuat::from_rotation_z(f64::from(step) * 0.06) * DVec3::X * 1e8, 1, Part::Rings);
     let cameras = [camera(at(DVec3::Z * 5e8), at(DVec3::Y), 1.0)];
     assert!(reader.check(&Frame::new(0.0, &bodies, &cameras), 0, &(0..100).map(on_rings).collect::<Vec<_>>()) > 8);
+}
+
+#[test]
+fn a_low_casters_shadow_is_whole_on_ground_of_any_height() {
+    let mut reader = Reader::new();
+    // Metres. A ball of 4 m lies on a host's own hills, whose lowest ground is at 0.
+    for height in [0.0, 40.0, 900.0, 7000.0, 30_000.0] {
+        let ground = DVec3::new(0.8, 0.6, 0.0) * (1.7e6 + height);
+        let star = Body::new(0, [1.0, 0.0, 0.0], Shape::distant(0.005)).with_star(Star::default());
+        let centre = ground + ground.normalize() * 4.0;
+        let mut rock = ball(2, centre.into(), 4.0);
+        rock.receives_shadow = false;
+        let bodies = [star, Body::new(1, [0.0; 3], Shape::globe(1.7e6, 1.7e6, [0.0, 4e4])), rock];
+        let middle = centre - DVec3::X * 5.0;
+        let cameras = [camera((middle + ground.normalize() * 60.0).into(), middle.into(), 0.6)];
+        let points = [0.0, 3.5, 4.5].map(|aside| (middle + DVec3::Z * aside, 1, Part::Solid));
+        let found = reader.read(&Frame::new(0.0, &bodies, &cameras), 0, &points);
+        assert!(found[0].y.max(found[1].y) < 0.03 && found[2].y > 0.97, "{height} m: {found:?}");
+    }
 }
 
 #[test]

@@ -23,9 +23,9 @@ fn read(graphics: &Graphics, slice: &Slice, corner: [u32; 2], size: [u32; 2]) ->
     }))
 }
 
-/// A slice as linear red, green and blue: its texels in 16 bits, or its pages or strips put together in 8.
+/// A slice as linear red, green and blue: its texels in 16 bits, or else as its lookup gives it, in 8.
 pub fn picture(graphics: &Graphics, slice: &Slice) -> Result<Pending<image::DynamicImage>> {
-    if let Some(atlas) = graphics.lighting.atlas().filter(|_| slice.pages.is_some() || slice.radial) {
+    if let Some(atlas) = graphics.lighting.atlas().filter(|_| slice.pages.is_some() || slice.radial || slice.traced) {
         let gpu = &graphics.renderer.gpu;
         let (preview, mut encoder) = (Preview::new(gpu), gpu.encoder("tools"));
         preview.record_alone(gpu, &mut encoder, atlas, slice);
@@ -49,11 +49,11 @@ pub struct TexelTip {
 impl TexelTip {
     pub fn at(&mut self, graphics: &Graphics, slice: &Slice, [x, y]: [u32; 2]) -> Result<&str> {
         if self.coming.is_none() {
+            let has_blue = !slice.traced;
             self.coming = Some(read(graphics, slice, [x, y], [1; 2])?.map(move |texel| {
                 let [first, second, red, blue] = texel[(0, 0)].0;
-                format!(
-                    "Texel {x}, {y}\nGreen {first:.4} and {second:.4} at its two depths\nRed {red:.4}, blue {blue:.4}"
-                )
+                let blue = if has_blue { format!(", blue {blue:.4}") } else { String::new() };
+                format!("Texel {x}, {y}\nGreen {first:.4} and {second:.4} at its two depths\nRed {red:.4}{blue}")
             }));
         }
         if let Some(text) = Pending::take_from(&mut self.coming) {

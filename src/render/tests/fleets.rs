@@ -63,6 +63,25 @@ fn edges_across_ships_get_slices_of_their_own_under_two_stars() {
 }
 
 #[test]
+fn a_fleets_shadow_stays_exact_while_it_carries_its_sleeping_slice_along() {
+    let mut studio = Studio::sunlit(
+        "[[body]]\nname = 'World'\nradius_km = 6000\nposition_km = [-6000, 0, 0]\n[[body]]\nname = 'Spot'\n\
+         [[body]]\nname = 'Lead'\nparent = 'World'\norbit = { semi_major_axis_km = 6600, period_s = 6000, plane = 'scene' }\n\
+         [[fleet]]\nname = 'Ship'\nparent = 'Lead'\ncount = 125\nwidth_km = 3\nmesh = 'builtin:dart.obj'\n\
+         scale_km = '25 m'\npole = [1, 0.2, 0.1]\ncasts_shadow = true\n\
+         [[view]]\nname = 'v'\ntarget = 'Spot'\neye_km = [25, 0.1, 0]",
+    );
+    studio.shot.size = [64, 48];
+    for frame in 0..40 {
+        studio.shot.time = 0.01 * f64::from(frame);
+        studio.light();
+        if frame % 10 == 9 {
+            assert!(studio.assert_exact(&format!("frame {frame}")).shadowed_pixels() > 20);
+        }
+    }
+}
+
+#[test]
 fn io_as_a_point_vanishes_in_jupiters_shadow() {
     let mut studio = Studio::sunlit(
         "[[body]]\nname = 'Jupiter'\nradius_km = 71492\npolar_radius_km = 66854\nposition_km = ['-4.2 au', 0, 0]\n\

@@ -121,7 +121,7 @@ fn station(more: &str) -> Studio {
 }
 
 #[test]
-fn a_ship_is_redrawn_only_as_the_star_moves_in_its_own_axes() {
+fn a_ship_is_redrawn_only_as_the_star_or_the_camera_moves_in_its_own_axes() {
     let redraws = |more: &str| {
         let mut studio = station(more);
         // From the pole that it spins about, with all of it in view.
@@ -137,7 +137,7 @@ fn a_ship_is_redrawn_only_as_the_star_moves_in_its_own_axes() {
         reasons.collect::<Vec<Redraw>>()
     };
     assert_eq!(redraws("pole = [1, 0.45, 0.35]"), []);
-    assert_eq!(redraws("pole = [1, 0, 0]\nrotation_period_s = 60"), []);
+    assert_eq!(redraws("pole = [1, 0, 0]\nrotation_period_s = 60"), [Redraw::Refitted; 8]);
     assert_eq!(redraws("pole = [1, 0.45, 0.35]\nrotation_period_s = 60"), [Redraw::Drifted; 8]);
 }
 
@@ -176,7 +176,7 @@ fn nothing_shimmers_while_a_ship_turns_slowly_or_the_camera_moves() {
 }
 
 #[test]
-fn a_small_atlas_gives_a_hull_coarser_pages_and_says_so() {
+fn a_small_atlas_gives_a_hull_coarser_texels_and_says_so() {
     let mut studio = station("pole = [1, 0.45, 0.35]");
     let roomy = studio.light();
     studio.scene.settings.atlas_bytes = 256 << 10;

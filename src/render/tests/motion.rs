@@ -79,9 +79,13 @@ const STATION: &str = "[[body]]\nname = 'A'\nmesh = '../hull/dock.obj'\npole = [
 const CAPSULE: &str = "[[body]]\nname = 'B'\nmesh = 'builtin:capsule.obj'\nscale_km = 0.0004\n\
                        position_km = [0.015, 0, 0]\nrotation_period_s = 20\n";
 
+/// The tracer takes no round caster so near, so the station under it gets pages.
+const BALLOON: &str = "[[body]]\nname = 'C'\nradius_km = 0.0005\nposition_km = [0.03, 0.002, 0.003]\n";
+
 #[test]
-fn a_limited_hull_is_sharpened_although_a_neighbour_never_rests() {
-    let mut studio = Studio::sunlit(&format!("{STATION}{CAPSULE}{}", view(DVec3::ZERO, DVec3::new(0.05, 0.0, -0.03))));
+fn a_limited_hulls_pages_are_sharpened_although_a_neighbour_never_rests() {
+    let mut studio =
+        Studio::sunlit(&format!("{STATION}{BALLOON}{CAPSULE}{}", view(DVec3::ZERO, DVec3::new(0.05, 0.0, -0.03))));
     let limit = studio.next(0.0, 0.0).texels_drawn / 2;
     studio.lighting.controller().reset();
     studio.limit_painting(Some(limit));
@@ -92,9 +96,10 @@ fn a_limited_hull_is_sharpened_although_a_neighbour_never_rests() {
 }
 
 #[test]
-fn a_hull_keeps_most_of_its_tiles_while_the_camera_or_a_neighbour_moves() {
+fn a_hulls_pages_keep_most_of_their_tiles_while_the_camera_or_a_neighbour_moves() {
     for (more, degrees) in [("", 1.0), (CAPSULE, 0.0)] {
-        let mut studio = Studio::sunlit(&format!("{STATION}{more}{}", view(DVec3::ZERO, DVec3::new(0.05, 0.0, -0.03))));
+        let mut studio =
+            Studio::sunlit(&format!("{STATION}{BALLOON}{more}{}", view(DVec3::ZERO, DVec3::new(0.05, 0.0, -0.03))));
         let whole = studio.next(0.0, 0.0).texels_drawn;
         let painted: Vec<u64> = (0..12).map(|_| studio.next(0.5, degrees).texels_drawn).filter(|&it| it > 0).collect();
         assert!(

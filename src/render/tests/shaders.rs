@@ -55,7 +55,13 @@ fn translate(linkage: Linkage) -> naga::Module {
 fn the_scene_shaders_translate() {
     let loops = [0, 1, 8, 12, 16, 20, 24, 25].map(|option| ShadowModule("bench/loops", option));
     let shadows = [ShadowModule::NONE, ShadowModule::DIRECT, ShadowModule::atlas(false), ShadowModule::atlas(true)];
-    let others = [ShadowModule("bench/march", 0), ShadowModule::PAGED, ShadowModule::ON_MESH];
+    let others = [
+        ShadowModule("bench/march", 0),
+        ShadowModule::PAGED,
+        ShadowModule::ON_MESH,
+        ShadowModule::TRACED,
+        ShadowModule::ANY,
+    ];
     for (shadow, on) in shadows.into_iter().chain(loops).chain(others).zip([false, true].into_iter().cycle()) {
         for pass in [Pass::Star, Pass::Rings, Pass::Ship, Pass::AirGlow, Pass::FromLamp, Pass::Globe] {
             let variant = Variant {
@@ -65,6 +71,7 @@ fn the_scene_shaders_translate() {
                 light_only: !on,
                 shine_only: !on,
                 ringed: on,
+                without_shine: !on,
                 littered: on,
                 textured: on,
                 cloudy: on,

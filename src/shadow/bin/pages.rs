@@ -35,7 +35,7 @@ pub(super) fn bin_pages(pages: &Pages, directory: &Directory, rect: Rect, painte
         let mut tile = Tile {
             first: (leaf.page.corners()[0] - focus).as_vec2().into(),
             step: leaf.page.texel() as f32,
-            ceiling: leaf.ceiling,
+            ceiling: page_tile.ceiling,
             ..Tile::at(rect.origin + seat.place)
         };
         let (Some(hull), Some(on_mesh)) = (&mut hull, &page_tile.on_mesh) else {
@@ -85,7 +85,6 @@ impl<'a> HullWriter<'a> {
         tile.heights = on_mesh.heights.map(|z| (z - origin) as f32);
         tile.chord_direction = on_mesh.chord_direction.as_vec2().into();
         tile.chords = on_mesh.chords;
-        tile.blur = on_mesh.blur as f32;
         tile.least_step = on_mesh.least_step as f32;
         tile.face_error = on_mesh.face_error as f32;
     }

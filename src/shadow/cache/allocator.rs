@@ -44,54 +44,75 @@ pub(crate) struct Rect {
     pub size: UVec2,
 }
 
+/// A bit for each tile in a row of the widest layer.
+type Row = [u64; 8];
+
+/// The bits of one word of a row that lie from the column `first` up to `end`.
+fn bits_between(word: u32, first: u32, end: u32) -> u64 {
+    let from = |column: u32| -> u64 { u64::MAX.unbounded_shl(column.saturating_sub(64 * word)) };
+    from(first) & !from(end)
+}
+
 pub(crate) struct Allocator {
     pub layout: Layout,
-    taken: Vec<bool>,
+    /// Layer by layer. The bits past a layer's width are set too.
+    taken: Vec<Row>,
     pub used: u32,
 }
 
 impl Allocator {
     pub fn new(layout: Layout) -> Self {
-        Self { layout, taken: vec![false; layout.tile_count() as usize], used: 0 }
+        let row: Row = std::array::from_fn(|word| !bits_between(word as u32, 0, layout.tiles.x));
+        Self { layout, taken: vec![row; (layout.tiles.y * layout.layers) as usize], used: 0 }
     }
 
     pub fn take(&mut self, size: UVec2) -> Option<Rect> {
         let rect = self.find(size)?;
-        self.mark(rect, true);
+        self.flip(rect);
         self.used += size.element_product();
         Some(rect)
     }
 
     /// The first free place of this size, row by row.
     pub fn find(&self, size: UVec2) -> Option<Rect> {
-        let width = self.layout.tiles.x as usize;
-        let layer_size = self.layout.tiles.element_product() as usize;
-        self.taken.chunks(layer_size).zip(0..).find_map(|(tiles, layer)| {
-            // For each column, the free tiles that end at this row.
-            let mut heights = vec![0; width];
-            for (row, y) in tiles.chunks(width).zip(1..) {
-                let mut run = 0;
-                for ((&taken, height), x) in row.iter().zip(&mut heights).zip(1..) {
-                    *height = if taken { 0 } else { *height + 1 };
-                    run = if *height >= size.y { run + 1 } else { 0 };
-                    if run == size.x {
-                        return Some(Rect { layer, origin: UVec2::new(x, y) - size, size });
-                    }
-                }
-            }
-            None
+        self.taken.chunks(self.layout.tiles.y as usize).zip(0..).find_map(|(rows, layer)| {
+            let mut bands = rows.windows(size.y as usize).zip(0..);
+            let origin = bands.find_map(|(band, y)| Some(UVec2::new(self.free_columns(band, size.x)?, y)))?;
+            Some(Rect { layer, origin, size })
         })
     }
 
+    /// The first of so many columns side by side that are free in all these rows.
+    fn free_columns(&self, rows: &[Row], count: u32) -> Option<u32> {
+        let mut start = 0;
+        for word in 0..self.layout.tiles.x.div_ceil(64) {
+            let mut taken = rows.iter().fold(0, |bits, row| bits | row[word as usize]);
+            loop {
+                let first_taken = 64 * word + taken.trailing_zeros();
+                if first_taken >= start + count {
+                    return Some(start);
+                }
+                if taken == 0 {
+                    break;
+                }
+                start = first_taken + (taken >> taken.trailing_zeros()).trailing_ones();
+                taken &= bits_between(word, start, u32::MAX);
+            }
+        }
+        None
+    }
+
     pub fn free(&mut self, rect: Rect) {
-        self.mark(rect, false);
+        self.flip(rect);
         self.used -= rect.size.element_product();
     }
 
-    fn mark(&mut self, rect: Rect, taken: bool) {
-        for y in rect.origin.y..rect.origin.y + rect.size.y {
-            let start = ((rect.layer * self.layout.tiles.y + y) * self.layout.tiles.x + rect.origin.x) as usize;
-            self.taken[start..start + rect.size.x as usize].fill(taken);
+    fn flip(&mut self, Rect { layer, origin, size }: Rect) {
+        let (first, end) = (layer * self.layout.tiles.y + origin.y, origin.x + size.x);
+        for row in &mut self.taken[first as usize..][..size.y as usize] {
+            for word in origin.x / 64..end.div_ceil(64) {
+                row[word as usize] ^= bits_between(word, origin.x, end);
+            }
         }
     }
 }
@@ -107,6 +128,25 @@ mod tests {
             let used = Layout::bytes_of(layout.tile_count());
             assert!(used <= bytes && used > bytes / 2);
             assert!(layout.texels().x <= 8192 && (2..=256).contains(&layout.layers));
+        }
+    }
+
+    #[test]
+    fn it_finds_the_first_free_place_across_words() {
+        let (mut rng, tiles) = (fastrand::Rng::with_seed(1), UVec2::new(150, 6));
+        let (mut allocator, mut live) = (Allocator::new(Layout { tiles, layers: 1 }), Vec::<Rect>::new());
+        for _ in 0..400 {
+            let size = UVec2::new(1 + (rng.f64().powi(3) * 150.0) as u32, rng.u32(1..4));
+            let meets =
+                |at: UVec2, rect: &Rect| at.cmplt(rect.origin + rect.size).all() && rect.origin.cmplt(at + size).all();
+            let mut places = (0..900).map(|place| UVec2::new(place % 150, place / 150));
+            let first = places.find(|&at| (at + size).cmple(tiles).all() && !live.iter().any(|rect| meets(at, rect)));
+            let taken = allocator.take(size);
+            assert_eq!(taken.map(|rect| rect.origin), first);
+            live.extend(taken);
+            if rng.bool() && !live.is_empty() {
+                allocator.free(live.swap_remove(rng.usize(..live.len())));
+            }
         }
     }
 

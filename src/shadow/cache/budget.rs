@@ -6,6 +6,7 @@ use super::{
     entry::{CachedSlice, Context},
     packing::Packing,
     redraw::Redraw,
+    traced::TracedSlice,
 };
 
 /// A slice may wait until its shadows have drifted this many tolerances. With the default error budget that is 0.0045
@@ -63,4 +64,26 @@ pub(crate) fn ration(slices: &mut [&mut CachedSlice], limit: u64, packing: &Pack
         cut_all(due.filter_map(|slice| resize(slice).then_some(&mut **slice)), context);
     }
     total(slices)
+}
+
+/// The same for traced slices, which share the limit with so many texels of `others`.
+pub(super) fn ration_traced(slices: &mut [&mut TracedSlice], limit: u64, others: u64) -> u64 {
+    let total = |slices: &[&mut TracedSlice]| -> u64 { slices.iter().map(|slice| slice.texels_due()).sum() };
+    let due = total(slices) + others;
+    if due > limit {
+        let share = (AIM * (limit as f64 / due as f64).sqrt()).max(LEAST_SHARE);
+        slices.iter_mut().filter(|slice| slice.texels_due() > SMALL_SLICE).for_each(|slice| slice.resize(share));
+    }
+    total(slices)
+}
+
+/// Spends up to `spare` texels on the traced slices that are coarse and at rest, the coarsest first. Returns what is
+/// left. If the frame has `no_other` work, the first goes on in any case.
+pub(super) fn sharpen_traced(slices: &mut [&mut TracedSlice], mut spare: u64, mut no_other: bool) -> u64 {
+    slices.sort_by(|a, b| a.share.total_cmp(&b.share));
+    for slice in slices.iter_mut().filter(|slice| slice.share < 1.0 && !slice.is_due) {
+        slice.sharpen(spare, std::mem::take(&mut no_other));
+        spare = spare.saturating_sub(slice.texels_due());
+    }
+    spare
 }

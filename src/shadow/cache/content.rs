@@ -1,16 +1,18 @@
-//! A slice of either kind.
+//! A slice of any kind.
 
 use super::{
     entry::{CachedSlice, Context},
     packing::Packing,
     radial::{RadialSlice, Shadows},
     redraw::Redraw,
+    traced::TracedSlice,
 };
 use crate::shadow::{caster_set::CasterSet, geometry::viewpoint::Viewpoint};
 
 pub(super) enum Content {
     Fitted(Box<CachedSlice>),
     Radial(Box<RadialSlice>),
+    Traced(Box<TracedSlice>),
 }
 
 impl Content {
@@ -29,11 +31,17 @@ impl Content {
         }
     }
 
-    pub fn set(&self) -> &CasterSet {
+    /// A traced slice has none.
+    pub fn set(&self) -> Option<&CasterSet> {
         match self {
-            Self::Fitted(slice) => &slice.set,
-            Self::Radial(slice) => &slice.set,
+            Self::Fitted(slice) => Some(&slice.set),
+            Self::Radial(slice) => Some(&slice.set),
+            Self::Traced(_) => None,
         }
+    }
+
+    pub fn traced(&mut self) -> Option<&mut TracedSlice> {
+        if let Self::Traced(slice) = self { Some(slice) } else { None }
     }
 
     pub fn fitted(&mut self) -> Option<&mut CachedSlice> {
@@ -44,6 +52,7 @@ impl Content {
         match self {
             Self::Fitted(slice) => packing.release(slice),
             Self::Radial(slice) => packing.allocator.free(slice.rect),
+            Self::Traced(slice) => slice.release(packing),
         }
     }
 

@@ -6,6 +6,7 @@ use super::{
     allocator::{Rect, TILE},
     paged::Paged,
     redraw::Redraw,
+    sleep::{Carriage, Rest},
 };
 use crate::shadow::{
     bin::slice::BinCache,
@@ -14,6 +15,7 @@ use crate::shadow::{
     fit::{
         cell::Cell,
         coverage::{Coverage, Query},
+        crowd::CROWD,
         detail::Detail,
         matrix::Fit,
     },
@@ -106,6 +108,8 @@ pub(crate) struct CachedSlice {
     pub redraw: Option<Redraw>,
     /// The greatest drift of a shadow since it was drawn, over that shadow's tolerance. Past 1 it is due.
     pub drift_error: f64,
+    /// How far its shadows have slid since `set` while it sleeps, in base coordinates. Its lookup follows them.
+    pub(super) carried: DVec2,
     pub(super) bin_cache: BinCache,
 }
 
@@ -140,6 +144,7 @@ impl CachedSlice {
             drawn: None,
             redraw: None,
             drift_error: 0.0,
+            carried: DVec2::ZERO,
             bin_cache: BinCache::default(),
         };
         slice.refit(&[], DVec2::ZERO, context);
@@ -158,8 +163,9 @@ impl CachedSlice {
     /// it sleeps, this is not called.
     ///
     /// If it may sleep from now on, it returns how far its shadows may move unwatched.
-    pub fn update(&mut self, last: &CasterSet, view: Viewpoint, context: &Context) -> Option<f64> {
+    pub fn update(&mut self, last: &CasterSet, view: Viewpoint, context: &Context) -> Option<Rest> {
         self.view = view;
+        self.carried = DVec2::ZERO;
         self.redraw = None;
         self.drift_error = 0.0;
 
@@ -186,7 +192,7 @@ impl CachedSlice {
             return None;
         }
         self.measure_drift();
-        if slid || self.redraw.is_some() { None } else { self.leeway(last) }
+        if self.redraw.is_some() { None } else { self.rest(last, step) }
     }
 
     pub(super) fn cover_anew(&mut self, slack: f64, settings: &Settings) {
@@ -310,15 +316,29 @@ impl CachedSlice {
         self.set.surface.drift(&drawn.oldest).map_or(f64::INFINITY, |drift| drift.turn / self.coverage.turn_tolerance)
     }
 
-    /// How far its shadows may move unwatched, if they have been slow enough since `last`.
-    fn leeway(&self, last: &CasterSet) -> Option<f64> {
-        self.coverage.margins.as_ref()?;
+    /// How far its shadows may move unwatched, if they have been slow enough since `last`. Those of a crowd may also go
+    /// on together as they did by `step`.
+    fn rest(&self, last: &CasterSet, step: Option<DVec2>) -> Option<Rest> {
+        let margins = self.coverage.margins.as_ref().filter(|_| step.is_none() || self.set.casters.len() >= CROWD)?;
         let pixel = self.set.surface.pixel_length(&self.view);
         let tolerance = self.tolerances().fold(self.coverage.turn_tolerance, f64::min);
         let leeway = LEEWAY * pixel.min(tolerance * (1.0 - self.drift_error));
         let turn = self.set.surface.drift(&last.surface)?.turn;
-        let mut steps = self.set.drifts(last, DVec2::ZERO).chain([turn]);
-        steps.all(|step| step * SLEEP_FRAMES < leeway).then_some(leeway)
+        let mut steps = self.set.drifts(last, step.unwrap_or_default()).chain([turn]);
+        let Some(step) = step else {
+            return steps.all(|step| step * SLEEP_FRAMES < leeway).then_some(Rest { leeway, carriage: None });
+        };
+
+        // Each such step changes their shapes as much again, and takes them nearer to the coverage's margins.
+        let used = self.set.indices_in(&self.covered).zip(self.set.drifts(&self.covered, DVec2::ZERO));
+        let margin = used.map(|(index, drift)| index.map_or(0.0, |index| margins.shadow_margins[index] - drift));
+        let (now, then) = (self.set.casters.first()?, last.casters.first()?);
+        let moved =
+            self.set.light_from_world.transpose() * now.centre() - last.light_from_world.transpose() * then.centre();
+        let most_steps =
+            (leeway / steps.fold(0.0, f64::max)).min(margin.fold(f64::INFINITY, f64::min) / moved.length());
+        let carriage = Carriage { leader: now.at.id, moved, step, most_steps };
+        (most_steps > 0.5).then_some(Rest { leeway, carriage: Some(carriage) })
     }
 
     /// How closely each caster's shadow must be drawn.

@@ -1,7 +1,7 @@
 //! Slices from frame to frame: when they are fitted again, where they lie in the atlas, and when they are redrawn.
 //!
 //! `slices` holds them all and `entry` one. `CachedSlice::update` there decides why a slice is redrawn. A few round
-//! shadows get a `radial` slice instead, which needs no fit.
+//! shadows get a `radial` slice instead, which needs no fit, and most meshes a `traced` one.
 
 pub(crate) mod allocator;
 mod budget;
@@ -16,4 +16,6 @@ pub(crate) mod redraw;
 pub(crate) mod requests;
 mod sleep;
 pub(crate) mod slices;
+mod sorted;
 mod successor;
+mod traced;

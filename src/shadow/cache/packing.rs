@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use super::{
-    allocator::{Allocator, Layout},
+    allocator::{Allocator, Layout, Rect},
     entry::CachedSlice,
     redraw::Redraw,
 };
@@ -15,6 +15,8 @@ pub(crate) struct Packing {
     tiles_per_pixel: f64,
     /// The tiles in use after the last repacking.
     packed: u32,
+    /// The tiles of traced slices, which never shrink or move to make room.
+    traced: u32,
 }
 
 fn pixels(slice: &CachedSlice) -> f64 {
@@ -23,7 +25,7 @@ fn pixels(slice: &CachedSlice) -> f64 {
 
 impl Packing {
     pub fn new(layout: Layout) -> Self {
-        Self { allocator: Allocator::new(layout), tiles_per_pixel: f64::INFINITY, packed: 0 }
+        Self { allocator: Allocator::new(layout), tiles_per_pixel: f64::INFINITY, packed: 0, traced: 0 }
     }
 
     pub fn is_full(&self) -> bool {
@@ -38,6 +40,19 @@ impl Packing {
         if let Some(rect) = slice.rect.take() {
             self.allocator.free(rect);
         }
+    }
+
+    /// A place for a traced slice. All of those together leave a quarter of the atlas to the others.
+    pub fn take_traced(&mut self, size: UVec2) -> Option<Rect> {
+        let traced = self.traced + size.element_product();
+        let rect = (4 * traced <= 3 * self.allocator.layout.tile_count()).then(|| self.allocator.take(size))??;
+        self.traced = traced;
+        Some(rect)
+    }
+
+    pub fn free_traced(&mut self, rect: Rect) {
+        self.allocator.free(rect);
+        self.traced -= rect.size.element_product();
     }
 
     /// Gives a place to every slice that was fitted in this frame, and moves no other. Returns the pixels of the most
@@ -82,7 +97,7 @@ impl Packing {
     pub fn repack(&mut self, slices: &mut [&mut CachedSlice], resolution: f64) {
         let layout = self.allocator.layout;
         // Leave a fifth free, so that the next refits find room without moving everything again.
-        let room = u64::from(layout.tile_count()) * 4 / 5;
+        let room = u64::from(layout.tile_count() - self.traced) * 4 / 5;
         let ever_fewer = std::iter::successors(Some(f64::from(layout.tile_count())), |tiles| Some(tiles * 0.8));
         let tries = [f64::INFINITY].into_iter().chain(ever_fewer.take_while(|&tiles| tiles > 1e-7)).chain([0.0]);
         for tiles_per_pixel in tries {

@@ -46,7 +46,7 @@ impl Paged {
                 coarseness *= 2.0;
                 continue;
             }
-            let directory = Directory::new(&pages.roots, pages.tiles.len() as u32);
+            let directory = Directory::new(&pages);
             if directory.fits(rectangle) {
                 return Some(Self { pages, directory, coarseness });
             }

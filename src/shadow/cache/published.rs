@@ -2,19 +2,21 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, DVec4};
 
 use super::{
     allocator::{Layout, Rect, TILE},
     content::Content,
     entry::{CachedSlice, SliceKey},
     radial::RadialSlice,
+    traced::TracedSlice,
 };
 use crate::shadow::{
-    caster_set::CasterSet,
+    fit::matrix::Fit,
     frame::Settings,
     geometry::patch::SQUARE,
     lookup::{Lookup, SliceMap, Strips},
+    paint::trace_list::BLOCK,
     plan::Plan,
     shade::Shade,
     slice::Slice,
@@ -50,6 +52,7 @@ impl Published {
                 (map, cached.set.surface.loses_edges(&cached.set.casters) || cached.has_lost_triangles())
             }
             Content::Radial(radial) => (describe_radial(slice, key, radial), false),
+            Content::Traced(traced) => (describe_traced(slice, key, traced, settings), false),
         };
         // Half the budget is for drift. The other half grows with the square of the texels' size.
         let coarseness = (slice.resolution.min(1.0) * settings.resolution).powi(-2);
@@ -57,7 +60,7 @@ impl Published {
 
         let mut shared = last.map_or_else(|| Arc::new(map), |last| last.map);
         *Arc::make_mut(&mut shared) = map;
-        Some(Self { index, map: shared, flat: content.set().is_flat(), error })
+        Some(Self { index, map: shared, flat: content.set().is_some_and(|set| set.is_flat()), error })
     }
 
     /// The light on a receiver that reads it. One that shares it has its `offset` from the slice's centre.
@@ -79,18 +82,19 @@ impl Published {
     }
 }
 
-/// Sets what all slices have, and empties their other lists. `drawn` is what the texels show.
-fn describe(slice: &mut Slice, key: SliceKey, rect: Rect, drawn: &CasterSet) {
+/// Sets what all slices have, and clears what only some do. `casters` are those that the texels show.
+fn describe(slice: &mut Slice, key: SliceKey, rect: Rect, casters: impl Iterator<Item = u64>) {
     SliceKey { camera: slice.camera, receiver: slice.receiver, part: slice.part, star: slice.star } = key;
     slice.layer = rect.layer;
     slice.origin = (rect.origin * TILE).into();
     slice.size = (rect.size * TILE).into();
     slice.casters.clear();
-    slice.casters.extend(drawn.all_ids());
+    slice.casters.extend(casters);
     slice.casters.sort_unstable();
     slice.casters.dedup();
     slice.planes.clear();
     slice.rectangles.clear();
+    (slice.flat, slice.on_mesh, slice.radial, slice.traced, slice.on_pixels, slice.pages) = Default::default();
 }
 
 fn describe_fitted(
@@ -101,12 +105,13 @@ fn describe_fitted(
     layout: Layout,
 ) -> Option<SliceMap> {
     let (fit, rect, drawn) = (cached.fit.as_ref()?, cached.rect?, cached.drawn.as_ref()?);
-    let fit = cached.paged.as_ref().map_or(*fit, |paged| paged.framed(fit));
+    let fit = Fit { focus: fit.focus + cached.carried, ..*fit };
+    let fit = cached.paged.as_ref().map_or(fit, |paged| paged.framed(&fit));
     let root = cached.paged.as_ref().map(|paged| paged.directory.root_cells().corners);
     let surface = cached.surface_of_texels(drawn);
     let map = SliceMap::new(&cached.set, surface, &fit, root, rect, layout);
 
-    describe(slice, key, rect, &drawn.set);
+    describe(slice, key, rect, drawn.set.all_ids());
     if surface.as_mesh().is_some_and(|mesh| mesh.shades_itself) && !slice.casters.contains(&key.receiver) {
         slice.casters.insert(0, key.receiver);
     }
@@ -116,7 +121,6 @@ fn describe_fitted(
     cached.coverage.add_rectangles(&cached.view, &mut slice.rectangles);
     slice.flat = surface.blend().is_none();
     slice.on_mesh = surface.as_mesh().is_some();
-    slice.radial = false;
     slice.pages = cached.paged.as_ref().map(|paged| paged.directory.tiles);
     slice.picture = map.picture();
     slice.resolution = cached.share_of_texels(settings.resolution, rect.size);
@@ -142,17 +146,35 @@ fn describe_radial(slice: &mut Slice, key: SliceKey, radial: &RadialSlice) -> Sl
     };
     let quad = SQUARE.map(corner);
 
-    describe(slice, key, radial.rect, &radial.drawn);
+    describe(slice, key, radial.rect, radial.drawn.all_ids());
     slice.planes.push(quad.map(Into::into));
     slice.rectangles.extend(shadows.iter().map(|shadow| shadow.rectangle));
     slice.flat = true;
-    slice.on_mesh = false;
     slice.radial = true;
-    slice.pages = None;
     slice.picture = map.picture_across(quad);
     slice.resolution = 1.0;
     slice.redrawn = radial.is_due;
     slice.reason = radial.reason;
     slice.drawn_at = radial.drawn_at;
+    map
+}
+
+fn describe_traced(slice: &mut Slice, key: SliceKey, traced: &TracedSlice, settings: &Settings) -> SliceMap {
+    let (window, reading, on_mesh) = (traced.window(), &traced.reading, traced.tracing.is_on_faces());
+    let (size, on_pixels) = (window.blocks() * BLOCK, on_mesh && traced.scale() == 1.0);
+    let world_from_light = reading.light_from_world.transpose() / traced.tracing.bound();
+    let in_world = |row: DVec4| -> DVec4 { (world_from_light * row.truncate()).extend(row.w) };
+    let map = SliceMap::traced(window.rows.map(in_world), reading.far_light, traced.rect, size, on_pixels);
+
+    describe(slice, key, traced.rect, traced.tracing.caster_ids());
+    slice.size = size.into();
+    slice.planes.push(window.corners().map(|corner| traced.in_world(corner).into()));
+    slice.rectangles.push([0, 0, reading.picture[0], reading.picture[1]]);
+    (slice.on_mesh, slice.traced, slice.on_pixels) = (on_mesh, true, on_pixels);
+    slice.picture = map.picture();
+    slice.resolution = traced.scale() / settings.resolution;
+    slice.redrawn = traced.is_due;
+    slice.reason = traced.reason;
+    slice.drawn_at = traced.drawn_at;
     map
 }

@@ -1,10 +1,10 @@
 //! All the live slices. A slice lives for as long as each frame asks for it.
 
-use std::collections::BTreeMap;
+use glam::DVec2;
 
 use super::{
     allocator::{Layout, TILE},
-    budget::{defer, ration},
+    budget::{defer, ration, ration_traced, sharpen_traced},
     content::Content,
     drawing::cut_all,
     entry::{CachedSlice, Context, SliceKey},
@@ -13,7 +13,9 @@ use super::{
     radial::Shadows,
     redraw::Redraw,
     sleep::Sleep,
+    sorted::SortedMap,
     successor::{Fate, Purpose, Successor},
+    traced::TracedSlice,
 };
 use crate::shadow::{
     caster::Caster,
@@ -22,6 +24,7 @@ use crate::shadow::{
     geometry::viewpoint::Viewpoint,
     plan::Plan,
     tier::{cpu_light::CpuLight, kinds::Cause},
+    traced::{stage::Stage, tracing::Untraced},
 };
 
 /// What this frame has asked of a slice.
@@ -45,23 +48,29 @@ struct Entry {
     spare: Vec<Caster>,
 }
 
+impl Entry {
+    fn new(content: Content, cause: Option<Cause>) -> Self {
+        Self { content, cause, published: None, this_frame: Use::Updated, sleep: None, spare: Vec::new() }
+    }
+}
+
 pub(crate) struct SliceCache {
     packing: Packing,
-    entries: BTreeMap<SliceKey, Entry>,
+    entries: SortedMap<SliceKey, Entry>,
     successor: Option<Successor>,
     /// For the sets of receivers without a slice.
     spare: Vec<Caster>,
 }
 
 /// The fitted slices that this frame has updated.
-fn awake(entries: &mut BTreeMap<SliceKey, Entry>) -> impl Iterator<Item = (SliceKey, &mut CachedSlice)> {
+fn awake(entries: &mut SortedMap<SliceKey, Entry>) -> impl Iterator<Item = (SliceKey, &mut CachedSlice)> {
     let updated = entries.iter_mut().filter(|(_, entry)| entry.this_frame == Use::Updated);
-    updated.filter_map(|(&key, entry)| Some((key, entry.content.fitted()?)))
+    updated.filter_map(|(key, entry)| Some((key, entry.content.fitted()?)))
 }
 
 impl SliceCache {
     pub fn new(layout: Layout) -> Self {
-        Self { packing: Packing::new(layout), entries: BTreeMap::new(), successor: None, spare: Vec::new() }
+        Self { packing: Packing::new(layout), entries: SortedMap::new(), successor: None, spare: Vec::new() }
     }
 
     /// How to read a slice, if it has texels, and whether any of its shadows is in view.
@@ -72,7 +81,7 @@ impl SliceCache {
     /// What the last frame that updated a slice has left for its next set.
     pub fn earlier(&mut self, key: &SliceKey) -> Earlier<'_> {
         match self.entries.get_mut(key) {
-            Some(entry) => Earlier { set: Some(entry.content.set()), spare: Some(&mut entry.spare) },
+            Some(entry) => Earlier { set: entry.content.set(), spare: Some(&mut entry.spare) },
             None => Earlier { set: None, spare: Some(&mut self.spare) },
         }
     }
@@ -92,9 +101,7 @@ impl SliceCache {
         let Some(entry) = self.entries.get_mut(&key) else {
             set.casters.shrink_to_fit();
             let content = Content::new(set, view, shadows, Redraw::New, &mut self.packing, context);
-            let entry =
-                Entry { content, cause, published: None, this_frame: Use::Updated, sleep: None, spare: Vec::new() };
-            self.entries.insert(key, entry);
+            self.entries.insert(key, Entry::new(content, cause));
             return;
         };
         (entry.cause, entry.this_frame, entry.sleep) = (cause, Use::Updated, None);
@@ -108,7 +115,7 @@ impl SliceCache {
                 };
                 Some(reason)
             }
-            (Content::Radial(_), None) => Some(Redraw::CastersChanged),
+            (Content::Radial(_), None) | (Content::Traced(_), _) => Some(Redraw::CastersChanged),
             (Content::Fitted(_), Some(shadows)) if self.packing.allocator.find(shadows.size(context)).is_some() => {
                 Some(Redraw::CastersChanged)
             }
@@ -134,10 +141,39 @@ impl SliceCache {
             self.successor = Successor::new(key, ahead, view, Purpose::Ahead(frames), &mut self.packing, context);
         }
         let last = std::mem::replace(&mut slice.set, set);
-        if let Some(leeway) = slice.update(&last, view, context).filter(|_| slice.share == 1.0) {
-            entry.sleep = own.map(|(bodies, _)| Sleep::new(bodies, &slice.set, context.settings.light_speed, leeway));
+        if let Some(rest) = slice.update(&last, view, context).filter(|_| slice.share == 1.0) {
+            entry.sleep =
+                own.and_then(|(bodies, _)| Sleep::new(bodies, &slice.set, context.settings.light_speed, rest));
         }
         entry.spare = last.into_spare();
+    }
+
+    /// Gives a mesh a traced slice, or brings that up to date. Returns false if it needs another kind of slice.
+    pub fn trace(&mut self, key: SliceKey, stage: &Stage, cpu: &mut CpuLight, context: &Context) -> bool {
+        let mut known = self.entries.get_mut(&key);
+        if let Some(entry) = &mut known
+            && let Some(slice) = entry.content.traced()
+        {
+            let outcome = slice.update(stage, true, &mut self.packing, cpu, context);
+            if let Ok(is_as_published) = outcome {
+                entry.this_frame = if is_as_published { Use::Asleep } else { Use::Updated };
+                entry.cause = Some(stage.cause());
+            }
+            return !matches!(outcome, Err(Untraced::Unsuited));
+        }
+        // A picture that is larger than a layer keeps its exact pages until those have to be cut again.
+        let drawn = known.as_mut().and_then(|entry| entry.content.fitted()?.drawn.as_ref());
+        let may_shrink = drawn.is_some_and(|drawn| drawn.reason != Redraw::New);
+        let mut slice = TracedSlice::new();
+        if let Err(untraced) = slice.update(stage, may_shrink, &mut self.packing, cpu, context) {
+            return matches!(untraced, Untraced::OutOfSight);
+        }
+        let entry = Entry::new(Content::Traced(Box::new(slice)), Some(stage.cause()));
+        match known {
+            Some(known) => std::mem::replace(known, entry).content.release(&mut self.packing),
+            None => self.entries.insert(key, entry),
+        }
+        true
     }
 
     /// Keeps a sleeping slice as it is through this frame, unless something wakes it. `view` is in the world's axes.
@@ -150,14 +186,16 @@ impl SliceCache {
         settings: &Settings,
     ) -> Option<&[u64]> {
         let entry = self.entries.get_mut(key)?;
-        let sleep = entry.sleep.as_ref().filter(|sleep| sleep.holds_for(bodies, settings.light_speed))?;
+        let sleep = entry.sleep.as_ref()?;
+        let slid = sleep.slid_for(bodies, settings.light_speed)?;
         let slice = entry.content.fitted()?;
         let view = view.in_frame(bodies.receiver.centre(), slice.set.light_from_world);
         if !slice.covers(&view) {
             return None;
         }
         entry.this_frame = Use::Asleep;
-        if slice.coverage.has_rectangles() {
+        slice.carried = slid;
+        if slice.coverage.has_rectangles() || slid != DVec2::ZERO {
             (slice.view, entry.this_frame) = (view, Use::Updated);
         }
         Some(&sleep.casters)
@@ -167,7 +205,7 @@ impl SliceCache {
     /// the rest in the atlas.
     pub fn schedule(&mut self, context: &Context, plan: &mut Plan) {
         let settings = context.settings;
-        self.entries.retain(|_, entry| {
+        self.entries.settle(|entry| {
             if entry.this_frame == Use::Unused {
                 entry.content.release(&mut self.packing);
             }
@@ -181,18 +219,32 @@ impl SliceCache {
             self.packing.release(&mut orphan.slice);
         }
         let keeps_limit = self.start_sharpening(context);
-        let mut due: Vec<&mut CachedSlice> =
-            awake(&mut self.entries).map(|(_, slice)| slice).filter(|slice| slice.redraw.is_some()).collect();
+        let (mut due, mut traced): (Vec<&mut CachedSlice>, Vec<&mut TracedSlice>) = Default::default();
+        for entry in self.entries.values_mut().filter(|entry| entry.this_frame == Use::Updated) {
+            match &mut entry.content {
+                Content::Fitted(slice) if slice.redraw.is_some() => due.push(slice),
+                Content::Traced(slice) if slice.share < 1.0 || (slice.is_due && settings.paint_limit.is_some()) => {
+                    traced.push(slice);
+                }
+                _ => {}
+            }
+        }
         plan.stats.slices_waiting = defer(&mut due, settings.texel_budget);
         cut_all(due.iter_mut().map(|slice| &mut **slice), context);
         let limit = settings.paint_limit.filter(|_| keeps_limit);
-        let spare =
-            limit.map_or(u64::MAX, |limit| limit.saturating_sub(ration(&mut due, limit, &self.packing, context)));
+        let spare = limit.map_or(u64::MAX, |limit| {
+            let fitted = due.iter().map(|slice| slice.texels_due(self.packing.most_tiles(slice), context)).sum();
+            let left = limit.saturating_sub(ration_traced(&mut traced, limit, fitted));
+            left.saturating_sub(ration(&mut due, left, &self.packing, context))
+        });
+        let spare = sharpen_traced(&mut traced, spare, limit.is_none_or(|limit| spare == limit));
+        let coarse_traced = traced.iter().filter(|slice| slice.share < 1.0).count();
         let unplaced = self.packing.place(&mut due, settings.resolution);
         if unplaced > 0.0 || self.packing.has_room_again() {
             self.make_room(unplaced, settings.resolution);
         }
-        plan.stats.slices_coarse = awake(&mut self.entries).filter(|(_, slice)| slice.share < 1.0).count() as u32;
+        let coarse_fitted = awake(&mut self.entries).filter(|(_, slice)| slice.share < 1.0).count();
+        plan.stats.slices_coarse = (coarse_fitted + coarse_traced) as u32;
         if let Some(work) = self.successor.as_mut().and_then(|next| next.take_work(spare)) {
             plan.work = work;
         }
@@ -252,6 +304,7 @@ impl SliceCache {
                 Content::Fitted(slice) => slice.bin(&mut plan.work, context),
                 Content::Radial(slice) if slice.is_due => slice.bin(&mut plan.work, context),
                 Content::Radial(_) => {}
+                Content::Traced(slice) => plan.stats.slices_drawn += u32::from(slice.bin(&mut plan.work.traced)),
             }
             plan.stats.slices_drawn += u32::from(plan.work.jobs.len() > jobs);
         }
@@ -262,7 +315,7 @@ impl SliceCache {
     /// has a slice of its own, and ends the frame.
     pub fn publish(&mut self, settings: &Settings, cpu: &mut CpuLight, plan: &mut Plan) {
         let mut count = 0;
-        for (&key, entry) in &mut self.entries {
+        for (key, entry) in self.entries.iter_mut() {
             let is_in_place = entry.published.as_ref().is_none_or(|published| published.index == count);
             if entry.this_frame != Use::Asleep || !is_in_place {
                 entry.published = Published::new(key, &entry.content, count, entry.published.take(), settings, plan);
@@ -273,7 +326,9 @@ impl SliceCache {
             let Some(cause) = entry.cause else { continue };
             match &entry.published {
                 Some(published) => plan.shades.push(published.shade(key, cause, None)),
-                None if entry.content.is_needed() => plan.shades.push(cpu.without_room(key, entry.content.set())),
+                None if entry.content.is_needed() => {
+                    plan.shades.extend(entry.content.set().map(|set| cpu.without_room(key, set)));
+                }
                 None => {}
             }
         }

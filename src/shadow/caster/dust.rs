@@ -29,8 +29,8 @@ use crate::{
     },
 };
 
-/// A tile with dust has one pass for each row of the painter's grid of what solid casters hide.
-pub(crate) const CHORDS: u32 = 8 * CHORDS_PER_PASS;
+/// A tile with dust has two passes for each row of the painter's grid of what solid casters hide.
+pub(crate) const CHORDS: u32 = 16 * CHORDS_PER_PASS;
 /// Fewer tiny casters are painted one by one, which also counts their overlap with larger ones exactly.
 const FEWEST_TINY: usize = 128;
 /// Larger meshes, up to the size of the disc, become dust only where this many could reach one tile.

@@ -2,7 +2,7 @@
 
 use std::{mem::take, ops::Range};
 
-use super::{pairs::Sightline, periodic::PeriodicTest};
+use super::{pairs::Sightline, periodic::PeriodicTest, track::Track};
 use crate::shadow::{
     body::Body, cache::entry::SliceKey, caster_set::Bodies, error::Error, frame::Settings,
     geometry::viewpoint::ScreenSize, scratch::recycle, valid_frame::ValidFrame,
@@ -53,7 +53,7 @@ impl<'a> Culled<'a> {
         let mut culled = Self { frame, least, receivers: receivers.len(), shaded, casters };
         for (star_number, &star) in frame.stars.iter().enumerate() {
             for (nth, &receiver) in receivers.iter().enumerate() {
-                culled.add(star, receiver, test.candidates(nth, star_number), settings);
+                culled.add(star, receiver, test.candidates(nth, star_number), test.tracks(), settings);
             }
         }
         Ok(culled)
@@ -64,24 +64,28 @@ impl<'a> Culled<'a> {
         scratch.casters = recycle(self.casters);
     }
 
-    /// `candidates` may shade the receiver at some time before its next test. It keeps those that do now.
+    /// `candidates` may shade the receiver at some time before its next test. It keeps those that may now.
     fn add(
         &mut self,
         star: usize,
         receiver: usize,
         candidates: impl Iterator<Item = usize> + Clone,
+        tracks: &[Track],
         settings: &Settings,
     ) {
         let bodies = &*self.frame.bodies;
         let (shining, own) = (&bodies[star], &bodies[receiver]);
         let first = self.casters.len();
-        let candidates = candidates.map(|caster| &bodies[caster]);
-        // A caster set tests its casters again, so one alone is not worth testing first.
+        // The next step tests its casters again, so a rough test will do, and one caster alone needs none.
         if candidates.clone().nth(1).is_none() {
-            self.casters.extend(candidates);
+            self.casters.extend(candidates.map(|caster| &bodies[caster]));
         } else {
             let sightline = Sightline::new(shining, own, settings.light_speed, 0.0);
-            self.casters.extend(candidates.filter(|caster| sightline.is_crossed_by(caster, 0.0)));
+            let may_shade = |&caster: &usize| -> bool {
+                let rough = sightline.may_be_crossed_by(&tracks[caster], &tracks[receiver]);
+                rough.unwrap_or_else(|| sightline.is_crossed_by(&bodies[caster], 0.0))
+            };
+            self.casters.extend(candidates.filter(may_shade).map(|caster| &bodies[caster]));
         }
         let may_shade_itself = own.rings.is_some() || own.shape.as_terrain().is_some() || own.shades_own_hull(shining);
         if self.casters.len() > first || may_shade_itself {

@@ -74,6 +74,8 @@ pub(crate) struct Sightline<'a> {
     toward_star: DVec3,
     /// One over the star's distance.
     nearness: f64,
+    /// One over the speed of light, or 0.
+    slowness: f64,
 }
 
 impl<'a> Sightline<'a> {
@@ -81,7 +83,24 @@ impl<'a> Sightline<'a> {
     pub fn new(star: &Body, receiver: &'a Body, light_speed: Option<f64>, margin: f64) -> Self {
         let star = Sphere { centre: star.seen_from(receiver, light_speed), radius: star.shape.bound() + margin };
         let nearness = star.centre.length_recip();
-        Self { receiver, light_speed, bound: receiver.bound(), star, toward_star: star.centre * nearness, nearness }
+        let slowness = light_speed.map_or(0.0, f64::recip);
+        let toward_star = star.centre * nearness;
+        Self { receiver, light_speed, bound: receiver.bound(), star, toward_star, nearness, slowness }
+    }
+
+    /// Whether a caster may pass the test, by tracks alone. `None` unless the cone is narrow and the caster near.
+    pub fn may_be_crossed_by(&self, caster: &Track, receiver: &Track) -> Option<bool> {
+        let offset = caster.position - receiver.position;
+        let farthest = offset.abs().element_sum();
+        // Light time moves it a little, and so does rounding.
+        let speed = (caster.velocity - receiver.velocity).abs().element_sum();
+        let rounding = 4.0 * f64::EPSILON * receiver.position.abs().element_sum();
+        let radii = caster.bound + self.bound + speed * farthest * self.slowness + rounding;
+        let opening = (self.star.radius + radii) * self.nearness;
+        let reach = 1.01 * radii + 1.13 * farthest * opening;
+        let may_cross = offset.cross(self.toward_star).length_squared() <= reach * reach
+            && offset.dot(self.toward_star) + radii + 0.12 * reach >= 0.0;
+        (opening < 0.1 && farthest * self.nearness < 0.1).then_some(may_cross)
     }
 
     /// Whether a caster that may be off by `margin` passes the test.

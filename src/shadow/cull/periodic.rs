@@ -161,6 +161,11 @@ impl PeriodicTest {
         self.snapshot = None;
     }
 
+    /// For each body of the last `update`.
+    pub fn tracks(&self) -> &[Track] {
+        &self.tracks
+    }
+
     /// The indices of the bodies that may hide the star with this number from the n-th receiver of the last `update`.
     pub fn candidates(&self, nth: usize, star: usize) -> impl Iterator<Item = usize> + Clone {
         let own = self.receivers[nth].candidates.iter().filter(move |candidate| candidate.0 as usize == star);

@@ -5,6 +5,8 @@
 pub(crate) const TEXEL_PIXELS: f64 = 0.65;
 /// A shadow may lag by this share of a pixel: half of the half pixel by which a pixel's centre already rounds an edge.
 pub(crate) const LAG_PIXELS: f64 = 0.25;
+/// A level of detail may lie off its mesh by this share of a pixel.
+pub(crate) const LEVEL_PIXELS: f64 = 0.15;
 /// Ground lit more obliquely than this sine, 5.7°, gets no more texels for it. It has a tenth of full light, so by
 /// Lambert's law an error there shows at a tenth of its size.
 pub(crate) const LOWEST_STAR: f64 = 0.1;

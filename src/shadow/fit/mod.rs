@@ -5,6 +5,7 @@
 
 pub(crate) mod cell;
 pub(crate) mod coverage;
+pub(crate) mod crowd;
 pub(crate) mod detail;
 pub(crate) mod matrix;
 pub(crate) mod penumbra;

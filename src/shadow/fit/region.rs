@@ -131,6 +131,11 @@ pub(crate) trait Regions: SurfaceKind {
         1.0
     }
 
+    /// The same for a height just below such a caster.
+    fn underside_share(&self, _caster: &Caster) -> f64 {
+        1.0
+    }
+
     /// From an eye to where a piece's pixels are measured.
     fn distance_to_piece(&self, eye: DVec3, piece: &Piece) -> f64 {
         eye.distance(piece.point).max(1e-9 * self.extent().bound)

@@ -5,6 +5,7 @@ use glam::{DVec2, DVec3};
 use super::{
     cell::{Cell, Demand},
     coverage::{Coverage, Margins, Query},
+    crowd::by_groups,
     detail::{Detail, LAG_PIXELS, STEEPEST},
     penumbra::penumbra_texel,
     region::{Piece, Regions, Square, face_stretch},
@@ -38,6 +39,10 @@ const SMALLEST_CELL: f64 = 6.0;
 const SMALL_SHADOW: f64 = 50.0;
 
 pub(crate) fn survey<S: Regions>(surface: &S, query: &Query) -> Coverage {
+    by_groups(surface, query, |query| survey_each(surface, query))
+}
+
+fn survey_each<S: Regions>(surface: &S, query: &Query) -> Coverage {
     let mut rim_angle = 0.3 * query.view.extent.y.min(0.6);
     loop {
         let mut survey = Survey::new(surface, query, rim_angle);

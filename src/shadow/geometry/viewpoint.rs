@@ -18,6 +18,8 @@ pub(crate) enum ScreenSize {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Viewpoint {
     pub eye: DVec3,
+    /// In the world's axes, what rounding has taken off `eye`. It is 0 in any other.
+    pub remainder: DVec3,
     /// Right, up and forward.
     pub axes: DMat3,
     /// The middle of its picture, and half its width and height, as tangents.
@@ -39,6 +41,7 @@ impl Viewpoint {
         let (window, group) = (camera.window(), camera.lens.group);
         Self {
             eye: camera.eye(),
+            remainder: camera.lens.remainder,
             axes: camera.axes(),
             middle: window.translation,
             extent: window.matrix2.abs() * DVec2::ONE,
@@ -52,7 +55,8 @@ impl Viewpoint {
 
     pub fn in_frame(&self, origin: DVec3, frame_from_world: DMat3) -> Self {
         let screen = self.screen.map(|screen| screen.turned(frame_from_world));
-        Self { eye: frame_from_world * (self.eye - origin), axes: frame_from_world * self.axes, screen, ..*self }
+        let eye = frame_from_world * (self.eye - origin + self.remainder);
+        Self { eye, remainder: DVec3::ZERO, axes: frame_from_world * self.axes, screen, ..*self }
     }
 
     /// The same, with the globe among these that hides most from it.
@@ -63,6 +67,16 @@ impl Viewpoint {
     /// The rays through its corners, whose forward parts are 1.
     pub fn corners(&self) -> [DVec3; 4] {
         SQUARE.map(|corner| self.axes * (self.middle + self.extent * corner).extend(1.0))
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// From an offset from its eye to x·w, y·w and w, where x and y count pixels and w is the distance ahead. `None` if
+    /// it stands for several.
+    pub fn pixel_from_offset(&self) -> Option<DMat3> {
+        Some(DMat3::from(self.pixel_from_tangent?) * self.axes.transpose())
     }
 
     /// All of its picture.

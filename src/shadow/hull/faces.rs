@@ -11,7 +11,7 @@ use crate::{
 /// A face that the star lights at a smaller cosine is edge-on: it has no slope, and asks for no texels.
 const EDGE_ON: f64 = 0.02;
 /// How far f32 may misplace a point of the mesh, in page coordinates: a few units in its last place.
-pub(super) const ROUNDING: f64 = 4e-7;
+pub(crate) const ROUNDING: f64 = 4e-7;
 
 /// The space from which light reaches a square at the depth `bottom`. It widens by `lean` as it rises.
 #[derive(Clone, Copy)]

@@ -1,4 +1,5 @@
 //! Cuts the pages of a slice that lies on a mesh's own faces. See `../pages` for what they are.
+//! Most meshes are `../traced` instead.
 //!
 //! | File | Job |
 //! |---|---|

@@ -7,6 +7,9 @@ use glam::{DMat3, DVec2, DVec3, DVec4};
 
 use crate::shadow::tier::linear::LinearLight;
 
+/// In f32, a disc of more radii of the star would lose its limb's place. Its limb is straight to 0.0005 by then.
+const LARGEST_DISC: f64 = 1000.0;
+
 /// A globe as it stands before the star, in the star's radii.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SkyDisc {
@@ -18,6 +21,14 @@ pub(crate) struct SkyDisc {
     pub radius: f64,
 }
 
+impl SkyDisc {
+    /// Its centre and its radius, as the painters take them.
+    pub fn circle(&self) -> DVec4 {
+        let radius = self.radius.min(LARGEST_DISC);
+        (-self.outward * (radius + self.gap)).extend(radius).extend(0.0)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Sky {
     pub light: LinearLight,
@@ -27,6 +38,13 @@ pub(crate) struct Sky {
 impl Sky {
     pub const CLEAR: Self =
         Self { light: LinearLight { light: DVec3::ONE, gradient: DMat3::ZERO, error: 0.0 }, discs: Vec::new() };
+
+    /// The same in other axes. Its discs keep their meaning only if those have the same Z.
+    pub fn turned(&self, turn: DMat3) -> Self {
+        let disc = |disc: &SkyDisc| SkyDisc { outward: (turn * disc.outward.extend(0.0)).truncate(), ..*disc };
+        let light = LinearLight { gradient: self.light.gradient * turn.transpose(), ..self.light };
+        Self { light, discs: self.discs.iter().map(disc).collect() }
+    }
 
     /// The discs that cut the star's. Where one hides all of it, the light that its air bends comes from about there.
     pub fn cutting_discs(&self) -> impl Iterator<Item = &SkyDisc> {

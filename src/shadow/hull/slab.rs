@@ -24,8 +24,6 @@ use crate::shadow::{
     paint::content::{Content, content_of, content_of_all},
 };
 
-/// A sharper edge is blurred until half its penumbra spans this many texels, so that it does not alias.
-const LEAST_HALF_PENUMBRA: f64 = 0.5;
 /// The most triangles in a tile whose blocks each take only a part of them.
 const MOST_IN_BLOCKS: usize = 3 * MOST_TRIANGLES;
 /// A slab that is this share as deep as its casters are far has one light throughout, to within 0.002.
@@ -78,8 +76,8 @@ pub(super) struct Shaded<'a> {
     pub others: Vec<usize>,
     /// The texel size that the sharpest penumbra allows.
     pub penumbra_texel: f64,
-    /// Half of the sharpest and of the widest penumbra of the triangles.
-    half_penumbras: [f64; 2],
+    /// Half of the widest penumbra of the triangles.
+    half_penumbra: f64,
     /// As `MeshTile::plane`, if its texels need no faces.
     plane: Option<DVec3>,
     /// What its depths count from.
@@ -112,14 +110,14 @@ impl<'a> Shaded<'a> {
         let level_plane = DVec2::ZERO.extend((shaft.bottom + top) / 2.0);
         let plane = if is_shallow { Some(level_plane) } else { slab.common_plane(faces) };
         let others_content = content_of_all(others.iter().map(|&index| query.casters[index].content()));
-        let half_penumbras = [sharpest, shaft.lean * (highest - shaft.bottom)];
+        let half_penumbra = shaft.lean * (highest - shaft.bottom);
         Self {
             slab,
             faces,
             casters,
             others,
             penumbra_texel,
-            half_penumbras,
+            half_penumbra,
             plane,
             origin_z: space.origin.z,
             others_content,
@@ -128,7 +126,7 @@ impl<'a> Shaded<'a> {
 
     /// Whether its page is wider than its penumbras, so that a part of it has only a part of its casters.
     fn is_wide(&self) -> bool {
-        self.slab.shaft.half > self.half_penumbras[1]
+        self.slab.shaft.half > self.half_penumbra
     }
 
     fn most_triangles(&self) -> usize {
@@ -168,7 +166,7 @@ impl<'a> Shaded<'a> {
         let &Slab { page, receivers, top, ref shaft, patch: Patch { centre, edges: [x, y, rise] } } = self.slab;
         let texel = page.texel();
         let pixels = receivers.iter().map(|piece| sight.pixel_on(&self.faces[piece.face as usize]));
-        let widest_in_pixels = 2.0 * self.half_penumbras[1] / pixels.fold(f64::INFINITY, f64::min);
+        let widest_in_pixels = 2.0 * self.half_penumbra / pixels.fold(f64::INFINITY, f64::min);
         let chords = chords_across(self.faces, &self.casters, widest_in_pixels);
         let own_faces = self.largest(if self.plane.is_some() { &[] } else { receivers }, f64::NEG_INFINITY);
         let reach = shaft.half - page.width() / 2.0;
@@ -179,7 +177,6 @@ impl<'a> Shaded<'a> {
             triangles: share_out(self.faces, &self.largest(&self.casters, top), page, reach, Some(shaft)),
             chord_direction: chords.direction,
             chords: chords.count,
-            blur: (LEAST_HALF_PENUMBRA - self.half_penumbras[0] / texel).max(0.0),
             least_step: STEP_PIXELS * least_shown / texel,
             face_error: error / texel,
         };
@@ -187,10 +184,10 @@ impl<'a> Shaded<'a> {
         let bounds = Bounds { patch: floor, top: centre.z + rise.z };
         let content = self.content(leaf, &on_mesh);
         let Self { others: casters, penumbra_texel, .. } = self;
-        PageTile { leaf, bounds, casters, penumbra_texel, on_mesh: Some(on_mesh), content }
+        PageTile { leaf, ceiling: leaf.ceiling, bounds, casters, penumbra_texel, on_mesh: Some(on_mesh), content }
     }
 
-    /// Its heights, its plane and its blur follow from its page and its triangles.
+    /// Its heights and its plane follow from its page and its triangles.
     fn content(&self, leaf: Leaf, tile: &MeshTile) -> Content {
         let sum =
             |pieces: &[Piece]| content_of_all(pieces.iter().map(|piece| self.faces[piece.face as usize].content()));

@@ -15,6 +15,7 @@ use std::collections::HashMap;
 use glam::{DVec2, I64Vec2, UVec2};
 
 use super::{
+    paging::Pages,
     seating::Seat,
     tree::{Node, Page},
 };
@@ -124,11 +125,13 @@ pub(crate) struct Directory {
     open_blocks: HashMap<UVec2, (usize, u32)>,
     /// Pairs are shared, since one often spans many cells of a grid.
     pairs: HashMap<[Entry; 2], (u32, UVec2)>,
+    /// A page's first layer is lit above its ceiling, if that is lower than this.
+    top: f32,
 }
 
 impl Directory {
-    /// For the nodes of `Page::roots`, which have this many tiles.
-    pub fn new(roots: &[Node; 4], tiles: u32) -> Self {
+    pub fn new(pages: &Pages) -> Self {
+        let (roots, tiles) = (&pages.roots, pages.tiles.len() as u32);
         let (mut low, mut high, mut deepest) = (DVec2::INFINITY, DVec2::NEG_INFINITY, None);
         for (node, page) in roots.iter().zip(Page::roots()) {
             node.for_each_shaded(page, &mut |page: Page| {
@@ -157,6 +160,8 @@ impl Directory {
             blocks: Vec::new(),
             open_blocks: HashMap::new(),
             pairs: HashMap::new(),
+            // A globe has air above a low caster's layer. A mesh has no face above its first.
+            top: if pages.hull.is_some() { f32::NEG_INFINITY } else { 1.0 },
         };
         for (node, page) in roots.iter().zip(Page::roots()) {
             let mut stack = Stack::default();
@@ -178,7 +183,13 @@ impl Directory {
             }
             return;
         }
-        let entry = if stack.is_divided() { self.further_grid(stack, page) } else { self.undivided(&stack.0) };
+        let entry = match stack.0.first() {
+            _ if stack.is_divided() => self.further_grid(stack, page),
+            Some(&(ceiling, _)) if ceiling < self.top => {
+                self.undivided(&[&[(self.top, &Node::Lit)], &stack.0[..]].concat())
+            }
+            _ => self.undivided(&stack.0),
+        };
         for row in low.y..high.y {
             grid.entries[(row * grid.size.x + low.x) as usize..(row * grid.size.x + high.x) as usize].fill(entry);
         }

@@ -1,6 +1,6 @@
 //! Cuts the pages of a globe or a plane, where one matrix cannot hold all the scales of its shadows.
 //!
-//! Each ceiling among the cells gets a layer. A rover's is a few metres high and has fine tiles about its shadow, which
+//! Each ceiling among the cells gets a layer. A rover's ends just above it, and has fine tiles about its shadow, which
 //! hold the light past *all* casters. The top layer has the air, and the ground beside those tiles.
 
 use glam::{DMat2, DMat3, DVec2, DVec3};
@@ -176,11 +176,22 @@ impl<S: Regions + BlockBounds> Cutter<'_, S> {
             return Node::of_quarters(page.quarters().map(|quarter| self.page(quarter, ceiling, &wants, &casters)));
         }
         let leaf = Leaf { index: self.tiles.len() as u32, page, ceiling: round_up(ceiling) };
+        // The first depth lies under the layer's own casters, so that their shadows are whole on ground of any height.
+        let own = casters.iter().filter(|&&index| self.ceilings[index] == ceiling);
+        let upper = own.map(|&index| self.surface.underside_share(&self.query.casters[index])).fold(ceiling, f64::min);
         let Fit { square_from_base, focus, .. } = self.fit;
         let place = (square_from_base.to_cols_array().map(f64::to_bits), focus.to_array().map(f64::to_bits));
         let shadows = content_of_all(casters.iter().map(|&index| self.query.casters[index].content()));
         let content = content_of((page.level, page.at, leaf.ceiling.to_bits(), place, shadows));
-        self.tiles.push(PageTile { leaf, bounds, casters, penumbra_texel, on_mesh: None, content });
+        self.tiles.push(PageTile {
+            leaf,
+            ceiling: upper as f32,
+            bounds,
+            casters,
+            penumbra_texel,
+            on_mesh: None,
+            content,
+        });
         Node::Tile(leaf)
     }
 }

@@ -43,6 +43,8 @@ impl Pages {
 
 pub(crate) struct PageTile {
     pub leaf: Leaf,
+    /// As `Tile::ceiling` in `shaders/paint/structs.wgsl`.
+    pub ceiling: f32,
     pub bounds: Bounds,
     /// The indices of the slice's casters that reach it, but for those that it has as triangles.
     pub casters: Vec<usize>,
@@ -75,8 +77,7 @@ pub(crate) struct MeshTile {
     pub triangles: Blocks,
     pub chord_direction: DVec2,
     pub chords: u32,
-    /// These three are in texels. See `Tile` in `shaders/paint/structs.wgsl`.
-    pub blur: f64,
+    /// These two are in texels. See `Tile` in `shaders/paint/structs.wgsl`.
     pub least_step: f64,
     pub face_error: f64,
 }

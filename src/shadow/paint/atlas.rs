@@ -1,11 +1,13 @@
 //! The texture array, and the compute pass that draws slices into it.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::{
     batches::{Dispatch, batches},
+    compute::{ATLAS, FORMAT, Pipelines, READ, Upload, storage},
     painter::Painter,
     structs::Tile,
+    tracer::Tracer,
 };
 use crate::shadow::{cache::allocator::Layout, error::Error, frame::Settings, plan::Plan, terrain::Terrain};
 
@@ -19,6 +21,7 @@ const SHADER: &str = concat!(
     include_str!("../../../shaders/paint/star_disc.wgsl"),
     include_str!("../../../shaders/paint/round.wgsl"),
     include_str!("../../../shaders/paint/chords.wgsl"),
+    include_str!("../../../shaders/paint/flux.wgsl"),
     include_str!("../../../shaders/paint/ellipsoids.wgsl"),
     include_str!("../../../shaders/paint/rings.wgsl"),
     include_str!("../../../shaders/paint/outlines.wgsl"),
@@ -29,41 +32,9 @@ const SHADER: &str = concat!(
     include_str!("../../../shaders/paint/general.wgsl"),
     include_str!("../../../shaders/paint/four_texels.wgsl"),
     include_str!("../../../shaders/paint/edges.wgsl"),
+    include_str!("../../../shaders/paint/blockers.wgsl"),
     include_str!("../../../shaders/paint/hull.wgsl"),
 );
-
-/// The painters' pipelines, each made by whichever thread first needs it.
-struct Painters {
-    device: wgpu::Device,
-    shader: wgpu::ShaderModule,
-    group_layout: wgpu::BindGroupLayout,
-    pipelines: [OnceLock<wgpu::ComputePipeline>; Painter::ALL.len()],
-}
-
-impl Painters {
-    fn pipeline(&self, painter: Painter) -> &wgpu::ComputePipeline {
-        self.pipelines[painter as usize].get_or_init(|| {
-            let label = Some(painter.entry_point());
-            let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                label,
-                bind_group_layouts: &[Some(&self.group_layout)],
-                immediate_size: 0,
-            });
-            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label,
-                layout: Some(&layout),
-                module: &self.shader,
-                entry_point: label,
-                // No painter has workgroup memory, and Direct3D's older compiler takes many seconds over clearing it.
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    zero_initialize_workgroup_memory: false,
-                    ..Default::default()
-                },
-                cache: None,
-            })
-        })
-    }
-}
 
 /// Tiles per row of a dispatch, as in the shader. One dimension alone would stop at 65,535.
 const TILES_PER_ROW: u32 = 64;
@@ -71,23 +42,19 @@ const TILES_PER_ROW: u32 = 64;
 /// One texture array that holds every slice, made once.
 ///
 /// A texel is the light times [`Atlas::SCALE`]: R and G are the green band at the depth nearer to the star and at the
-/// farther one; B and A are red and blue, averaged over both. In a slice [on a mesh](crate::Slice::on_mesh), A is
-/// the depth that parts R from G. A slice of [pages](crate::Slice::pages) has its tiles in any order, among those of a
+/// farther one; B and A are red and blue, averaged over both. In a slice [on a mesh](crate::Slice::on_mesh) or a
+/// [traced](crate::Slice::traced) one, A is the depth that parts R from G. A slice of [pages](crate::Slice::pages) has its tiles in any order, among those of a
 /// directory: read it with [`Slice::picture`](crate::Slice::picture).
 pub struct Atlas {
     layout: Layout,
     texture: wgpu::Texture,
     view: wgpu::TextureView,
     sampler: wgpu::Sampler,
-    painters: Arc<Painters>,
-    buffer: Option<wgpu::Buffer>,
+    painters: Arc<Pipelines>,
+    tracer: Tracer,
+    upload: Upload,
     /// The terrains of the last plan that read any, and their levels.
     levels: (Vec<Terrain>, wgpu::Buffer),
-}
-
-fn storage(device: &wgpu::Device, label: &str, size: u64) -> wgpu::Buffer {
-    let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
-    device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
 }
 
 impl Atlas {
@@ -107,7 +74,7 @@ impl Atlas {
         if layout.texels().x > limits.max_texture_dimension_2d {
             return Err(Error::Value("the atlas is wider than the device's textures may be; give it less memory"));
         }
-        let (label, format) = (Some("antumbra atlas"), wgpu::TextureFormat::Rgba16Float);
+        let label = Some("antumbra atlas");
         let texture = device.create_texture(&wgpu::TextureDescriptor {
             label,
             size: wgpu::Extent3d {
@@ -118,7 +85,7 @@ impl Atlas {
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
-            format,
+            format: FORMAT,
             usage: wgpu::TextureUsages::TEXTURE_BINDING
                 | wgpu::TextureUsages::STORAGE_BINDING
                 | wgpu::TextureUsages::COPY_SRC
@@ -136,34 +103,16 @@ impl Atlas {
             ..Default::default()
         });
 
-        let entries = [0, 1, 2, 3, 4, 5, 6].map(|binding| {
-            let buffer = |ty: wgpu::BufferBindingType| -> wgpu::BindingType {
-                wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
-            };
-            let ty = match binding {
-                5 => wgpu::BindingType::StorageTexture {
-                    access: wgpu::StorageTextureAccess::WriteOnly,
-                    format,
-                    view_dimension,
-                },
-                _ => buffer(wgpu::BufferBindingType::Storage { read_only: true }),
-            };
-            wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
-        });
-        let group_layout =
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
-        let shader = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label,
-            source: wgpu::ShaderSource::Wgsl(SHADER.into()),
-        });
-        let painters = Painters { device: device.clone(), shader, group_layout, pipelines: Default::default() };
+        let bindings = [READ, READ, READ, READ, READ, ATLAS, READ];
+        let painters = Pipelines::new(device, SHADER, &bindings, &Painter::ALL.map(Painter::entry_point));
         Ok(Self {
             layout,
             texture,
             view,
             sampler,
             painters: Arc::new(painters),
-            buffer: None,
+            tracer: Tracer::new(device),
+            upload: Upload::new(device),
             levels: (Vec::new(), storage(device, "antumbra terrains", 16)),
         })
     }
@@ -171,12 +120,8 @@ impl Atlas {
     /// A task that makes every pipeline that [`Atlas::draw`] may need. Run it behind a loading screen or on another
     /// thread. Without it, each is made in the frame that first needs it.
     pub fn warm_up(&self) -> impl FnOnce() + use<> {
-        let painters = self.painters.clone();
-        move || {
-            for painter in Painter::ALL {
-                painters.pipeline(painter);
-            }
-        }
+        let shaders = [self.painters.clone(), self.tracer.pipelines.clone()];
+        move || shaders.iter().for_each(|pipelines| pipelines.make_all())
     }
 
     /// The `Rgba16Float` texture array. It can be copied to and from.
@@ -224,43 +169,20 @@ impl Atlas {
             return Ok(());
         }
 
-        // One upload holds every array. A binding may not be empty, and a painter counts its tiles by its length.
-        let limits = device.limits();
-        let mut bytes: Vec<u8> = Vec::new();
-        let mut add = |array: &[u8], least: usize| -> (u64, u64) {
-            let (start, size) = (bytes.len(), array.len().max(least));
-            bytes.extend(array);
-            bytes.resize((start + size).next_multiple_of(limits.min_storage_buffer_offset_alignment as usize), 0);
-            (start as u64, size as u64)
-        };
-        let shared: [&[u8]; 4] = [
-            bytemuck::cast_slice(&work.jobs),
-            bytemuck::cast_slice(&work.casters),
-            bytemuck::cast_slice(&work.indices),
-            bytemuck::cast_slice(&work.data),
-        ];
-        let shared = shared.map(|array| add(array, 16));
-        let tiles = work.tiles.each_ref().map(|tiles| add(bytemuck::cast_slice(tiles), size_of::<Tile>()));
-        let size = bytes.len() as u64;
-        if size > limits.max_storage_buffer_binding_size {
-            return Err(Error::Value("the casters' outlines are larger than the device's buffers may be"));
-        }
-        if !self.levels.0.starts_with(&work.terrains) {
-            let levels: Vec<u8> = work.terrains.iter().flat_map(Terrain::level_bytes).collect();
-            if levels.len() as u64 > limits.max_storage_buffer_binding_size {
-                return Err(Error::Value("the terrains in view are together larger than the device's buffers may be"));
-            }
-            self.levels = (work.terrains.clone(), storage(device, "antumbra terrains", levels.len() as u64));
-            queue.write_buffer(&self.levels.1, 0, &levels);
-        }
-        let label = Some("antumbra slices");
-        self.buffer.take_if(|buffer| buffer.size() < size);
-        let buffer = &*self.buffer.get_or_insert_with(|| storage(device, "antumbra slices", size.next_power_of_two()));
-        queue.write_buffer(buffer, 0, &bytes);
+        self.upload_terrains(device, queue, &work.terrains)?;
+        let batches = batches(work);
+        let traced_runs = batches.iter().flatten().filter(|dispatch| dispatch.painter.is_none());
+        let longest_run = traced_runs.map(|dispatch| dispatch.count).max().unwrap_or(0);
+        let meshes = self.tracer.prepare(device, queue, &work.traced, longest_run)?;
 
-        let binding = |(offset, size): (u64, u64)| -> wgpu::BindingResource {
-            wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: wgpu::BufferSize::new(size) })
-        };
+        let upload = &mut self.upload;
+        let shared =
+            [upload.add(&work.jobs), upload.add(&work.casters), upload.add(&work.indices), upload.add(&work.data)];
+        let tiles = work.tiles.each_ref().map(|tiles| upload.add(tiles));
+        let traced = [upload.add(&work.traced.jobs), upload.add(&meshes), upload.add(&work.traced.blocks)];
+        upload.send(device, queue)?;
+
+        let label = Some("antumbra slices");
         let record = |encoder: &mut wgpu::CommandEncoder, batch: &[Dispatch], is_first: bool, is_last: bool| {
             let timestamp_writes = timestamp_writes.clone().map(|whole| wgpu::ComputePassTimestampWrites {
                 beginning_of_pass_write_index: whole.beginning_of_pass_write_index.filter(|_| is_first),
@@ -271,21 +193,19 @@ impl Atlas {
                 .filter(|own| own.beginning_of_pass_write_index.or(own.end_of_pass_write_index).is_some());
             let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label, timestamp_writes });
             for &Dispatch { painter, first, count } in batch {
-                let [skipped, size] = [first, count].map(|tiles| u64::from(tiles) * size_of::<Tile>() as u64);
-                let own_tiles = (tiles[painter as usize].0 + skipped, size);
-                let arrays = shared.into_iter().chain([own_tiles]).map(binding);
-                let resources =
-                    arrays.chain([wgpu::BindingResource::TextureView(&self.view), self.levels.1.as_entire_binding()]);
-                let entries: Vec<wgpu::BindGroupEntry> =
-                    resources.zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
-                let layout = &self.painters.group_layout;
-                let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries: &entries });
-                pass.set_pipeline(self.painters.pipeline(painter));
-                pass.set_bind_group(0, &group, &[]);
+                let Some(painter) = painter else {
+                    self.tracer.record(&mut pass, &self.upload, traced, [first, count], &self.view);
+                    continue;
+                };
+                // A painter counts its tiles by its binding's length.
+                let own_tiles = tiles[painter as usize].part::<Tile>(first, count);
+                let arrays = shared.into_iter().chain([own_tiles]).map(|span| self.upload.binding(span));
+                let others = [wgpu::BindingResource::TextureView(&self.view), self.levels.1.as_entire_binding()];
+                pass.set_pipeline(self.painters.get(painter as usize));
+                pass.set_bind_group(0, &self.painters.bind(arrays.chain(others)), &[]);
                 pass.dispatch_workgroups(count.min(TILES_PER_ROW), count.div_ceil(TILES_PER_ROW), 1);
             }
         };
-        let batches = batches(work);
         for (number, batch) in batches.iter().enumerate() {
             if number + 1 == batches.len() {
                 record(encoder, batch, number == 0, true);
@@ -297,6 +217,23 @@ impl Atlas {
         }
         Ok(())
     }
+
+    fn upload_terrains(
+        &mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        terrains: &[Terrain],
+    ) -> Result<(), Error> {
+        if !self.levels.0.starts_with(terrains) {
+            let levels: Vec<u8> = terrains.iter().flat_map(Terrain::level_bytes).collect();
+            if levels.len() as u64 > device.limits().max_storage_buffer_binding_size {
+                return Err(Error::Value("the terrains in view are together larger than the device's buffers may be"));
+            }
+            self.levels = (terrains.to_vec(), storage(device, "antumbra terrains", levels.len() as u64));
+            queue.write_buffer(&self.levels.1, 0, &levels);
+        }
+        Ok(())
+    }
 }
 
 #[cfg(test)]
@@ -304,21 +241,12 @@ mod tests {
     use super::*;
     use crate::{
         shadow::{
-            lookup::{LOOKUP_BLEND, LOOKUP_DIRECT, LOOKUP_PAGED, LOOKUP_RADIAL, LOOKUP_STEP, TableEntry},
+            lookup::*,
             pages::directory::{ENTRY_DARK, ENTRY_GRID, ENTRY_PAIR, LIT_ABOVE, OFFSET_BIAS},
-            paint::structs::*,
+            paint::{constant, structs::*},
         },
         wgsl::{self, assert_mirrors},
     };
-
-    fn constant(module: &naga::Module, name: &str) -> u32 {
-        let (_, constant) =
-            module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name)).unwrap();
-        let naga::Expression::Literal(naga::Literal::U32(value)) = module.global_expressions[constant.init] else {
-            panic!("{name} is no u32")
-        };
-        value
-    }
 
     #[test]
     fn the_painters_translate_and_share_their_structs_and_kinds() {
@@ -381,7 +309,6 @@ mod tests {
                 chord_direction,
                 chords,
                 ceiling,
-                blur,
                 least_step,
                 face_error
             }
@@ -407,9 +334,9 @@ mod tests {
             TableEntry { slice_from_position, bounds, blend_linear, blend_square, layer, kind }
         );
         assert_eq!(
-            ["ANTUMBRA_BLEND", "ANTUMBRA_DIRECT", "ANTUMBRA_STEP", "ANTUMBRA_PAGED", "ANTUMBRA_RADIAL"]
-                .map(|name| constant(&module, name)),
-            [LOOKUP_BLEND, LOOKUP_DIRECT, LOOKUP_STEP, LOOKUP_PAGED, LOOKUP_RADIAL]
+            ["BLEND", "DIRECT", "STEP", "PAGED", "RADIAL", "TRACED", "PIXELS"]
+                .map(|name| constant(&module, &format!("ANTUMBRA_{name}"))),
+            [LOOKUP_BLEND, LOOKUP_DIRECT, LOOKUP_STEP, LOOKUP_PAGED, LOOKUP_RADIAL, LOOKUP_TRACED, LOOKUP_PIXELS]
         );
         assert_eq!(
             ["LIT_ABOVE", "DARK", "GRID", "PAIR", "OFFSET_BIAS"]

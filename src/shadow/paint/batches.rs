@@ -6,23 +6,33 @@ use super::{list::PaintList, painter::Painter};
 /// bytes are a multiple of any alignment that a binding may need.
 const MOST_TILES: u32 = 2048;
 
-/// A run of one painter's tiles.
+/// A traced slice's blocks count as a quarter of a tile each.
+const BLOCKS_PER_TILE: u32 = 4;
+
+/// A run of one painter's tiles, or without a painter of the blocks of traced slices.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Dispatch {
-    pub painter: Painter,
+    pub painter: Option<Painter>,
     pub first: u32,
     pub count: u32,
 }
 
+impl Dispatch {
+    fn tiles(&self) -> u32 {
+        if self.painter.is_some() { self.count } else { self.count.div_ceil(BLOCKS_PER_TILE) }
+    }
+}
+
 /// The dispatches of each submission.
 pub(crate) fn batches(work: &PaintList) -> Vec<Vec<Dispatch>> {
+    let painted = Painter::ALL.map(|painter| (Some(painter), work.tiles[painter as usize].len(), MOST_TILES));
+    let traced = (None, work.traced.blocks.len(), MOST_TILES * BLOCKS_PER_TILE);
     let mut batches: Vec<Vec<Dispatch>> = Vec::new();
-    for painter in Painter::ALL {
-        let tiles = work.tiles[painter as usize].len() as u32;
-        for first in (0..tiles).step_by(MOST_TILES as usize) {
-            let dispatch = Dispatch { painter, first, count: (tiles - first).min(MOST_TILES) };
+    for (painter, count, most) in painted.into_iter().chain([traced]) {
+        for first in (0..count as u32).step_by(most as usize) {
+            let dispatch = Dispatch { painter, first, count: (count as u32 - first).min(most) };
             let has_room = |batch: &&mut Vec<Dispatch>| -> bool {
-                batch.iter().map(|other| other.count).sum::<u32>() + dispatch.count <= MOST_TILES
+                batch.iter().map(Dispatch::tiles).sum::<u32>() + dispatch.tiles() <= MOST_TILES
             };
             match batches.last_mut().filter(has_room) {
                 Some(batch) => batch.push(dispatch),
@@ -48,8 +58,10 @@ mod tests {
         {
             work.tiles[painter as usize] = vec![Tile::at(UVec2::ZERO); count];
         }
+        work.traced.blocks = vec![bytemuck::Zeroable::zeroed(); 8200];
         let runs = |batch: &Vec<Dispatch>| batch.iter().map(|own| (own.first, own.count)).collect::<Vec<_>>();
         let found: Vec<_> = batches(&work).iter().map(runs).collect();
-        assert_eq!(found, [&[(0, 100), (0, 300)][..], &[(0, 2048)], &[(2048, 2048)], &[(4096, 4), (0, 9)]]);
+        assert_eq!(found[..4], [&[(0, 100), (0, 300)][..], &[(0, 2048)], &[(2048, 2048)], &[(4096, 4), (0, 9)]]);
+        assert_eq!(found[4..], [[(0, 8192)], [(8192, 8)]]);
     }
 }

@@ -8,7 +8,7 @@ use glam::DVec2;
 use crate::shadow::geometry::star_disc::CHORD_DIRECTION;
 
 /// A painter takes this many chords in one pass over a tile's casters.
-pub(crate) const CHORDS_PER_PASS: u32 = 8;
+pub(crate) const CHORDS_PER_PASS: u32 = 4;
 /// A straight edge that crosses the chords at 17° or more errs by under 0.003 with this many.
 const CROSSED_CHORDS: f64 = 24.0;
 const CROSSING_SINE: f64 = 0.3;

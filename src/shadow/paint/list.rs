@@ -8,6 +8,7 @@ use glam::{DMat3, DQuat, DVec3, DVec4};
 use super::{
     painter::Painter,
     structs::{GpuCaster, Job, Run, Tile},
+    trace_list::TraceList,
 };
 use crate::{
     outline::{Loop, sides},
@@ -29,6 +30,7 @@ pub(crate) struct PaintList {
     pub data: Vec<[f32; 4]>,
     /// The terrains that it reads. Their levels lie one after the other in a buffer of their own.
     pub terrains: Vec<Terrain>,
+    pub traced: TraceList,
 }
 
 impl PaintList {
@@ -39,10 +41,11 @@ impl PaintList {
         self.indices.clear();
         self.data.clear();
         self.terrains.clear();
+        self.traced.clear();
     }
 
     pub fn texels(&self) -> u64 {
-        self.tiles.iter().map(|tiles| tiles.len() as u64 * u64::from(TILE * TILE)).sum()
+        self.tiles.iter().map(|tiles| tiles.len() as u64 * u64::from(TILE * TILE)).sum::<u64>() + self.traced.texels()
     }
 
     /// Neighbours cost alike, so afterwards each run of its tiles costs about the same.
@@ -62,7 +65,7 @@ impl PaintList {
         });
         let Self { jobs, casters, indices, data, terrains, .. } = self;
         let (jobs, casters, indices, data) = (jobs.clone(), casters.clone(), indices.clone(), data.clone());
-        Self { jobs, casters, tiles, indices, data, terrains: terrains.clone() }
+        Self { jobs, casters, tiles, indices, data, terrains: terrains.clone(), traced: TraceList::default() }
     }
 
     /// From here on, tiles share their casters' whole outlines, and make no trimmed copies.

@@ -90,10 +90,8 @@ pub(crate) struct Tile {
     pub chord_direction: [f32; 2],
     pub chords: u32,
     pub ceiling: f32,
-    pub blur: f32,
     pub least_step: f32,
     pub face_error: f32,
-    pub padding: [u32; 3],
 }
 
 impl Tile {

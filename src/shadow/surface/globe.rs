@@ -55,17 +55,6 @@ impl Globe {
         Self { extent, shape, unit_from_light, light_from_unit: unit_from_light.inverse(), low, high }
     }
 
-    /// Lowers the upper shell to just above the casters, if all are low. A rover's shadow needs no texels for the 80 km
-    /// of air above it.
-    pub fn trim_to(&mut self, casters: &[Caster]) {
-        let mut ceilings = casters.iter().map(|caster| self.ceiling(caster));
-        let highest = ceilings.try_fold(self.low, |highest, ceiling| Some(highest.max(ceiling?)));
-        if let Some(ceiling) = highest {
-            self.extent.bound = self.extent.bound * ceiling / self.high;
-            self.high = ceiling;
-        }
-    }
-
     pub fn drift(&self, old: &Self) -> f64 {
         let shells = (self.low - old.low).abs() + (self.high - old.high).abs();
         self.shape.drift(&old.shape) + shells * self.extent.bound
@@ -78,6 +67,17 @@ impl Globe {
         let nearest = -start.dot(step) / step.length_squared();
         let inside = self.low * self.low - (start + step * nearest).length_squared();
         (nearest + (inside.max(0.0) / step.length_squared()).sqrt(), inside > 0.0)
+    }
+
+    /// The shells that a caster lies between.
+    fn shells_of(&self, caster: &Caster) -> [f64; 2] {
+        let middle = (self.unit_from_light * caster.centre()).length();
+        [-1.0, 1.0].map(|side| middle + side * caster.bound() / self.shape.least_radius())
+    }
+
+    /// A shell as a lookup's depth, which is 0 on the lowest ground and 1 at the top of the air.
+    fn share_of(&self, shell: f64) -> f64 {
+        (shell - self.low) * (shell + self.low) / ((self.high - self.low) * (self.high + self.low))
     }
 }
 
@@ -217,18 +217,20 @@ impl Regions for Globe {
         TexelShape::under_rays(piece, self.extent.source)
     }
 
-    /// A shell that lies well above the caster and so above all its shadow, if that is below the top of the air. It
-    /// rises in steps, from a height that f32 still resolves to 1% from the centre.
+    /// A shell just above the caster and so above all its shadow, if that is below the top of the air. It rises in
+    /// steps of 2%, from a height that f32 still resolves to 1% from the centre.
     fn ceiling(&self, caster: &Caster) -> Option<f64> {
-        let top = (self.unit_from_light * caster.centre()).length() + caster.bound() / self.shape.least_radius();
-        let height = (4.0 * (top - self.low)).max(1.5e-5);
-        let ceiling = self.low + height.log2().ceil().exp2();
+        let height = (self.shells_of(caster)[1] - self.low + 1e-6).max(1.5e-5);
+        let ceiling = self.low + ((32.0 * height.log2()).ceil() / 32.0).exp2();
         (ceiling < self.high).then_some(ceiling)
     }
 
     fn ceiling_share(&self, caster: &Caster) -> f64 {
-        let above_ground = |shell: f64| -> f64 { (shell - self.low) * (shell + self.low) };
-        self.ceiling(caster).map_or(1.0, |ceiling| above_ground(ceiling) / above_ground(self.high))
+        self.ceiling(caster).map_or(1.0, |ceiling| self.share_of(ceiling))
+    }
+
+    fn underside_share(&self, caster: &Caster) -> f64 {
+        self.ceiling(caster).map_or(1.0, |_| self.share_of(self.shells_of(caster)[0].max(self.low)))
     }
 }
 

@@ -1,6 +1,6 @@
 //! A mesh's own faces: for its shadow on itself, and for casters that are too near for a volume's two planes.
 //!
-//! Its slice is always cut into pages, by `../hull`, and turns with the body. A texel holds the light on the first two
+//! This is for meshes that are not `../traced`. Its slice is cut into pages, by `../hull`, and turns with the body. A texel holds the light on the first two
 //! faces of its layer, and a depth between them. A lookup takes the one on its own side of that depth.
 
 use bytemuck::Zeroable;
@@ -16,7 +16,7 @@ use crate::{
         caster::Caster,
         fit::{
             coverage::{Coverage, Margins, Query},
-            detail::{Detail, LAG_PIXELS, STEEPEST},
+            detail::{Detail, LAG_PIXELS, LEVEL_PIXELS, STEEPEST},
             matrix::Fit,
             region::FACE_STRETCH,
         },
@@ -39,8 +39,6 @@ use crate::{
     },
 };
 
-/// A level of detail may lie off the mesh by this share of a pixel.
-const LEVEL_PIXELS: f64 = 0.15;
 /// Up to this radius in pixels, a mesh gets pages for every side. They cost little more, and outlast the camera's
 /// moves.
 const ALL_ROUND_PIXELS: f64 = 48.0;
@@ -49,8 +47,6 @@ const ALL_ROUND_ROOM: f64 = 0.75;
 /// So few triangles of a far mesh cost less than its outline, while there are no more such meshes than this.
 const FEW_FACES: usize = 256;
 const FEW_CASTERS: usize = 32;
-/// In f32, a disc of more radii of the star would lose its limb's place. Its limb is straight to 0.0005 by then.
-const LARGEST_DISC: f64 = 1000.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct MeshSurface {
@@ -193,14 +189,10 @@ impl SurfaceKind for MeshSurface {
 
     fn job(&self, origin: DVec3, list: &mut PaintList) -> Job {
         let extent = self.extent();
-        let circle = |disc: &SkyDisc| -> DVec4 {
-            let radius = disc.radius.min(LARGEST_DISC);
-            (-disc.outward * (radius + disc.gap)).extend(radius).extend(0.0)
-        };
         Job {
             surface: SURFACE_MESH,
             depth_scale: (HullSpace::unit_of(extent) * (1.0 - origin.z / extent.source).powi(2)) as f32,
-            sky: list.push_data(self.sky.cutting_discs().map(circle)),
+            sky: list.push_data(self.sky.cutting_discs().map(SkyDisc::circle)),
             ..Zeroable::zeroed()
         }
     }

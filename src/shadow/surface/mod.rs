@@ -94,13 +94,6 @@ impl Surface {
         Self::Plane(Plane::along_light(across, extent))
     }
 
-    /// Leaves out the parts that none of these casters can shade.
-    pub fn trim_to(&mut self, casters: &[Caster]) {
-        if let Self::Globe(globe) = self {
-            globe.trim_to(casters);
-        }
-    }
-
     pub fn as_mesh(&self) -> Option<&MeshSurface> {
         if let Self::Mesh(mesh) = self { Some(mesh) } else { None }
     }

@@ -53,9 +53,7 @@ impl Volume {
     /// Whether a caster is so near that the picture would show the difference between two planes and the true faces.
     pub fn needs_faces(&self, casters: &[Caster], view: &Viewpoint, star_sin: f64) -> bool {
         let bound = self.extent.bound;
-        // In pixels, how much a penumbra widens from the front of the sphere to its back.
-        let widening = 2.0 * bound * star_sin / self.pixel_length(view);
-        let least_gap = if widening > 0.25 { near::TWO_PLANES } else { 1.0 };
+        let least_gap = near::two_planes_from(2.0 * bound * star_sin / self.pixel_length(view));
         casters.iter().any(|caster| caster.gap(bound) < least_gap)
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::{
     chords::{Outlined, light_past, star_disc},
@@ -37,6 +37,8 @@ type Outlines = HashMap<(u64, i32), Vec<Outline>>;
 pub(crate) struct CpuLight {
     /// For small stars.
     laws: Vec<(LimbDarkening, Polynomial)>,
+    /// The last law that `linear_darkening` was asked for, with its tangent and the answer.
+    darkening: Option<(LimbDarkening, f64, DVec2)>,
     glows: Glows,
     outlines: Outlines,
     last_outlines: Outlines,
@@ -56,6 +58,14 @@ impl CpuLight {
         }
         self.laws.insert(0, (limb_darkening, limb_darkening.projected(0.0)));
         self.laws[0].1
+    }
+
+    /// The u of I = 1 - u(1 - μ) in red and in green, for a star whose radius has this tangent. That law has the same
+    /// ratio of centre to mean as the star's.
+    pub fn linear_darkening(&mut self, law: LimbDarkening, tangent: f64) -> DVec2 {
+        self.darkening.take_if(|known| known.0 != law || (known.1 - tangent).abs() > 0.002);
+        let centre = || -> DVec2 { law.projected(tangent).into_iter().sum::<DVec3>().truncate() };
+        self.darkening.get_or_insert_with(|| (law, tangent, (3.0 - 3.0 / centre()).clamp(DVec2::ZERO, DVec2::ONE))).2
     }
 
     /// The least that a receiver needs to err by no more than `allowed`.

@@ -1,0 +1,88 @@
+//! One frame's work on traced slices. Its structs mirror `shaders/traced/structs.wgsl`, which says what each field
+//! holds.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::UVec2;
+
+use crate::outline::FlatTree;
+
+/// Traced slices are painted in squares of this many texels a side.
+pub(crate) const BLOCK: u32 = 8;
+
+pub(crate) const ON_FACES: u32 = 1;
+pub(crate) const TWO_PLANES: u32 = 2;
+pub(crate) const SHADES_ITSELF: u32 = 4;
+pub(crate) const FROM_INSIDE: u32 = 8;
+pub(crate) const MIRRORED: u32 = 16;
+
+/// A job has room for this many far globes.
+pub(crate) const MOST_SKY_DISCS: usize = 2;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct TraceJob {
+    pub picture_from_light: [[f32; 4]; 4],
+    pub sky: [[f32; 4]; MOST_SKY_DISCS],
+    pub darkening: [f32; 2],
+    pub star_tangent: f32,
+    pub texel: f32,
+    pub receiver: u32,
+    pub first_caster: u32,
+    pub casters: u32,
+    pub flags: u32,
+    pub corner: u32,
+    pub layer: u32,
+    pub reach: f32,
+    pub face_error: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct GpuMesh {
+    pub light_from_mesh: [[f32; 4]; 3],
+    pub first: u32,
+    pub end: u32,
+    pub padding: [u32; 2],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Block {
+    pub job: u32,
+    pub place: u32,
+}
+
+/// X in the low 16 bits, and Y in the high.
+pub(crate) fn halves(pair: UVec2) -> u32 {
+    pair.x | pair.y << 16
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct TraceList {
+    pub jobs: Vec<TraceJob>,
+    /// Each as `GpuMesh::light_from_mesh`, with its tree. Only the atlas knows where that lies on the GPU.
+    pub meshes: Vec<([[f32; 4]; 3], Arc<FlatTree>)>,
+    pub blocks: Vec<Block>,
+}
+
+impl TraceList {
+    pub fn clear(&mut self) {
+        self.jobs.clear();
+        self.meshes.clear();
+        self.blocks.clear();
+    }
+
+    pub fn texels(&self) -> u64 {
+        self.blocks.len() as u64 * u64::from(BLOCK * BLOCK)
+    }
+
+    /// Has the last job paint the blocks from `low` up to `high`.
+    pub fn push_blocks(&mut self, [low, high]: [UVec2; 2]) {
+        let job = self.jobs.len() as u32 - 1;
+        for y in low.y..high.y {
+            self.blocks.extend((low.x..high.x).map(|x| Block { job, place: halves(UVec2::new(x, y)) }));
+        }
+    }
+}
