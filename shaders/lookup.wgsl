@@ -165,8 +165,9 @@ fn antumbra_traced_light(
         texel = textureSampleLevel(atlas, atlas_sampler, place / vec2<f32>(textureDimensions(atlas)), slice.layer, 0.0);
     }
     let green = mix(texel.r, texel.g, saturate((depth - texel.a) * 4096.0)) * at.z * (1.0 / 16384.0);
-    let redness = (2.0 * texel.b + 1e-8) / (texel.r + texel.g + 1e-8);
-    return saturate(green * vec3(slice.blend_square.x * redness, 1.0, slice.blend_square.y / redness));
+    // The Sun's blue lies 1.6 times as far from its green as its red does, on the other side.
+    let redness = 2.0 * texel.b / (texel.r + texel.g + 1e-8);
+    return saturate(green * vec3(slice.blend_square.x * redness, 1.0, slice.blend_square.y * (2.6 - 1.6 * redness)));
 }
 
 // Where w <= 0 there is full light in any case. A branch on a uniform alone makes lavapipe 22.3 compile at each draw.

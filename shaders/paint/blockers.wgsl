@@ -65,16 +65,10 @@ fn side_from(points: Points, lane: u32, start: vec3<f32>, end: vec3<f32>, stance
     return vec3(slope, (rounding - aside * facing) * span + OVERLAP * (abs(slope.x) + abs(slope.y)));
 }
 
-// The least and the greatest value of x·u + y·v + z over the disc.
-fn range_of(side: vec3<f32>) -> vec2<f32> {
-    return side.z + vec2(-1.0, 1.0) * length(side.xy);
-}
-
-fn ranges_of(points: Points, start: vec3<f32>, end: vec3<f32>, stance: Stance) -> mat2x4<f32> {
-    return transpose(mat4x2(
-        range_of(side_from(points, 0u, start, end, stance)), range_of(side_from(points, 1u, start, end, stance)),
-        range_of(side_from(points, 2u, start, end, stance)), range_of(side_from(points, 3u, start, end, stance)),
-    ));
+// How far each point lies to the left of a side, as the star sees them. `parts` has the points' x, y and z.
+fn left_of(start: vec2<f32>, end: vec2<f32>, parts: mat4x4<f32>) -> vec4<f32> {
+    let way = (end - start) * inverseSqrt(dot(end - start, end - start) + 1e-36);
+    return way.x * (parts[1] - start.y) - way.y * (parts[0] - start.x);
 }
 
 // What a first look at the triangles tells of each point.
@@ -86,17 +80,27 @@ struct Glance {
 
 fn glance_at(blockers: Blockers, points: Points, is_wanted: vec4<bool>) -> Glance {
     let group_size = (blockers.count + 31u) / 32u;
+    let parts = transpose(points.at);
     var found = Glance();
     var index = 0u;
     loop {
         let blocker = load_blocker(blockers, index);
         let corners = blocker.corners;
-        let stance = stance_of(corners, points, blockers.star_tangent);
-        let a = ranges_of(points, corners[1], corners[2], stance);
-        let b = ranges_of(points, corners[2], corners[0], stance);
-        let c = ranges_of(points, corners[0], corners[1], stance);
-        found.is_covered |= blocker.counts & (min(a[0], min(b[0], c[0])) > vec4(0.0));
-        let cuts = blocker.counts & (min(a[1], min(b[1], c[1])) > vec4(0.0));
+        let normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
+        let winding = select(-1.0, 1.0, normal.z >= 0.0);
+        let inside = min(
+            left_of(corners[0].xy, corners[1].xy, parts) * winding,
+            min(left_of(corners[1].xy, corners[2].xy, parts) * winding, left_of(corners[2].xy, corners[0].xy, parts) * winding),
+        );
+        // The most that a ray rises before it meets the triangle. It may never meet the plane of a steep one.
+        let ahead = (dot(normal, corners[0]) - parts * vec4(normal, 0.0)) * winding;
+        let gain = abs(normal.z) - blockers.star_tangent * length(normal.xy);
+        let to_top = max(corners[0].z, max(corners[1].z, corners[2].z)) - parts[2];
+        let rise = select(to_top, min(to_top, ahead / gain), gain > 0.0);
+        let reach = rise * blockers.star_tangent + points.blur * parts[3];
+        let is_above = blocker.counts & (rise > vec4(0.0));
+        found.is_covered |= is_above & (ahead > vec4(0.0)) & (inside > reach);
+        let cuts = is_above & (inside > -reach);
         found.groups |= select(vec4(0u), vec4(1u << (index / group_size)), cuts);
         continuing {
             index++;

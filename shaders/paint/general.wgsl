@@ -31,6 +31,8 @@ struct CasterSummary {
     // How many casters may hide a part of the disc, and how many hide all of it.
     partial: u32,
     covering: u32,
+    // The casters fall into 32 groups. This has a bit for each group with an opaque one that hides a part.
+    cutting: u32,
     // The share that gets past those which dim all of the disc alike.
     uniform_share: f32,
     // Light that air refracts toward the point.
@@ -47,8 +49,12 @@ struct CasterSummary {
     upright_disc: StarDisc,
 }
 
+fn bit_of(run: Run, slot: u32, is_set: bool) -> u32 {
+    return u32(is_set) << ((slot - run.first) / ((run.count + 31u) / 32u));
+}
+
 fn summarize_casters(job: Job, run: Run, disc: StarDisc, kinds: u32) -> CasterSummary {
-    var found = CasterSummary(disc, 0u, 0u, 1.0, vec3(0.0), false, 0u, 0u, EdgeGroups(), false, Horizon(), disc);
+    var found = CasterSummary(disc, 0u, 0u, 0u, 1.0, vec3(0.0), false, 0u, 0u, EdgeGroups(), false, Horizon(), disc);
     var glow_is_hidden = false;
     var slot = run.first;
     loop {
@@ -57,6 +63,7 @@ fn summarize_casters(job: Job, run: Run, disc: StarDisc, kinds: u32) -> CasterSu
             let globe = see_globe(caster, found.disc);
             let covers = globe.gap < -caster.stretch * disc.tangent;
             found.partial += u32(globe.gap < caster.stretch * disc.tangent);
+            found.cutting |= bit_of(run, slot, globe.gap < caster.stretch * disc.tangent);
             found.covering += u32(covers);
             if caster.items.count > 0u {
                 found.glow += refracted(caster, globe);
@@ -77,6 +84,7 @@ fn summarize_casters(job: Job, run: Run, disc: StarDisc, kinds: u32) -> CasterSu
             let triangles = summarize_triangles(caster, found.disc);
             found.triangle_groups |= triangles.groups;
             found.partial += u32(triangles.groups != 0u);
+            found.cutting |= bit_of(run, slot, triangles.groups != 0u);
             found.covering += u32(triangles.covers);
             glow_is_hidden = glow_is_hidden || triangles.covers;
         } else if is_kind(caster, KIND_HORIZON, kinds) {
@@ -108,6 +116,7 @@ fn summarize_casters(job: Job, run: Run, disc: StarDisc, kinds: u32) -> CasterSu
             let covers = outline.hides_centre && !outline.cuts;
             found.edge_groups = outline.groups;
             found.partial += u32(outline.cuts);
+            found.cutting |= bit_of(run, slot, outline.cuts);
             found.covering += u32(covers);
             glow_is_hidden = glow_is_hidden || covers;
         }
@@ -126,9 +135,9 @@ fn hide_chords(run: Run, found: CasterSummary, chords: Chords, kinds: u32) -> ve
     if takes(kinds, KIND_HORIZON) && found.has_horizon {
         hidden = cells_below(found.horizon, chords);
     }
-    var slot = run.first;
+    var walk = start_walk(found.cutting, run.count);
     loop {
-        let caster = caster_at(run, slot);
+        let caster = caster_at(run, run.first + walk.index);
         if is_kind(caster, KIND_ELLIPSOID, kinds) {
             hidden |= hide_ellipsoid(caster, found.disc, chords);
         } else if is_kind(caster, KIND_OUTLINE, kinds) {
@@ -137,8 +146,8 @@ fn hide_chords(run: Run, found: CasterSummary, chords: Chords, kinds: u32) -> ve
             hidden |= hide_triangles(caster, found.disc, chords, found.triangle_groups);
         }
         continuing {
-            slot++;
-            break if slot >= end_of(run);
+            walk = walk_on(walk);
+            break if walk.index >= run.count;
         }
     }
     return hidden;
@@ -172,7 +181,6 @@ struct PastSolids {
 // The light that gets past the union of the casters, chord by chord.
 fn integrate_disc(job: Job, texel: Texel, which: u32, run: Run, found: CasterSummary, kinds: u32) -> PastSolids {
     let disc = found.disc;
-    let darkening = linear_darkening(job);
     let needs_dimming = takes(kinds, KIND_RINGS) && found.needs_dimming;
 
     // What arrives, and what would without casters.
@@ -182,7 +190,7 @@ fn integrate_disc(job: Job, texel: Texel, which: u32, run: Run, found: CasterSum
     let count = max(texel.tile.chords, select(0u, HORIZON_CHORDS, found.has_horizon));
     var first = 0u;
     loop {
-        let chords = chords_from(first, count, darkening.g);
+        let chords = chords_from(first, count, linear_darkening(job).g);
         let hidden = hide_chords(run, found, chords, kinds);
         if has_cover {
             cover = add_solid_pass(cover, hidden, first / CHORDS_PER_PASS);
@@ -191,7 +199,7 @@ fn integrate_disc(job: Job, texel: Texel, which: u32, run: Run, found: CasterSum
         if needs_dimming {
             kept = dim_chords(run, disc, chords, hidden, steps_to_next(job, texel, which, disc.point));
         }
-        flux += sum_chords(job, chords, hidden, mat2x4(kept.open, kept.inner), darkening);
+        flux += sum_chords(job, chords, hidden, mat2x4(kept.open, kept.inner), linear_darkening(job));
         continuing {
             first += CHORDS_PER_PASS;
             break if first >= count;

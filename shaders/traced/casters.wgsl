@@ -13,6 +13,8 @@ const CROSSING_SINE = 0.3;
 const MOST_CHORDS = 64.0;
 // With more triangles, their edges run every way and their errors cancel.
 const FEW_TRIANGLES = 48u;
+// A face that is lit more obliquely gets no more chords for it.
+const LEAST_COSINE = 0.3;
 // The angle of the first direction that chords may have.
 const FIRST_DIRECTION = -0.401;
 
@@ -48,7 +50,7 @@ struct Receivers {
     rest: Cluster,
     // The bits of the entries that none of them needs.
     skips: u32,
-    // The least and the greatest half of what a texel covers of a face, across the light and in its narrowest direction.
+    // The least and the greatest half of what a pixel or a texel covers of a face, across the light and in its narrowest direction.
     blurs: vec2<f32>,
 }
 
@@ -72,7 +74,7 @@ fn receivers_on_faces(index: u32, job: u32) -> Receivers {
                 found.rest = joined(found.rest, point, slope);
             }
             found.skips &= select(SKIPS_OTHERS, SKIPS_BEHIND, has(word.w, IS_BEHIND));
-            let blur = 0.5 * texel * max(cosine_of(slope), 0.1);
+            let blur = 0.5 * texel * max(cosine_of(slope), LEAST_COSINE);
             found.blurs = vec2(min(found.blurs.x, blur), max(found.blurs.y, blur));
         }
         // On to this texel's second point, or to the next texel's first.
@@ -89,7 +91,7 @@ fn receivers_on_planes(block: Block, flags: u32) -> Receivers {
     let texel = jobs[block.job].texel;
     let centre = point_on_plane(block.job, centre_of(block), select(0.0, -1.0, has(flags, TWO_PLANES)));
     let half = vec2(3.5 * texel);
-    return Receivers(Cluster(true, centre, vec2(0.0), vec3(-half, 0.0), half, 0.0), Cluster(), SKIPS_OTHERS, vec2(0.5 * texel));
+    return Receivers(Cluster(true, centre, vec2(0.0), vec3(-half, 0.0), half, 0.0), Cluster(), SKIPS_OTHERS, 0.5 * vec2(jobs[block.job].pixel, texel));
 }
 
 // What a box or a triangle may do to a cluster.
@@ -201,15 +203,15 @@ fn search_casters(job: u32, receivers: Receivers, start: Room) -> Search {
     return found;
 }
 
-// About one chord for each texel of the widest penumbra, and no more than edges that cross them need.
-fn list_of(found: Search, penumbra_texels: f32) -> List {
+// About one chord for each pixel of the widest penumbra, and no more than edges that cross them need.
+fn list_of(found: Search, penumbra_pixels: f32) -> List {
     let pairs = max(found.sines[0], found.sines[1]);
     let best = max(max(pairs.x, pairs.y), max(pairs.z, pairs.w));
     let bits = dot(vec4<u32>(found.sines[0] == vec4(best)), vec4(1u, 2u, 4u, 8u))
         + dot(vec4<u32>(found.sines[1] == vec4(best)), vec4(16u, 32u, 64u, 128u));
     let sine = select(max(best, 1e-3), 1.0, found.room.count > FEW_TRIANGLES);
-    let enough = clamp(max(CROSSED_CHORDS * CROSSING_SINE / sine, 0.5 * penumbra_texels), CROSSED_CHORDS, MOST_CHORDS);
-    let chords = 4u * u32(ceil(min(penumbra_texels + 2.0, enough) / 4.0));
+    let enough = clamp(max(CROSSED_CHORDS * CROSSING_SINE / sine, 0.5 * penumbra_pixels), CROSSED_CHORDS, MOST_CHORDS);
+    let chords = 4u * u32(ceil(min(penumbra_pixels + 2.0, enough) / 4.0));
     return List(found.room.first, min(found.room.count, found.room.size), chords, firstTrailingBit(bits));
 }
 

@@ -44,7 +44,7 @@ fn see_face(corners: mat3x3<f32>, picture: mat4x4<f32>) -> SeenFace {
 }
 
 fn search_faces(block: Block, flags: u32, start: Room) -> Room {
-    let mesh = meshes[jobs[block.job].receiver];
+    let mesh = meshes[receiver_of(block.job)];
     let picture = picture_from_mesh(block, mesh.light_from_mesh);
     let half = 3.5 + jobs[block.job].reach;
     let middle = half * picture[2];

@@ -15,8 +15,8 @@ const IS_SHARP = 4u;
 // The nearer point of a texel that has two.
 const HAS_SECOND = 8u;
 
-// The least cosine of a point that is wanted. Smooth normals lean so far on a cylinder of nine sides.
-const TERMINATOR = -0.35;
+// The least cosine of a point that is wanted. Smooth normals lean so far on a cylinder of twelve sides.
+const TERMINATOR = -0.26;
 // Faces are two points if their depths differ by this many texels, and by this share, which 16 bits can tell.
 const GAP_TEXELS = 2.0;
 const GAP_SHARE = 0.004;
@@ -89,7 +89,7 @@ struct Shown {
     centre: vec4<u32>,
     // The nearest lit face within its reach.
     nearest: vec4<u32>,
-    // The farthest lit one that a corner shows, or 0. Its corners are the centres of the texels there.
+    // The farthest lit one that a corner shows, or 0.
     farthest: vec4<u32>,
     // The nearest and the farthest of all that those show, which may be `NO_FACE`.
     near_around: vec4<u32>,
@@ -103,6 +103,8 @@ fn find_shown(list: List, picture: mat4x4<f32>, reach: f32, x: vec4<f32>, y: vec
     var corner_1 = NO_FACE;
     var corner_2 = NO_FACE;
     var corner_3 = NO_FACE;
+    // A texel's corners lie a little past its reach, so that it also counts as on an outline that its neighbours show.
+    let corner = 0.4 + 0.6 * reach;
     var place = 0u;
     loop {
         let entry = pool.entries[list.first + place];
@@ -118,8 +120,8 @@ fn find_shown(list: List, picture: mat4x4<f32>, reach: f32, x: vec4<f32>, y: vec
         nearest = min(nearest, select(NO_FACE, words, is_in_reach & is_lit(words)));
 
         let slopes = transpose(face.weights);
-        let right = slopes[0] / face.steps;
-        let down = slopes[1] / face.steps;
+        let right = slopes[0] * corner / face.steps;
+        let down = slopes[1] * corner / face.steps;
         corner_0 = min(corner_0, if_inside(words, inside, right + down));
         corner_1 = min(corner_1, if_inside(words, inside, right - down));
         corner_2 = min(corner_2, if_inside(words, inside, down - right));
@@ -203,7 +205,7 @@ fn find_points(@builtin(global_invocation_id) thread: vec3<u32>) {
         return;
     }
     let block = blocks[index];
-    let light_from_mesh = meshes[jobs[block.job].receiver].light_from_mesh;
+    let light_from_mesh = meshes[receiver_of(block.job)].light_from_mesh;
     let picture = picture_from_mesh(block, light_from_mesh);
     let first = vec2<f32>(first_of_four(thread.x)) - 3.5;
     let shown = find_shown(list, picture, jobs[block.job].reach, first.x + vec4(0.0, 1.0, 0.0, 1.0), first.y + vec4(0.0, 0.0, 1.0, 1.0));

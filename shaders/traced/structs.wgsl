@@ -28,8 +28,9 @@ struct Job {
     star_tangent: f32,
     // A texel's length where w is 1.
     texel: f32,
-    // Among the meshes.
-    receiver: u32,
+    // Without faces: the least length across the light that a pixel covers.
+    pixel: f32,
+    // Among the meshes. The receiver is the first of them if it shades itself, and else stands before them.
     first_caster: u32,
     casters: u32,
     flags: u32,
@@ -91,6 +92,10 @@ struct Pool {
 
 fn has(flags: u32, flag: u32) -> bool {
     return (flags & flag) != 0u;
+}
+
+fn receiver_of(job: u32) -> u32 {
+    return jobs[job].first_caster - u32(!has(jobs[job].flags, SHADES_ITSELF));
 }
 
 fn halves(pair: u32) -> vec2<u32> {

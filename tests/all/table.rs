@@ -124,17 +124,18 @@ fn a_position_finds_its_ground_hull_rings_or_fog_far_from_the_origin() {
 #[test]
 fn a_low_casters_shadow_is_whole_on_ground_of_any_height() {
     let mut reader = Reader::new();
-    // Metres. A ball of 4 m lies on a host's own hills, whose lowest ground is at 0.
+    // Metres. A ball lies on a host's own hills, whose lowest ground is at 0. Texels are sized for pixels at that height.
     for height in [0.0, 40.0, 900.0, 7000.0, 30_000.0] {
         let ground = DVec3::new(0.8, 0.6, 0.0) * (1.7e6 + height);
         let star = Body::new(0, [1.0, 0.0, 0.0], Shape::distant(0.005)).with_star(Star::default());
-        let centre = ground + ground.normalize() * 4.0;
-        let mut rock = ball(2, centre.into(), 4.0);
+        let radius = 4.0 + height / 100.0;
+        let centre = ground + ground.normalize() * radius;
+        let mut rock = ball(2, centre.into(), radius);
         rock.receives_shadow = false;
         let bodies = [star, Body::new(1, [0.0; 3], Shape::globe(1.7e6, 1.7e6, [0.0, 4e4])), rock];
-        let middle = centre - DVec3::X * 5.0;
-        let cameras = [camera((middle + ground.normalize() * 60.0).into(), middle.into(), 0.6)];
-        let points = [0.0, 3.5, 4.5].map(|aside| (middle + DVec3::Z * aside, 1, Part::Solid));
+        let middle = centre - DVec3::X * 1.25 * radius;
+        let cameras = [camera((middle + ground.normalize() * 15.0 * radius).into(), middle.into(), 0.6)];
+        let points = [0.0, 0.75, 1.25].map(|aside| (middle + DVec3::Z * aside * radius, 1, Part::Solid));
         let found = reader.read(&Frame::new(0.0, &bodies, &cameras), 0, &points);
         assert!(found[0].y.max(found[1].y) < 0.03 && found[2].y > 0.97, "{height} m: {found:?}");
     }

@@ -28,7 +28,7 @@ pub(crate) struct TraceJob {
     pub darkening: [f32; 2],
     pub star_tangent: f32,
     pub texel: f32,
-    pub receiver: u32,
+    pub pixel: f32,
     pub first_caster: u32,
     pub casters: u32,
     pub flags: u32,

@@ -156,7 +156,7 @@ mod tests {
                 darkening,
                 star_tangent,
                 texel,
-                receiver,
+                pixel,
                 first_caster,
                 casters,
                 flags,

@@ -311,7 +311,7 @@ impl Tracing {
             darkening: darkening.as_vec2().into(),
             star_tangent: self.star_tangent as f32,
             texel: window.texel as f32,
-            receiver,
+            pixel: (self.pixel / (FACE_STRETCH * self.bound())) as f32,
             first_caster,
             casters: list.meshes.len() as u32 - first_caster,
             flags: self.flags,
