@@ -205,15 +205,10 @@ impl Comparison {
         Ok(())
     }
 
-    fn pipelines_made(&self, renderer: &Renderer) -> usize {
-        let atlases = self.modes.iter().filter_map(|(_, lighting, _)| lighting.atlas());
-        renderer.pipelines_made() + atlases.map(antumbra::Atlas::pipelines_made).sum::<usize>()
-    }
-
     fn time_frame(&mut self, renderer: &mut Renderer, scene: &mut Scene) -> Result<()> {
         let shot = self.sequence.shot(f64::from(self.done) - f64::from(WARM_UP));
         // The order turns, so that no mode always follows the same other.
-        let (count, pipelines) = (self.modes.len(), self.pipelines_made(renderer));
+        let count = self.modes.len();
         for turn in 0..count {
             let place = if self.done.is_multiple_of(2) { turn } else { count - 1 - turn };
             let place = (place + self.done as usize / 2) % count;
@@ -237,14 +232,6 @@ impl Comparison {
             samples.extend((self.done >= WARM_UP).then_some(sample));
         }
         self.done += 1;
-        // A shader that is first needed late is compiled but once. To leave out that frame would favour its mode.
-        if self.done > WARM_UP && self.pipelines_made(renderer) != pipelines {
-            self.done = 0;
-            for (_, lighting, samples) in &mut self.modes {
-                lighting.controller().reset();
-                samples.clear();
-            }
-        }
         Ok(())
     }
 

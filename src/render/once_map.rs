@@ -15,10 +15,6 @@ impl<K, V> Default for OnceMap<K, V> {
 }
 
 impl<K: Hash + Eq, V: Clone> OnceMap<K, V> {
-    pub fn count(&self) -> usize {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).len()
-    }
-
     /// It waits only for a thread that is making the same.
     pub fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
         let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();

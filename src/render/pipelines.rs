@@ -56,10 +56,6 @@ impl Pipelines {
         Self { groups, layout, modules: OnceMap::default(), made: OnceMap::default() }
     }
 
-    pub fn count(&self) -> usize {
-        self.made.count()
-    }
-
     pub fn get(&self, gpu: &Gpu, variant: Variant, samples: u32) -> wgpu::RenderPipeline {
         self.made.get((variant, samples), || {
             let colour = |src_factor: BlendFactor, dst_factor: BlendFactor| -> Option<BlendState> {

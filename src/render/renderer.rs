@@ -126,11 +126,6 @@ impl Renderer {
         Ok(picture.into())
     }
 
-    /// Of the scene pass, so far.
-    pub fn pipelines_made(&self) -> usize {
-        self.scene_pass.pipelines.count()
-    }
-
     /// Whether maps are being baked, which takes more frames.
     pub fn is_baking(&self) -> bool {
         self.scene_pass.materials.maps.is_busy()

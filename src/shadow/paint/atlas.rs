@@ -124,11 +124,6 @@ impl Atlas {
         move || shaders.iter().for_each(|pipelines| pipelines.make_all())
     }
 
-    /// How many of those it has made so far. A frame in which that grows is slow, once.
-    pub fn pipelines_made(&self) -> usize {
-        self.painters.made() + self.tracer.pipelines.made()
-    }
-
     /// The `Rgba16Float` texture array. It can be copied to and from.
     pub fn texture(&self) -> &wgpu::Texture {
         &self.texture

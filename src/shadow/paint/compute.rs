@@ -73,10 +73,6 @@ impl Pipelines {
         })
     }
 
-    pub fn made(&self) -> usize {
-        self.entry_points.iter().filter(|(_, pipeline)| pipeline.get().is_some()).count()
-    }
-
     pub fn make_all(&self) {
         for index in 0..self.entry_points.len() {
             self.get(index);
