@@ -224,10 +224,13 @@ impl<'a> Binner<'a> {
             tile.penumbra_pixels = target.chords.into();
         }
         let lowest = bounds.patch.centre.z - bounds.patch.reach(DVec3::Z);
+        // A terrain's texels tell how large its pixels are here, unless round casters alone left its bounds loose.
+        let follows_pixels = own_kinds == KIND_HORIZON && candidates.iter().any(|one| one.handle.slabs.is_some());
+        let least_pixel = if follows_pixels { tile.texel_sides().min_element() } else { 0.0 };
         for Candidate { index, caster, handle } in candidates {
             if tile.list.casters[handle.index as usize].kind != KIND_HORIZON {
                 let widest = 2.0 * (caster.centre().z + caster.bound() - lowest) * caster.at.star_sin;
-                tile.penumbra_pixels = tile.penumbra_pixels.max(widest / self.details[*index].pixel);
+                tile.penumbra_pixels = tile.penumbra_pixels.max(widest / self.details[*index].pixel.max(least_pixel));
             }
             caster.kind().add_to_tile(&caster.at, handle, self.details[*index], &mut tile);
         }

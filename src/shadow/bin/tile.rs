@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::{grid::Bounds, writer::CasterHandle};
 use crate::outline::sides;
@@ -126,9 +126,13 @@ impl TileBuilder<'_> {
         self.crossings.chords(self.penumbra_pixels, CHORDS_PER_PIXEL, MOST_CHORDS)
     }
 
-    /// The longer side of a texel, across the light.
-    pub fn texel_width(&self) -> f64 {
+    /// The sides of a texel, across the light.
+    pub fn texel_sides(&self) -> DVec2 {
         let [along_rows, along_columns, _] = self.bounds.patch.edges.map(|edge| edge.truncate().length());
-        2.0 * along_rows.max(along_columns) / f64::from(TILE)
+        2.0 * DVec2::new(along_rows, along_columns) / f64::from(TILE)
+    }
+
+    pub fn texel_width(&self) -> f64 {
+        self.texel_sides().max_element()
     }
 }
