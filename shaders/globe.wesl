@@ -121,11 +121,13 @@ fn globe(corner: Corner) -> Pixel {
     if TEXTURED && CLOUDY {
         let clouds = clouds_seen(ray, reflected);
         let over_ground = vec4(storable(clouds.rgb), clouds.a);
-        // With a branch here, lavapipe would compile the shader anew for each height of the eye.
-        let is_overhead = instance.eye_power <= cloud_power();
-        seen = select(seen * (1.0 - clouds.a) + over_ground * seen.a, seen + over_ground * (1.0 - seen.a), is_overhead);
-        // Overhead they count as behind all of the air.
-        along = select(along, 1.0 / length(ray), is_overhead & (coverage <= 0.0));
+        if instance.eye_power > cloud_power() {
+            seen = seen * (1.0 - clouds.a) + over_ground * seen.a;
+        } else {
+            // Overhead they count as behind all of the air.
+            seen += over_ground * (1.0 - seen.a);
+            along = select(1.0 / length(ray), along, coverage > 0.0);
+        }
     }
     if seen.a <= 0.0 {
         discard;

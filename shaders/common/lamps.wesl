@@ -32,6 +32,11 @@ fn unblocked(at: vec3<f32>, layer: u32) -> f32 {
     return open;
 }
 
+// A draw's lamps end with one of no range. With a count in a uniform, lavapipe would compile the shader for each draw.
+fn is_lamp(first: u32) -> bool {
+    return data[first].w > 0.0;
+}
+
 // The lamp that starts at `first` in `data`. See `Beam::data`.
 fn one_lamp(first: u32, position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
     let offset = position - data[first].xyz;
@@ -60,7 +65,7 @@ fn one_lamp(first: u32, position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
 fn lamp_light(position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
     var sum = vec3(0.0);
     if LAMPS {
-        for (var first = lighting.lamps.x; first < lighting.lamps.y; first += 5u) {
+        for (var first = lighting.first_lamp; is_lamp(first); first += 5u) {
             sum += one_lamp(first, position, normal);
         }
     }

@@ -20,8 +20,8 @@ struct Lighting {
     shine: AntumbraShine,
     shine_maps: array<AntumbraShineMap, 4>,
     shine_cells: vec4<u32>,
-    // Where its lamps start and end in `data`.
-    lamps: vec2<u32>,
+    // Where its lamps start in `data`.
+    first_lamp: u32,
 }
 
 @group(1) @binding(0) var<uniform> lighting: Lighting;

@@ -1,7 +1,7 @@
 // A globe's terrain: where a ray meets it, and what it hides from lamps and from the air.
 
 import package::common::instance::instance;
-import package::common::lamps::{lamp_light, one_lamp};
+import package::common::lamps::{is_lamp, lamp_light, one_lamp};
 import package::common::lighting::lighting;
 import package::common::material::material;
 import package::common::sphere::{Hit, discriminant, hit_shell};
@@ -41,7 +41,7 @@ fn lamps_on_ground(position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
     let point = position - material.terrain.anchor;
     let lift = terrain_lift(terrain, point, true);
     var sum = vec3(0.0);
-    for (var first = lighting.lamps.x; first < lighting.lamps.y; first += 5u) {
+    for (var first = lighting.first_lamp; is_lamp(first); first += 5u) {
         let light = one_lamp(first, position, normal);
         if any(light > vec3(0.0)) {
             let to_lamp = data[first].xyz - position;

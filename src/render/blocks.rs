@@ -32,8 +32,8 @@ pub struct LightingBlock {
     pub shine: Shine,
     pub shine_maps: [[Vec4; 3]; MAX_STARS],
     pub shine_cells: [u32; MAX_STARS],
-    pub lamps: [u32; 2],
-    padding: [u32; 2],
+    pub first_lamp: u32,
+    padding: [u32; 3],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

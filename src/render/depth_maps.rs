@@ -134,6 +134,8 @@ impl DrawBuilder<'_> {
         let first = self.list.data.len() as u32;
         let beams = self.list.beams.iter().zip(0..).filter(|&(_, bit)| bits >> bit & 1 == 1);
         self.list.data.extend(beams.flat_map(|(beam, _)| beam.data(origin)));
-        (draw.lighting.lamps, draw.variant.lamps) = ([first, self.list.data.len() as u32], bits != 0);
+        // See `is_lamp` in `shaders/common/lamps.wesl`.
+        self.list.data.extend((bits != 0).then_some([0.0; 4]));
+        (draw.lighting.first_lamp, draw.variant.lamps) = (first, bits != 0);
     }
 }
