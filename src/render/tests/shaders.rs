@@ -100,7 +100,7 @@ fn the_scene_shaders_translate() {
                     shine,
                     shine_maps,
                     shine_cells,
-                    lamps
+                    first_lamp
                 }
             );
             assert_mirrors!(
