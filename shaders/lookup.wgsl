@@ -156,10 +156,11 @@ fn antumbra_paged_light(
 // The light from a traced slice, at a projected position with its depth.
 fn antumbra_traced_light(
     atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, at: vec4<f32>, depth: f32,
+    is_on_pixels: bool,
 ) -> vec3<f32> {
     let place = clamp(at.xy / at.w, slice.bounds.xy, slice.bounds.zw);
     var texel: vec4<f32>;
-    if slice.kind == ANTUMBRA_PIXELS {
+    if is_on_pixels {
         texel = textureLoad(atlas, vec2<i32>(place), slice.layer, 0);
     } else {
         texel = textureSampleLevel(atlas, atlas_sampler, place / vec2<f32>(textureDimensions(atlas)), slice.layer, 0.0);
@@ -192,7 +193,7 @@ fn antumbra_light(
     let linear = dot(slice.blend_linear, vec4(position, 1.0));
     let blend = linear + select(square, 0.0, slice.kind == ANTUMBRA_STEP);
     if antumbra_is_traced(slice, at) {
-        return antumbra_traced_light(atlas, atlas_sampler, slice, at, linear);
+        return antumbra_traced_light(atlas, atlas_sampler, slice, at, linear, (slice.kind == ANTUMBRA_PIXELS) & (at.w > 0.0));
     }
     if antumbra_is_radial(slice, at) {
         return antumbra_radial_light(atlas, atlas_sampler, slice, at);

@@ -91,8 +91,8 @@ fn mesh_light(star: u32, entry: u32, point: MeshPoint, toward: vec3<f32>, star_s
     slice.kind = select(lookup.packed & 15u, ANTUMBRA_STEP, SHADOW_OPTION == ON_MESH);
     slice.blend_square = lookup.square;
     if SHADOW_OPTION >= TRACED || (SHADOW_OPTION == ANY && slice.kind >= ANTUMBRA_TRACED) {
-        slice.kind = select(select(slice.kind, ANTUMBRA_TRACED, SHADOW_OPTION == TRACED), ANTUMBRA_PIXELS, SHADOW_OPTION == PIXELS);
-        return antumbra_traced_light(shadow_texture, clamped, slice, lookup.projected, lookup.blend);
+        let is_on_pixels = (SHADOW_OPTION == PIXELS) | ((SHADOW_OPTION != TRACED) & (slice.kind == ANTUMBRA_PIXELS));
+        return antumbra_traced_light(shadow_texture, clamped, slice, lookup.projected, lookup.blend, is_on_pixels);
     }
     if SHADOW_OPTION == ON_MESH || (SHADOW_OPTION >= PAGED && slice.kind >= ANTUMBRA_STEP) {
         return antumbra_paged_light(shadow_texture, clamped, slice, lookup.projected, lookup.blend);
