@@ -111,7 +111,7 @@ impl TracedSlice {
         if self.fullest < resolution && !may_shrink {
             return None;
         }
-        let tiles = (window.scaled(self.fullest).blocks() * BLOCK + (TILE - 1)) / TILE;
+        let tiles = (self.full_blocks() * BLOCK + (TILE - 1)) / TILE;
         if tiles.cmpgt(self.rect.size).any() || self.rect.size.element_product() > 2 * tiles.element_product() + 2 {
             self.release(packing);
             let roomy = (tiles.as_dvec2() * ROOM).as_uvec2().min(context.layer);
@@ -130,6 +130,11 @@ impl TracedSlice {
         self.fullest * self.share
     }
 
+    /// Its size when it is not coarse.
+    fn full_blocks(&self) -> UVec2 {
+        self.tracing.window.scaled(self.fullest).blocks()
+    }
+
     pub fn window(&self) -> Window {
         self.tracing.window.scaled(self.scale())
     }
@@ -142,7 +147,7 @@ impl TracedSlice {
     /// Has all of it painted, with this share of its texels along a side.
     pub fn resize(&mut self, share: f64) {
         (self.share, self.is_due) = (share, true);
-        self.sharpened_from = self.tracing.window.scaled(self.fullest).blocks().y;
+        self.sharpened_from = self.full_blocks().y;
         self.due = [Some(([UVec2::ZERO, self.window().blocks()], self.scale())), None, None];
     }
 
@@ -153,7 +158,7 @@ impl TracedSlice {
     /// Paints about `texels` of its full resolution around the coarse corner. Last of all it paints over that corner,
     /// if the frame can afford it or has `no_other` work.
     pub fn sharpen(&mut self, texels: u64, no_other: bool) {
-        let (all, corner) = (self.tracing.window.scaled(self.fullest).blocks(), self.window().blocks());
+        let (all, corner) = (self.full_blocks(), self.window().blocks());
         let row = texels_in([UVec2::ZERO, all.with_y(1)]);
         let end = self.sharpened_from;
         let first = end.saturating_sub((texels / row).max(no_other.into()).min(end.into()) as u32);

@@ -43,8 +43,9 @@ const TILES_PER_ROW: u32 = 64;
 ///
 /// A texel is the light times [`Atlas::SCALE`]: R and G are the green band at the depth nearer to the star and at the
 /// farther one; B and A are red and blue, averaged over both. In a slice [on a mesh](crate::Slice::on_mesh) or a
-/// [traced](crate::Slice::traced) one, A is the depth that parts R from G. A slice of [pages](crate::Slice::pages) has its tiles in any order, among those of a
-/// directory: read it with [`Slice::picture`](crate::Slice::picture).
+/// [traced](crate::Slice::traced) one, A is the depth that parts R from G. A slice of [pages](crate::Slice::pages)
+/// has its tiles in any order, among those of a directory: read it with
+/// [`Slice::picture`](crate::Slice::picture).
 pub struct Atlas {
     layout: Layout,
     texture: wgpu::Texture,

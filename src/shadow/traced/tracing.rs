@@ -112,13 +112,17 @@ impl Tracing {
         self.flags & ON_FACES != 0
     }
 
+    fn shades_itself(&self) -> bool {
+        self.flags & SHADES_ITSELF != 0
+    }
+
     pub fn bound(&self) -> f64 {
         self.poses[0].bound
     }
 
     /// The ids of all that casts in it.
     pub fn caster_ids(&self) -> impl Iterator<Item = u64> {
-        let meshes = &self.poses[usize::from(self.flags & SHADES_ITSELF == 0)..];
+        let meshes = &self.poses[usize::from(!self.shades_itself())..];
         meshes.iter().map(|pose| pose.id).chain(self.sky.discs.iter().map(|disc| disc.id))
     }
 
@@ -139,7 +143,7 @@ impl Tracing {
         let meshes = || [&stage.receiver].into_iter().chain(stage.casters).zip(&self.poses);
         let has_same_meshes = self.poses.len() == 1 + stage.casters.len()
             && meshes().all(|(now, then)| now.id == then.id && *now.mesh == then.mesh && now.bound == then.bound);
-        let shaded_itself = self.flags & SHADES_ITSELF != 0;
+        let shaded_itself = self.shades_itself();
         if !has_same_meshes || stage.shades_itself != shaded_itself || stage.limb_darkening != self.limb_darkening {
             return Some(Redraw::CastersChanged);
         }
@@ -304,7 +308,7 @@ impl Tracing {
             let linear = self.light_from_own * DMat3::from_quat(pose.orientation) * (radius / pose.mesh.bound());
             (rows(linear, centre), pose.tree.clone())
         }));
-        let first_caster = receiver + u32::from(self.flags & SHADES_ITSELF == 0);
+        let first_caster = receiver + u32::from(!self.shades_itself());
         let window = self.window.scaled(scale);
         let mut job = TraceJob {
             picture_from_light: window.rows.map(|row| row.as_vec4().into()),
