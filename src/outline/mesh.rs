@@ -39,6 +39,8 @@ struct Welded {
     /// Each edge once, from its lower vertex number to its higher.
     edges: Vec<[u32; 2]>,
     bound: f64,
+    /// The least and the greatest of its box.
+    corners: [DVec3; 2],
     solid: bool,
     convex: bool,
     bvh: OnceLock<TriangleBvh>,
@@ -83,6 +85,7 @@ impl Mesh {
         }
 
         let (mut kept, mut normals, mut bound) = (Vec::new(), Vec::new(), 0.0_f64);
+        let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
         for (index, triangle) in triangles.iter().enumerate() {
             if triangle.iter().any(|&corner| corner as usize >= welded.len()) {
                 return Err(OutlineError::Index(index));
@@ -93,6 +96,7 @@ impl Mesh {
                 continue;
             }
             bound = bound.max(a.length()).max(b.length()).max(c.length());
+            (low, high) = (low.min(a).min(b).min(c), high.max(a).max(b).max(c));
             kept.push(corners);
             normals.push(normal_of([a, b, c]));
         }
@@ -104,7 +108,20 @@ impl Mesh {
         let convex =
             solid && faces.len().max(vertices.len()) <= FEW_FACES && is_convex(&vertices, &faces, &normals, bound);
         let (bvh, exact, coarser) = Default::default();
-        Ok(Self(Arc::new(Welded { vertices, faces, normals, edges, bound, solid, convex, bvh, exact, coarser })))
+        let corners = [low, high];
+        Ok(Self(Arc::new(Welded {
+            vertices,
+            faces,
+            normals,
+            edges,
+            bound,
+            corners,
+            solid,
+            convex,
+            bvh,
+            exact,
+            coarser,
+        })))
     }
 
     /// Whether it is made of closed shells whose faces run anticlockwise from outside, so that no back face shows.
@@ -114,6 +131,12 @@ impl Mesh {
 
     pub(crate) fn bound(&self) -> f64 {
         self.0.bound
+    }
+
+    /// How far its box reaches along a direction, times that one's length.
+    pub(crate) fn reach(&self, direction: DVec3) -> f64 {
+        let [low, high] = self.0.corners;
+        (low * direction).max(high * direction).element_sum()
     }
 
     pub(crate) fn face_count(&self) -> usize {

@@ -107,6 +107,7 @@ impl Body {
     }
 
     /// The radius of the sphere that holds it, its air and its rings.
+    #[inline]
     pub fn bound(&self) -> f64 {
         self.rings.as_ref().map_or(self.shape_bound(), |rings| self.shape_bound().max(rings.outer()))
     }
@@ -122,8 +123,14 @@ impl Body {
         self.position.into()
     }
 
+    /// Its orientation, at a length of 1.
+    pub(crate) fn turn(&self) -> DQuat {
+        let turn = DQuat::from_array(self.orientation);
+        if (turn.length_squared() - 1.0).abs() < 4.0 * f64::EPSILON { turn } else { turn.normalize() }
+    }
+
     pub(crate) fn world_from_body(&self) -> DMat3 {
-        DMat3::from_quat(DQuat::from_array(self.orientation).normalize())
+        DMat3::from_quat(self.turn())
     }
 
     pub(crate) fn is_ellipsoid(&self) -> bool {
@@ -182,40 +189,20 @@ impl Body {
 
     /// Whether it is a mesh whose shadow on itself is to be drawn. A convex one has none, unless a wide star sinks
     /// partly under its faces' own planes.
+    #[inline]
     pub(crate) fn shades_own_hull(&self, star: &Body) -> bool {
         let ShapeKind::Mesh(mesh, _) = &self.shape.0 else { return false };
-        let star_is_wide = || star.shape.bound() > LOWEST_STAR * star.seen_from(self, None).length();
+        let star_is_wide = || (star.shape.bound() / LOWEST_STAR).powi(2) > star.seen_from(self, None).length_squared();
         self.shades_itself && self.casts_shadow && self.may_shade(self) && (!mesh.is_convex() || star_is_wide())
     }
 
-    /// Whether it casts and receives as the other does, wherever each may stand.
-    pub(crate) fn is_alike(&self, other: &Self) -> bool {
-        // Every field is named, so that a new one cannot be forgotten here.
-        let Self {
-            id,
-            shape,
-            rings,
-            star,
-            casts_shadow,
-            shades_itself,
-            caster_mask,
-            receiver_mask,
-            shadow_height,
-            refraction,
-            position: _,
-            velocity: _,
-            max_acceleration: _,
-            orientation: _,
-            receives_shadow: _,
-            teleported: _,
-            hides_view: _,
-            albedo: _,
-            ring_albedo: _,
-        } = other;
-        (&self.id, &self.shape, &self.rings, &self.star) == (id, shape, rings, star)
-            && (&self.casts_shadow, &self.shades_itself) == (casts_shadow, shades_itself)
-            && (&self.caster_mask, &self.receiver_mask) == (caster_mask, receiver_mask)
-            && (&self.shadow_height, &self.refraction) == (shadow_height, refraction)
+    /// Its mesh and its scale, if it is a mesh and no more.
+    pub(crate) fn plain_mesh(&self) -> Option<(&Mesh, f64)> {
+        if let (ShapeKind::Mesh(mesh, scale), None) = (&self.shape.0, &self.rings) {
+            Some((mesh, *scale))
+        } else {
+            None
+        }
     }
 
     /// Whether it takes shadows. Stars and points do not.
@@ -232,6 +219,7 @@ impl Body {
         self.seen_from(observer, light_speed).into()
     }
 
+    #[inline]
     pub(crate) fn seen_from(&self, observer: &Body, light_speed: Option<f64>) -> DVec3 {
         if self.is_distant() {
             return self.centre().normalize() + DVec3::from(observer.velocity) / light_speed.unwrap_or(f64::INFINITY);
@@ -244,7 +232,7 @@ impl Body {
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
         let length = |value: f64| -> bool { (0.0..LONGEST).contains(&value) };
-        let vector = |value: [f64; 3]| -> bool { value.iter().all(|part| part.abs() < LONGEST) };
+        let vector = |value: [f64; 3]| -> bool { DVec3::from(value).abs().cmplt(DVec3::splat(LONGEST)).all() };
         let sized = match self.shape.0 {
             ShapeKind::Point => true,
             ShapeKind::Ellipsoid { radius, polar, heights: [low, high], .. } => {
@@ -391,6 +379,7 @@ impl Shape {
     }
 
     /// The radius of the sphere that holds it, without its heights. For a distant star, that at a distance of 1.
+    #[inline]
     pub fn bound(&self) -> f64 {
         match &self.0 {
             ShapeKind::Point => 0.0,

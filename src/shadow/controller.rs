@@ -55,7 +55,7 @@ impl Controller {
             test: PeriodicTest::default(),
             cpu: CpuLight::default(),
             cache: SliceCache::new(layout),
-            plan: Plan { layout, ..Plan::default() },
+            plan: Plan::new(layout),
             scratch: Scratch::default(),
         })
     }
@@ -123,6 +123,7 @@ impl Controller {
     fn assign_tiers<'a>(&mut self, frame: &ValidFrame, culled: &'a Culled, context: &Context) -> Vec<SliceRequest<'a>> {
         let Self { cpu, cache, plan, scratch, .. } = self;
         cpu.next_frame();
+        cache.read_ahead();
         let (requests, meshes) = (take(&mut scratch.requests), take(&mut scratch.meshes));
         let mut tiers = Tiers { context, cpu, cache, plan, requests, meshes };
         culled.for_each_part(|key, bodies, size| tiers.assign(key, bodies, &frame.views[key.camera], size));

@@ -28,6 +28,7 @@ pub enum Error {
 }
 
 /// The first problem in a list of conditions that must hold.
+#[inline]
 pub(crate) fn first_problem<const N: usize>(conditions: [(bool, &'static str); N]) -> Result<(), &'static str> {
-    conditions.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, problem)| Err(problem))
+    conditions.into_iter().try_for_each(|(holds, problem)| if holds { Ok(()) } else { Err(problem) })
 }

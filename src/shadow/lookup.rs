@@ -1,7 +1,5 @@
 //! What a shader needs to read a slice. It mirrors `shaders/lookup.wgsl`.
 
-use std::sync::Arc;
-
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, UVec2};
 
@@ -83,8 +81,8 @@ impl ReceiverUniform {
     /// Full light from every star.
     pub const LIT: Self = Self { stars: [TableEntry::LIT; MAX_STARS] };
 
-    pub(crate) fn new(lookups: [Option<&Lookup>; MAX_STARS], origin: DVec3) -> Self {
-        Self { stars: lookups.map(|lookup| lookup.map_or(TableEntry::LIT, |lookup| lookup.uniform(origin))) }
+    pub(crate) fn new(stars: [TableEntry; MAX_STARS]) -> Self {
+        Self { stars }
     }
 }
 
@@ -93,13 +91,13 @@ impl ReceiverUniform {
 pub(crate) enum Lookup {
     /// The light at the centre, and the map from a position to its change.
     Direct(DVec3, DMat3),
-    /// A slice, and the receiver's centre from that of the slice.
-    Sliced(Arc<SliceMap>, DVec3),
+    /// A slice's index in the plan, and the receiver's centre from that of the slice.
+    Sliced(usize, DVec3),
 }
 
 impl Lookup {
-    /// For positions from `origin`.
-    pub fn uniform(&self, origin: DVec3) -> TableEntry {
+    /// For positions from `origin`. `maps` are those of the plan's slices.
+    pub fn uniform(&self, maps: &[SliceMap], origin: DVec3) -> TableEntry {
         match self {
             Self::Direct(light, gradient) => {
                 let columns = [gradient.x_axis, gradient.y_axis, gradient.z_axis, light + *gradient * origin];
@@ -108,7 +106,7 @@ impl Lookup {
                     ..TableEntry::LIT
                 }
             }
-            Self::Sliced(map, centre) => map.uniform(origin + centre),
+            Self::Sliced(slice, centre) => maps[*slice].uniform(origin + centre),
         }
     }
 }
@@ -129,7 +127,7 @@ fn corner_bits(rect: Rect) -> u32 {
 }
 
 /// A slice's matrix.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct SliceMap {
     /// The fields are those of `AntumbraSlice`.
     slice_from_position: DMat4,
@@ -238,19 +236,14 @@ impl SliceMap {
         // Just inside, since a lookup on the rim gives full light.
         let size = (high - low) * 0.9998;
         let corner = (low + high - size) / 2.0;
-        let matrix = DMat4::from_translation(corner.extend(1.0)) * DMat4::from_scale(size.extend(0.0));
+        let columns = [DVec4::X * size.x, DVec4::Y * size.y, DVec4::ZERO, corner.extend(1.0).extend(1.0)];
         let (blend, square) = match self.kind {
             LOOKUP_STEP => (-60_000.0, [1.0; 2]),
             LOOKUP_TRACED | LOOKUP_PIXELS => (0.0, [1.0; 2]),
             LOOKUP_PAGED => (1.0, [0.0; 2]),
             _ => (0.5, [0.0; 2]),
         };
-        TableEntry {
-            slice_from_position: matrix.as_mat4().to_cols_array_2d(),
-            blend_linear: [0.0, 0.0, 0.0, blend],
-            blend_square: square,
-            ..self.uniform(DVec3::ZERO)
-        }
+        TableEntry { blend_square: square, ..self.entry(columns, DVec4::W * blend) }
     }
 
     fn uniform(&self, origin: DVec3) -> TableEntry {
@@ -258,10 +251,13 @@ impl SliceMap {
         let shifted = self.linear.truncate() + origin * (2.0 * square);
         let constant = self.linear.dot(origin.extend(1.0)) + square * origin.length_squared();
         let linear = if self.kind == LOOKUP_RADIAL { self.linear } else { shifted.extend(constant) };
+        let matrix = &self.slice_from_position;
+        self.entry([matrix.x_axis, matrix.y_axis, matrix.z_axis, matrix * origin.extend(1.0)], linear)
+    }
+
+    fn entry(&self, columns: [DVec4; 4], linear: DVec4) -> TableEntry {
         TableEntry {
-            slice_from_position: (self.slice_from_position * DMat4::from_translation(origin))
-                .as_mat4()
-                .to_cols_array_2d(),
+            slice_from_position: columns.map(|column| column.as_vec4().into()),
             bounds: [self.bounds[0].x, self.bounds[0].y, self.bounds[1].x, self.bounds[1].y].map(|bound| bound as f32),
             blend_linear: linear.as_vec4().into(),
             blend_square: self.square.as_vec2().into(),

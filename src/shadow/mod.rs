@@ -29,6 +29,7 @@ mod fit;
 mod frame;
 mod geometry;
 mod hull;
+mod likeness;
 mod limb;
 mod lookup;
 mod meter;

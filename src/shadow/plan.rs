@@ -5,7 +5,7 @@ use super::{
     cache::{allocator::Layout, entry::SliceKey},
     cull::pairs::Pair,
     frame::MAX_STARS,
-    lookup::{ReceiverUniform, TableEntry},
+    lookup::{ReceiverUniform, SliceMap, TableEntry},
     paint::list::PaintList,
     shade::Shade,
     slice::Slice,
@@ -29,6 +29,10 @@ pub struct Plan {
     pub stars: Vec<u64>,
     /// What the frame cost.
     pub stats: Stats,
+    /// For each slice.
+    pub(crate) maps: Vec<SliceMap>,
+    /// For each shade, its camera and its receiver. Searching these touches far less memory than the shades have.
+    receivers: Vec<(usize, u64)>,
     pub(crate) layout: Layout,
     pub(crate) work: PaintList,
     pub(crate) time: f64,
@@ -36,6 +40,10 @@ pub struct Plan {
 }
 
 impl Plan {
+    pub(crate) fn new(layout: Layout) -> Self {
+        Self { layout, ..Self::default() }
+    }
+
     /// Empties it for a new frame. Its slices stay, since those that sleep are carried over.
     pub(crate) fn start(&mut self, frame: &ValidFrame) {
         self.shades.clear();
@@ -50,7 +58,21 @@ impl Plan {
 
     pub(crate) fn add_pairs(&mut self, SliceKey { star, receiver, .. }: SliceKey, casters: impl Iterator<Item = u64>) {
         let casters = casters.filter(|&caster| caster != receiver);
+        let first = self.pairs.len();
         self.pairs.extend(casters.map(|caster| Pair { star, receiver, caster }));
+        // With bodies in the order of their ids, this leaves nothing for the last sort to do.
+        self.pairs[first..].sort_unstable_by_key(|pair| pair.caster);
+    }
+
+    /// Makes it hold this many slices. New ones are blank.
+    pub(crate) fn resize_slices(&mut self, count: usize) {
+        self.slices.resize_with(count, Slice::blank);
+        self.maps.resize_with(count, SliceMap::default);
+    }
+
+    pub(crate) fn swap_slices(&mut self, one: usize, other: usize) {
+        self.slices.swap(one, other);
+        self.maps.swap(one, other);
     }
 
     /// Puts it in order.
@@ -58,20 +80,25 @@ impl Plan {
         self.pairs.sort_unstable();
         self.pairs.dedup();
         self.shades.sort_unstable_by_key(Shade::key);
-        self.stats.worst_error = self.shades.iter().map(|shade| shade.error).fold(0.0, f64::max);
+        self.receivers.clear();
+        for shade in &self.shades {
+            self.receivers.push((shade.camera, shade.receiver));
+            self.stats.worst_error = self.stats.worst_error.max(shade.error);
+        }
     }
 
     /// The indices of the shades of one part of a receiver.
     fn shade_indices(&self, camera: usize, receiver: u64, part: Part) -> std::ops::Range<usize> {
-        let wanted = (camera, receiver, part);
-        let owner = |shade: &Shade| -> (usize, u64, Part) { (shade.camera, shade.receiver, shade.part) };
-        let start = self.shades.partition_point(|shade| owner(shade) < wanted);
-        start..start + self.shades[start..].iter().take_while(|shade| owner(shade) == wanted).count()
+        let as_number = |(camera, receiver): (usize, u64)| -> u128 { (camera as u128) << 64 | u128::from(receiver) };
+        let first = self.receivers.partition_point(|&other| as_number(other) < as_number((camera, receiver)));
+        let count = self.receivers[first..].iter().take_while(|&&other| other == (camera, receiver)).count();
+        let own = self.shades.get(first..first + count).unwrap_or_default();
+        first + own.partition_point(|shade| shade.part < part)..first + own.partition_point(|shade| shade.part <= part)
     }
 
     /// The shades of one part of a receiver: one for each star that is hidden from some of it.
     pub fn shades_of(&self, camera: usize, receiver: u64, part: Part) -> &[Shade] {
-        &self.shades[self.shade_indices(camera, receiver, part)]
+        self.shades.get(self.shade_indices(camera, receiver, part)).unwrap_or_default()
     }
 
     /// The dearest tier that any star gives one part of a receiver.
@@ -106,8 +133,7 @@ impl Plan {
     /// In f32, a position from a planet's centre is good to half a metre. On the ground, count from the camera.
     pub fn receiver_from(&self, camera: usize, receiver: u64, part: Part, origin: [f64; 3]) -> Option<ReceiverUniform> {
         let entries = self.entries(camera, receiver, part);
-        let lookups = entries.map(|entry| Some(&self.shades[entry.checked_sub(1)? as usize].lookup));
-        (entries != [0; MAX_STARS]).then(|| ReceiverUniform::new(lookups, origin.into()))
+        (entries != [0; MAX_STARS]).then(|| ReceiverUniform::new(entries.map(|entry| self.entry_from(entry, origin))))
     }
 
     /// Every receiver's light, for a WGSL `array<AntumbraSlice>` in a storage buffer that instanced draws index.
@@ -120,8 +146,12 @@ impl Plan {
 
     /// One entry of [`Plan::table`], to put among an instance's attributes. Past the table's end it is full light.
     pub fn entry(&self, entry: u32) -> TableEntry {
+        self.entry_from(entry, [0.0; 3])
+    }
+
+    fn entry_from(&self, entry: u32, origin: [f64; 3]) -> TableEntry {
         let shade = entry.checked_sub(1).and_then(|index| self.shades.get(index as usize));
-        shade.map_or(TableEntry::LIT, |shade| shade.lookup.uniform(glam::DVec3::ZERO))
+        shade.map_or(TableEntry::LIT, |shade| shade.lookup.uniform(&self.maps, origin.into()))
     }
 
     /// For each star by its number, the entry of [`Plan::table`] that lights one part of a receiver.

@@ -2,16 +2,14 @@
 //! step. Past the host's limit, slices are drawn coarser, until a `successor` sharpens them.
 
 use super::{
+    allowance::Allowance,
     drawing::cut_all,
     entry::{CachedSlice, Context},
     packing::Packing,
     redraw::Redraw,
     traced::TracedSlice,
 };
-
-/// A slice may wait until its shadows have drifted this many tolerances. With the default error budget that is 0.0045
-/// beside the 0.003 of its resolution, and 0.375 pixels.
-const MOST_DRIFT_ERROR: f64 = 1.5;
+use crate::shadow::frame::Settings;
 
 /// A slice keeps at least this share of its texels along a side, since coarser pages lose whole shadows.
 const LEAST_SHARE: f64 = 1.0 / 16.0;
@@ -23,23 +21,17 @@ const AIM: f64 = 0.85;
 /// A slice of no more texels than 2×2 tiles is left as it is.
 const SMALL_SLICE: u64 = 1024;
 
-/// Lets the slices that have drifted most spend `texels`, and has the rest wait if they can. Returns how many wait.
-pub(crate) fn defer(slices: &mut [&mut CachedSlice], texels: u64) -> u32 {
+/// Has the fitted slices wait that the allowance does not admit, after those that have drifted most.
+pub(crate) fn defer(slices: &mut [&mut CachedSlice], allowance: &mut Allowance, settings: &Settings) {
     let mut drifted: Vec<&mut &mut CachedSlice> =
         slices.iter_mut().filter(|slice| slice.redraw == Some(Redraw::Drifted)).collect();
     drifted.sort_by(|a, b| b.drift_error.total_cmp(&a.drift_error));
-    let mut spent = 0;
-    let mut waiting = 0;
     for slice in drifted {
         let cost = slice.drawn.as_ref().map_or(0, |drawn| drawn.texels);
-        if spent == 0 || spent + cost <= texels || slice.drift_error > MOST_DRIFT_ERROR {
-            spent += cost;
-        } else {
+        if !allowance.admits(cost, slice.drift_error, settings) {
             slice.redraw = None;
-            waiting += 1;
         }
     }
-    waiting
 }
 
 /// Draws the slices that are due as finely as `limit` allows. Returns about how many texels they will paint.

@@ -56,6 +56,10 @@ impl Content {
         }
     }
 
+    pub fn has_texels(&self) -> bool {
+        !matches!(self, Self::Fitted(slice) if slice.texels().is_none())
+    }
+
     /// Whether any of its shadows is in view.
     pub fn is_needed(&self) -> bool {
         !matches!(self, Self::Fitted(slice) if slice.fit.is_none())

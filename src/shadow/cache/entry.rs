@@ -6,7 +6,7 @@ use super::{
     allocator::{Rect, TILE},
     paged::Paged,
     redraw::Redraw,
-    sleep::{Carriage, Rest},
+    sleep::{Carriage, Rest, SLEEP_FRAMES},
 };
 use crate::shadow::{
     bin::slice::BinCache,
@@ -48,10 +48,8 @@ const STARVED: f64 = 1.25;
 /// So does one that would paint more than this many texels, and this many times as many as pages would.
 const MANY_TEXELS: f64 = 512.0 * 512.0;
 const WASTE: f64 = 3.0;
-/// A slice sleeps until its shadows may have moved by this share of a pixel, or of what is left of their tolerance.
+/// A slice sleeps until its shadows may have moved by this share of a pixel, or by half of what is left of their tolerance.
 const LEEWAY: f64 = 0.125;
-/// It falls asleep if that would take at least this many frames, which pays for the copies that sleep needs.
-const SLEEP_FRAMES: f64 = 16.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SliceKey {
@@ -285,6 +283,11 @@ impl CachedSlice {
         is_starved || is_wasteful || self.coverage.cells.iter().any(|cell| cell.ceiling < 1.0)
     }
 
+    /// How its texels lie, where they are, and what they show, if it has any.
+    pub fn texels(&self) -> Option<(&Fit, Rect, &Drawn)> {
+        Some((self.fit.as_ref()?, self.rect?, self.drawn.as_ref()?))
+    }
+
     pub fn has_lost_triangles(&self) -> bool {
         self.paged.as_ref().is_some_and(|paged| paged.pages.has_lost_triangles)
     }
@@ -322,11 +325,15 @@ impl CachedSlice {
         let margins = self.coverage.margins.as_ref().filter(|_| step.is_none() || self.set.casters.len() >= CROWD)?;
         let pixel = self.set.surface.pixel_length(&self.view);
         let tolerance = self.tolerances().fold(self.coverage.turn_tolerance, f64::min);
-        let leeway = LEEWAY * pixel.min(tolerance * (1.0 - self.drift_error));
+        let leeway = (LEEWAY * pixel).min(tolerance * (1.0 - self.drift_error) / 2.0);
         let turn = self.set.surface.drift(&last.surface)?.turn;
         let mut steps = self.set.drifts(last, step.unwrap_or_default()).chain([turn]);
         let Some(step) = step else {
-            return steps.all(|step| step * SLEEP_FRAMES < leeway).then_some(Rest { leeway, carriage: None });
+            return steps.all(|step| step * SLEEP_FRAMES < leeway).then_some(Rest {
+                leeway,
+                carriage: None,
+                pictures: None,
+            });
         };
 
         // Each such step changes their shapes as much again, and takes them nearer to the coverage's margins.
@@ -338,7 +345,7 @@ impl CachedSlice {
         let most_steps =
             (leeway / steps.fold(0.0, f64::max)).min(margin.fold(f64::INFINITY, f64::min) / moved.length());
         let carriage = Carriage { leader: now.at.id, moved, step, most_steps };
-        (most_steps > 0.5).then_some(Rest { leeway, carriage: Some(carriage) })
+        (most_steps > 0.5).then_some(Rest { leeway, carriage: Some(carriage), pictures: None })
     }
 
     /// How closely each caster's shadow must be drawn.

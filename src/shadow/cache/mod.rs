@@ -4,6 +4,7 @@
 //! shadows get a `radial` slice instead, which needs no fit, and most meshes a `traced` one.
 
 pub(crate) mod allocator;
+mod allowance;
 mod budget;
 mod content;
 mod drawing;

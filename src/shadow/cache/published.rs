@@ -1,7 +1,5 @@
 //! The controller's *publish* step: describes a slice to the host, and keeps what its receivers need to read it.
 
-use std::sync::Arc;
-
 use glam::{DVec2, DVec3, DVec4};
 
 use super::{
@@ -26,25 +24,16 @@ use crate::shadow::{
 pub(super) struct Published {
     /// Among the plan's slices.
     pub index: usize,
-    map: Arc<SliceMap>,
     /// As in a `Shade`.
     flat: bool,
     error: f64,
+    /// As in its `Slice`.
+    redrawn: bool,
 }
 
 impl Published {
     /// Writes a slice over the one at `index` in the plan, whose lists it reuses. `None` if it has no texels.
-    pub fn new(
-        key: SliceKey,
-        content: &Content,
-        index: usize,
-        last: Option<Self>,
-        settings: &Settings,
-        plan: &mut Plan,
-    ) -> Option<Self> {
-        if index == plan.slices.len() {
-            plan.slices.push(Slice::blank());
-        }
+    pub fn new(key: SliceKey, content: &Content, index: usize, settings: &Settings, plan: &mut Plan) -> Option<Self> {
         let slice = &mut plan.slices[index];
         let (map, has_lost_edges) = match content {
             Content::Fitted(cached) => {
@@ -58,9 +47,15 @@ impl Published {
         let coarseness = (slice.resolution.min(1.0) * settings.resolution).powi(-2);
         let error = if has_lost_edges { 1.0 } else { (settings.error_budget / 2.0 * (1.0 + coarseness)).min(1.0) };
 
-        let mut shared = last.map_or_else(|| Arc::new(map), |last| last.map);
-        *Arc::make_mut(&mut shared) = map;
-        Some(Self { index, map: shared, flat: content.set().is_some_and(|set| set.is_flat()), error })
+        plan.maps[index] = map;
+        Some(Self { index, flat: content.set().is_some_and(|set| set.is_flat()), error, redrawn: slice.redrawn })
+    }
+
+    /// For a frame in which the slice stays as it is.
+    pub fn keep(&mut self, plan: &mut Plan) {
+        if std::mem::take(&mut self.redrawn) {
+            plan.slices[self.index].redrawn = false;
+        }
     }
 
     /// The light on a receiver that reads it. One that shares it has its `offset` from the slice's centre.
@@ -77,17 +72,21 @@ impl Published {
             slice: Some(self.index),
             flat: self.flat,
             error: self.error,
-            lookup: Lookup::Sliced(self.map.clone(), offset.unwrap_or_default()),
+            lookup: Lookup::Sliced(self.index, offset.unwrap_or_default()),
         }
     }
+}
+
+fn place(slice: &mut Slice, rect: Rect) {
+    slice.layer = rect.layer;
+    slice.origin = (rect.origin * TILE).into();
+    slice.size = (rect.size * TILE).into();
 }
 
 /// Sets what all slices have, and clears what only some do. `casters` are those that the texels show.
 fn describe(slice: &mut Slice, key: SliceKey, rect: Rect, casters: impl Iterator<Item = u64>) {
     SliceKey { camera: slice.camera, receiver: slice.receiver, part: slice.part, star: slice.star } = key;
-    slice.layer = rect.layer;
-    slice.origin = (rect.origin * TILE).into();
-    slice.size = (rect.size * TILE).into();
+    place(slice, rect);
     slice.casters.clear();
     slice.casters.extend(casters);
     slice.casters.sort_unstable();
@@ -104,7 +103,7 @@ fn describe_fitted(
     settings: &Settings,
     layout: Layout,
 ) -> Option<SliceMap> {
-    let (fit, rect, drawn) = (cached.fit.as_ref()?, cached.rect?, cached.drawn.as_ref()?);
+    let (fit, rect, drawn) = cached.texels()?;
     let fit = Fit { focus: fit.focus + cached.carried, ..*fit };
     let fit = cached.paged.as_ref().map_or(fit, |paged| paged.framed(&fit));
     let root = cached.paged.as_ref().map(|paged| paged.directory.root_cells().corners);
@@ -166,10 +165,15 @@ fn describe_traced(slice: &mut Slice, key: SliceKey, traced: &TracedSlice, setti
     let in_world = |row: DVec4| -> DVec4 { (world_from_light * row.truncate()).extend(row.w) };
     let map = SliceMap::traced(window.rows.map(in_world), reading.far_light, traced.rect, size, on_pixels);
 
-    describe(slice, key, traced.rect, traced.tracing.caster_ids());
+    // A battle redraws hundreds in each frame, and each list that it writes is a cache miss.
+    if traced.has_new_lists {
+        describe(slice, key, traced.rect, traced.tracing.caster_ids());
+        slice.rectangles.push([0, 0, reading.picture[0], reading.picture[1]]);
+    }
+    place(slice, traced.rect);
     slice.size = size.into();
+    slice.planes.clear();
     slice.planes.push(window.corners().map(|corner| traced.in_world(corner).into()));
-    slice.rectangles.push([0, 0, reading.picture[0], reading.picture[1]]);
     (slice.on_mesh, slice.traced, slice.on_pixels) = (on_mesh, true, on_pixels);
     slice.picture = map.picture();
     slice.resolution = traced.scale() / settings.resolution;

@@ -4,34 +4,35 @@
 //! The shadow of a fleet never rests on a planet, but it keeps its shape. So a crowd may also move on as one, and
 //! *carries* the sleeping slice along.
 
-use glam::{DVec2, DVec3, DVec4};
+use std::ops::Range;
+
+use glam::{DQuat, DVec2, DVec3};
+use smallvec::SmallVec;
 
 use crate::shadow::{
-    body::Body,
-    caster_set::{Bodies, CasterSet},
+    body::{Body, Star},
+    caster_set::Bodies,
+    likeness::Likeness,
 };
 
-/// Each body with its position as the receiver sees it, the star first.
-fn seen_positions<'a>(bodies: Bodies<'a>, light_speed: Option<f64>) -> impl Iterator<Item = (&'a Body, DVec3)> {
-    let all = [bodies.star, bodies.receiver].into_iter().chain(bodies.casters.iter().copied());
-    all.map(move |body| (body, body.seen_from(bodies.receiver, light_speed)))
-}
+/// A slice falls asleep if its leeway would last at least this many frames, which pays for the copies that sleep needs.
+pub(super) const SLEEP_FRAMES: f64 = 16.0;
 
 /// A body as it was when the slice fell asleep.
 struct Snapshot {
-    body: Body,
+    likeness: Likeness,
+    turn: DQuat,
+    /// As the receiver sees it.
     position: DVec3,
-    /// How far any of its points may move.
-    leeway: f64,
 }
 
 impl Snapshot {
-    fn matches(&self, body: &Body, position: DVec3) -> bool {
-        let unit = |body: &Body| -> DVec4 { DVec4::from(body.orientation).normalize() };
-        let has_turned = body.orientation != self.body.orientation;
-        let swing = if has_turned { 2.0 * unit(body).distance(unit(&self.body)) * body.bound() } else { 0.0 };
-        let left = self.leeway - swing;
-        left > 0.0 && position.distance_squared(self.position) < left * left && body.is_alike(&self.body)
+    /// Whether a body is the same one, and none of its points has moved by `leeway`.
+    #[inline]
+    fn matches(&self, body: &Body, position: DVec3, leeway: f64) -> bool {
+        let turn = body.turn();
+        let left = if turn == self.turn { leeway } else { leeway - 2.0 * (turn - self.turn).length() * body.bound() };
+        left > 0.0 && position.distance_squared(self.position) < left * left && self.likeness.matches(body)
     }
 }
 
@@ -52,52 +53,87 @@ pub(crate) struct Rest {
     /// How far a shadow may move over the texels.
     pub leeway: f64,
     pub carriage: Option<Carriage>,
+    pub pictures: Option<Pictures>,
 }
 
+/// The pictures that a traced slice holds for, so that it need not be asked.
+pub(crate) struct Pictures {
+    pub size: [u32; 2],
+    /// The lengths that the smallest pixel on its receiver may have.
+    pub pixels: Range<f64>,
+}
+
+#[derive(Default)]
 pub(crate) struct Sleep {
-    /// With the index of its leader among the casters.
-    carriage: Option<(usize, Carriage)>,
+    /// The receiver, and then the casters. There are none while it is awake.
     snapshots: Vec<Snapshot>,
+    /// How far any point of those may move.
+    leeway: f64,
+    /// With the index of its leader among the casters.
+    carriage: Option<Box<(usize, Carriage)>>,
+    /// The star's law and radius, where the receiver saw it, and how far it may move.
+    star: (Option<Star>, f64),
+    star_position: DVec3,
+    star_leeway: f64,
     /// The ids of those that cast.
-    pub casters: Vec<u64>,
+    pub casters: SmallVec<[u64; 4]>,
+    pub pictures: Option<Pictures>,
 }
 
 impl Sleep {
-    /// `None` if it would be carried away from a shadow of the receiver's own.
-    pub fn new(bodies: Bodies, set: &CasterSet, light_speed: Option<f64>, rest: Rest) -> Option<Self> {
-        let Rest { leeway, carriage } = rest;
-        let casts_on_itself = || set.casters.iter().any(|caster| caster.at.id == bodies.receiver.id);
-        let carriage = match carriage {
-            Some(_) if casts_on_itself() => return None,
-            Some(carriage) => Some((bodies.casters.iter().position(|body| body.id == carriage.leader)?, carriage)),
-            None => None,
-        };
-        // The star, the receiver and a caster may each spend a third.
-        let snapshot = |(body, position): (&Body, DVec3)| -> Snapshot {
-            Snapshot { body: body.clone(), position, leeway: leeway / 3.0 }
-        };
-        let mut snapshots: Vec<Snapshot> = seen_positions(bodies, light_speed).map(snapshot).collect();
-        // The star moves shadows only as its rays turn.
-        let lever = snapshots[1..].iter().map(|one| one.position.length() + one.body.bound()).fold(0.0, f64::max);
-        snapshots[0].leeway *= snapshots[0].position.length() / lever;
-        Some(Self { carriage, snapshots, casters: set.caster_ids() })
+    pub fn is_on(&self) -> bool {
+        !self.snapshots.is_empty()
+    }
+
+    pub fn end(&mut self) {
+        self.snapshots.clear();
+    }
+
+    /// `casters` are the ids of those that cast. It stays awake if it would be carried away from a shadow of the
+    /// receiver's own.
+    pub fn begin(&mut self, bodies: Bodies, casters: impl Iterator<Item = u64>, light_speed: Option<f64>, rest: Rest) {
+        let (Bodies { star, receiver, .. }, Rest { leeway, carriage, pictures }) = (bodies, rest);
+        self.end();
+        self.casters.clear();
+        self.casters.extend(casters);
+        let leader = |carriage: Carriage| bodies.casters.iter().position(|body| body.id == carriage.leader);
+        self.carriage = carriage.and_then(|carriage| Some(Box::new((leader(carriage)?, carriage))));
+        if carriage.is_some() && (self.carriage.is_none() || self.casters.contains(&receiver.id)) {
+            return;
+        }
+        let mut lever = 0.0_f64;
+        for body in [receiver].into_iter().chain(bodies.casters.iter().copied()) {
+            let position = body.seen_from(receiver, light_speed);
+            self.snapshots.push(Snapshot { likeness: Likeness::of(body), turn: body.turn(), position });
+            lever = lever.max(position.length() + body.bound());
+        }
+        // The star, the receiver and a caster may each spend a third. The star moves shadows only as its rays turn.
+        (self.leeway, self.pictures) = (leeway / 3.0, pictures);
+        (self.star, self.star_position) = ((star.star, star.shape.bound()), star.seen_from(receiver, light_speed));
+        self.star_leeway = self.leeway * self.star_position.length() / lever;
     }
 
     /// How far the shadows have slid, in base coordinates. `None` unless they are the same bodies, and have hardly moved
     /// but for that.
     pub fn slid_for(&self, bodies: Bodies, light_speed: Option<f64>) -> Option<DVec2> {
-        if bodies.casters.len() + 2 != self.snapshots.len() {
+        let Bodies { star, receiver, casters } = bodies;
+        if self.snapshots.len() != 1 + casters.len() {
             return None;
         }
+        let (own, others) = self.snapshots.split_first()?;
+        let seen = |body: &Body| -> DVec3 { body.seen_from(receiver, light_speed) };
         let (mut shift, mut slid) = (DVec3::ZERO, DVec2::ZERO);
-        if let Some((leader, Carriage { moved, step, most_steps, .. })) = self.carriage {
-            let since =
-                bodies.casters[leader].seen_from(bodies.receiver, light_speed) - self.snapshots[leader + 2].position;
+        if let Some(&(leader, Carriage { moved, step, most_steps, .. })) = self.carriage.as_deref() {
+            let since = seen(casters[leader]) - others[leader].position;
             let steps = (since.dot(moved) / moved.length_squared()).clamp(0.0, most_steps);
             (shift, slid) = (moved * steps, step * steps);
         }
-        let shifts = [DVec3::ZERO; 2].into_iter().chain(std::iter::repeat(shift));
-        let mut all = self.snapshots.iter().zip(seen_positions(bodies, light_speed)).zip(shifts);
-        all.all(|((snapshot, (body, position)), shift)| snapshot.matches(body, position - shift)).then_some(slid)
+        // Traced texels that sleep lie across the light, so their receiver may turn under them.
+        let own_leeway = if self.pictures.is_some() { f64::INFINITY } else { self.leeway };
+        let has_stayed = (star.star, star.shape.bound()) == self.star
+            && seen(star).distance_squared(self.star_position) < self.star_leeway * self.star_leeway
+            && own.matches(receiver, DVec3::ZERO, own_leeway)
+            && others.iter().zip(casters).all(|(then, body)| then.matches(body, seen(body) - shift, self.leeway));
+        has_stayed.then_some(slid)
     }
 }

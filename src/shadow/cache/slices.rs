@@ -1,9 +1,12 @@
 //! All the live slices. A slice lives for as long as each frame asks for it.
 
+use std::hint::black_box;
+
 use glam::DVec2;
 
 use super::{
     allocator::{Layout, TILE},
+    allowance::Allowance,
     budget::{defer, ration, ration_traced, sharpen_traced},
     content::Content,
     drawing::cut_all,
@@ -15,7 +18,7 @@ use super::{
     sleep::Sleep,
     sorted::SortedMap,
     successor::{Fate, Purpose, Successor},
-    traced::TracedSlice,
+    traced::{Shared, TracedSlice},
 };
 use crate::shadow::{
     caster::Caster,
@@ -24,7 +27,10 @@ use crate::shadow::{
     geometry::viewpoint::Viewpoint,
     plan::Plan,
     tier::{cpu_light::CpuLight, kinds::Cause},
-    traced::{stage::Stage, tracing::Untraced},
+    traced::{
+        stage::{Stage, smallest_pixel},
+        tracing::Untraced,
+    },
 };
 
 /// What this frame has asked of a slice.
@@ -43,23 +49,26 @@ struct Entry {
     cause: Option<Cause>,
     published: Option<Published>,
     this_frame: Use,
-    sleep: Option<Sleep>,
+    sleep: Sleep,
     /// The list of its set before last.
     spare: Vec<Caster>,
 }
 
 impl Entry {
     fn new(content: Content, cause: Option<Cause>) -> Self {
-        Self { content, cause, published: None, this_frame: Use::Updated, sleep: None, spare: Vec::new() }
+        Self { content, cause, published: None, this_frame: Use::Updated, sleep: Sleep::default(), spare: Vec::new() }
     }
 }
 
 pub(crate) struct SliceCache {
     packing: Packing,
+    allowance: Allowance,
     entries: SortedMap<SliceKey, Entry>,
     successor: Option<Successor>,
     /// For the sets of receivers without a slice.
     spare: Vec<Caster>,
+    /// Scratch space: the last and the new index of slices in the plan.
+    moves: Vec<[usize; 2]>,
 }
 
 /// The fitted slices that this frame has updated.
@@ -70,7 +79,22 @@ fn awake(entries: &mut SortedMap<SliceKey, Entry>) -> impl Iterator<Item = (Slic
 
 impl SliceCache {
     pub fn new(layout: Layout) -> Self {
-        Self { packing: Packing::new(layout), entries: SortedMap::new(), successor: None, spare: Vec::new() }
+        Self {
+            packing: Packing::new(layout),
+            allowance: Allowance::default(),
+            entries: SortedMap::new(),
+            successor: None,
+            spare: Vec::new(),
+            moves: Vec::new(),
+        }
+    }
+
+    /// Has the processor fetch the traced slices. Drawing the last frame has pushed them out of its caches, and in one
+    /// tight loop it waits for many at once.
+    pub fn read_ahead(&mut self) {
+        for entry in self.entries.values_mut().filter(|entry| !entry.sleep.is_on()) {
+            black_box(entry.content.traced().map(|slice| (slice.rect, slice.tracing.bound())));
+        }
     }
 
     /// How to read a slice, if it has texels, and whether any of its shadows is in view.
@@ -104,7 +128,8 @@ impl SliceCache {
             self.entries.insert(key, Entry::new(content, cause));
             return;
         };
-        (entry.cause, entry.this_frame, entry.sleep) = (cause, Use::Updated, None);
+        (entry.cause, entry.this_frame) = (cause, Use::Updated);
+        entry.sleep.end();
 
         let reason = match (&mut entry.content, &shadows) {
             (Content::Radial(slice), Some(shadows)) => {
@@ -141,20 +166,27 @@ impl SliceCache {
             self.successor = Successor::new(key, ahead, view, Purpose::Ahead(frames), &mut self.packing, context);
         }
         let last = std::mem::replace(&mut slice.set, set);
-        if let Some(rest) = slice.update(&last, view, context).filter(|_| slice.share == 1.0) {
-            entry.sleep =
-                own.and_then(|(bodies, _)| Sleep::new(bodies, &slice.set, context.settings.light_speed, rest));
+        let rest = slice.update(&last, view, context).filter(|_| slice.share == 1.0);
+        if let Some((rest, (bodies, _))) = rest.zip(own) {
+            entry.sleep.begin(bodies, slice.set.all_ids(), context.settings.light_speed, rest);
         }
         entry.spare = last.into_spare();
     }
 
     /// Gives a mesh a traced slice, or brings that up to date. Returns false if it needs another kind of slice.
     pub fn trace(&mut self, key: SliceKey, stage: &Stage, cpu: &mut CpuLight, context: &Context) -> bool {
+        let shared = Shared { packing: &mut self.packing, allowance: &mut self.allowance, cpu, context };
         let mut known = self.entries.get_mut(&key);
         if let Some(entry) = &mut known
             && let Some(slice) = entry.content.traced()
         {
-            let outcome = slice.update(stage, true, &mut self.packing, cpu, context);
+            let outcome = slice.update(stage, true, shared);
+            entry.sleep.end();
+            if let Ok(true) = outcome
+                && let Some(rest) = slice.rest(stage)
+            {
+                entry.sleep.begin(stage.bodies, stage.caster_ids(), context.settings.light_speed, rest);
+            }
             if let Ok(is_as_published) = outcome {
                 entry.this_frame = if is_as_published { Use::Asleep } else { Use::Updated };
                 entry.cause = Some(stage.cause());
@@ -165,7 +197,7 @@ impl SliceCache {
         let drawn = known.as_mut().and_then(|entry| entry.content.fitted()?.drawn.as_ref());
         let may_shrink = drawn.is_some_and(|drawn| drawn.reason != Redraw::New);
         let mut slice = TracedSlice::new();
-        if let Err(untraced) = slice.update(stage, may_shrink, &mut self.packing, cpu, context) {
+        if let Err(untraced) = slice.update(stage, may_shrink, shared) {
             return matches!(untraced, Untraced::OutOfSight);
         }
         let entry = Entry::new(Content::Traced(Box::new(slice)), Some(stage.cause()));
@@ -186,8 +218,13 @@ impl SliceCache {
         settings: &Settings,
     ) -> Option<&[u64]> {
         let entry = self.entries.get_mut(key)?;
-        let sleep = entry.sleep.as_ref()?;
+        let sleep = &entry.sleep;
         let slid = sleep.slid_for(bodies, settings.light_speed)?;
+        if let Some(pictures) = &sleep.pictures {
+            let pixel = smallest_pixel(view, view.eye_from(bodies.receiver.centre()), bodies.receiver.bound());
+            let holds = pictures.size == view.size() && pictures.pixels.contains(&pixel);
+            return holds.then(|| entry.this_frame = Use::Asleep).map(|()| &sleep.casters[..]);
+        }
         let slice = entry.content.fitted()?;
         let view = view.in_frame(bodies.receiver.centre(), slice.set.light_from_world);
         if !slice.covers(&view) {
@@ -229,7 +266,10 @@ impl SliceCache {
                 _ => {}
             }
         }
-        plan.stats.slices_waiting = defer(&mut due, settings.texel_budget);
+        // Each kind has an allowance of its own, so that neither can starve the other.
+        let mut allowance = Allowance::default();
+        defer(&mut due, &mut allowance, settings);
+        plan.stats.slices_waiting = allowance.waiting + std::mem::take(&mut self.allowance).waiting;
         cut_all(due.iter_mut().map(|slice| &mut **slice), context);
         let limit = settings.paint_limit.filter(|_| keeps_limit);
         let spare = limit.map_or(u64::MAX, |limit| {
@@ -258,8 +298,9 @@ impl SliceCache {
             self.entries.values_mut().filter_map(|entry| entry.content.fitted()).collect();
         if self.packing.is_worth_repacking(&all, unplaced) {
             self.packing.repack(&mut all, resolution);
-            for entry in self.entries.values_mut() {
-                (entry.this_frame, entry.sleep) = (Use::Updated, None);
+            for entry in self.entries.values_mut().filter(|entry| entry.content.set().is_some()) {
+                entry.this_frame = Use::Updated;
+                entry.sleep.end();
             }
         }
     }
@@ -314,13 +355,15 @@ impl SliceCache {
     /// Brings the plan's slices, which are still the last frame's, up to date. It adds the shade of each receiver that
     /// has a slice of its own, and ends the frame.
     pub fn publish(&mut self, settings: &Settings, cpu: &mut CpuLight, plan: &mut Plan) {
+        let total = self.move_slices(plan);
         let mut count = 0;
         for (key, entry) in self.entries.iter_mut() {
-            let is_in_place = entry.published.as_ref().is_none_or(|published| published.index == count);
-            if entry.this_frame != Use::Asleep || !is_in_place {
-                entry.published = Published::new(key, &entry.content, count, entry.published.take(), settings, plan);
+            if std::mem::replace(&mut entry.this_frame, Use::Unused) != Use::Asleep {
+                let describe = || Published::new(key, &entry.content, count, settings, plan);
+                entry.published = entry.content.has_texels().then(describe).flatten();
+            } else if let Some(published) = &mut entry.published {
+                published.keep(plan);
             }
-            entry.this_frame = Use::Unused;
             count += usize::from(entry.published.is_some());
 
             let Some(cause) = entry.cause else { continue };
@@ -332,6 +375,30 @@ impl SliceCache {
                 None => {}
             }
         }
-        plan.slices.truncate(count);
+        plan.resize_slices(total);
+    }
+
+    /// Moves the last frame's slices to their new places in the plan, and makes room for the rest. Returns how many there are.
+    fn move_slices(&mut self, plan: &mut Plan) -> usize {
+        let mut count = 0;
+        self.moves.clear();
+        for entry in self.entries.values_mut() {
+            if !entry.content.has_texels() {
+                continue;
+            }
+            if let Some(published) = &mut entry.published {
+                let last = std::mem::replace(&mut published.index, count);
+                // As in `read_ahead`.
+                black_box((entry.this_frame == Use::Updated).then(|| plan.slices[last].planes.first().copied()));
+                self.moves.extend((last != count).then_some([last, count]));
+            }
+            count += 1;
+        }
+        plan.resize_slices(count.max(plan.slices.len()));
+        // In this order, none takes the place of one that has yet to move.
+        let (down, up) =
+            (self.moves.iter().filter(|[from, to]| to < from), self.moves.iter().filter(|[from, to]| to > from));
+        down.chain(up.rev()).for_each(|&[from, to]| plan.swap_slices(from, to));
+        count
     }
 }

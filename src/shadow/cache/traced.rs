@@ -4,12 +4,13 @@ use glam::{DMat3, DVec2, DVec3, DVec4, UVec2};
 
 use super::{
     allocator::{Rect, TILE},
+    allowance::Allowance,
     entry::Context,
     packing::Packing,
     redraw::Redraw,
+    sleep::{Pictures, Rest, SLEEP_FRAMES},
 };
 use crate::shadow::{
-    hull::sky::Sky,
     paint::trace_list::{BLOCK, TraceList},
     tier::cpu_light::CpuLight,
     traced::{
@@ -32,6 +33,14 @@ pub(super) struct Reading {
     pub picture: [u32; 2],
 }
 
+/// What all traced slices of a frame work with.
+pub(super) struct Shared<'a> {
+    pub packing: &'a mut Packing,
+    pub allowance: &'a mut Allowance,
+    pub cpu: &'a mut CpuLight,
+    pub context: &'a Context<'a>,
+}
+
 pub(crate) struct TracedSlice {
     pub tracing: Tracing,
     pub(super) reading: Reading,
@@ -46,6 +55,12 @@ pub(crate) struct TracedSlice {
     /// The rectangles of blocks that this frame paints, with their scale.
     due: [Option<([UVec2; 2], f64)>; 3],
     pub is_due: bool,
+    /// What its last redraw took, if it was not coarse.
+    texels: u64,
+    /// Whether its casters or its picture may differ from those of the last frame.
+    pub has_new_lists: bool,
+    /// As from `Tracing::drift_in`, in the last two updates.
+    drifts: [f64; 2],
     darkening: DVec2,
     pub reason: Redraw,
     pub drawn_at: f64,
@@ -67,6 +82,9 @@ impl TracedSlice {
             sharpened_from: 0,
             due: [None; 3],
             is_due: false,
+            texels: 0,
+            has_new_lists: true,
+            drifts: [0.0; 2],
             darkening: DVec2::ZERO,
             reason: Redraw::New,
             drawn_at: 0.0,
@@ -74,35 +92,48 @@ impl TracedSlice {
     }
 
     /// Follows a stage. Unless it `may_shrink`, it is unsuited if a layer has fewer texels than it needs. Returns
-    /// whether it is just as the last frame published it.
-    pub fn update(
-        &mut self,
-        stage: &Stage,
-        may_shrink: bool,
-        packing: &mut Packing,
-        cpu: &mut CpuLight,
-        context: &Context,
-    ) -> Result<bool, Untraced> {
-        let reason = if self.rect.size == UVec2::ZERO { Some(Redraw::New) } else { self.tracing.outdated_by(stage) };
-        let was_due = std::mem::replace(&mut self.is_due, reason.is_some());
+    /// whether its texels and its lookup are just as the last frame published them.
+    pub(super) fn update(&mut self, stage: &Stage, may_shrink: bool, shared: Shared) -> Result<bool, Untraced> {
+        let Shared { packing, allowance, cpu, context } = shared;
+        let drift = if self.rect.size == UVec2::ZERO { Err(Redraw::New) } else { self.tracing.drift_in(stage) };
+        let mut admits = |drift: f64| -> bool { allowance.admits(self.texels, drift, context.settings) };
+        let reason = drift.map_or_else(Some, |drift| (drift > 1.0 && admits(drift)).then_some(Redraw::Drifted));
+        self.is_due = reason.is_some();
+        self.drifts = [self.drifts[1], if self.is_due { 0.0 } else { drift.unwrap_or(0.0) }];
+        self.has_new_lists = matches!(reason, Some(Redraw::New | Redraw::CastersChanged))
+            || (self.is_due && (stage.sky.is_some() || self.tracing.has_sky()))
+            || self.reading.picture != stage.view.size();
         if let Some(reason) = reason {
             self.tracing.renew(stage)?;
             self.find_place(may_shrink, packing, context).ok_or(Untraced::Unsuited)?;
             self.darkening = cpu.linear_darkening(stage.limb_darkening, stage.star_tangent);
             (self.reason, self.drawn_at) = (reason, context.time);
             self.resize(1.0);
+            self.texels = self.texels_due();
         }
-        let is_fixed = !self.tracing.is_on_faces() && stage.sky.is_none() && self.reading.far_light.0 == DVec4::W;
-        if is_fixed && !self.is_due && self.reading.picture == stage.view.size() {
-            return Ok(!was_due && self.share == 1.0);
+        let is_at_rest = !self.is_due && self.share == 1.0;
+        let is_fixed = !stage.on_faces && stage.sky.is_none() && self.reading.far_light.0 == DVec4::W;
+        if is_fixed && !self.is_due && !self.has_new_lists {
+            return Ok(is_at_rest);
         }
         let far_light = match &stage.sky {
             Some((sky, sky_from_world)) => sky.turned(sky_from_world.transpose()).green_and_ratios(),
-            None => Sky::CLEAR.green_and_ratios(),
+            None => (DVec4::W, DVec2::ONE),
         };
         let reading =
             Reading { light_from_world: self.tracing.light_from_world(stage), far_light, picture: stage.view.size() };
-        Ok(std::mem::replace(&mut self.reading, reading) == reading && !was_due && !self.is_due && self.share == 1.0)
+        Ok(std::mem::replace(&mut self.reading, reading) == reading && is_at_rest)
+    }
+
+    /// What it may sleep through after an update that left it as it was. Texels on pixels, or under far globes, cannot.
+    pub fn rest(&self, stage: &Stage) -> Option<Rest> {
+        let [before, now] = self.drifts;
+        let left = (1.0 - now) / 2.0;
+        ((now - before).abs() * SLEEP_FRAMES < left && !stage.on_faces && !stage.has_others).then(|| Rest {
+            leeway: left * self.tracing.tolerance(),
+            carriage: None,
+            pictures: Some(Pictures { size: self.reading.picture, pixels: self.tracing.pixels() }),
+        })
     }
 
     fn find_place(&mut self, may_shrink: bool, packing: &mut Packing, context: &Context) -> Option<()> {
@@ -132,7 +163,7 @@ impl TracedSlice {
 
     /// Its size when it is not coarse.
     fn full_blocks(&self) -> UVec2 {
-        self.tracing.window.scaled(self.fullest).blocks()
+        self.tracing.window.blocks_at(self.fullest)
     }
 
     pub fn window(&self) -> Window {
@@ -148,7 +179,7 @@ impl TracedSlice {
     pub fn resize(&mut self, share: f64) {
         (self.share, self.is_due) = (share, true);
         self.sharpened_from = self.full_blocks().y;
-        self.due = [Some(([UVec2::ZERO, self.window().blocks()], self.scale())), None, None];
+        self.due = [Some(([UVec2::ZERO, self.tracing.window.blocks_at(self.scale())], self.scale())), None, None];
     }
 
     pub fn texels_due(&self) -> u64 {

@@ -41,6 +41,7 @@ pub(crate) struct Cone {
 }
 
 impl Cone {
+    #[inline]
     pub fn new(star: Sphere, caster: Sphere) -> Self {
         let offset = caster.centre - star.centre;
         let distance = offset.length();
@@ -56,12 +57,25 @@ impl Cone {
     ///
     /// Seen from the vertex, their discs overlap when the angle between the centres is less than β plus the
     /// receiver's angular radius. Multiplied out, that is a distance from the cone's side, which needs no small angle.
+    #[inline]
     pub fn shades(&self, receiver: Sphere) -> bool {
         let offset = receiver.centre - self.caster.centre;
         let along = offset.dot(self.axis);
         let radii = self.caster.radius + receiver.radius;
         let reach = radii + along * self.sin;
         along + radii > 0.0 && (offset - self.axis * along).length_squared() * self.cos * self.cos < reach * reach
+    }
+
+    /// The same for a caster that `reaches` only so far from its centre along any vector, times that one's length.
+    #[inline]
+    pub fn shades_within(&self, receiver: Sphere, reaches: impl Fn(DVec3) -> f64) -> bool {
+        let offset = receiver.centre - self.caster.centre;
+        let along = offset.dot(self.axis);
+        let across = offset - self.axis * along;
+        // No ray through the caster leans from the axis by more than β.
+        let spread = (along + self.caster.radius + receiver.radius) * self.sin;
+        (across.length_squared() - reaches(across)) * self.cos
+            <= (receiver.radius * self.cos + spread) * across.length()
     }
 }
 

@@ -69,7 +69,7 @@ impl<'a> Culled<'a> {
         &mut self,
         star: usize,
         receiver: usize,
-        candidates: impl Iterator<Item = usize> + Clone,
+        candidates: impl ExactSizeIterator<Item = usize>,
         tracks: &[Track],
         settings: &Settings,
     ) {
@@ -77,12 +77,12 @@ impl<'a> Culled<'a> {
         let (shining, own) = (&bodies[star], &bodies[receiver]);
         let first = self.casters.len();
         // The next step tests its casters again, so a rough test will do, and one caster alone needs none.
-        if candidates.clone().nth(1).is_none() {
+        if candidates.len() < 2 {
             self.casters.extend(candidates.map(|caster| &bodies[caster]));
         } else {
             let sightline = Sightline::new(shining, own, settings.light_speed, 0.0);
             let may_shade = |&caster: &usize| -> bool {
-                let rough = sightline.may_be_crossed_by(&tracks[caster], &tracks[receiver]);
+                let rough = sightline.may_be_crossed_by(&tracks[caster], &tracks[receiver], 0.0);
                 rough.unwrap_or_else(|| sightline.is_crossed_by(&bodies[caster], 0.0))
             };
             self.casters.extend(candidates.filter(may_shade).map(|caster| &bodies[caster]));

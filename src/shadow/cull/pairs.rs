@@ -88,19 +88,20 @@ impl<'a> Sightline<'a> {
         Self { receiver, light_speed, bound: receiver.bound(), star, toward_star, nearness, slowness }
     }
 
-    /// Whether a caster may pass the test, by tracks alone. `None` unless the cone is narrow and the caster near.
-    pub fn may_be_crossed_by(&self, caster: &Track, receiver: &Track) -> Option<bool> {
+    /// Whether a caster may pass `is_crossed_by`, by tracks alone. `None` unless the cone is narrow and the caster near.
+    #[inline]
+    pub fn may_be_crossed_by(&self, caster: &Track, receiver: &Track, margin: f64) -> Option<bool> {
         let offset = caster.position - receiver.position;
         let farthest = offset.abs().element_sum();
         // Light time moves it a little, and so does rounding.
         let speed = (caster.velocity - receiver.velocity).abs().element_sum();
         let rounding = 4.0 * f64::EPSILON * receiver.position.abs().element_sum();
-        let radii = caster.bound + self.bound + speed * farthest * self.slowness + rounding;
+        let radii = caster.bound + margin + self.bound + speed * farthest * self.slowness + rounding;
         let opening = (self.star.radius + radii) * self.nearness;
         let reach = 1.01 * radii + 1.13 * farthest * opening;
-        let may_cross = offset.cross(self.toward_star).length_squared() <= reach * reach
-            && offset.dot(self.toward_star) + radii + 0.12 * reach >= 0.0;
-        (opening < 0.1 && farthest * self.nearness < 0.1).then_some(may_cross)
+        let may_cross = offset.cross(self.toward_star).length_squared() <= reach * reach;
+        let is_before = offset.dot(self.toward_star) + radii + 0.12 * reach >= 0.0;
+        (opening < 0.1 && farthest * self.nearness < 0.1).then_some(may_cross & is_before)
     }
 
     /// Whether a caster that may be off by `margin` passes the test.

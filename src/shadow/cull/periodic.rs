@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use glam::DVec3;
+use smallvec::SmallVec;
 
 use super::{pairs::Sightline, track::Track, tree::Tree};
 use crate::shadow::{
@@ -17,8 +17,8 @@ use crate::shadow::{
 
 /// A tree costs about as much to build as this many scans of every body.
 const SCANS_PER_TREE: usize = 48;
-/// An exact test costs about as much as scanning this many bodies.
-const SCANS_PER_TEST: usize = 12;
+/// A test costs about as much as scanning this many bodies.
+const SCANS_PER_TEST: usize = 8;
 /// A search of a fresh tree tests about two leaves.
 const USUAL_TESTS: usize = 16;
 /// A body that did not move as it said is *unpredicted*. Each is tested against every receiver. Past this many,
@@ -36,11 +36,11 @@ type Candidate = (u32, u32);
 struct Receiver {
     /// Its index among the bodies.
     body: usize,
-    /// The time that its test was swept over, and the reading of `PeriodicTest::travelled` at which that runs out.
-    horizon: f64,
+    /// The time that its test was swept over, if it had one, and the reading of `PeriodicTest::travelled` at which that runs out.
+    horizon: Option<f64>,
     until: f64,
-    /// In order.
-    candidates: Vec<Candidate>,
+    /// In order. Every frame reads them, so the usual number lies right here.
+    candidates: SmallVec<[Candidate; 2 * FEW_CANDIDATES]>,
 }
 
 /// The trees of an earlier frame. They serve until the tests that their age causes would have paid for new ones.
@@ -66,9 +66,12 @@ pub(crate) struct PeriodicTest {
     snapshot: Option<Snapshot>,
     /// The work that a fresh snapshot would have saved, in bodies scanned.
     wasted: usize,
+    /// That of the last receiver that had its first test. The next is mostly in the same crowd, and starts from it.
+    first_horizon: Option<f64>,
     /// Scratch space.
     due: Vec<usize>,
     near: Vec<usize>,
+    found: Vec<Candidate>,
     fewer: Vec<Candidate>,
     pub receivers_tested: u32,
     pub pairs_tested: u64,
@@ -85,9 +88,10 @@ struct Tester<'a> {
 
 impl<'a> Tester<'a> {
     /// How far a body may stray from where a receiver sees it now, within `time`.
+    #[inline]
     fn margin(&self, body: usize, receiver: usize, time: f64) -> f64 {
         let (track, own) = (&self.tracks[body], &self.tracks[receiver]);
-        let delay = self.light_speed.map_or(0.0, |speed| track.position.distance(own.position) / speed);
+        let delay = self.light_speed.map_or(0.0, |speed| (track.position - own.position).abs().element_sum() / speed);
         track.against(own).sweep(time, delay)
     }
 
@@ -106,7 +110,9 @@ impl<'a> Tester<'a> {
                 let margin = self.margin(star, receiver, time);
                 (star, Sightline::new(&self.bodies[star], &self.bodies[receiver], self.light_speed, margin))
             });
-            sightline.is_crossed_by(&self.bodies[caster], self.margin(caster, receiver, time))
+            let margin = self.margin(caster, receiver, time);
+            sightline.may_be_crossed_by(&self.tracks[caster], &self.tracks[receiver], margin) != Some(false)
+                && sightline.is_crossed_by(&self.bodies[caster], margin)
         }
     }
 
@@ -139,19 +145,6 @@ impl Receiver {
             }
         }
     }
-
-    /// Halves the horizon for as long as that drops a quarter of too many candidates.
-    fn shorten_horizon(&mut self, period: f64, tester: &mut Tester, fewer: &mut Vec<Candidate>) {
-        while self.candidates.len() > FEW_CANDIDATES && self.horizon * MOST_SHORTENING > period {
-            fewer.clear();
-            fewer.extend(self.candidates.iter().copied().filter(tester.for_receiver(self.body, self.horizon / 2.0)));
-            if 4 * fewer.len() > 3 * self.candidates.len() {
-                break;
-            }
-            self.candidates.clone_from(fewer);
-            self.horizon /= 2.0;
-        }
-    }
 }
 
 impl PeriodicTest {
@@ -167,9 +160,13 @@ impl PeriodicTest {
     }
 
     /// The indices of the bodies that may hide the star with this number from the n-th receiver of the last `update`.
-    pub fn candidates(&self, nth: usize, star: usize) -> impl Iterator<Item = usize> + Clone {
-        let own = self.receivers[nth].candidates.iter().filter(move |candidate| candidate.0 as usize == star);
-        own.map(|candidate| candidate.1 as usize)
+    pub fn candidates(&self, nth: usize, star: usize) -> impl ExactSizeIterator<Item = usize> {
+        let mut own = &self.receivers[nth].candidates[..];
+        if self.stars.len() > 1 {
+            let first_of = |star: usize| -> usize { own.partition_point(|candidate| (candidate.0 as usize) < star) };
+            own = &own[first_of(star)..first_of(star + 1)];
+        }
+        own.iter().map(|candidate| candidate.1 as usize)
     }
 
     /// Brings the candidates of `receivers` up to date. Those are indices among the bodies, in order.
@@ -192,7 +189,7 @@ impl PeriodicTest {
             light_speed: settings.light_speed,
             count: 0,
         };
-        self.carry_over(receivers, &unpredicted, &mut tester, settings.period);
+        self.carry_over(receivers, &unpredicted, &mut tester);
         let due = std::mem::take(&mut self.due);
         for (done, &nth) in due.iter().enumerate() {
             self.renew_snapshot(due.len() - done, &tester);
@@ -206,12 +203,12 @@ impl PeriodicTest {
 
     /// Keeps the last tests of the receivers that are still in view, and tests the unpredicted bodies against them.
     /// Lists in `due` the positions in `receivers` of those that are due for a whole test.
-    fn carry_over(&mut self, receivers: &[usize], unpredicted: &[usize], tester: &mut Tester, period: f64) {
+    fn carry_over(&mut self, receivers: &[usize], unpredicted: &[usize], tester: &mut Tester) {
         if !self.receivers.iter().map(|receiver| &receiver.body).eq(receivers) {
             let mut last = std::mem::take(&mut self.receivers).into_iter().peekable();
             self.receivers.extend(receivers.iter().map(|&body| {
                 while last.next_if(|receiver| receiver.body < body).is_some() {}
-                let untested = Receiver { body, horizon: period, until: -1.0, candidates: Vec::new() };
+                let untested = Receiver { body, horizon: None, until: -1.0, candidates: SmallVec::new() };
                 last.next_if(|receiver| receiver.body == body).unwrap_or(untested)
             }));
         }
@@ -245,34 +242,50 @@ impl PeriodicTest {
 
     /// Finds all the candidates of the n-th receiver anew.
     fn test(&mut self, nth: usize, tester: &mut Tester, period: f64) {
-        let (now, near) = (self.travelled, &mut self.near);
+        let (now, near, found) = (self.travelled, &mut self.near, &mut self.found);
         let receiver = &mut self.receivers[nth];
         let body = receiver.body;
-        receiver.horizon = period.min(2.0 * receiver.horizon);
-        receiver.candidates.clear();
+        // A longer sweep is tried only where it may leave few candidates.
+        let growth = if 2 * receiver.candidates.len() > FEW_CANDIDATES { 1.0 } else { 2.0 };
+        let mut horizon = receiver.horizon.or(self.first_horizon).map_or(period, |last| period.min(growth * last));
+        found.clear();
         let snapshot =
             self.snapshot.as_ref().filter(|snapshot| snapshot.unpredicted_since.binary_search(&body).is_err());
         for (number, &star) in tester.stars.iter().enumerate() {
             near.clear();
             if let Some(Snapshot { trees, tracks, travelled, unpredicted_since }) = snapshot {
-                let time = now - travelled + receiver.horizon;
+                let time = now - travelled + horizon;
                 trees[number].visit(&tracks[body], time, tester.light_speed, |caster| near.push(caster));
+                // What a search finds grows with the square of the time that it sweeps.
+                let for_age = near.len().saturating_sub(USUAL_TESTS) as f64 * (1.0 - (horizon / time).powi(2));
+                self.wasted += SCANS_PER_TEST * (for_age as usize + unpredicted_since.len());
                 near.extend(unpredicted_since);
-                if now > *travelled || !unpredicted_since.is_empty() {
-                    self.wasted += SCANS_PER_TEST * near.len().saturating_sub(USUAL_TESTS);
-                }
             } else {
-                near.extend(tester.near_line(star, body, receiver.horizon));
+                near.extend(tester.near_line(star, body, horizon));
                 self.wasted += tester.bodies.len() + SCANS_PER_TEST * near.len();
             }
             let candidates = near.iter().map(|&caster| (number as u32, caster as u32));
-            receiver.candidates.extend(candidates.filter(tester.for_receiver(body, receiver.horizon)));
+            found.extend(candidates.filter(tester.for_receiver(body, horizon)));
         }
-        receiver.candidates.sort_unstable();
-        receiver.candidates.dedup();
-        receiver.shorten_horizon(period, tester, &mut self.fewer);
+        found.sort_unstable();
+        found.dedup();
+        // The horizon is halved for as long as that drops a quarter of too many candidates.
+        while found.len() > FEW_CANDIDATES && horizon * MOST_SHORTENING > period {
+            self.fewer.clear();
+            self.fewer.extend(found.iter().copied().filter(tester.for_receiver(body, horizon / 2.0)));
+            if 4 * self.fewer.len() > 3 * found.len() {
+                break;
+            }
+            std::mem::swap(found, &mut self.fewer);
+            horizon /= 2.0;
+        }
+        receiver.candidates.clear();
+        receiver.candidates.extend_from_slice(found);
+        if receiver.horizon.replace(horizon).is_none() {
+            self.first_horizon = Some(horizon);
+        }
         // Steps of the golden ratio spread any set of receivers evenly over the last quarter of the horizon.
-        receiver.until = now + receiver.horizon * (1.0 - 0.25 * (body as f64 * 0.618_033_988_75).fract());
+        receiver.until = now + horizon * (1.0 - 0.25 * (body as f64 * 0.618_033_988_75).fract());
     }
 
     /// Records where every body is, and returns the indices of those that are new or did not move as they said.
@@ -281,7 +294,7 @@ impl PeriodicTest {
         let nothing = Body::new(0, [0.0; 3], Shape::point());
         let anchor = frame.anchor.map_or(&nothing, |star| &bodies[star]);
         if !self.tracks.iter().map(|track| track.id).eq(bodies.iter().map(|body| body.id)) {
-            self.renumber(bodies, anchor)?;
+            self.renumber(bodies)?;
         }
         let step = frame.time - std::mem::replace(&mut self.time, frame.time);
         self.travelled += step.abs();
@@ -293,18 +306,16 @@ impl PeriodicTest {
         }
         let rounding = 4.0 * f64::EPSILON * anchor.centre().abs().element_sum();
         let mut unpredicted = Vec::new();
-        for (index, (body, old)) in bodies.iter().zip(&mut self.tracks).enumerate() {
-            let new = Track::new(body, anchor);
-            if body.teleported || !new.follows(old, step, rounding) {
+        for (index, (body, track)) in bodies.iter().zip(&mut self.tracks).enumerate() {
+            if !track.advance(Track::new(body, anchor), step, rounding) || body.teleported {
                 unpredicted.push(index);
             }
-            *old = new;
         }
         Ok(unpredicted)
     }
 
     /// Carries every track and test over to the bodies' new indices. A new body gets a track that it cannot follow.
-    fn renumber(&mut self, bodies: &[Body], anchor: &Body) -> Result<(), Error> {
+    fn renumber(&mut self, bodies: &[Body]) -> Result<(), Error> {
         let mut indices: HashMap<u64, usize> = HashMap::with_capacity(bodies.len());
         for (index, body) in bodies.iter().enumerate() {
             if indices.insert(body.id, index).is_some() {
@@ -312,8 +323,7 @@ impl PeriodicTest {
             }
         }
         let moved: Vec<Option<usize>> = self.tracks.iter().map(|track| indices.get(&track.id).copied()).collect();
-        let unknown = |body: &Body| -> Track { Track { position: DVec3::NAN, ..Track::new(body, anchor) } };
-        let old = std::mem::replace(&mut self.tracks, bodies.iter().map(unknown).collect());
+        let old = std::mem::replace(&mut self.tracks, bodies.iter().map(Track::unknown).collect());
         for (track, index) in old.into_iter().zip(&moved).filter_map(|(track, index)| Some((track, (*index)?))) {
             self.tracks[index] = track;
         }

@@ -29,6 +29,7 @@ struct Node {
     velocities: [DVec3; 2],
     radius: f64,
     acceleration: f64,
+    slack: f64,
 }
 
 impl Node {
@@ -38,6 +39,7 @@ impl Node {
         velocities: [DVec3::INFINITY, DVec3::NEG_INFINITY],
         radius: 0.0,
         acceleration: 0.0,
+        slack: 0.0,
     };
 
     fn of(item: &Item, track: &Track) -> Self {
@@ -47,6 +49,7 @@ impl Node {
             velocities: [track.velocity; 2],
             radius: track.bound,
             acceleration: track.acceleration,
+            slack: track.slack(),
         }
     }
 
@@ -58,6 +61,7 @@ impl Node {
             velocities: both(self.velocities, other.velocities),
             radius: self.radius.max(other.radius),
             acceleration: self.acceleration.max(other.acceleration),
+            slack: self.slack.max(other.slack),
         }
     }
 }
@@ -83,7 +87,7 @@ impl Query<'_> {
         let farthest = |[low, high]: [DVec3; 2], from: DVec3| -> DVec3 { (from - low).max(high - from) };
         let motion = RelativeMotion {
             speed: farthest(node.velocities, self.receiver.velocity).length(),
-            own_speeds: farthest(node.velocities, DVec3::ZERO).max_element() + self.receiver.rough_speed(),
+            slack: node.slack + self.receiver.slack(),
             acceleration: node.acceleration + self.receiver.acceleration,
         };
         let gap = (self.distance - node.distances[0]).max(node.distances[1] - self.distance)

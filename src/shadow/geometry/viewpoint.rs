@@ -53,9 +53,13 @@ impl Viewpoint {
         }
     }
 
+    pub fn eye_from(&self, origin: DVec3) -> DVec3 {
+        self.eye - origin + self.remainder
+    }
+
     pub fn in_frame(&self, origin: DVec3, frame_from_world: DMat3) -> Self {
         let screen = self.screen.map(|screen| screen.turned(frame_from_world));
-        let eye = frame_from_world * (self.eye - origin + self.remainder);
+        let eye = frame_from_world * self.eye_from(origin);
         Self { eye, remainder: DVec3::ZERO, axes: frame_from_world * self.axes, screen, ..*self }
     }
 
@@ -92,8 +96,10 @@ impl Viewpoint {
     }
 
     /// Pixels per radian in a direction, which grow toward the corners of a wide picture.
+    #[inline]
     pub fn sharpness(&self, direction: DVec3, spread: f64) -> f64 {
-        let cos = (self.axes.z_axis.dot(direction) - spread * self.axes.z_axis.cross(direction).length()).max(1e-6);
+        let sideways = if spread == 0.0 { 0.0 } else { spread * self.axes.z_axis.cross(direction).length() };
+        let cos = (self.axes.z_axis.dot(direction) - sideways).max(1e-6);
         self.focal * (1.0 / (cos * cos)).min(1.0 + (self.middle.abs() + self.extent).length_squared())
     }
 
@@ -140,6 +146,7 @@ impl Visibility {
     }
 
     /// `None` outside the picture.
+    #[inline]
     pub fn screen_size(&self, centre: DVec3, radius: f64) -> Option<ScreenSize> {
         let view = &self.view;
         let offset = centre - view.eye;

@@ -17,6 +17,9 @@ pub(crate) const SHADES_ITSELF: u32 = 4;
 pub(crate) const FROM_INSIDE: u32 = 8;
 pub(crate) const MIRRORED: u32 = 16;
 
+/// A fleet has few kinds of ship, so a mesh mostly finds its tree among this many of the latest.
+const LATEST_TREES: usize = 16;
+
 /// A job has room for this many far globes.
 pub(crate) const MOST_SKY_DISCS: usize = 2;
 
@@ -62,8 +65,10 @@ pub(crate) fn halves(pair: UVec2) -> u32 {
 #[derive(Clone, Default)]
 pub(crate) struct TraceList {
     pub jobs: Vec<TraceJob>,
-    /// Each as `GpuMesh::light_from_mesh`, with its tree. Only the atlas knows where that lies on the GPU.
-    pub meshes: Vec<([[f32; 4]; 3], Arc<FlatTree>)>,
+    /// Each as `GpuMesh::light_from_mesh`, with the index of its tree. Only the atlas knows where that lies on the GPU.
+    pub meshes: Vec<([[f32; 4]; 3], usize)>,
+    /// Some may come twice.
+    pub trees: Vec<Arc<FlatTree>>,
     pub blocks: Vec<Block>,
 }
 
@@ -71,11 +76,21 @@ impl TraceList {
     pub fn clear(&mut self) {
         self.jobs.clear();
         self.meshes.clear();
+        self.trees.clear();
         self.blocks.clear();
     }
 
     pub fn texels(&self) -> u64 {
         self.blocks.len() as u64 * u64::from(BLOCK * BLOCK)
+    }
+
+    pub fn push_mesh(&mut self, light_from_mesh: [[f32; 4]; 3], tree: &Arc<FlatTree>) {
+        let mut latest = self.trees.iter().enumerate().rev().take(LATEST_TREES);
+        let known = latest.find_map(|(index, known)| Arc::ptr_eq(known, tree).then_some(index));
+        self.meshes.push((light_from_mesh, known.unwrap_or(self.trees.len())));
+        if known.is_none() {
+            self.trees.push(tree.clone());
+        }
     }
 
     /// Has the last job paint the blocks from `low` up to `high`.

@@ -55,8 +55,8 @@ impl Forest {
 
     /// A list's meshes, once their trees are uploaded. `None` if those do not fit.
     fn plant(&mut self, queue: &wgpu::Queue, list: &TraceList) -> Option<Vec<GpuMesh>> {
-        let mut meshes = Vec::with_capacity(list.meshes.len());
-        for &(light_from_mesh, ref tree) in &list.meshes {
+        let mut places = Vec::with_capacity(list.trees.len());
+        for tree in &list.trees {
             let size = tree.vectors.len() as u32;
             let first = self.starts.get(&key_of(tree)).map_or(self.used, |known| known.0);
             if first == self.used {
@@ -67,9 +67,12 @@ impl Forest {
                 self.starts.insert(key_of(tree), (first, Arc::downgrade(tree)));
                 self.used += size;
             }
-            meshes.push(GpuMesh { light_from_mesh, first, end: first + size, padding: [0; 2] });
+            places.push([first, first + size]);
         }
-        Some(meshes)
+        let mesh = |&(light_from_mesh, tree): &([[f32; 4]; 3], usize)| -> GpuMesh {
+            GpuMesh { light_from_mesh, first: places[tree][0], end: places[tree][1], padding: [0; 2] }
+        };
+        Some(list.meshes.iter().map(mesh).collect())
     }
 }
 
@@ -109,7 +112,7 @@ impl Tracer {
             return Ok(meshes);
         }
         let sizes: HashMap<usize, u64> =
-            list.meshes.iter().map(|(_, tree)| (key_of(tree), tree.vectors.len() as u64)).collect();
+            list.trees.iter().map(|tree| (key_of(tree), tree.vectors.len() as u64)).collect();
         let most = (device.limits().max_storage_buffer_binding_size / VECTOR_BYTES).min(1 << ADDRESS_BITS);
         self.forest = Forest::with_room_for(device, (3 * sizes.values().sum::<u64>()).min(most));
         let too_large = Error::Value("the meshes in view are together larger than the device's buffers may be");

@@ -15,6 +15,7 @@ use crate::shadow::{
     error::Error,
     frame::{Frame, MAX_STARS, Settings},
     geometry::viewpoint::{ScreenSize, Viewpoint, Visibility},
+    likeness::Likeness,
 };
 
 /// The most globes that count, which are the largest to the cameras. It bounds the work in a belt.
@@ -38,7 +39,8 @@ struct Group {
 /// Something that was worked out, with what it depends on.
 struct Kept<T> {
     value: T,
-    source: Body,
+    source: Likeness,
+    albedos: [[f64; 3]; 2],
     measures: [DVec3; 3],
     is_used: bool,
 }
@@ -163,7 +165,7 @@ impl Shines {
         let value = sight.lobe(&mut self.patches);
         self.worked_out += 1;
         if sight.is_plain() {
-            self.lobes.insert(key, Kept { value, source: body.clone(), measures, is_used: true });
+            self.lobes.insert(key, Kept::new(value, body, measures));
         }
         value
     }
@@ -184,7 +186,7 @@ impl Shines {
                 None => {
                     self.worked_out += 1;
                     let value = around.map(body, part, star);
-                    self.maps.insert(key, Kept { value, source: body.clone(), measures, is_used: true });
+                    self.maps.insert(key, Kept::new(value, body, measures));
                 }
             }
         }
@@ -212,27 +214,46 @@ impl Shines {
 }
 
 impl<T> Kept<T> {
+    fn new(value: T, source: &Body, measures: [DVec3; 3]) -> Self {
+        Self {
+            value,
+            source: Likeness::of(source),
+            albedos: [source.albedo, source.ring_albedo],
+            measures,
+            is_used: true,
+        }
+    }
+
     fn holds(&self, source: &Body, measures: [DVec3; 3], tolerances: [f64; 3]) -> bool {
         let is_near = |at: usize| -> bool { self.measures[at].distance(measures[at]) <= tolerances[at] };
-        (0..3).all(is_near)
-            && (self.source.albedo, self.source.ring_albedo) == (source.albedo, source.ring_albedo)
-            && self.source.is_alike(source)
+        (0..3).all(is_near) && self.albedos == [source.albedo, source.ring_albedo] && self.source.matches(source)
     }
 }
 
 /// Lists the indices of at most `most` bodies of a kind.
 fn largest(frame: &Frame, is_of_kind: impl Fn(&Body) -> bool, most: usize, list: &mut Vec<usize>) {
-    list.clear();
-    list.extend((0..frame.bodies.len()).filter(|&index| is_of_kind(&frame.bodies[index])));
-    if list.len() > most {
-        let smallness = |&index: &usize| -> u64 {
-            let body = &frame.bodies[index];
-            let squares = frame.cameras.iter().map(|camera| body.centre().distance_squared(camera.position.into()));
-            // The bits of a positive float sort as it does.
-            (squares.fold(f64::MAX, f64::min) / body.bound().powi(2)).to_bits()
-        };
-        list.select_nth_unstable_by_key(most, smallness);
+    // The bits of a positive float sort as it does.
+    let smallness = |&index: &usize| -> u64 {
+        let body = &frame.bodies[index];
+        let squares = frame.cameras.iter().map(|camera| body.centre().distance_squared(camera.position.into()));
+        (squares.fold(f64::MAX, f64::min) / body.bound().powi(2)).to_bits()
+    };
+    // Returns the smallness of the largest that it drops.
+    let trim = |list: &mut Vec<usize>| -> u64 {
+        let limit = smallness(list.select_nth_unstable_by_key(most, smallness).1);
         list.truncate(most);
-        list.sort_unstable();
+        limit
+    };
+    let mut limit = None;
+    list.clear();
+    for index in (0..frame.bodies.len()).filter(|&index| is_of_kind(&frame.bodies[index])) {
+        list.extend(limit.is_none_or(|limit| smallness(&index) < limit).then_some(index));
+        if list.len() == 4 * most {
+            limit = Some(trim(list));
+        }
     }
+    if list.len() > most {
+        trim(list);
+    }
+    list.sort_unstable();
 }

@@ -73,14 +73,14 @@ impl Surface {
         star_distance: f64,
         last: Option<&Self>,
     ) -> Option<Self> {
-        let pole = light_from_world * body.world_from_body().z_axis;
+        let pole = || light_from_world * body.world_from_body().z_axis;
         let last_plane = if let Some(Self::Plane(plane)) = last { Some(plane) } else { None };
-        let plane = |radii: [f64; 2]| -> Self { Self::Plane(Plane::new(pole, radii, star_distance, last_plane)) };
+        let plane = |radii: [f64; 2]| -> Self { Self::Plane(Plane::new(pole(), radii, star_distance, last_plane)) };
         match (part, &body.shape.0) {
             (Part::Rings, _) => body.rings.as_ref().map(|rings| plane([rings.inner(), rings.outer()])),
             (_, ShapeKind::Point | ShapeKind::Distant(_)) => None,
             (_, &ShapeKind::Ellipsoid { radius, polar, heights, .. }) => {
-                Some(Self::Globe(Globe::new(Spheroid { radius, polar, pole }, heights, star_distance)))
+                Some(Self::Globe(Globe::new(Spheroid { radius, polar, pole: pole() }, heights, star_distance)))
             }
             (_, ShapeKind::Sheet(..)) => Some(plane([0.0, body.shape.bound()])),
             (_, ShapeKind::Mesh(..) | ShapeKind::Receiver(_)) => {

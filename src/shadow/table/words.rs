@@ -73,7 +73,7 @@ impl Plan {
                 let centre = bodies[index].centre() - eye;
                 let anchor = anchor(centre, bodies[index].bound());
                 let sliced = matches!(shade.lookup, Lookup::Sliced(..));
-                let entry: [Word; 7] = bytemuck::cast(shade.lookup.uniform(anchor.as_dvec3() - centre));
+                let entry: [Word; 7] = bytemuck::cast(shade.lookup.uniform(&self.maps, anchor.as_dvec3() - centre));
                 words.push(word(anchor, u32::from(sliced)));
                 words.extend(&entry[..if sliced { 7 } else { 4 }]);
                 shaded.push(index);

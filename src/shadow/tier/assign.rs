@@ -57,7 +57,7 @@ impl<'a> Tiers<'a, '_> {
         let shades_itself = key.part == Part::Solid && receiver.shades_own_hull(bodies.star) && is_large();
         if size == ScreenSize::Larger
             && let Some(stage) = Stage::new(bodies, view, shades_itself, settings, self.cpu, &mut self.meshes)
-            && self.cache.trace(key, &stage, self.cpu, self.context)
+            && (stage.is_lit() || self.cache.trace(key, &stage, self.cpu, self.context))
         {
             self.plan.add_pairs(key, stage.caster_ids());
             return;

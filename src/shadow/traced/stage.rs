@@ -5,7 +5,7 @@ use glam::{DMat3, DQuat, DVec3};
 use crate::{
     outline::Mesh,
     shadow::{
-        body::{Body, Part, ShapeKind},
+        body::{Body, Part},
         caster_set::{Bodies, CasterSet, Earlier},
         cull::cone::{Cone, Sphere},
         frame::Settings,
@@ -39,18 +39,31 @@ pub(crate) struct Placed<'a> {
     pub orientation: DQuat,
 }
 
+/// The length of the smallest pixel on a sphere. `eye` counts from its centre.
+#[inline]
+pub(crate) fn smallest_pixel(view: &Viewpoint, eye: DVec3, bound: f64) -> f64 {
+    let (from_eye, distance) = (-eye).normalize_and_length();
+    (distance - view.spread - bound).max(0.0) / view.sharpness(from_eye, 0.0)
+}
+
 impl<'a> Placed<'a> {
-    /// `None` unless the body is a mesh and no more.
     fn new(body: &'a Body, offset: DVec3) -> Option<Self> {
-        let (ShapeKind::Mesh(mesh, scale), None) = (&body.shape.0, &body.rings) else { return None };
-        let orientation = DQuat::from_array(body.orientation).normalize();
-        Some(Self { id: body.id, mesh, bound: mesh.bound() * scale, offset, orientation })
+        let (mesh, scale) = body.plain_mesh()?;
+        Some(Self { id: body.id, mesh, bound: mesh.bound() * scale, offset, orientation: body.turn() })
+    }
+
+    /// As `Mesh::reach`, in the world's axes and unit.
+    fn reach(&self, direction: DVec3) -> f64 {
+        self.mesh.reach(self.orientation.conjugate() * direction) * (self.bound / self.mesh.bound())
     }
 }
 
 pub(crate) struct Stage<'a, 'b> {
+    pub bodies: Bodies<'a>,
     pub receiver: Placed<'a>,
     pub casters: &'b [Placed<'a>],
+    /// Those that pass the caster test, but whose boxes miss the receiver.
+    near_misses: &'b [Placed<'a>],
     pub shades_itself: bool,
     /// Whether its texels must lie on the receiver's faces.
     pub on_faces: bool,
@@ -59,6 +72,8 @@ pub(crate) struct Stage<'a, 'b> {
     pub star_distance: f64,
     pub star_tangent: f64,
     pub limb_darkening: LimbDarkening,
+    /// Whether any of its bodies is no mesh.
+    pub has_others: bool,
     /// With the map to the axes that it is given in. `None` if no globe is near the star.
     pub sky: Option<(Sky, DMat3)>,
     /// In the world's axes.
@@ -70,7 +85,7 @@ pub(crate) struct Stage<'a, 'b> {
 }
 
 impl<'a, 'b> Stage<'a, 'b> {
-    /// `None` if it cannot be traced, or if no mesh shades it. `casters` is room for its list.
+    /// `None` if it cannot be traced, or if only other things than meshes may shade it. `casters` is room for its list.
     pub fn new(
         bodies: Bodies<'a>,
         view: &'b Viewpoint,
@@ -79,6 +94,9 @@ impl<'a, 'b> Stage<'a, 'b> {
         cpu: &mut CpuLight,
         casters: &'b mut Vec<Placed<'a>>,
     ) -> Option<Self> {
+        if !shades_itself && !bodies.casters.iter().any(|body| body.plain_mesh().is_some()) {
+            return None;
+        }
         let receiver = Placed::new(bodies.receiver, DVec3::ZERO)?;
         let star = Sphere {
             centre: bodies.star.seen_from(bodies.receiver, settings.light_speed),
@@ -86,44 +104,60 @@ impl<'a, 'b> Stage<'a, 'b> {
         };
         let (toward_star, star_distance) = star.centre.normalize_and_length();
         let star_sin = star.radius / star_distance;
-        let eye = view.eye - bodies.receiver.centre() + view.remainder;
-        let (from_eye, distance) = (-eye).normalize_and_length();
-        let pixel = (distance - view.spread - receiver.bound).max(0.0) / view.sharpness(from_eye, 0.0);
+        let eye = view.eye_from(bodies.receiver.centre());
+        let pixel = smallest_pixel(view, eye, receiver.bound);
 
         casters.clear();
-        let (mut has_others, mut least_gap) = (false, f64::INFINITY);
+        let own = Sphere { centre: DVec3::ZERO, radius: receiver.bound };
+        let (mut has_others, mut least_gap, mut tiny_share, mut hits) = (false, f64::INFINITY, 0.0, 0);
         for &body in bodies.casters.iter().filter(|body| body.casts_shadow && body.may_shade(bodies.receiver)) {
             let Some(caster) = Placed::new(body, body.seen_from(bodies.receiver, settings.light_speed)) else {
                 has_others = true;
                 continue;
             };
-            let gap = (caster.offset.length() - caster.bound - receiver.bound).max(0.0);
-            // All that are left out so hide under a twentieth of the budget.
-            let is_tiny = caster.bound.powi(2) < settings.error_budget / 1000.0 * (gap * star_sin).powi(2);
             let cone = Cone::new(star, Sphere { centre: caster.offset, radius: caster.bound });
-            if !is_tiny && cone.shades(Sphere { centre: DVec3::ZERO, radius: receiver.bound }) {
-                if casters.len() == MOST_CASTERS {
-                    return None;
-                }
-                casters.push(caster);
-                least_gap = least_gap.min(gap);
+            if !cone.shades(own) {
+                continue;
             }
+            let gap = (caster.offset.length() - caster.bound - receiver.bound).max(0.0);
+            if caster.bound.powi(2) < settings.error_budget / 1000.0 * (gap * star_sin).powi(2) {
+                tiny_share += (caster.bound / (gap * star_sin)).powi(2);
+                continue;
+            }
+            if casters.len() == MOST_CASTERS {
+                return None;
+            }
+            casters.push(caster);
+            if cone.shades_within(own, |direction| caster.reach(direction)) {
+                casters[hits..].rotate_right(1);
+                (hits, least_gap) = (hits + 1, least_gap.min(gap));
+            }
+        }
+        // Under globes, the other tiers would take the near misses for casters, and fit a slice for them.
+        let (casters, near_misses) = casters.split_at(if has_others && hits == 0 { casters.len() } else { hits });
+        // Tiny casters are left out while they hide under a twentieth of the budget together.
+        if tiny_share > settings.error_budget / 20.0 {
+            return None;
         }
         let widening = 2.0 * receiver.bound * star_sin / pixel;
         let on_faces = shades_itself || least_gap < near::two_planes_from(widening) * receiver.bound;
         let suits = if on_faces { view.pixel_from_offset().is_some() } else { receiver.bound < SMALL_PIXELS * pixel };
-        if !suits || star_sin > WIDEST_STAR || (casters.is_empty() && !shades_itself) {
+        let is_unshaded = casters.is_empty() && !shades_itself;
+        if (!suits && !is_unshaded) || star_sin > WIDEST_STAR || (is_unshaded && has_others) {
             return None;
         }
         Some(Self {
+            bodies,
             receiver,
             casters,
+            near_misses,
             shades_itself,
             on_faces,
             toward_star,
             star_distance,
             star_tangent: star_sin / (1.0 - star_sin * star_sin).sqrt(),
             limb_darkening: bodies.star.star?.limb_darkening,
+            has_others,
             sky: if has_others { sky_of(bodies, settings, cpu)? } else { None },
             view,
             eye,
@@ -132,10 +166,15 @@ impl<'a, 'b> Stage<'a, 'b> {
         })
     }
 
-    /// The ids of the casters and of the far globes.
+    /// Whether nothing shades it after all.
+    pub fn is_lit(&self) -> bool {
+        self.casters.is_empty() && !self.shades_itself && self.sky.is_none()
+    }
+
+    /// The ids of all that pass the caster test, far globes too.
     pub fn caster_ids(&self) -> impl Iterator<Item = u64> {
         let far_globes = self.sky.iter().flat_map(|(sky, _)| &sky.discs).map(|disc| disc.id);
-        self.casters.iter().map(|caster| caster.id).chain(far_globes)
+        self.casters.iter().chain(self.near_misses).map(|caster| caster.id).chain(far_globes)
     }
 
     /// Half the width of a caster's sharpest penumbra.
@@ -166,7 +205,7 @@ impl<'a, 'b> Stage<'a, 'b> {
 /// What the casters that are no meshes do to the star. `None` if they need texels, or leave no light.
 fn sky_of(bodies: Bodies, settings: &Settings, cpu: &mut CpuLight) -> Option<Option<(Sky, DMat3)>> {
     let Bodies { star, receiver, casters } = bodies;
-    let is_other = |body: &&Body| -> bool { body.may_shade(receiver) && Placed::new(body, DVec3::ZERO).is_none() };
+    let is_other = |body: &&Body| -> bool { body.may_shade(receiver) && body.plain_mesh().is_none() };
     let others = casters.iter().copied().filter(is_other);
     let Some(mut set) = CasterSet::with_casters(star, receiver, Part::Solid, others, &mut Earlier::default(), settings)
     else {

@@ -1,9 +1,10 @@
 //! What a traced slice shows, whether that still holds, and its job for the GPU.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use bytemuck::Zeroable;
 use glam::{DMat3, DQuat, DVec2, DVec3, UVec2};
+use smallvec::SmallVec;
 
 use super::{
     stage::{Placed, Stage},
@@ -60,7 +61,7 @@ struct Sight {
 
 pub(crate) struct Tracing {
     /// The receiver, and then its casters.
-    poses: Vec<Pose>,
+    poses: SmallVec<[Pose; 4]>,
     /// From the axes that the texels turn with: the receiver's if they lie on its faces, and else the world's.
     light_from_own: DMat3,
     star_distance: f64,
@@ -92,7 +93,7 @@ fn own_from_world(stage: &Stage) -> DQuat {
 impl Default for Tracing {
     fn default() -> Self {
         Self {
-            poses: Vec::new(),
+            poses: SmallVec::new(),
             light_from_own: DMat3::IDENTITY,
             star_distance: 0.0,
             star_tangent: 0.0,
@@ -114,6 +115,10 @@ impl Tracing {
 
     fn shades_itself(&self) -> bool {
         self.flags & SHADES_ITSELF != 0
+    }
+
+    pub fn has_sky(&self) -> bool {
+        !self.sky.discs.is_empty()
     }
 
     pub fn bound(&self) -> f64 {
@@ -138,44 +143,60 @@ impl Tracing {
         stage.sky.as_ref().map_or(Sky::CLEAR, turned)
     }
 
-    /// Why it no longer shows a stage, if it does not.
-    pub fn outdated_by(&self, stage: &Stage) -> Option<Redraw> {
+    /// The greatest share of its tolerance by which a shadow has drifted, or why it cannot show a stage at all.
+    pub fn drift_in(&self, stage: &Stage) -> Result<f64, Redraw> {
         let meshes = || [&stage.receiver].into_iter().chain(stage.casters).zip(&self.poses);
         let has_same_meshes = self.poses.len() == 1 + stage.casters.len()
             && meshes().all(|(now, then)| now.id == then.id && *now.mesh == then.mesh && now.bound == then.bound);
         let shaded_itself = self.shades_itself();
         if !has_same_meshes || stage.shades_itself != shaded_itself || stage.limb_darkening != self.limb_darkening {
-            return Some(Redraw::CastersChanged);
+            return Err(Redraw::CastersChanged);
         }
         if stage.on_faces != self.is_on_faces() {
-            return Some(Redraw::Refitted);
+            return Err(Redraw::Refitted);
         }
 
         let (turn, toward_star) = (own_from_world(stage), self.light_from_own.row(2));
-        let has_sky = stage.sky.is_some() || !self.sky.discs.is_empty();
+        let has_sky = stage.sky.is_some() || self.has_sky();
         let of_sky = if has_sky { self.sky_of(stage).shift_since(&self.sky) * self.star_tangent } else { 0.0 };
         let star_shift =
             (turn * stage.toward_star).distance(toward_star) + (stage.star_tangent - self.star_tangent).abs() + of_sky;
-        let has_drifted = |(now, then): (&Placed, &Pose)| -> bool {
+        let drift = |(now, then): (&Placed, &Pose)| -> f64 {
             let moved = turn * now.offset - then.offset;
             let (risen, fall) =
                 (moved.dot(toward_star), then.offset.dot(toward_star).abs() + then.bound + self.bound());
             // A step along the light moves the shadow of one that may touch the receiver as far.
-            let lean = if then.offset.length() < then.bound + self.bound() { 1.0 } else { self.star_tangent };
+            let lean = if then.offset.length_squared() < (then.bound + self.bound()).powi(2) {
+                1.0
+            } else {
+                self.star_tangent
+            };
             let orientation = turn * now.orientation;
-            let swing = (orientation - then.orientation).length().min((orientation + then.orientation).length());
+            let swing = (orientation - then.orientation * orientation.dot(then.orientation).signum()).length();
             let drift = (moved - toward_star * risen).length() + risen.abs() * lean + 2.0 * swing * then.bound;
-            drift + star_shift * fall > then.tolerance
+            (drift + star_shift * fall) / then.tolerance
         };
-        if meshes().skip(usize::from(!shaded_itself)).any(has_drifted) {
-            return Some(Redraw::Drifted);
+        let drift = meshes().skip(usize::from(!shaded_itself)).map(drift).fold(0.0, f64::max);
+        if self.holds_view(stage) {
+            Ok(drift)
+        } else {
+            Err(if drift > 1.0 { Redraw::Drifted } else { Redraw::Refitted })
         }
-        (!self.holds_view(stage)).then_some(Redraw::Refitted)
+    }
+
+    /// How far its sharpest shadow may drift.
+    pub fn tolerance(&self) -> f64 {
+        self.poses.iter().map(|pose| pose.tolerance).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The lengths that the smallest pixel may have, if its texels lie across the light.
+    pub fn pixels(&self) -> Range<f64> {
+        self.pixel..2.0 * self.pixel
     }
 
     fn holds_view(&self, stage: &Stage) -> bool {
         let (Some(sight), Some(pixel_from_offset)) = (&self.sight, stage.view.pixel_from_offset()) else {
-            return (self.pixel..2.0 * self.pixel).contains(&stage.pixel);
+            return self.pixels().contains(&stage.pixel);
         };
         let now_from_then = pixel_from_offset * DMat3::from_quat(stage.receiver.orientation) * sight.offset_from_pixel;
         let half = UVec2::from(sight.size).as_dvec2() / 2.0;
@@ -202,12 +223,15 @@ impl Tracing {
         }
         self.light_from_own = axes_around(turn * stage.toward_star, self.light_from_own.row(0)).transpose();
         (self.star_distance, self.star_tangent) = (stage.star_distance, stage.star_tangent);
-        (self.limb_darkening, self.sky) = (stage.limb_darkening, self.sky_of(stage));
+        self.limb_darkening = stage.limb_darkening;
+        if stage.sky.is_some() || self.has_sky() {
+            self.sky = self.sky_of(stage);
+        }
 
-        self.poses.clear();
+        self.poses.truncate(1 + stage.casters.len());
         let mut visits = 0.0;
-        for placed in [&stage.receiver].into_iter().chain(stage.casters) {
-            visits += self.add_pose(stage, placed).ok_or(Untraced::Unsuited)?;
+        for (index, placed) in [&stage.receiver].into_iter().chain(stage.casters).enumerate() {
+            visits += self.set_pose(index, stage, placed).ok_or(Untraced::Unsuited)?;
         }
         if stage.on_faces {
             self.lay_on_pixels(stage)?;
@@ -220,7 +244,7 @@ impl Tracing {
     }
 
     /// Returns about how often a block will look at one of its triangles, unless that is too often.
-    fn add_pose(&mut self, stage: &Stage, placed: &Placed) -> Option<f64> {
+    fn set_pose(&mut self, index: usize, stage: &Stage, placed: &Placed) -> Option<f64> {
         let &Placed { id, mesh, bound, offset, orientation } = placed;
         let (turn, half_penumbra) = (own_from_world(stage), stage.half_penumbra(placed));
         // An edge that is off by this share of half its penumbra errs by 0.001.
@@ -228,7 +252,7 @@ impl Tracing {
         let penumbra = 2.0 * half_penumbra + self.star_tangent * (bound + stage.receiver.bound);
         // Half of its faces are turned to the star, and they crowd into about a quarter of its disc.
         let share = ((8.0 * self.pixel + penumbra) / bound).powi(2).min(1.0) / 2.0;
-        let is_receiver = self.poses.is_empty();
+        let is_receiver = index == 0;
         let in_block = if is_receiver && !stage.on_faces { 0.0 } else { share * level.faces.len() as f64 };
         if in_block > MOST_IN_BLOCK || level.faces.len() > MOST_FACES || level.tree().vectors.is_empty() {
             return None;
@@ -238,16 +262,16 @@ impl Tracing {
         }
         let tolerance =
             Detail::new(half_penumbra, STEEPEST, self.pixel / FACE_STRETCH, stage.error_budget / 2.0).tolerance;
-        let (mesh, tree) = (mesh.clone(), level.tree().clone());
-        self.poses.push(Pose {
-            id,
-            mesh,
-            tree,
-            bound,
-            offset: turn * offset,
-            orientation: turn * orientation,
-            tolerance,
-        });
+        let (offset, orientation) = (turn * offset, turn * orientation);
+        let new = || Pose { id, mesh: mesh.clone(), tree: level.tree().clone(), bound, offset, orientation, tolerance };
+        match self.poses.get_mut(index) {
+            Some(pose) if Arc::ptr_eq(&pose.tree, level.tree()) => {
+                (pose.id, pose.bound, pose.tolerance) = (id, bound, tolerance);
+                (pose.offset, pose.orientation) = (offset, orientation);
+            }
+            Some(pose) => *pose = new(),
+            None => self.poses.push(new()),
+        }
         Some(in_block * (2.0 + (penumbra / (4.0 * self.pixel)).min(16.0)))
     }
 
@@ -303,11 +327,11 @@ impl Tracing {
     /// Adds its job, without blocks. `scale` is as for `Window::scaled`, and `corner` its first texel in a `layer`.
     pub fn push_job(&self, list: &mut TraceList, scale: f64, corner: UVec2, layer: u32, darkening: DVec2) {
         let receiver = list.meshes.len() as u32;
-        list.meshes.extend(self.poses.iter().map(|pose| {
+        for pose in &self.poses {
             let (centre, radius) = self.sphere_of(pose);
             let linear = self.light_from_own * DMat3::from_quat(pose.orientation) * (radius / pose.mesh.bound());
-            (rows(linear, centre), pose.tree.clone())
-        }));
+            list.push_mesh(rows(linear, centre), &pose.tree);
+        }
         let first_caster = receiver + u32::from(!self.shades_itself());
         let window = self.window.scaled(scale);
         let mut job = TraceJob {

@@ -63,7 +63,13 @@ impl Window {
     }
 
     pub fn blocks(&self) -> UVec2 {
-        (self.size / f64::from(BLOCK) - 1e-9).ceil().as_uvec2().max(UVec2::ONE)
+        self.blocks_at(1.0)
+    }
+
+    /// Those that it would have if it were `scaled`.
+    pub fn blocks_at(&self, scale: f64) -> UVec2 {
+        // This rounds up, without the call that `ceil` is on x86-64.
+        (self.size * scale / f64::from(BLOCK) + (1.0 - 1e-9)).as_uvec2().max(UVec2::ONE)
     }
 
     /// Whether it turns a face that is seen from its front the other way round.
