@@ -12,8 +12,8 @@ const ANTUMBRA_PAGED: u32 = 3u;
 const ANTUMBRA_RADIAL: u32 = 4u;
 // For a traced slice. x and y over w count the atlas's texels. The blend, past a texel's A, leads from R to G.
 const ANTUMBRA_TRACED: u32 = 8u;
-// The same where the texels are the picture's pixels, and need no filter.
-const ANTUMBRA_PIXELS: u32 = 9u;
+// The same where the texels are the picture's pixels, or far smaller, and need no filter.
+const ANTUMBRA_UNFILTERED: u32 = 9u;
 
 // The bits of a directory's entry. `src/shadow/pages/directory.rs` describes it.
 const ANTUMBRA_LIT_ABOVE: u32 = 256u;
@@ -156,11 +156,11 @@ fn antumbra_paged_light(
 // The light from a traced slice, at a projected position with its depth.
 fn antumbra_traced_light(
     atlas: texture_2d_array<f32>, atlas_sampler: sampler, slice: AntumbraSlice, at: vec4<f32>, depth: f32,
-    is_on_pixels: bool,
+    is_unfiltered: bool,
 ) -> vec3<f32> {
     let place = clamp(at.xy / at.w, slice.bounds.xy, slice.bounds.zw);
     var texel: vec4<f32>;
-    if is_on_pixels {
+    if is_unfiltered {
         texel = textureLoad(atlas, vec2<i32>(place), slice.layer, 0);
     } else {
         texel = textureSampleLevel(atlas, atlas_sampler, place / vec2<f32>(textureDimensions(atlas)), slice.layer, 0.0);
@@ -193,7 +193,7 @@ fn antumbra_light(
     let linear = dot(slice.blend_linear, vec4(position, 1.0));
     let blend = linear + select(square, 0.0, slice.kind == ANTUMBRA_STEP);
     if antumbra_is_traced(slice, at) {
-        return antumbra_traced_light(atlas, atlas_sampler, slice, at, linear, (slice.kind == ANTUMBRA_PIXELS) & (at.w > 0.0));
+        return antumbra_traced_light(atlas, atlas_sampler, slice, at, linear, (slice.kind == ANTUMBRA_UNFILTERED) & (at.w > 0.0));
     }
     if antumbra_is_radial(slice, at) {
         return antumbra_radial_light(atlas, atlas_sampler, slice, at);

@@ -4,7 +4,7 @@ import package::common::flat_lookup::flat_lookup;
 import package::common::mesh::{VertexLookup, MeshPoint, MeshInstance};
 import package::common::view::{clamped, shadow_texture};
 import package::lookup::{
-    ANTUMBRA_BLEND, ANTUMBRA_DIRECT, ANTUMBRA_PAGED, ANTUMBRA_PIXELS, ANTUMBRA_RADIAL, ANTUMBRA_STEP, ANTUMBRA_TRACED,
+    ANTUMBRA_BLEND, ANTUMBRA_DIRECT, ANTUMBRA_PAGED, ANTUMBRA_UNFILTERED, ANTUMBRA_RADIAL, ANTUMBRA_STEP, ANTUMBRA_TRACED,
     AntumbraReceiver, AntumbraSlice, antumbra_blend, antumbra_light, antumbra_light_flat, antumbra_paged_light,
     antumbra_radial_light, antumbra_texel, antumbra_texels_between, antumbra_traced_light
 };
@@ -24,9 +24,9 @@ const ON_MESH = 4u;
 const RADIAL = 5u;
 // The same as `PAGED`, but slices may be radial or traced too.
 const ANY = 6u;
-// Instances whose slices are all traced: with filtered texels, and with texels that are pixels.
+// Instances whose slices are all traced: with a filter, and without.
 const TRACED = 7u;
-const PIXELS = 8u;
+const UNFILTERED = 8u;
 
 @group(0) @binding(8) var<storage> table: array<AntumbraSlice>;
 @group(1) @binding(1) var<uniform> receiver: AntumbraReceiver;
@@ -91,8 +91,8 @@ fn mesh_light(star: u32, entry: u32, point: MeshPoint, toward: vec3<f32>, star_s
     slice.kind = select(lookup.packed & 15u, ANTUMBRA_STEP, SHADOW_OPTION == ON_MESH);
     slice.blend_square = lookup.square;
     if SHADOW_OPTION >= TRACED || (SHADOW_OPTION == ANY && slice.kind >= ANTUMBRA_TRACED) {
-        let is_on_pixels = (SHADOW_OPTION == PIXELS) | ((SHADOW_OPTION != TRACED) & (slice.kind == ANTUMBRA_PIXELS));
-        return antumbra_traced_light(shadow_texture, clamped, slice, lookup.projected, lookup.blend, is_on_pixels);
+        let is_unfiltered = (SHADOW_OPTION == UNFILTERED) | ((SHADOW_OPTION != TRACED) & (slice.kind == ANTUMBRA_UNFILTERED));
+        return antumbra_traced_light(shadow_texture, clamped, slice, lookup.projected, lookup.blend, is_unfiltered);
     }
     if SHADOW_OPTION == ON_MESH || (SHADOW_OPTION >= PAGED && slice.kind >= ANTUMBRA_STEP) {
         return antumbra_paged_light(shadow_texture, clamped, slice, lookup.projected, lookup.blend);

@@ -5,7 +5,7 @@ use std::{ops::Range, sync::Arc};
 use glam::{DVec3, Vec3};
 use image::DynamicImage;
 
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Vertex {
     pub position: Vec3,

@@ -7,6 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec4;
 
 use super::{
+    batches::Ships,
     beam::Beam,
     blocks::{Blocks, InstanceBlock, LightingBlock, MaterialBlock, MeshInstance},
     variant::Variant,
@@ -80,6 +81,7 @@ pub struct DrawList {
     pub blocks: Blocks,
     /// Ring steps, lamps, and whatever a baseline needs.
     pub data: Vec<[f32; 4]>,
+    pub ships: Ships,
     pub instances: Vec<MeshInstance>,
     /// The plan's table, if any mesh reads it for a further star.
     pub table: Vec<TableEntry>,
@@ -104,6 +106,7 @@ impl DrawList {
         self.depth_maps.clear();
         self.blocks.0.clear();
         self.data.clear();
+        self.ships.clear();
         self.instances.clear();
         self.table.clear();
         self.sprites.clear();

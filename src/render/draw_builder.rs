@@ -31,6 +31,8 @@ pub struct DrawBuilder<'a> {
     pub scale: f64,
     /// The globes with terrain that a lamp reaches.
     pub mountainous: Vec<usize>,
+    /// The eye's.
+    pub focal: f64,
     /// The tangents and the secants of half the picture's width and height.
     extent: DVec2,
     slant: DVec2,
@@ -51,6 +53,7 @@ impl DrawList {
             list: self,
             scale,
             mountainous: Vec::new(),
+            focal: frame.eye.focal(),
             extent,
             slant,
         }
@@ -80,9 +83,7 @@ impl DrawBuilder<'_> {
     fn bodies(&mut self) {
         let (frame, eye) = (self.frame, self.eye);
         self.choose_lamps();
-        let focal = eye.focal();
         let starlight: Vec<f64> = frame.stars.iter().map(|&star| frame.irradiance(star, eye.position)).collect();
-        let mut ships = Vec::new();
         for (index, (body, look)) in frame.bodies.iter().zip(&frame.looks).enumerate() {
             let (offset, radius) = (frame.offset(index), body.bound());
             if body.star.is_some() && !frame.shine_only {
@@ -92,20 +93,20 @@ impl DrawBuilder<'_> {
                 continue;
             }
             // Under a pixel, as the controller counts it.
-            if (2.0 * radius * focal).powi(2) * offset.length_squared() < eye.axes.z_axis.dot(offset).powi(4) {
+            if (2.0 * radius * self.focal).powi(2) * offset.length_squared() < eye.axes.z_axis.dot(offset).powi(4) {
                 if body.star.is_none() {
                     self.sprite(index, offset, &starlight);
                 }
                 continue;
             }
             match &look.model {
-                Some(model) => ships.push(self.ship(index, model, offset)),
+                Some(model) => self.ship(index, model, offset),
                 None if body.star.is_none() && look.is_globe() => self.globe(index).unwrap_or_default(),
                 None => {}
             }
             self.rings(index);
         }
-        self.draw_ships(&ships);
+        self.draw_ships();
     }
 
     /// Whether any of a sphere, whose centre counts from the eye, may be in the picture.
@@ -208,7 +209,7 @@ impl DrawBuilder<'_> {
             [-1.0, 1.0].map(|side: f64| {
                 let ahead = seen.z * tangent - side * x * radius;
                 if ahead > 0.0 {
-                    (x * tangent + side * seen.z * radius) / ahead * self.eye.focal()
+                    (x * tangent + side * seen.z * radius) / ahead * self.focal
                 } else {
                     side * f64::INFINITY
                 }

@@ -175,9 +175,9 @@ impl Lighting {
             |entry: &u32| -> Option<&Slice> { Some(&plan.slices[plan.shades[entry.checked_sub(1)? as usize].slice?]) };
         let slices = entries.iter().filter_map(slice);
         let all_are = |test: fn(&&Slice) -> bool| -> bool { slices.clone().filter(test).count() == plan.stars.len() };
-        let module = if all_are(|slice| slice.on_pixels) {
-            ShadowModule::PIXELS
-        } else if all_are(|slice| slice.traced && !slice.on_pixels) {
+        let module = if all_are(|slice| slice.unfiltered) {
+            ShadowModule::UNFILTERED
+        } else if all_are(|slice| slice.traced && !slice.unfiltered) {
             ShadowModule::TRACED
         } else if slices.clone().any(|slice| slice.traced) {
             ShadowModule::ANY

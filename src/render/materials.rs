@@ -10,6 +10,7 @@ use super::{
     draw::Draw,
     gpu::{Gpu, array_layers},
     maps::MapStore,
+    mesh_buffers::MeshBuffers,
     once_map::OnceMap,
 };
 use crate::frame::{
@@ -52,7 +53,7 @@ fn upload_levels(gpu: &Gpu, image: &DynamicImage, colour: bool) -> wgpu::Texture
 pub struct Uploads {
     airs: OnceMap<(usize, u64), (Arc<Air>, wgpu::TextureView)>,
     images: OnceMap<(usize, bool), (Arc<DynamicImage>, wgpu::TextureView)>,
-    meshes: OnceMap<usize, (Arc<Vec<Vertex>>, wgpu::Buffer)>,
+    meshes: OnceMap<usize, (Arc<Vec<Vertex>>, MeshBuffers)>,
 }
 
 impl Uploads {
@@ -75,8 +76,8 @@ impl Uploads {
         })
     }
 
-    pub fn mesh(&self, gpu: &Gpu, vertices: &Arc<Vec<Vertex>>) -> wgpu::Buffer {
-        let upload = || (vertices.clone(), gpu.buffer("mesh", bytemuck::cast_slice(vertices), BufferUsages::VERTEX));
+    pub fn mesh(&self, gpu: &Gpu, vertices: &Arc<Vec<Vertex>>) -> MeshBuffers {
+        let upload = || (vertices.clone(), MeshBuffers::new(gpu, vertices));
         self.meshes.get(address(vertices), upload).1
     }
 }

@@ -2,6 +2,7 @@
 
 mod air_tables;
 mod bake;
+mod batches;
 mod beam;
 pub mod blocks;
 mod depth_maps;
@@ -12,6 +13,7 @@ pub mod gpu;
 pub mod lighting;
 mod maps;
 mod materials;
+mod mesh_buffers;
 mod once_map;
 pub mod pending;
 pub mod pins;

@@ -242,8 +242,8 @@ impl Pins {
         let mut pass = begin_pass(encoder, ("pins: capture", None), &[Some(cleared(capture))], Some(capture_depth));
         if let Some(model) = &look.model {
             start(&mut pass, capture_mesh, [blank; 2]);
-            pass.set_vertex_buffer(0, materials.uploads.mesh(gpu, &model.geometry.vertices).slice(..));
-            pass.draw(0..model.geometry.vertices.len() as u32, 0..1);
+            materials.uploads.mesh(gpu, &model.geometry.vertices).bind(&mut pass);
+            pass.draw_indexed(0..model.geometry.vertices.len() as u32, 0, 0..1);
         } else if look.is_globe() {
             start(&mut pass, capture_globe, [map.as_ref().unwrap_or(blank), blank]);
             pass.draw(0..4, 0..1);

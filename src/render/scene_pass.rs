@@ -9,6 +9,7 @@ use super::{
     draw::{Draw, DrawList, sample_count},
     gpu::{self, Gpu},
     materials::Materials,
+    mesh_buffers::MeshBuffers,
     pipeline_spec::{DEPTH, begin_pass, cleared},
     pipelines::{Pipelines, picture_format},
     star_maps::StarMapContents,
@@ -48,7 +49,7 @@ struct Call {
     material: wgpu::BindGroup,
     /// Of its lighting, shadow, material and instance blocks.
     offsets: [u32; 4],
-    mesh: Option<wgpu::Buffer>,
+    mesh: Option<MeshBuffers>,
     vertices: Range<u32>,
     instances: Range<u32>,
     scissors: Vec<[u32; 4]>,
@@ -204,8 +205,8 @@ impl ScenePass {
                 pass.set_bind_group(3, &instance, &command.offsets[3..]);
                 // Meshes come first, so no scissor is left over for them.
                 if let Some(mesh) = command.mesh {
-                    pass.set_vertex_buffer(0, mesh.slice(..));
-                    pass.draw(command.vertices.clone(), command.instances);
+                    mesh.bind(&mut pass);
+                    pass.draw_indexed(command.vertices.clone(), 0, command.instances);
                 }
                 for [left, top, right, bottom] in command.scissors {
                     pass.set_scissor_rect(left, top, right - left, bottom - top);

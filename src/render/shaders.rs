@@ -67,12 +67,14 @@ pub struct Linkage<'a> {
     pub constants: &'a str,
     /// The file that stands for the module `shadow`.
     pub shadow: &'a str,
+    /// For `@if`, which can also leave out the fields of a struct.
+    pub flags: [(&'a str, bool); 5],
     pub files: &'a [(&'a str, &'a str)],
 }
 
 impl<'a> Linkage<'a> {
     pub fn of(root: &'a str) -> Self {
-        Self { root, constants: "", shadow: "shadow/none", files: FILES }
+        Self { root, constants: "", shadow: "shadow/none", flags: Default::default(), files: FILES }
     }
 
     /// A module's file name and text.
@@ -91,7 +93,11 @@ impl<'a> Linkage<'a> {
     pub fn link(&self) -> std::result::Result<wesl::CompileResult, String> {
         let root =
             ModulePath::new(wesl::syntax::PathOrigin::Absolute, self.root.split('/').map(String::from).collect());
-        wesl::Wesl::new("").set_custom_resolver(self).compile(&root).map_err(|error| error.to_string())
+        wesl::Wesl::new("")
+            .set_custom_resolver(self)
+            .set_features(self.flags)
+            .compile(&root)
+            .map_err(|error| error.to_string())
     }
 }
 

@@ -1,11 +1,12 @@
 //! Draws of meshes and sheets. All that share a mesh, a shader, their shine and their lamps are instances of one draw.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use antumbra::Part;
 use glam::{DVec3, Vec3};
 
 use super::{
+    batches::{Batch, Ship, Ships},
     blocks::{MeshInstance, MeshUniform, WHITE},
     depth_maps::SMALLEST,
     draw::Draw,
@@ -14,18 +15,6 @@ use super::{
     variant::{Pass, ShadowModule},
 };
 use crate::frame::model::{Model, Submesh};
-
-/// A mesh in view.
-pub struct Ship<'a> {
-    pub index: usize,
-    pub model: &'a Model,
-    /// From the eye.
-    pub offset: DVec3,
-    /// Its radius on screen.
-    pub pixels: f64,
-    module: ShadowModule,
-    instance: MeshInstance,
-}
 
 fn with_material(mut draw: Draw, submesh: &Submesh) -> Draw {
     if let Some(material) = submesh.material.as_ref().filter(|_| !draw.variant.light_only) {
@@ -39,8 +28,9 @@ fn with_material(mut draw: Draw, submesh: &Submesh) -> Draw {
 }
 
 impl DrawBuilder<'_> {
-    pub fn ship<'a>(&mut self, index: usize, model: &'a Model, offset: DVec3) -> Ship<'a> {
-        let (frame, radius) = (self.frame, self.frame.radii(index).x);
+    /// Adds a mesh, `offset` from the eye. `draw_ships` must follow.
+    pub fn ship(&mut self, index: usize, model: &Model, offset: DVec3) {
+        let (frame, radius, distance) = (self.frame, self.frame.radii(index).x, offset.length());
         let receiver = Receiver { frame, index, part: Part::Solid, origin: DVec3::ZERO };
         let MeshShading { module, lookup, entries } =
             self.lighting.shade_mesh(&receiver, &mut self.list.data).unwrap_or_default();
@@ -52,65 +42,64 @@ impl DrawBuilder<'_> {
             entries,
             lookup,
         };
-        let pixels = radius * self.eye.focal() / offset.length();
+        let batch = Batch {
+            alone: None,
+            mesh: Arc::as_ptr(&model.geometry.vertices).addr(),
+            module,
+            lamps: self.lamps_on_mesh(offset, radius),
+            // From inside, the back faces are what shows.
+            culled: model.solid && distance > radius,
+            shine: self.shines.group(index),
+        };
+        let (batch, pixels) = (self.list.ships.index_of(batch), radius * self.focal / distance);
         self.list.largest_mesh = self.list.largest_mesh.max(pixels);
-        Ship { index, model, offset, pixels, module, instance }
+        self.list.ships.all.push(Ship { index, distance: distance as f32, pixels, batch, instance });
     }
 
-    pub fn draw_ships(&mut self, ships: &[Ship]) {
-        if self.frame.stars.len() > 1 && ships.iter().any(|ship| ship.module.0 == ShadowModule::DIRECT.0) {
+    pub fn draw_ships(&mut self) {
+        let mut ships = std::mem::take(&mut self.list.ships);
+        if self.frame.stars.len() > 1 && ships.batches.iter().any(|batch| batch.module.0 == ShadowModule::DIRECT.0) {
             self.list.table = self.lighting.last_plan().table();
         }
-        // One with depth maps of its own needs a draw of its own.
-        let alone = self.with_star_maps(ships);
-        let entry = |(place, ship): (usize, &Ship)| {
-            let lamps = self.lamps_on_mesh(ship.offset, self.frame.radii(ship.index).x);
-            // From inside, the back faces are what shows.
-            let culled = ship.model.solid && ship.offset.length() > self.frame.radii(ship.index).x;
-            let batch = (
-                alone.iter().position(|&own| own == place),
-                Arc::as_ptr(&ship.model.geometry.vertices),
-                ship.module,
-                lamps,
-                culled,
-                self.shines.group(ship.index),
-            );
-            // Front to back. The bits of a positive float sort as it does.
-            (batch, ship.offset.length_squared().to_bits(), place)
-        };
-        let mut order: Vec<_> = ships.iter().enumerate().map(entry).collect();
-        order.sort_unstable();
-        for batch in order.chunk_by(|a, b| a.0 == b.0) {
-            let ((alone, _, shadow, lamps, culled, _), first) = (batch[0].0, &ships[batch[0].2]);
-
-            let start = self.list.instances.len() as u32;
-            self.list.instances.extend(batch.iter().map(|entry| ships[entry.2].instance));
-            let mut draw = Draw {
-                mesh: Some(first.model.geometry.vertices.clone()),
-                instances: start..self.list.instances.len() as u32,
-                ..self.starlit(Pass::Ship, first.index, DVec3::ZERO)
-            };
-            (draw.variant.shadow, draw.variant.culled) = (shadow, culled);
-            self.add_shine(&mut draw, first.index, Part::Solid);
-            self.add_lamps(&mut draw, lamps, first.offset);
-            if alone.is_some() {
-                self.add_star_maps(&mut draw, first.index, first.pixels);
-            } else if shadow == ShadowModule::SHADOW_MAP {
-                draw.variant.shadow = ShadowModule::NONE;
-            }
-            self.list
-                .draws
-                .extend(first.model.geometry.submeshes.iter().map(|submesh| with_material(draw.clone(), submesh)));
+        for (number, place) in self.with_star_maps(&ships).into_iter().enumerate() {
+            ships.all[place].batch =
+                ships.index_of(Batch { alone: Some(number), ..ships.batches[ships.all[place].batch] });
         }
+        ships.sort();
+        for run in ships.order.chunk_by(|a, b| a.0 >> 32 == b.0 >> 32) {
+            let start = self.list.instances.len() as u32;
+            self.list.instances.extend(run.iter().map(|&(_, place)| ships.all[place].instance));
+            let first = &ships.all[run[0].1];
+            self.draw_batch(first, ships.batches[first.batch], start..self.list.instances.len() as u32);
+        }
+        self.list.ships = ships;
+    }
+
+    fn draw_batch(&mut self, first: &Ship, batch: Batch, instances: Range<u32>) {
+        let Some(Model { geometry, .. }) = &self.frame.looks[first.index].model else { return };
+        let mut draw = Draw {
+            mesh: Some(geometry.vertices.clone()),
+            instances,
+            ..self.starlit(Pass::Ship, first.index, DVec3::ZERO)
+        };
+        (draw.variant.shadow, draw.variant.culled) = (batch.module, batch.culled);
+        self.add_shine(&mut draw, first.index, Part::Solid);
+        self.add_lamps(&mut draw, batch.lamps, self.frame.offset(first.index));
+        if batch.alone.is_some() {
+            self.add_star_maps(&mut draw, first.index, first.pixels);
+        } else if batch.module == ShadowModule::SHADOW_MAP {
+            draw.variant.shadow = ShadowModule::NONE;
+        }
+        self.list.draws.extend(geometry.submeshes.iter().map(|submesh| with_material(draw.clone(), submesh)));
     }
 
     /// The places of the largest ships on screen that want depth maps from the stars, as many as there are maps for.
-    fn with_star_maps(&self, ships: &[Ship]) -> Vec<usize> {
+    fn with_star_maps(&self, Ships { all, batches, .. }: &Ships) -> Vec<usize> {
         let wants = |&place: &usize| -> bool {
-            ships[place].module == ShadowModule::SHADOW_MAP && ships[place].pixels > SMALLEST
+            all[place].pixels > SMALLEST && batches[all[place].batch].module == ShadowModule::SHADOW_MAP
         };
-        let mut places: Vec<usize> = (0..ships.len()).filter(wants).collect();
-        places.sort_by(|&a, &b| ships[b].pixels.total_cmp(&ships[a].pixels));
+        let mut places: Vec<usize> = (0..all.len()).filter(wants).collect();
+        places.sort_by(|&a, &b| all[b].pixels.total_cmp(&all[a].pixels));
         places.truncate(self.room_for_star_maps());
         places
     }

@@ -37,9 +37,9 @@ impl ShadowModule {
     pub const RADIAL: Self = Self("shadow/atlas", 5);
     pub const ANY: Self = Self("shadow/atlas", 6);
 
-    /// For meshes whose slices are all traced: with filtered texels, and with texels that are pixels.
+    /// For meshes whose slices are all traced: with a filter, and without.
     pub const TRACED: Self = Self("shadow/atlas", 7);
-    pub const PIXELS: Self = Self("shadow/atlas", 8);
+    pub const UNFILTERED: Self = Self("shadow/atlas", 8);
 
     /// The baseline for meshes, which needs depth maps from the stars.
     pub const SHADOW_MAP: Self = Self("bench/shadow_map", 0);
@@ -125,6 +125,18 @@ impl Variant {
             stars.max(1), self.pass == Pass::Globe && stars <= 1)
     }
 
+    /// What a mesh's vertices hand to its pixels.
+    fn flags(&self) -> [(&'static str, bool); 5] {
+        let has_no_lookup = [ShadowModule::NONE, ShadowModule::SHADOW_MAP].contains(&self.shadow);
+        [
+            ("places", self.textured || self.lamps || self.stars > 1 || self.shadow.0.starts_with("bench/")),
+            ("projects", self.shadow.0 == ShadowModule::DIRECT.0),
+            ("reads", !has_no_lookup && self.shadow != ShadowModule::DIRECT),
+            ("stars", !has_no_lookup && self.stars > 1),
+            ("textured", self.textured),
+        ]
+    }
+
     pub fn linkage<'a>(&self, constants: &'a str) -> Linkage<'a> {
         let root = match self.pass {
             Pass::Globe => "globe",
@@ -134,6 +146,6 @@ impl Variant {
             Pass::AirDim | Pass::AirGlow => "air",
             Pass::FromStar | Pass::FromLamp => "depth_maps",
         };
-        Linkage { constants, shadow: self.shadow.0, ..Linkage::of(root) }
+        Linkage { constants, shadow: self.shadow.0, flags: self.flags(), ..Linkage::of(root) }
     }
 }

@@ -50,7 +50,7 @@ pub fn foreseen_variants(frame: &RenderFrame) -> HashSet<Variant> {
                 let solid = look.model.as_ref().is_some_and(|model| model.solid);
                 for (shadow, culled) in [shadow(false), ShadowModule::DIRECT, ShadowModule::ON_MESH]
                     .into_iter()
-                    .chain([ShadowModule::TRACED, ShadowModule::PIXELS])
+                    .chain([ShadowModule::TRACED, ShadowModule::UNFILTERED])
                     .flat_map(|shadow| [(shadow, false), (shadow, solid)])
                 {
                     let submeshes = look.model.iter().flat_map(|model| model.geometry.submeshes.iter());

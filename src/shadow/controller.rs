@@ -15,11 +15,12 @@ use super::{
         periodic::PeriodicTest,
     },
     error::Error,
+    fit::crowd::CROWD,
     frame::{Frame, Settings},
     geometry::viewpoint::ScreenSize,
     plan::Plan,
     scratch::recycle,
-    tier::{assign::Tiers, cpu_light::CpuLight},
+    tier::{assign::Tiers, cpu_light::CpuLight, slabs::Slabs},
     traced::stage::Placed,
     valid_frame::{self, ValidFrame},
 };
@@ -43,6 +44,7 @@ struct Scratch {
     culled: culled::Scratch,
     requests: Vec<SliceRequest<'static>>,
     meshes: Vec<Placed<'static>>,
+    slabs: Slabs,
 }
 
 impl Controller {
@@ -125,7 +127,9 @@ impl Controller {
         cpu.next_frame();
         cache.read_ahead();
         let (requests, meshes) = (take(&mut scratch.requests), take(&mut scratch.meshes));
-        let mut tiers = Tiers { context, cpu, cache, plan, requests, meshes };
+        scratch.slabs.clear();
+        let slabs = (culled.receivers >= CROWD).then_some(&mut scratch.slabs);
+        let mut tiers = Tiers { context, cpu, slabs, cache, plan, requests, meshes };
         culled.for_each_part(|key, bodies, size| tiers.assign(key, bodies, &frame.views[key.camera], size));
         scratch.meshes = recycle(tiers.meshes);
         tiers.requests

@@ -39,7 +39,7 @@ pub(crate) const LOOKUP_STEP: u32 = 2;
 pub(crate) const LOOKUP_PAGED: u32 = 3;
 pub(crate) const LOOKUP_RADIAL: u32 = 4;
 pub(crate) const LOOKUP_TRACED: u32 = 8;
-pub(crate) const LOOKUP_PIXELS: u32 = 9;
+pub(crate) const LOOKUP_UNFILTERED: u32 = 9;
 
 /// A radial slice's axes fill two vectors of four.
 pub(crate) const MOST_STRIPS: usize = 4;
@@ -211,7 +211,7 @@ impl SliceMap {
 
     /// For a traced slice of `size` texels. `rows` are as in its window, but for positions in the world's axes and unit.
     /// `far_light` is as from `Sky::green_and_ratios`.
-    pub fn traced(rows: [DVec4; 4], far_light: (DVec4, DVec2), rect: Rect, size: UVec2, on_pixels: bool) -> Self {
+    pub fn traced(rows: [DVec4; 4], far_light: (DVec4, DVec2), rect: Rect, size: UVec2, unfiltered: bool) -> Self {
         let ([x, y, w, depth], corner) = (rows, (rect.origin * TILE).as_dvec2());
         Self {
             slice_from_position: DMat4::from_cols(x + w * corner.x, y + w * corner.y, far_light.0, w).transpose(),
@@ -219,7 +219,7 @@ impl SliceMap {
             layer: rect.layer,
             linear: depth,
             square: far_light.1,
-            kind: if on_pixels { LOOKUP_PIXELS } else { LOOKUP_TRACED },
+            kind: if unfiltered { LOOKUP_UNFILTERED } else { LOOKUP_TRACED },
         }
     }
 
@@ -239,7 +239,7 @@ impl SliceMap {
         let columns = [DVec4::X * size.x, DVec4::Y * size.y, DVec4::ZERO, corner.extend(1.0).extend(1.0)];
         let (blend, square) = match self.kind {
             LOOKUP_STEP => (-60_000.0, [1.0; 2]),
-            LOOKUP_TRACED | LOOKUP_PIXELS => (0.0, [1.0; 2]),
+            LOOKUP_TRACED | LOOKUP_UNFILTERED => (0.0, [1.0; 2]),
             LOOKUP_PAGED => (1.0, [0.0; 2]),
             _ => (0.5, [0.0; 2]),
         };
@@ -247,7 +247,8 @@ impl SliceMap {
     }
 
     fn uniform(&self, origin: DVec3) -> TableEntry {
-        let square = if matches!(self.kind, LOOKUP_STEP | LOOKUP_TRACED | LOOKUP_PIXELS) { 0.0 } else { self.square.x };
+        let square =
+            if matches!(self.kind, LOOKUP_STEP | LOOKUP_TRACED | LOOKUP_UNFILTERED) { 0.0 } else { self.square.x };
         let shifted = self.linear.truncate() + origin * (2.0 * square);
         let constant = self.linear.dot(origin.extend(1.0)) + square * origin.length_squared();
         let linear = if self.kind == LOOKUP_RADIAL { self.linear } else { shifted.extend(constant) };

@@ -43,6 +43,12 @@ pub struct Shade {
 
 impl Shade {
     pub(crate) fn without_texels(key: SliceKey, set: &CasterSet, linear: &LinearLight, cause: Cause) -> Self {
+        let in_world = LinearLight { gradient: linear.gradient * set.light_from_world, ..*linear };
+        Self { flat: set.is_flat(), ..Self::in_volume(key, &in_world, cause) }
+    }
+
+    /// The same for a receiver with depth, and a gradient in the world's axes.
+    pub(crate) fn in_volume(key: SliceKey, linear: &LinearLight, cause: Cause) -> Self {
         let SliceKey { camera, receiver, part, star } = key;
         Self {
             camera,
@@ -53,9 +59,9 @@ impl Shade {
             cause,
             light: Some(linear.light.clamp(DVec3::ZERO, DVec3::ONE).into()),
             slice: None,
-            flat: set.is_flat(),
+            flat: false,
             error: linear.error,
-            lookup: Lookup::Direct(linear.light, linear.gradient * set.light_from_world),
+            lookup: Lookup::Direct(linear.light, linear.gradient),
         }
     }
 

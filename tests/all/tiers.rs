@@ -139,3 +139,35 @@ fn slices_that_fall_due_together_are_spread_over_frames() {
     };
     assert!(most_drawn(u64::MAX) > 1 && most_drawn(1) == 1);
 }
+
+#[test]
+fn a_fleet_behind_any_globe_takes_its_light_from_a_few_slabs_within_their_error() {
+    let (mut rng, mut causes) = (fastrand::Rng::with_seed(4), Vec::new());
+    for case in 0..40 {
+        let distance = 1e3 * 300_f64.powf(rng.f64());
+        let blur = distance * SUN_RADIUS / AU;
+        let radius = blur * 0.3 * 2000_f64.powf(rng.f64());
+        let aside = scatter(&mut rng).with_x(0.0).normalize() * (radius + blur * (3.5 * rng.f64() - 2.5));
+        let shape = Shape::ellipsoid(radius, radius * (1.0 - 0.004 * rng.f64()));
+        let mut bodies = vec![sun(), Body::new(1, aside.with_x(distance).into(), shape)];
+        // It is drawn out along the light, across the limb, or every way.
+        let spread = [DVec3::new(2.0, 0.05, 0.05), DVec3::splat(0.02), DVec3::splat(0.4)][case % 3] * blur;
+        let ship = |id| Body::new(id, (scatter(&mut rng) * spread).into(), Shape::receiver(0.003 * blur));
+        bodies.extend((2..102).map(ship));
+        let eye = antumbra::Camera::new([9.0 * blur, 0.0, 0.0], [-1.0, 0.0, 0.0], [0.0, 0.0, 1.0], 0.5, [4000; 2]);
+        let mut controller = Controller::new(Settings::default()).unwrap();
+        let plan = controller.update(&Frame::new(0.0, &bodies, &[eye])).unwrap();
+        for ship in bodies[2..].iter().step_by(7) {
+            let shade = plan.shades_of(0, ship.id, Part::Solid).first();
+            if shade.is_none_or(|shade| shade.slice.is_none()) {
+                let error = error(plan, &[bodies[0].clone(), bodies[1].clone(), ship.clone()], ship, &mut rng);
+                let told = shade.map_or(0.0, |shade| shade.error);
+                assert!(error < told + 0.001 && told <= 0.004, "case {case}: {error}, {shade:?}");
+                causes.extend(shade.map(|shade| shade.cause));
+            }
+        }
+    }
+    for cause in [Cause::Soft, Cause::Umbra] {
+        assert!(causes.iter().filter(|&&found| found == cause).count() > 50, "{cause:?}");
+    }
+}

@@ -63,7 +63,7 @@ fn a_hull_is_exact_at_the_pixels_of_any_camera() {
     for (number, (view, lens)) in views.into_iter().enumerate() {
         let cameras = [from_matrices(view, lens)];
         let partial = reader.check(&Frame::new(0.0, &bodies, &cameras), 0, &on_deck(&bodies[1], view, lens));
-        assert!(partial > 3 && reader.shadows.last_plan().slices[0].on_pixels, "camera {number}: {partial}");
+        assert!(partial > 3 && reader.shadows.last_plan().slices[0].unfiltered, "camera {number}: {partial}");
     }
 }
 

@@ -62,7 +62,9 @@ fn facts(scene: &Scene, slice: &Slice) -> String {
     let size = match slice.pages {
         Some(pages) => format!("{pages} pages with texels, over {}", length(a.distance(b).max(a.distance(c)))),
         None if slice.radial => format!("{width}×{height}: one strip across each shadow"),
-        None if slice.on_pixels => format!("{width}×{height}: one texel for each pixel that may show it"),
+        None if slice.unfiltered && slice.on_mesh => {
+            format!("{width}×{height}: one texel for each pixel that may show it")
+        }
         None => format!("{width}×{height}, {} per texel", length(texel)),
     };
     format!("Shaded by {casters}\n{size}\nDrawn {age:.1} s ago, since {reason}")

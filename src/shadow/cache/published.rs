@@ -93,7 +93,7 @@ fn describe(slice: &mut Slice, key: SliceKey, rect: Rect, casters: impl Iterator
     slice.casters.dedup();
     slice.planes.clear();
     slice.rectangles.clear();
-    (slice.flat, slice.on_mesh, slice.radial, slice.traced, slice.on_pixels, slice.pages) = Default::default();
+    (slice.flat, slice.on_mesh, slice.radial, slice.traced, slice.unfiltered, slice.pages) = Default::default();
 }
 
 fn describe_fitted(
@@ -160,10 +160,10 @@ fn describe_radial(slice: &mut Slice, key: SliceKey, radial: &RadialSlice) -> Sl
 
 fn describe_traced(slice: &mut Slice, key: SliceKey, traced: &TracedSlice, settings: &Settings) -> SliceMap {
     let (window, reading, on_mesh) = (traced.window(), &traced.reading, traced.tracing.is_on_faces());
-    let (size, on_pixels) = (window.blocks() * BLOCK, on_mesh && traced.scale() == 1.0);
+    let (size, unfiltered) = (window.blocks() * BLOCK, !traced.tracing.needs_filter && traced.scale() == 1.0);
     let world_from_light = reading.light_from_world.transpose() / traced.tracing.bound();
     let in_world = |row: DVec4| -> DVec4 { (world_from_light * row.truncate()).extend(row.w) };
-    let map = SliceMap::traced(window.rows.map(in_world), reading.far_light, traced.rect, size, on_pixels);
+    let map = SliceMap::traced(window.rows.map(in_world), reading.far_light, traced.rect, size, unfiltered);
 
     // A battle redraws hundreds in each frame, and each list that it writes is a cache miss.
     if traced.has_new_lists {
@@ -174,7 +174,7 @@ fn describe_traced(slice: &mut Slice, key: SliceKey, traced: &TracedSlice, setti
     slice.size = size.into();
     slice.planes.clear();
     slice.planes.push(window.corners().map(|corner| traced.in_world(corner).into()));
-    (slice.on_mesh, slice.traced, slice.on_pixels) = (on_mesh, true, on_pixels);
+    (slice.on_mesh, slice.traced, slice.unfiltered) = (on_mesh, true, unfiltered);
     slice.picture = map.picture();
     slice.resolution = traced.scale() / settings.resolution;
     slice.redrawn = traced.is_due;

@@ -335,9 +335,9 @@ mod tests {
             TableEntry { slice_from_position, bounds, blend_linear, blend_square, layer, kind }
         );
         assert_eq!(
-            ["BLEND", "DIRECT", "STEP", "PAGED", "RADIAL", "TRACED", "PIXELS"]
+            ["BLEND", "DIRECT", "STEP", "PAGED", "RADIAL", "TRACED", "UNFILTERED"]
                 .map(|name| constant(&module, &format!("ANTUMBRA_{name}"))),
-            [LOOKUP_BLEND, LOOKUP_DIRECT, LOOKUP_STEP, LOOKUP_PAGED, LOOKUP_RADIAL, LOOKUP_TRACED, LOOKUP_PIXELS]
+            [LOOKUP_BLEND, LOOKUP_DIRECT, LOOKUP_STEP, LOOKUP_PAGED, LOOKUP_RADIAL, LOOKUP_TRACED, LOOKUP_UNFILTERED]
         );
         assert_eq!(
             ["LIT_ABOVE", "DARK", "GRID", "PAIR", "OFFSET_BIAS"]

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{classify::Need, cpu_light::CpuLight};
+use super::{classify::Need, cpu_light::CpuLight, slabs::Slabs};
 use crate::shadow::{
     body::Part,
     cache::{
@@ -25,6 +25,8 @@ const SMALLEST_HULL: f64 = 3.0;
 pub(crate) struct Tiers<'a, 'b> {
     pub context: &'b Context<'b>,
     pub cpu: &'b mut CpuLight,
+    /// `None` unless the frame has a crowd of receivers.
+    pub slabs: Option<&'b mut Slabs>,
     pub cache: &'b mut SliceCache,
     pub plan: &'b mut Plan,
     /// The receivers that need a slice fitted.
@@ -55,6 +57,14 @@ impl<'a> Tiers<'a, '_> {
         let receiver = bodies.receiver;
         let is_large = || receiver.shape.bound() * view.focal > SMALLEST_HULL * view.eye.distance(receiver.centre());
         let shades_itself = key.part == Part::Solid && receiver.shades_own_hull(bodies.star) && is_large();
+        if !shades_itself
+            && let Some((light, cause)) =
+                self.slabs.as_mut().and_then(|slabs| slabs.light_on(bodies, self.cpu, settings))
+        {
+            self.plan.add_pairs(key, bodies.casters.iter().map(|globe| globe.id));
+            self.plan.shades.push(Shade::in_volume(key, &light, cause));
+            return;
+        }
         if size == ScreenSize::Larger
             && let Some(stage) = Stage::new(bodies, view, shades_itself, settings, self.cpu, &mut self.meshes)
             && (stage.is_lit() || self.cache.trace(key, &stage, self.cpu, self.context))

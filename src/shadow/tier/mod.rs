@@ -11,3 +11,4 @@ pub(crate) mod kinds;
 pub(crate) mod linear;
 pub(crate) mod round;
 pub(crate) mod sharing;
+pub(crate) mod slabs;

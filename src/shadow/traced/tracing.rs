@@ -73,6 +73,7 @@ pub(crate) struct Tracing {
     pixel: f64,
     sight: Option<Sight>,
     pub window: Window,
+    pub needs_filter: bool,
     /// As in `TraceJob`.
     flags: u32,
     face_error: f64,
@@ -102,6 +103,7 @@ impl Default for Tracing {
             pixel: 0.0,
             sight: None,
             window: Window::across_light([DVec2::ZERO; 2], 1.0),
+            needs_filter: false,
             flags: 0,
             face_error: 0.0,
         }
@@ -289,7 +291,7 @@ impl Tracing {
         let pixel_from_light = pixel_from_own * self.light_from_own.transpose();
         let (eye, picture) = (self.light_from_own * eye / bound, UVec2::from(size).as_dvec2());
         let window = Window::of_pixels(eye, pixel_from_light, stage.view.focal, picture, std::array::from_fn(corner));
-        self.window = window.ok_or(Untraced::OutOfSight)?;
+        (self.window, self.needs_filter) = (window.ok_or(Untraced::OutOfSight)?, false);
         self.flags = ON_FACES
             | if stage.shades_itself { SHADES_ITSELF } else { 0 }
             | if self.window.is_mirrored() { MIRRORED } else { 0 };
@@ -300,9 +302,12 @@ impl Tracing {
     fn lay_across_light(&mut self, stage: &Stage) {
         let bound = self.bound();
         let sharpest = stage.casters.iter().map(|caster| stage.half_penumbra(caster)).fold(f64::INFINITY, f64::min);
-        let texel = TEXEL_PIXELS * self.pixel / FACE_STRETCH + texel_of_edge(sharpest, stage.error_budget / 2.0);
+        let (sharp, soft) =
+            (TEXEL_PIXELS * self.pixel / FACE_STRETCH, texel_of_edge(sharpest, stage.error_budget / 2.0));
+        // A filter spreads an edge by a texel, and the nearest texel moves it by half of one.
+        self.needs_filter = soft > sharp;
         // However soft the shadow, one block costs no less.
-        let texel = (texel / bound).min(2.0 / 7.0);
+        let texel = ((sharp + soft) / bound).min(2.0 / 7.0);
         let (mut low, mut high, mut tolerance) = (DVec2::ONE, DVec2::NEG_ONE, f64::INFINITY);
         for pose in &self.poses[1..] {
             let (centre, radius) = self.sphere_of(pose);
