@@ -126,14 +126,20 @@ fn summarize_casters(job: Job, run: Run, disc: StarDisc, kinds: u32) -> CasterSu
         }
     }
     found.glow = select(found.glow, vec3(0.0), glow_is_hidden);
+    // The painter of all kinds would leave a GPU too few waves, so it gives up two shortcuts. All its threads then take
+    // the same caster at once, which needs no register of their own.
+    if kinds == ANYTHING_KINDS {
+        found.cutting = 0xffffffffu;
+        found.edge_groups = without_bands(found.edge_groups);
+    }
     return found;
 }
 
 // The cells of one pass that the opaque casters hide.
-fn hide_chords(run: Run, found: CasterSummary, chords: Chords, kinds: u32) -> vec4<u32> {
+fn hide_chords(run: Run, found: CasterSummary, horizon: PackedHorizon, chords: Chords, kinds: u32) -> vec4<u32> {
     var hidden = vec4(0u);
     if takes(kinds, KIND_HORIZON) && found.has_horizon {
-        hidden = cells_below(found.horizon, chords);
+        hidden = cells_below(horizon, chords);
     }
     var walk = start_walk(found.cutting, run.count);
     loop {
@@ -154,13 +160,13 @@ fn hide_chords(run: Run, found: CasterSummary, chords: Chords, kinds: u32) -> ve
 }
 
 // What every ring system together leaves of the open cells' light.
-fn dim_chords(run: Run, disc: StarDisc, chords: Chords, hidden: vec4<u32>, texel_steps: mat2x3<f32>) -> Dimming {
+fn dim_chords(job: Job, texel: Texel, which: u32, run: Run, disc: StarDisc, chords: Chords, hidden: vec4<u32>) -> Dimming {
     var kept = UNDIMMED;
     var slot = run.first;
     loop {
         let caster = caster_at(run, slot);
         if caster.kind == KIND_RINGS {
-            let own = dim_by_rings(caster, disc, chords, hidden, texel_steps);
+            let own = dim_by_rings(caster, disc, chords, hidden, steps_to_next(job, texel, which, disc.point));
             kept = Dimming(kept.open * own.open, kept.inner * own.inner);
         }
         continuing {
@@ -182,6 +188,7 @@ struct PastSolids {
 fn integrate_disc(job: Job, texel: Texel, which: u32, run: Run, found: CasterSummary, kinds: u32) -> PastSolids {
     let disc = found.disc;
     let needs_dimming = takes(kinds, KIND_RINGS) && found.needs_dimming;
+    let horizon = pack_horizon(found.horizon);
 
     // What arrives, and what would without casters.
     var flux = mat2x3<f32>();
@@ -191,13 +198,13 @@ fn integrate_disc(job: Job, texel: Texel, which: u32, run: Run, found: CasterSum
     var first = 0u;
     loop {
         let chords = chords_from(first, count, linear_darkening(job).g);
-        let hidden = hide_chords(run, found, chords, kinds);
+        let hidden = hide_chords(run, found, horizon, chords, kinds);
         if has_cover {
             cover = add_solid_pass(cover, hidden, first / CHORDS_PER_PASS);
         }
         var kept = UNDIMMED;
         if needs_dimming {
-            kept = dim_chords(run, disc, chords, hidden, steps_to_next(job, texel, which, disc.point));
+            kept = dim_chords(job, texel, which, run, disc, chords, hidden);
         }
         flux += sum_chords(job, chords, hidden, mat2x4(kept.open, kept.inner), linear_darkening(job));
         continuing {
@@ -215,6 +222,7 @@ fn light_past(job: Job, texel: Texel, which: u32, solid: Run, dust: Run, kinds: 
     if takes(kinds, KIND_HORIZON) && found.has_horizon {
         above_horizon = light_above_horizon(job, found.horizon);
     }
+    let glow = found.glow * above_horizon;
     var past = PastSolids(f32(found.covering == 0u) * above_horizon, SolidCover(), false);
     var needs_chords = found.covering == 0u && (found.partial > 0u || (found.has_horizon && dust.count > 0u));
     if takes(kinds, KIND_RINGS) && needs_chords && found.needs_dimming && found.partial == 1u && !found.has_horizon {
@@ -228,7 +236,7 @@ fn light_past(job: Job, texel: Texel, which: u32, solid: Run, dust: Run, kinds: 
     if takes(kinds, KIND_DUST) && dust.count > 0u {
         light -= hidden_by_dust(job, found.disc, dust, past.cover) * select(light, vec3(1.0), past.has_cover);
     }
-    return (max(light, vec3(0.0)) + found.glow * above_horizon) * found.uniform_share;
+    return (max(light, vec3(0.0)) + glow) * found.uniform_share;
 }
 
 fn paint(found: Texel, kinds: u32) {

@@ -12,6 +12,8 @@ struct Horizon {
 }
 
 const HORIZON_SPAN = 0.85;
+// No height lies farther from 0. See `horizon_reach`.
+const HIGHEST_HORIZON = 6.0;
 // A point that a horizon shades in part takes at least this many chords. The CPU does not know how wide that penumbra
 // is.
 const HORIZON_CHORDS = 32u;
@@ -63,7 +65,21 @@ fn horizon_at(horizon: Horizon, y: f32) -> f32 {
     return horizon.even.x + dot(horizon.odd - horizon.even, from_even) + dot(next - horizon.odd, from_odd);
 }
 
-fn cells_below(horizon: Horizon, chords: Chords) -> vec4<u32> {
+// Its heights in half the registers, to keep through the passes over other casters.
+struct PackedHorizon {
+    pairs: vec4<u32>,
+    last: f32,
+}
+
+fn pack_horizon(horizon: Horizon) -> PackedHorizon {
+    let pairs = transpose(mat2x4(horizon.even, horizon.odd)) * (1.0 / HIGHEST_HORIZON);
+    return PackedHorizon(vec4(pack2x16snorm(pairs[0]), pack2x16snorm(pairs[1]), pack2x16snorm(pairs[2]), pack2x16snorm(pairs[3])), horizon.last);
+}
+
+fn cells_below(packed: PackedHorizon, chords: Chords) -> vec4<u32> {
+    let pairs = packed.pairs;
+    let heights = transpose(mat4x2(unpack2x16snorm(pairs.x), unpack2x16snorm(pairs.y), unpack2x16snorm(pairs.z), unpack2x16snorm(pairs.w)));
+    let horizon = Horizon(0.0, heights[0] * HIGHEST_HORIZON, heights[1] * HIGHEST_HORIZON, packed.last);
     let y = chords.y;
     let x = vec4(horizon_at(horizon, y.x), horizon_at(horizon, y.y), horizon_at(horizon, y.z), horizon_at(horizon, y.w));
     return ~cells_right_of(chords, x);

@@ -61,6 +61,13 @@ fn bands_between(low: f32, high: f32) -> EdgeGroups {
     );
 }
 
+// The same groups in every band, which take one register.
+fn without_bands(groups: EdgeGroups) -> EdgeGroups {
+    let words = groups.lower | groups.upper;
+    let all_bands = vec4(words.x | words.y | words.z | words.w);
+    return EdgeGroups(all_bands, all_bands);
+}
+
 fn groups_across(groups: EdgeGroups, chords: Chords) -> u32 {
     let bands = bands_between(chords.y.x, chords.y.w);
     let words = (groups.lower & bands.lower) | (groups.upper & bands.upper);

@@ -145,16 +145,15 @@ fn per_open_cell(sums: vec4<f32>, hidden: vec4<u32>, cells: u32) -> vec4<f32> {
     return sums / max(vec4<f32>(countOneBits(vec4(cells) & ~hidden)), vec4(1.0));
 }
 
+fn one_of(values: vec4<f32>, is_chosen: vec4<bool>) -> f32 {
+    return select(select(values.x, values.y, is_chosen.y), select(values.z, values.w, is_chosen.w), is_chosen.z | is_chosen.w);
+}
+
 fn dim_by_rings(caster: Caster, disc: StarDisc, chords: Chords, hidden: vec4<u32>, texel: mat2x3<f32>) -> Dimming {
     let crossing = cross_rings(caster, disc, 0.0);
     if crossing.uniform_share >= 0.0 {
         return UNDIMMED;
     }
-    let origin = vec4(disc.point, 1.0) * caster.local_from_light;
-    let u = vec4(disc.u, 0.0) * caster.local_from_light * caster.bound;
-    let v = vec4(disc.v, 0.0) * caster.local_from_light * caster.bound;
-    let w = vec4(disc.w, 0.0) * caster.local_from_light * caster.bound;
-
     // Bands that are finer than the texel would alias, so there the rays also spread over the texel's radii.
     let width = radii_in_texel(caster, disc, texel);
     let steps_in_texel = cross_rings(caster, disc, 0.5 * width).steps;
@@ -162,36 +161,37 @@ fn dim_by_rings(caster: Caster, disc: StarDisc, chords: Chords, hidden: vec4<u32
     let jitter = select(0.0, width, would_alias);
     let steps = select(crossing.steps, steps_in_texel, would_alias);
 
+    let origin = vec4(disc.point, 1.0) * caster.local_from_light;
+    let u = vec4(disc.u, 0.0) * caster.local_from_light * caster.bound;
+    let v = vec4(disc.v, 0.0) * caster.local_from_light * caster.bound;
+    let w = vec4(disc.w, 0.0) * caster.local_from_light * caster.bound;
     var sums = Dimming();
-    var ray = 0u;
+    // A turn takes one ray of one chord, since four at once would leave a GPU too few waves.
+    var turn = 0u;
     loop {
-        let y = chords.y;
+        let ray = turn / CHORDS_PER_PASS;
+        let is_own = vec4(turn % CHORDS_PER_PASS) == vec4(0u, 1u, 2u, 3u);
+        let y = one_of(chords.y, is_own);
         // Each ray takes another place along its part of the chord, and counts for the open cells there.
-        let scatter = (chords.rounding - 15.52) / 0.96;
+        let scatter = (vec2(one_of(chords.rounding, is_own), one_of(chords.rounding.yzwx, is_own)) - 15.52) / 0.96;
         let part = select(CELLS, (15u << (4u * ray)) & CELLS, crossing.rays > 1u);
-        let along = (f32(4u * ray) + scatter * f32(countOneBits(part))) / 15.5 - 1.0;
+        let along = (f32(4u * ray) + scatter.x * f32(countOneBits(part))) / 15.5 - 1.0;
         // About the inverse of `cells_past`, for a middling chord of the Sun.
-        let x = chords.half_width * along * (0.88 + 0.12 * along * along);
-        let cells = vec4(part) & ~hidden;
+        let x = sqrt(1.0 - y * y) * along * (0.88 + 0.12 * along * along);
 
-        let rise = w.z + u.z * x + v.z * y;
-        let distance = -origin.z / rise;
-        let hit_x = origin.x + distance * (w.x + u.x * x + v.x * y);
-        let hit_y = origin.y + distance * (w.y + u.y * x + v.y * y);
-        let radius = sqrt(hit_x * hit_x + hit_y * hit_y) + jitter * (scatter.yzwx - 0.5);
-        let depth = vec4(
-            ring_depth(caster, steps_within(caster, radius.x, steps)),
-            ring_depth(caster, steps_within(caster, radius.y, steps)),
-            ring_depth(caster, steps_within(caster, radius.z, steps)),
-            ring_depth(caster, steps_within(caster, radius.w, steps)),
-        );
-        let slant = sqrt(1.0 + disc.tangent * disc.tangent * (x * x + y * y)) / max(abs(rise), vec4(1e-12));
-        let kept = exp(-select(vec4(0.0), depth * slant, distance > vec4(0.0)));
-        sums.open += kept * vec4<f32>(countOneBits(cells));
-        sums.inner += kept * vec4<f32>(countOneBits(cells & vec4(INNER_CELLS)));
+        let toward = w + u * x + v * y;
+        let distance = -origin.z / toward.z;
+        let radius = length(origin.xy + toward.xy * distance) + jitter * (scatter.y - 0.5);
+        let slant = sqrt(1.0 + disc.tangent * disc.tangent * (x * x + y * y)) / max(abs(toward.z), 1e-12);
+        let kept = exp(select(0.0, -slant, distance > 0.0) * ring_depth(caster, steps_within(caster, radius, steps)));
+
+        let own = select(vec4(0u), hidden, is_own);
+        let cells = part & ~(own.x | own.y | own.z | own.w);
+        sums.open += select(vec4(0.0), vec4(kept * f32(countOneBits(cells))), is_own);
+        sums.inner += select(vec4(0.0), vec4(kept * f32(countOneBits(cells & INNER_CELLS))), is_own);
         continuing {
-            ray++;
-            break if ray >= crossing.rays;
+            turn++;
+            break if turn >= CHORDS_PER_PASS * crossing.rays;
         }
     }
     return Dimming(per_open_cell(sums.open, hidden, CELLS), per_open_cell(sums.inner, hidden, INNER_CELLS));

@@ -6,9 +6,12 @@ use glam::DVec3;
 
 use super::{
     bvh::{Triangle, normal_of},
+    crowding::Crowding,
     flat_tree::FlatTree,
     shells::{closed_faces, link},
 };
+
+const MOST_TRACED_FACES: usize = 500_000;
 
 #[derive(Debug)]
 pub(crate) struct Level {
@@ -17,6 +20,7 @@ pub(crate) struct Level {
     /// About the most by which it lies off the true mesh.
     pub error: f64,
     tree: OnceLock<Arc<FlatTree>>,
+    crowding: OnceLock<Crowding>,
 }
 
 #[derive(Debug)]
@@ -71,13 +75,30 @@ impl Level {
                 is_closed: closed[number],
             }
         };
-        Self { faces: (0..linked.len()).map(face).collect(), vertices, error, tree: OnceLock::new() }
+        Self {
+            faces: (0..linked.len()).map(face).collect(),
+            vertices,
+            error,
+            tree: OnceLock::new(),
+            crowding: OnceLock::new(),
+        }
     }
 
     /// Made when first asked for.
     pub fn tree(&self) -> &Arc<FlatTree> {
         let triangles = self.faces.iter().map(|face| (self.triangle(face), face.is_closed));
         self.tree.get_or_init(|| Arc::new(FlatTree::new(triangles)))
+    }
+
+    /// The same.
+    pub fn crowding(&self) -> &Crowding {
+        self.crowding
+            .get_or_init(|| Crowding::new(self.faces.iter().map(|face| self.triangle(face)), self.tree().corners))
+    }
+
+    /// Whether it is small enough for the GPU's buffer of trees.
+    pub fn may_be_traced(&self) -> bool {
+        self.faces.len() <= MOST_TRACED_FACES
     }
 
     pub fn triangle(&self, face: &Face) -> Triangle {

@@ -151,8 +151,8 @@ impl Mesh {
     /// Makes the levels of detail and the trees that shadows at close range need. Call it behind a loading screen or on
     /// another thread. Without it, they are made in the frame that first needs them.
     pub fn warm_up(&self) {
-        for level in self.coarser().iter().chain([self.exact()]) {
-            level.tree();
+        for level in self.coarser().iter().chain([self.exact()]).filter(|level| level.may_be_traced()) {
+            level.crowding();
         }
         self.bvh();
     }

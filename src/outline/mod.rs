@@ -2,6 +2,7 @@
 //! to coarser levels of detail.
 
 mod bvh;
+mod crowding;
 mod decimate;
 mod error;
 mod flat_tree;

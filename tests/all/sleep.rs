@@ -29,7 +29,7 @@ impl Pair {
     /// A mask that changes in every frame keeps a slice awake, and changes nothing else.
     fn plan<'a>(&self, controller: &'a mut Controller, frame: u32, awake: bool) -> &'a Plan {
         let mut bodies = self.bodies.clone();
-        bodies[0].caster_mask = if awake { frame } else { 0 };
+        bodies[1].caster_mask = if awake { frame } else { 0 };
         controller.update(&Frame::new(frame.into(), &bodies, &[camera(self.eye.into(), [0.0; 3], 0.5)])).unwrap()
     }
 }

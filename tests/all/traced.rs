@@ -133,3 +133,121 @@ fn a_picture_that_is_larger_than_a_layer_has_exact_pages_until_it_moves() {
     };
     assert_eq!([0, 1, 2, 3].map(&mut next), [(false, false), (false, false), (true, true), (true, true)]);
 }
+
+#[test]
+fn a_bundle_that_would_overfill_a_block_from_its_end_says_so_and_is_traced_from_aside() {
+    // They stand in one place on a deck that is otherwise bare, so few lie over its mean texel.
+    let (mut corners, mut faces) = (vec![[0.2, -10.0, -10.0], [0.2, 30.0, -10.0], [0.2, -10.0, 30.0]], vec![[0, 1, 2]]);
+    let mut rng = fastrand::Rng::with_seed(2);
+    for blade in 1..=9000 {
+        let (foot, height) = (scatter(&mut rng).as_vec3() * 0.1, 3.0 + 3.0 * blade as f32 / 9000.0);
+        let tip = foot + (scatter(&mut rng).with_x(0.0).normalize() * 0.03).as_vec3();
+        corners.extend([foot, foot + 0.02, tip].map(|corner| corner.with_x(height).to_array()));
+        faces.push([0, 1, 2].map(|corner| 3 * blade + corner));
+    }
+    let mut ship = Body::new(1, [0.0; 3], Shape::mesh(&Mesh::new(&corners, &faces).unwrap(), 1.0));
+    ship.shades_itself = true;
+    let under = |toward_star: [f64; 3]| {
+        let bodies = [Body::new(0, toward_star, Shape::distant(0.01)).with_star(Star::default()), ship.clone()];
+        let mut controller = Controller::new(Settings::default()).unwrap();
+        let plan = controller.update(&Frame::new(0.0, &bodies, &[camera([9.0, -12.0, 1.0], [0.0; 3], 0.8)])).unwrap();
+        (plan.slices[0].traced, plan.stats.worst_error == 1.0)
+    };
+    assert_eq!([[1.0, 0.0, 0.0], [1.0, 0.0, 1.0]].map(under), [(false, true), (true, false)]);
+}
+
+/// Ships of 8 pixels that fly together, a few of them in each other's shadows.
+fn squadron(count: u64, rng: &mut fastrand::Rng) -> (Vec<Body>, Camera) {
+    let hull = Mesh::new(
+        &[[-1.0, -1.0, 0.0], [1.0, -1.0, 0.2], [0.0, 1.0, -0.2], [0.0, 0.0, 0.5]],
+        &[[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]],
+    )
+    .unwrap();
+    let ship = |id: u64| {
+        let mut body = Body::new(id, (scatter(rng) * DVec3::new(60.0, 12.0, 12.0)).into(), Shape::mesh(&hull, 1.0));
+        body.orientation = DQuat::from_scaled_axis(scatter(rng) * 3.0).into();
+        body
+    };
+    let star = Body::new(0, [1.0, 0.0, 0.0], Shape::distant(0.005)).with_star(Star::default());
+    ([star].into_iter().chain((1..=count).map(ship)).collect(), camera([40.0, 200.0, 0.0], [0.0; 3], 0.8))
+}
+
+#[test]
+fn a_squadron_that_sleeps_and_weaves_has_the_slices_and_the_pairs_of_a_fresh_start() {
+    let mut rng = fastrand::Rng::with_seed(5);
+    let ((mut bodies, eye), mut reader) = (squadron(80, &mut rng), Reader::new());
+    let (mut kept, mut drawn) = (0, 0);
+    for frame in 0..36 {
+        // Between rests, a few ships dart or turn, so that slices come and go among those that sleep.
+        for _ in 0..if frame % 6 < 3 { 0 } else { 4 } {
+            let ship = &mut bodies[rng.usize(1..=80)];
+            if rng.bool() {
+                ship.position = (DVec3::from(ship.position) + scatter(&mut rng) * 2.0).into();
+            } else {
+                ship.orientation = DQuat::from_scaled_axis(scatter(&mut rng) * 3.0).into();
+            }
+        }
+        let cameras = [eye];
+        let frame = Frame::new(frame.into(), &bodies, &cameras);
+        let at = |ship: usize, step: DVec3| (DVec3::from(bodies[ship].position) + step, ship, Part::Solid);
+        let points: Vec<_> = (1..=80).map(|ship| at(ship, DVec3::ZERO)).collect();
+        // Their texels may lie otherwise, so it is held against the light within half a pixel.
+        let steps = [DVec3::ZERO, DVec3::Y, DVec3::NEG_Y, DVec3::Z, DVec3::NEG_Z].map(|step| step * 0.17);
+        let around: Vec<_> = (1..=80).flat_map(|ship| steps.map(|step| at(ship, step))).collect();
+        let (found, mut fresh) = (reader.read(&frame, 0, &points), Reader::new());
+        for (found, near) in found.into_iter().zip(fresh.read(&frame, 0, &around).chunks(steps.len())) {
+            let is_between =
+                near.iter().any(|near| near.y <= found.y + 0.01) && near.iter().any(|near| near.y >= found.y - 0.01);
+            assert!(is_between, "{}: {found} for {near:?}", frame.time);
+        }
+        let [plan, wanted] = [&reader, &fresh].map(|reader| reader.shadows.last_plan());
+        let described = |plan: &antumbra::Plan| -> Vec<_> {
+            plan.slices.iter().map(|slice| (slice.receiver, slice.casters.clone(), slice.rectangles.clone())).collect()
+        };
+        assert_eq!(plan.pairs, wanted.pairs);
+        assert_eq!(described(plan), described(wanted));
+        let redrawn = plan.slices.iter().filter(|slice| slice.redrawn).count();
+        assert_eq!(redrawn, plan.stats.slices_drawn as usize);
+        (kept, drawn) = (kept + plan.slices.len() - redrawn, drawn + redrawn);
+    }
+    assert!(drawn > 80 && kept > 5 * drawn, "{kept} kept, {drawn} drawn");
+}
+
+#[test]
+fn a_ship_whose_box_misses_its_neighbour_shades_none_of_its_sphere() {
+    let (bodies, eye) = squadron(150, &mut fastrand::Rng::with_seed(6));
+    let mut controller = Controller::new(Settings::default()).unwrap();
+    let plan = controller.update(&Frame::new(0.0, &bodies, &[eye])).unwrap();
+    let is_drawn = |pair: &&antumbra::Pair| {
+        plan.slices_of(0, pair.receiver, Part::Solid).iter().any(|slice| slice.casters.contains(&pair.caster))
+    };
+    let missed: Vec<&antumbra::Pair> = plan.pairs.iter().filter(|pair| !is_drawn(pair)).collect();
+    assert!(missed.len() > 20, "{}", missed.len());
+    for pair in missed {
+        let [star, receiver, caster] = [0, pair.receiver, pair.caster].map(|id| &bodies[id as usize]);
+        let alone = [star.clone(), caster.clone()];
+        let reference = Reference::new(&alone, None).unwrap();
+        for step in 0..24 {
+            let rim =
+                DQuat::from_rotation_x(f64::from(step) * std::f64::consts::TAU / 24.0) * DVec3::Y * receiver.bound();
+            assert_eq!(reference.light(0, (DVec3::from(receiver.position) + rim).into(), None).unwrap(), [1.0; 3]);
+        }
+    }
+}
+
+#[test]
+fn many_tiny_ships_still_dim_one_that_a_near_ship_shades() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    let (star, hull) = (Body::new(0, [1.0, 0.0, 0.0], Shape::distant(0.005)).with_star(Star::default()), cube());
+    let ship = |id: u64, position: DVec3, scale: f64| {
+        let mut body = Body::new(id, position.into(), Shape::mesh(&hull, scale));
+        body.receives_shadow = id == 1;
+        body
+    };
+    let mut bodies = vec![star, ship(1, DVec3::ZERO, 1.0), ship(2, DVec3::new(50.0, 2.5, 0.0), 1.0)];
+    // Each hides two millionths of the star.
+    bodies.extend((3..2003).map(|id| ship(id, (scatter(&mut rng) * 300.0).with_x(1e5), 0.6)));
+    let mut controller = Controller::new(Settings::default()).unwrap();
+    let plan = controller.update(&Frame::new(0.0, &bodies, &[camera([40.0, 60.0, 0.0], [0.0; 3], 0.8)])).unwrap();
+    assert_eq!(plan.slices[0].casters.len(), 2001);
+}

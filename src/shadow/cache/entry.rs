@@ -48,8 +48,10 @@ const STARVED: f64 = 1.25;
 /// So does one that would paint more than this many texels, and this many times as many as pages would.
 const MANY_TEXELS: f64 = 512.0 * 512.0;
 const WASTE: f64 = 3.0;
-/// A slice sleeps until its shadows may have moved by this share of a pixel, or by half of what is left of their tolerance.
+/// A slice sleeps until its shadows may have moved by this share of a pixel, or of what is left of their tolerance.
 const LEEWAY: f64 = 0.125;
+/// A crowd's may take this share of what is left, since it costs a millisecond to wake.
+const CROWD_LEEWAY: f64 = 0.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SliceKey {
@@ -322,10 +324,12 @@ impl CachedSlice {
     /// How far its shadows may move unwatched, if they have been slow enough since `last`. Those of a crowd may also go
     /// on together as they did by `step`.
     fn rest(&self, last: &CasterSet, step: Option<DVec2>) -> Option<Rest> {
-        let margins = self.coverage.margins.as_ref().filter(|_| step.is_none() || self.set.casters.len() >= CROWD)?;
+        let is_crowd = self.set.casters.len() >= CROWD;
+        let margins = self.coverage.margins.as_ref().filter(|_| step.is_none() || is_crowd)?;
         let pixel = self.set.surface.pixel_length(&self.view);
         let tolerance = self.tolerances().fold(self.coverage.turn_tolerance, f64::min);
-        let leeway = (LEEWAY * pixel).min(tolerance * (1.0 - self.drift_error) / 2.0);
+        let share = if is_crowd { CROWD_LEEWAY } else { LEEWAY };
+        let leeway = (LEEWAY * pixel).min(share * tolerance * (1.0 - self.drift_error));
         let turn = self.set.surface.drift(&last.surface)?.turn;
         let mut steps = self.set.drifts(last, step.unwrap_or_default()).chain([turn]);
         let Some(step) = step else {

@@ -20,6 +20,9 @@ pub(crate) const MIRRORED: u32 = 16;
 /// A fleet has few kinds of ship, so a mesh mostly finds its tree among this many of the latest.
 const LATEST_TREES: usize = 16;
 
+/// A block loses the triangles past this many.
+pub(crate) const LONGEST_LIST: u32 = 4096;
+
 /// A job has room for this many far globes.
 pub(crate) const MOST_SKY_DISCS: usize = 2;
 

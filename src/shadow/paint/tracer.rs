@@ -173,9 +173,18 @@ mod tests {
         assert_mirrors!(module, "Block", Block { job, place });
         assert_eq!(wgsl::layout(&module, "Work").1 as u64, WORK_BYTES);
         assert_eq!(
-            ["ON_FACES", "TWO_PLANES", "SHADES_ITSELF", "FROM_INSIDE", "MIRRORED", "SHORT_LIST", "ADDRESS_BITS"]
-                .map(|name| crate::shadow::paint::constant(&module, name)),
-            [ON_FACES, TWO_PLANES, SHADES_ITSELF, FROM_INSIDE, MIRRORED, SHORT_LIST, ADDRESS_BITS]
+            [
+                "ON_FACES",
+                "TWO_PLANES",
+                "SHADES_ITSELF",
+                "FROM_INSIDE",
+                "MIRRORED",
+                "SHORT_LIST",
+                "LONGEST_LIST",
+                "ADDRESS_BITS"
+            ]
+            .map(|name| crate::shadow::paint::constant(&module, name)),
+            [ON_FACES, TWO_PLANES, SHADES_ITSELF, FROM_INSIDE, MIRRORED, SHORT_LIST, LONGEST_LIST, ADDRESS_BITS]
         );
     }
 }

@@ -24,7 +24,9 @@ use crate::{
         limb::LimbDarkening,
         paint::{
             structs::rows,
-            trace_list::{FROM_INSIDE, MIRRORED, ON_FACES, SHADES_ITSELF, TWO_PLANES, TraceJob, TraceList, halves},
+            trace_list::{
+                FROM_INSIDE, LONGEST_LIST, MIRRORED, ON_FACES, SHADES_ITSELF, TWO_PLANES, TraceJob, TraceList, halves,
+            },
         },
     },
 };
@@ -37,8 +39,8 @@ const ROOM: f64 = 0.9;
 /// limit too. Past either, pages cost less, since their texels grow with the penumbra.
 const MOST_IN_BLOCK: f64 = 1024.0;
 const MOST_VISITS: f64 = 4e6;
-/// A level with more faces would fill the GPU's buffer of trees.
-const MOST_FACES: usize = 500_000;
+/// The most that one mesh may bring to any block. A list has room for a third more, for the other meshes.
+const FULLEST_BLOCK: usize = LONGEST_LIST as usize * 3 / 4;
 
 /// A mesh as it was drawn, in the axes that the texels turn with.
 struct Pose {
@@ -256,7 +258,17 @@ impl Tracing {
         let share = ((8.0 * self.pixel + penumbra) / bound).powi(2).min(1.0) / 2.0;
         let is_receiver = index == 0;
         let in_block = if is_receiver && !stage.on_faces { 0.0 } else { share * level.faces.len() as f64 };
-        if in_block > MOST_IN_BLOCK || level.faces.len() > MOST_FACES || level.tree().vectors.is_empty() {
+        if in_block > MOST_IN_BLOCK || !level.may_be_traced() || level.tree().vectors.is_empty() {
+            return None;
+        }
+        // The fullest block must not lose any. It takes only one side of a closed shell.
+        let sides = if mesh.is_solid() { 0.5 } else { 1.0 };
+        let along = |direction: DVec3, width: f64| -> f64 {
+            sides * level.crowding().within(width * mesh.bound() / bound, orientation.conjugate() * direction)
+        };
+        let shown = || if is_receiver { along(stage.eye.normalize_or_zero(), 8.0 * self.pixel) } else { 0.0 };
+        let fullest = || along(stage.toward_star, 8.0 * self.pixel + penumbra).max(shown());
+        if in_block > 0.0 && level.faces.len() > FULLEST_BLOCK && fullest() > FULLEST_BLOCK as f64 {
             return None;
         }
         if is_receiver {
