@@ -29,6 +29,7 @@ const TRACED = 7u;
 const UNFILTERED = 8u;
 
 @group(0) @binding(8) var<storage> table: array<AntumbraSlice>;
+@group(0) @binding(9) var nearest: sampler;
 @group(1) @binding(1) var<uniform> receiver: AntumbraReceiver;
 
 fn pack_lookup() -> mat4x4<f32> {
@@ -90,8 +91,12 @@ fn mesh_light(star: u32, entry: u32, point: MeshPoint, toward: vec3<f32>, star_s
     slice.layer = lookup.packed >> 4u;
     slice.kind = select(lookup.packed & 15u, ANTUMBRA_STEP, SHADOW_OPTION == ON_MESH);
     slice.blend_square = lookup.square;
-    if SHADOW_OPTION >= TRACED || (SHADOW_OPTION == ANY && slice.kind >= ANTUMBRA_TRACED) {
-        let is_unfiltered = (SHADOW_OPTION == UNFILTERED) | ((SHADOW_OPTION != TRACED) & (slice.kind == ANTUMBRA_UNFILTERED));
+    if SHADOW_OPTION == UNFILTERED {
+        // Lavapipe samples the nearest texel faster than it loads it.
+        return antumbra_traced_light(shadow_texture, nearest, slice, lookup.projected, lookup.blend, false);
+    }
+    if SHADOW_OPTION == TRACED || (SHADOW_OPTION == ANY && slice.kind >= ANTUMBRA_TRACED) {
+        let is_unfiltered = (SHADOW_OPTION == ANY) & (slice.kind == ANTUMBRA_UNFILTERED);
         return antumbra_traced_light(shadow_texture, clamped, slice, lookup.projected, lookup.blend, is_unfiltered);
     }
     if SHADOW_OPTION == ON_MESH || (SHADOW_OPTION >= PAGED && slice.kind >= ANTUMBRA_STEP) {

@@ -46,7 +46,7 @@ impl Pipelines {
         let groups = [
             gpu.layout(
                 "view",
-                &[uniform(None), data, array, FILTERING, FILTERING, sampled(true, false), array, flat, data],
+                &[uniform(None), data, array, FILTERING, FILTERING, sampled(true, false), array, flat, data, FILTERING],
             ),
             gpu.layout("lighting", &[uniform(Some(size_of::<LightingBlock>())), uniform(Some(SHADOW_BYTES))]),
             gpu.layout("material", &[uniform(Some(size_of::<MaterialBlock>())), flat, flat, array, flat, flat, data]),

@@ -66,6 +66,7 @@ pub struct ScenePass {
     instances: wgpu::Buffer,
     table: wgpu::Buffer,
     samplers: [wgpu::Sampler; 2],
+    nearest: wgpu::Sampler,
     depth_maps: Option<wgpu::Texture>,
     /// For each of their layers.
     drawn_maps: Vec<StarMapContents>,
@@ -88,6 +89,7 @@ impl ScenePass {
             instances: gpu.empty_buffer("mesh instances", 1 << 12, BufferUsages::VERTEX),
             table: gpu.empty_buffer("receivers' table", 1 << 12, BufferUsages::STORAGE),
             samplers: [wgpu::AddressMode::ClampToEdge, wgpu::AddressMode::Repeat].map(|address| gpu.sampler(address)),
+            nearest: gpu.device.create_sampler(&Default::default()),
             depth_maps: None,
             drawn_maps: Vec::new(),
         }
@@ -183,6 +185,7 @@ impl ScenePass {
                 BindingResource::TextureView(&shapes),
                 BindingResource::TextureView(&detail),
                 self.table.as_entire_binding(),
+                BindingResource::Sampler(&self.nearest),
             ];
             gpu.bind("view", &self.pipelines.groups[0], (0..).zip(resources))
         };

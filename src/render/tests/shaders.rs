@@ -60,6 +60,7 @@ fn the_scene_shaders_translate() {
         ShadowModule::PAGED,
         ShadowModule::ON_MESH,
         ShadowModule::TRACED,
+        ShadowModule::UNFILTERED,
         ShadowModule::ANY,
     ];
     for (shadow, on) in shadows.into_iter().chain(loops).chain(others).zip([false, true].into_iter().cycle()) {
