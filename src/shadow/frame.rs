@@ -31,8 +31,8 @@ pub struct Settings {
     pub resolution: f64,
     /// With a speed, in length per second, each caster is taken where it was when the light passed it. Default: none.
     pub light_speed: Option<f64>,
-    /// The texels that a frame redraws for shadows that have drifted, the farthest first. The rest wait, but never
-    /// for more than a quarter of the error budget. Default: 65,536.
+    /// The texels that a frame redraws for shadows that have drifted, the farthest first, and as many again in traced
+    /// slices. The rest wait, but never for more than a quarter of the error budget. Default: 65,536.
     pub texel_budget: u64,
     /// About the most texels that a frame paints. What does not fit is drawn coarser, and sharpened over the next
     /// frames, the worst first. [`Stats::worst_error`](crate::Stats::worst_error) tells meanwhile. Default: none, so

@@ -39,7 +39,7 @@ pub struct Slice {
     /// Whether the GPU traces it, which it does for a mesh under other meshes. Its A is then a depth, and not blue. If it
     /// is also `on_mesh`, it holds the mesh as the camera sees it.
     pub traced: bool,
-    /// Whether it is traced with texels that are its pixels, or far smaller than those, so that its lookup needs no filter.
+    /// Whether it is traced with texels that are its pixels, or far smaller, so that its lookup needs no filter.
     pub unfiltered: bool,
     /// If it is cut into pages, how many of those have a tile of texels. All others are wholly lit or wholly dark.
     pub pages: Option<u32>,

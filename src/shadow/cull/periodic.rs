@@ -36,7 +36,7 @@ type Candidate = (u32, u32);
 struct Receiver {
     /// Its index among the bodies.
     body: usize,
-    /// The time that its test was swept over, if it had one, and the reading of `PeriodicTest::travelled` at which that runs out.
+    /// The time that its test was swept over, if it had one, and the `PeriodicTest::travelled` at which that runs out.
     horizon: Option<f64>,
     until: f64,
     /// In order. Every frame reads them, so the usual number lies right here.

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::shadow::body::Body;
 
-/// The share of its speed by which a body may differ from its stated velocity: at first, and once it has strayed by more.
+/// The share of its speed by which a body may differ from its stated velocity: at first, and once it has strayed.
 ///
 /// Speeds count from the star. At a planet's 30 km/s, the wider one is far more than the ships of a fleet differ by.
 const NARROW_SLACK: f64 = 1e-5;

@@ -1,7 +1,8 @@
 //! A mesh's own faces: for its shadow on itself, and for casters that are too near for a volume's two planes.
 //!
-//! This is for meshes that are not `../traced`. Its slice is cut into pages, by `../hull`, and turns with the body. A texel holds the light on the first two
-//! faces of its layer, and a depth between them. A lookup takes the one on its own side of that depth.
+//! This is for meshes that are not `../traced`. Its slice is cut into pages, by `../hull`, and turns with the body.
+//! A texel holds the light on the first two faces of its layer, and a depth between them. A lookup takes the one on its
+//! own side of that depth.
 
 use bytemuck::Zeroable;
 use glam::{DMat3, DVec3, DVec4};
