@@ -22,6 +22,8 @@ struct Camera {
 @group(0) @binding(5) var depth_maps: texture_2d_array<f32>;
 @group(0) @binding(6) var lamp_shapes: texture_2d_array<f32>;
 @group(0) @binding(7) var detail_map: texture_2d<f32>;
+// Binding 8 belongs to the `shadow` module.
+@group(0) @binding(9) var nearest: sampler;
 
 struct Pixel {
     @location(0) colour: vec4<f32>,

@@ -2,7 +2,10 @@
 
 import package::common::flat_lookup::flat_lookup;
 import package::common::mesh::{VertexLookup, MeshPoint, MeshInstance};
-import package::common::view::{clamped, shadow_texture};
+import package::common::view::shadow_texture;
+// Lavapipe samples the nearest texel faster than it loads it. GL allows a texture only one sampler.
+@if(unfiltered) import package::common::view::nearest as atlas_sampler;
+@if(!unfiltered) import package::common::view::clamped as atlas_sampler;
 import package::lookup::{
     ANTUMBRA_BLEND, ANTUMBRA_DIRECT, ANTUMBRA_PAGED, ANTUMBRA_UNFILTERED, ANTUMBRA_RADIAL, ANTUMBRA_STEP, ANTUMBRA_TRACED,
     AntumbraReceiver, AntumbraSlice, antumbra_blend, antumbra_light, antumbra_light_flat, antumbra_paged_light,
@@ -29,7 +32,6 @@ const TRACED = 7u;
 const UNFILTERED = 8u;
 
 @group(0) @binding(8) var<storage> table: array<AntumbraSlice>;
-@group(0) @binding(9) var nearest: sampler;
 @group(1) @binding(1) var<uniform> receiver: AntumbraReceiver;
 
 fn pack_lookup() -> mat4x4<f32> {
@@ -46,14 +48,14 @@ fn shadow_light(star: u32, position: vec3<f32>, toward: vec3<f32>, star_sin: f32
     }
     if SHADOW_OPTION == FLAT {
         slice.kind = ANTUMBRA_BLEND;
-        return antumbra_light_flat(shadow_texture, clamped, slice, position);
+        return antumbra_light_flat(shadow_texture, atlas_sampler, slice, position);
     }
     if SHADOW_OPTION == RADIAL {
-        return antumbra_radial_light(shadow_texture, clamped, slice, slice.slice_from_position * vec4(position, 1.0));
+        return antumbra_radial_light(shadow_texture, atlas_sampler, slice, slice.slice_from_position * vec4(position, 1.0));
     }
     // This lets the compiler leave the other kinds out.
     slice.kind &= select(ANTUMBRA_DIRECT, ANTUMBRA_PAGED, SHADOW_OPTION >= PAGED) | select(0u, ANTUMBRA_RADIAL, SHADOW_OPTION == ANY);
-    return antumbra_light(shadow_texture, clamped, slice, position);
+    return antumbra_light(shadow_texture, atlas_sampler, slice, position);
 }
 
 // Steps that lie within two texels of the slice share its samples.
@@ -91,16 +93,12 @@ fn mesh_light(star: u32, entry: u32, point: MeshPoint, toward: vec3<f32>, star_s
     slice.layer = lookup.packed >> 4u;
     slice.kind = select(lookup.packed & 15u, ANTUMBRA_STEP, SHADOW_OPTION == ON_MESH);
     slice.blend_square = lookup.square;
-    if SHADOW_OPTION == UNFILTERED {
-        // Lavapipe samples the nearest texel faster than it loads it.
-        return antumbra_traced_light(shadow_texture, nearest, slice, lookup.projected, lookup.blend, false);
-    }
-    if SHADOW_OPTION == TRACED || (SHADOW_OPTION == ANY && slice.kind >= ANTUMBRA_TRACED) {
+    if SHADOW_OPTION >= TRACED || (SHADOW_OPTION == ANY && slice.kind >= ANTUMBRA_TRACED) {
         let is_unfiltered = (SHADOW_OPTION == ANY) & (slice.kind == ANTUMBRA_UNFILTERED);
-        return antumbra_traced_light(shadow_texture, clamped, slice, lookup.projected, lookup.blend, is_unfiltered);
+        return antumbra_traced_light(shadow_texture, atlas_sampler, slice, lookup.projected, lookup.blend, is_unfiltered);
     }
     if SHADOW_OPTION == ON_MESH || (SHADOW_OPTION >= PAGED && slice.kind >= ANTUMBRA_STEP) {
-        return antumbra_paged_light(shadow_texture, clamped, slice, lookup.projected, lookup.blend);
+        return antumbra_paged_light(shadow_texture, atlas_sampler, slice, lookup.projected, lookup.blend);
     }
-    return antumbra_blend(antumbra_texel(shadow_texture, clamped, slice, lookup.projected), lookup.blend);
+    return antumbra_blend(antumbra_texel(shadow_texture, atlas_sampler, slice, lookup.projected), lookup.blend);
 }

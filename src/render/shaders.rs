@@ -68,7 +68,7 @@ pub struct Linkage<'a> {
     /// The file that stands for the module `shadow`.
     pub shadow: &'a str,
     /// For `@if`, which can also leave out the fields of a struct.
-    pub flags: [(&'a str, bool); 5],
+    pub flags: [(&'a str, bool); 6],
     pub files: &'a [(&'a str, &'a str)],
 }
 

@@ -125,8 +125,8 @@ impl Variant {
             stars.max(1), self.pass == Pass::Globe && stars <= 1)
     }
 
-    /// What a mesh's vertices hand to its pixels.
-    fn flags(&self) -> [(&'static str, bool); 5] {
+    /// What a mesh's vertices hand to its pixels, and how those sample the atlas.
+    fn flags(&self) -> [(&'static str, bool); 6] {
         let has_no_lookup = [ShadowModule::NONE, ShadowModule::SHADOW_MAP].contains(&self.shadow);
         [
             ("places", self.textured || self.lamps || self.stars > 1 || self.shadow.0.starts_with("bench/")),
@@ -134,6 +134,7 @@ impl Variant {
             ("reads", !has_no_lookup && self.shadow != ShadowModule::DIRECT),
             ("stars", !has_no_lookup && self.stars > 1),
             ("textured", self.textured),
+            ("unfiltered", self.shadow == ShadowModule::UNFILTERED),
         ]
     }
 

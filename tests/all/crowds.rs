@@ -55,3 +55,32 @@ fn a_body_that_joins_or_leaves_costs_only_its_own_tests() {
     bodies.remove(3);
     assert_eq!(tested(&bodies), 0);
 }
+
+#[test]
+fn a_longer_period_takes_effect_after_one_of_0() {
+    let mut settings = Settings::default();
+    settings.period = 0.0;
+    let (mut controller, bodies) = (Controller::new(settings).unwrap(), eclipse());
+    let cameras = [camera([2e4, 0.0, 0.0], [0.0; 3], 0.9)];
+    let mut tested = |time: f64, settings: Settings| {
+        controller.set_settings(settings).unwrap();
+        controller.cull(&Frame::new(time, &bodies, &cameras)).unwrap().stats.receivers_tested
+    };
+    assert_eq!([0.0, 1.0].map(|time| tested(time, settings)), [1, 1]);
+    assert_eq!([2.0, 3.0].map(|time| tested(time, Settings::default())), [1, 0]);
+}
+
+#[test]
+fn ships_that_stray_a_little_from_their_stated_speed_are_soon_trusted_again() {
+    let (mut controller, mut bodies) =
+        (Controller::new(Settings::default()).unwrap(), swarm(100, &mut fastrand::Rng::with_seed(3)));
+    bodies.iter_mut().for_each(|body| body.max_acceleration = 0.0);
+    let cameras = [antumbra::Camera::new([200.0, 0.0, 0.0], [-1.0, 0.0, 0.0], [0.0, 0.0, 1.0], 1.2, [90_000; 2])];
+    let tested = [0, 1, 2, 3].map(|frame| {
+        let plan = controller.cull(&Frame::new(f64::from(frame) * 0.01, &bodies, &cameras)).unwrap();
+        assert!(is_every_pair(&plan.pairs, &bodies, None));
+        bodies[1..].iter_mut().for_each(|body| push(body, DVec3::ZERO, 0.010_005));
+        plan.stats.receivers_tested
+    });
+    assert_eq!(tested, [100, 100, 0, 0]);
+}

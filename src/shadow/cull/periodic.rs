@@ -151,7 +151,7 @@ impl PeriodicTest {
     /// Forgets every test, so that the next frame runs them all.
     pub fn clear(&mut self) {
         self.receivers.clear();
-        self.snapshot = None;
+        (self.snapshot, self.first_horizon) = (None, None);
     }
 
     /// For each body of the last `update`.
