@@ -9,7 +9,7 @@ use std::{
 use glam::{DVec3, Vec3};
 
 use super::{
-    bvh::{TriangleBvh, normal_of},
+    bvh::{TriangleBvh, extent, normal_of},
     decimate::coarser_levels,
     error::OutlineError,
     level::Level,
@@ -85,7 +85,6 @@ impl Mesh {
         }
 
         let (mut kept, mut normals, mut bound) = (Vec::new(), Vec::new(), 0.0_f64);
-        let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
         for (index, triangle) in triangles.iter().enumerate() {
             if triangle.iter().any(|&corner| corner as usize >= welded.len()) {
                 return Err(OutlineError::Index(index));
@@ -96,7 +95,6 @@ impl Mesh {
                 continue;
             }
             bound = bound.max(a.length()).max(b.length()).max(c.length());
-            (low, high) = (low.min(a).min(b).min(c), high.max(a).max(b).max(c));
             kept.push(corners);
             normals.push(normal_of([a, b, c]));
         }
@@ -108,7 +106,7 @@ impl Mesh {
         let convex =
             solid && faces.len().max(vertices.len()) <= FEW_FACES && is_convex(&vertices, &faces, &normals, bound);
         let (bvh, exact, coarser) = Default::default();
-        let corners = [low, high];
+        let corners = extent(kept.iter().flatten().map(|&corner| vertices[corner as usize])).into();
         Ok(Self(Arc::new(Welded {
             vertices,
             faces,

@@ -21,8 +21,9 @@ const AIM: f64 = 0.85;
 /// A slice of no more texels than 2×2 tiles is left as it is.
 const SMALL_SLICE: u64 = 1024;
 
-/// Has the fitted slices wait that the allowance does not admit, after those that have drifted most.
-pub(crate) fn defer(slices: &mut [&mut CachedSlice], allowance: &mut Allowance, settings: &Settings) {
+/// Lets the slices that have drifted most spend an allowance, and has the rest wait. Returns how many wait.
+pub(crate) fn defer(slices: &mut [&mut CachedSlice], settings: &Settings) -> u32 {
+    let mut allowance = Allowance::default();
     let mut drifted: Vec<&mut &mut CachedSlice> =
         slices.iter_mut().filter(|slice| slice.redraw == Some(Redraw::Drifted)).collect();
     drifted.sort_by(|a, b| b.drift_error.total_cmp(&a.drift_error));
@@ -32,6 +33,7 @@ pub(crate) fn defer(slices: &mut [&mut CachedSlice], allowance: &mut Allowance, 
             slice.redraw = None;
         }
     }
+    allowance.waiting
 }
 
 /// Draws the slices that are due as finely as `limit` allows. Returns about how many texels they will paint.

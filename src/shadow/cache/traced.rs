@@ -11,6 +11,7 @@ use super::{
     sleep::{Pictures, Rest, SLEEP_FRAMES},
 };
 use crate::shadow::{
+    hull::sky::Sky,
     paint::trace_list::{BLOCK, TraceList},
     tier::cpu_light::CpuLight,
     traced::{
@@ -101,7 +102,7 @@ impl TracedSlice {
         self.is_due = reason.is_some();
         self.drifts = [self.drifts[1], if self.is_due { 0.0 } else { drift.unwrap_or(0.0) }];
         self.has_new_lists = matches!(reason, Some(Redraw::New | Redraw::CastersChanged))
-            || (self.is_due && (stage.sky.is_some() || self.tracing.has_sky()))
+            || (self.is_due && self.tracing.has_or_gets_sky(stage))
             || self.reading.picture != stage.view.size();
         if let Some(reason) = reason {
             self.tracing.renew(stage)?;
@@ -118,7 +119,7 @@ impl TracedSlice {
         }
         let far_light = match &stage.sky {
             Some((sky, sky_from_world)) => sky.turned(sky_from_world.transpose()).green_and_ratios(),
-            None => (DVec4::W, DVec2::ONE),
+            None => Sky::CLEAR.green_and_ratios(),
         };
         let reading =
             Reading { light_from_world: self.tracing.light_from_world(stage), far_light, picture: stage.view.size() };

@@ -74,13 +74,13 @@ pub(crate) fn round_light(law: &Polynomial, k: f64, gap: f64) -> DVec3 {
     let inner = gap.abs().min(1.0);
     let outer = (2.0 * k + gap).clamp(inner, 1.0);
     let (side, half_span) = (if gap < 0.0 { -1.0 } else { 1.0 }, 0.5 * (outer - inner));
-    // The flux of each power of μ: what is seen if the centre is hidden, else what is hidden.
     // Each step takes all nodes, so that their roots and divisions overlap.
     let radii = NODES.map(|node| inner + half_span * (1.0 + node));
     let cosines = radii.map(|radius| (radius * radius + gap * (2.0 * k + gap)) / (2.0 * radius * (k + gap)).max(1e-12));
     let mus = radii.map(|radius| (1.0 - radius * radius).max(0.0).sqrt());
     let mut terms: [f64; 6] =
         from_fn(|node| WEIGHTS[node] * radii[node] * arc_cosine(side * cosines[node]) * half_span * (2.0 / PI));
+    // The flux of each power of μ: what is seen if the centre is hidden, else what is hidden.
     let mut moments = [0.0; 6];
     for moment in &mut moments {
         (*moment, terms) = (terms.iter().sum(), from_fn(|node| terms[node] * mus[node]));

@@ -168,7 +168,7 @@ impl<'a, 'b> Stage<'a, 'b> {
 
     /// Whether nothing shades it after all.
     pub fn is_lit(&self) -> bool {
-        self.casters.is_empty() && !self.shades_itself && self.sky.is_none()
+        self.casters.is_empty() && !self.shades_itself
     }
 
     /// The ids of all that pass the caster test, far globes too.

@@ -121,8 +121,9 @@ impl Tracing {
         self.flags & SHADES_ITSELF != 0
     }
 
-    pub fn has_sky(&self) -> bool {
-        !self.sky.discs.is_empty()
+    /// Whether far globes stand before the star in what it shows, or in a stage.
+    pub fn has_or_gets_sky(&self, stage: &Stage) -> bool {
+        stage.sky.is_some() || !self.sky.discs.is_empty()
     }
 
     pub fn bound(&self) -> f64 {
@@ -161,7 +162,7 @@ impl Tracing {
         }
 
         let (turn, toward_star) = (own_from_world(stage), self.light_from_own.row(2));
-        let has_sky = stage.sky.is_some() || self.has_sky();
+        let has_sky = self.has_or_gets_sky(stage);
         let of_sky = if has_sky { self.sky_of(stage).shift_since(&self.sky) * self.star_tangent } else { 0.0 };
         let star_shift =
             (turn * stage.toward_star).distance(toward_star) + (stage.star_tangent - self.star_tangent).abs() + of_sky;
@@ -228,7 +229,7 @@ impl Tracing {
         self.light_from_own = axes_around(turn * stage.toward_star, self.light_from_own.row(0)).transpose();
         (self.star_distance, self.star_tangent) = (stage.star_distance, stage.star_tangent);
         self.limb_darkening = stage.limb_darkening;
-        if stage.sky.is_some() || self.has_sky() {
+        if self.has_or_gets_sky(stage) {
             self.sky = self.sky_of(stage);
         }
 

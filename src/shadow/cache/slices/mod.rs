@@ -64,6 +64,7 @@ impl Entry {
 
 pub(crate) struct SliceCache {
     packing: Packing,
+    /// That of the traced slices.
     allowance: Allowance,
     entries: SortedMap<SliceKey, Entry>,
     successor: Option<Successor>,
@@ -269,9 +270,7 @@ impl SliceCache {
             }
         }
         // Each kind has an allowance of its own, so that neither can starve the other.
-        let mut allowance = Allowance::default();
-        defer(&mut due, &mut allowance, settings);
-        plan.stats.slices_waiting = allowance.waiting + std::mem::take(&mut self.allowance).waiting;
+        plan.stats.slices_waiting = defer(&mut due, settings) + std::mem::take(&mut self.allowance).waiting;
         cut_all(due.iter_mut().map(|slice| &mut **slice), context);
         let limit = settings.paint_limit.filter(|_| keeps_limit);
         let spare = limit.map_or(u64::MAX, |limit| {
